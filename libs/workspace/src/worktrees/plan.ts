@@ -16,6 +16,8 @@ export interface WorktreeRequest {
   branch: string;
   /** Where a new branch starts. Default: the repository's base. */
   base?: string;
+  /** Where a new worktree goes. Default: beside the main checkout. */
+  path?: string;
   /** A process that works for the same claim, so that its mark is no obstacle. */
   companionPid?: number;
 }
@@ -75,7 +77,7 @@ async function decide(repository: Repository, work: IssueWork, request: Worktree
     return { path: existing.path, branch, source: 'worktree', steps: [], warnings };
   }
 
-  const path = siblingPath(repository, work.identifier);
+  const path = request.path ?? siblingPath(repository, work.identifier);
   requireFree(path);
   const forget = work.worktrees.map((missing) => ['worktree', 'remove', forgettablePath(missing)]);
   const add = ['worktree', 'add', '--quiet'];
