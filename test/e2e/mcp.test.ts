@@ -69,6 +69,25 @@ describeOnEachStore('MCP over HTTP', (site) => {
       }
     });
 
+    test('tools say whether they read, add or overwrite, and that they stay inside Dibs', async () => {
+      const { client } = await connect((await site.server.project()).key);
+      const { tools } = await client.listTools();
+      const namesWith = (hint, value) =>
+        tools.filter(({ annotations }) => annotations[hint] === value).map(({ name }) => name);
+      expect(namesWith('openWorldHint', false)).toHaveLength(tools.length);
+      expect(namesWith('destructiveHint', true).sort()).toEqual(['release_issue', 'remove_relation', 'save_issue']);
+      expect(namesWith('destructiveHint', false)).toContain('save_comment');
+      expect(namesWith('readOnlyHint', true)).toContain('get_issue');
+    });
+
+    test('the argument that Gemini CLI adds to every tool is ignored', async () => {
+      const project = await site.server.project();
+      const identifier = await project.file();
+      const { call } = await connect(project.key);
+      expect(await call('next_issue', { wait_for_previous: true })).toMatchObject({ issue: { identifier } });
+      expect((await call('whoami', { wait_for_previous: false })).claims).toMatchObject([{ identifier }]);
+    });
+
     test('three agents that share a key and a name get three issues', async () => {
       const project = await site.server.project();
       const filed = [await project.file(), await project.file(), await project.file()];

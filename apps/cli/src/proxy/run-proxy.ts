@@ -33,7 +33,7 @@ export async function runProxy({ project }: ProjectOptions): Promise<void> {
       const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
       uplink.agent.runtime ??= envelope?.[CLIENT_INFO_META_KEY]?.name ?? server.getClientVersion()?.name;
       const signal = AbortSignal.any([mcpReq.signal, stopping.signal]);
-      const call = toolResult(params.name, (name) => session.call(name, params.arguments, signal));
+      const call = toolResult(params, (name, args) => session.call(name, args, signal));
       calls.add(call);
       return call.finally(() => calls.delete(call));
     });

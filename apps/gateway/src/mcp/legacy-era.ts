@@ -35,9 +35,7 @@ export class LegacyEra implements Transport {
     server.setRequestHandler(ListPromptsRequestSchema, () => promptList);
     server.setRequestHandler(GetPromptRequestSchema, ({ params }) => promptResult(params.name));
     server.setRequestHandler(CallToolRequestSchema, ({ params }, { requestId }) =>
-      toolResult(params.name, (name) =>
-        dispatcher.dispatch(name, params.arguments, era.exchanges.get(requestId)!.context),
-      ),
+      toolResult(params, (name, args) => dispatcher.dispatch(name, args, era.exchanges.get(requestId)!.context)),
     );
     await server.connect(era);
     return era;

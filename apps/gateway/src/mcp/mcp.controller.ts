@@ -88,9 +88,8 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
   }
 
   private async answerPlainly(call: PlainCall, context: CallContext): Promise<string> {
-    const { name, arguments: args } = call.params;
     const result = await this.cancelably(call, context, (own) =>
-      toolResult(name, (tool) => this.dispatcher.dispatch(tool, args, own)),
+      toolResult(call.params, (tool, args) => this.dispatcher.dispatch(tool, args, own)),
     );
     return plainAnswer(call.id, result);
   }

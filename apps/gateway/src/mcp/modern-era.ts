@@ -19,7 +19,7 @@ export class ModernEra {
         server.setRequestHandler('prompts/list', () => promptList);
         server.setRequestHandler('prompts/get', ({ params }) => promptResult(params.name));
         server.setRequestHandler('tools/call', ({ params }) =>
-          toolResult(params.name, (name) => dispatcher.dispatch(name, params.arguments, context)),
+          toolResult(params, (name, args) => dispatcher.dispatch(name, args, context)),
         );
         return server;
       },

@@ -12,12 +12,22 @@ export const serverOptions = { capabilities: { tools: {}, prompts: {} }, instruc
 
 const toolNames = (Object.keys(operations) as OperationName[]).filter((name) => operations[name].tool);
 
+/** These overwrite or take away what others rely on: the fields of an issue, a link or a claim. */
+const destructiveTools: OperationName[] = ['save_issue', 'remove_relation', 'release_issue'];
+
+function annotationsOf(name: OperationName): { readOnlyHint?: true; destructiveHint?: boolean; openWorldHint: false } {
+  // A tool that does not say so is taken to reach outside systems, and Codex then asks for approval of each call.
+  const openWorldHint = false;
+  if (!operations[name].writes) return { readOnlyHint: true, openWorldHint };
+  return { destructiveHint: destructiveTools.includes(name), openWorldHint };
+}
+
 export const toolList = {
   tools: toolNames.map((name) => ({
     name,
     description: operations[name].description,
     inputSchema: inputSchemaOf(name) as { type: 'object' },
-    annotations: operations[name].writes ? { destructiveHint: false } : { readOnlyHint: true },
+    annotations: annotationsOf(name),
   })),
 };
 
@@ -47,17 +57,31 @@ export type ToolResult = {
   isError?: true;
 };
 
+export interface ToolCall {
+  name: string;
+  arguments?: object;
+}
+
 /** Runs a tool by name, and puts its result or its refusal into MCP's shape. */
-export async function toolResult(name: string, run: (name: OperationName) => Promise<object>): Promise<ToolResult> {
+export async function toolResult(
+  { name, arguments: args }: ToolCall,
+  run: (name: OperationName, args: object | undefined) => Promise<object>,
+): Promise<ToolResult> {
   try {
     const tool = toolNames.find((known) => known === name);
     if (!tool)
       throw new Refusal('NOT_FOUND', `There is no tool ${quoted(name)}. Did you mean ${nearest(name, toolNames)}?`);
-    return carrying(await run(tool));
+    return carrying(await run(tool, args && withoutClientArguments(args)));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { ...carrying(error.toBody()), isError: true };
   }
+}
+
+/** Gemini CLI adds `wait_for_previous` to every schema, to order its own calls, and then sends it along. */
+function withoutClientArguments(args: object): object {
+  if (!('wait_for_previous' in args)) return args;
+  return Object.fromEntries(Object.entries(args).filter(([name]) => name !== 'wait_for_previous'));
 }
 
 function carrying(value: object): ToolResult {
