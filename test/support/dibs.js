@@ -14,10 +14,12 @@ export class Machine {
   home = join(this.folder, 'dibs');
   env = { PATH: process.env.PATH, HOME: this.folder, DIBS_HOME: this.home };
   children = new Set();
+  /** The build that it runs. */
+  main = dibsMain;
 
   /** `wrapper` is a command that runs its arguments, such as a shell that sets a limit first. */
   spawn(args, { env, cwd = this.folder, wrapper = [], nodeArgs = [] } = {}) {
-    const [command, ...rest] = [...wrapper, process.execPath, ...nodeArgs, dibsMain, ...args];
+    const [command, ...rest] = [...wrapper, process.execPath, ...nodeArgs, this.main, ...args];
     const child = spawn(command, rest, { cwd, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
