@@ -45,6 +45,12 @@ export interface Provenance {
   pushed?: boolean;
 }
 
+/** The commit that an author gave for review, for landing or as done, and the machine that it was on. */
+export interface Handover {
+  commit: string;
+  machine?: string;
+}
+
 export interface Checkpoint extends Cuttable, Provenance {
   note: string;
   by: string;
@@ -78,6 +84,8 @@ export interface ClosedBlocker extends Cuttable {
   checkpoint: string | null;
   /** The branch was reported as not yet merged, so the base may lack this work. */
   unmerged: boolean;
+  /** The commit that was handed over, if one was. */
+  commit?: string;
 }
 
 export interface Grant extends Cuttable {
@@ -88,6 +96,8 @@ export interface Grant extends Cuttable {
   checkpoint: Checkpoint | null;
   reclaimCount: number;
   handoff: string | null;
+  /** Absent once a later checkpoint names a commit. */
+  handedOver?: Handover;
   closedBlockers: ClosedBlocker[];
 }
 
@@ -211,6 +221,14 @@ export interface Overlap {
   identifier: string;
   with: string;
   paths: string[];
+}
+
+export interface WorktreesNoted extends Cuttable {
+  held: string[];
+  overlaps: Overlap[];
+  unknown: string[];
+  /** Reported issues that are done, and count as merged only on a report about this commit. */
+  unconfirmed?: { identifier: string; commit: string }[];
 }
 
 export interface Plan {

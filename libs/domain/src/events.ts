@@ -58,6 +58,9 @@ export interface ClaimReason {
 export type LinkType = 'blocked_by' | 'related' | 'duplicate';
 export type MergeState = 'unmerged' | 'merged' | 'overridden';
 
+/** One checkout's share of a report. `files` is left out where they are all of the issue's changed files. */
+type ReportedBy = { checkout?: string; files?: string[]; unmerged: boolean };
+
 type Lease = { tokenHash: string; expiresAt: string; agent: AgentInfo };
 type Origin = { createdAt?: string; source?: Source; importId?: string; noDependency?: string };
 
@@ -89,7 +92,7 @@ export type IssueEvent =
   | Event<'IssueClosed', Move & Provenance & { note?: string; handoff?: string }>
   | Event<'IssueUnparked' | 'IssueReopened' | 'LaneReturned', Move>
   | Event<'HoldPlaced', { until: string; activityAt: string }>
-  | Event<'WorktreeReported', { changedFiles?: string[]; merge?: MergeState }>
+  | Event<'WorktreeReported', { changedFiles?: string[]; merge?: MergeState; from?: ReportedBy }>
   | Event<'OverlapNoticed', { with: string; paths: string[] }>
   | Event<'ImportChanged', { importId: string | null }>;
 

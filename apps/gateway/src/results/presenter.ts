@@ -56,6 +56,7 @@ export class Presenter extends Fitter {
       checkpoint: this.checkpoint(identifier, ref.checkpointIn),
       reclaimCount: ref.reclaimCount,
       handoff: null,
+      handedOver: ref.handedOver,
       closedBlockers: ref.closedBlockers.map((blocker) => this.closedBlocker(blocker)),
       ...extra,
     };

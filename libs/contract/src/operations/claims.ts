@@ -10,12 +10,12 @@ import type {
   Grant,
   Holder,
   IssueSummary,
-  Overlap,
   Plan,
   Pulled,
   UsageRow,
   Wave,
   WhoAmI,
+  WorktreesNoted,
 } from '../results.js';
 import { workKinds } from '../vocabulary.js';
 
@@ -34,6 +34,7 @@ const worktreeReport = z.strictObject({
   lastChangeAt: time.optional(),
   changedFiles: listOf(z.string().max(4096), limits.changedFiles).optional(),
   merged: z.boolean().optional(),
+  commit: commit.optional().describe('What merged is about'),
 });
 
 export const claimOperations = {
@@ -119,11 +120,11 @@ export const claimOperations = {
     access: 'reader',
     tool: true,
   }),
-  report_worktrees: command<Cuttable & { held: string[]; overlaps: Overlap[]; unknown: string[] }>()({
+  report_worktrees: command<WorktreesNoted>()({
     description:
       'Reports local worktrees, so that unclaimed work is held back and colliding edits are noticed. ' +
       'The `dibs mcp` proxy does this for you.',
-    input: { worktrees: listOf(worktreeReport, 500).default([]) },
+    input: { worktrees: listOf(worktreeReport, 500).default([]), checkout: z.string().max(100).optional() },
     access: 'worker',
     tool: true,
   }),

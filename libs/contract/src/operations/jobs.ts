@@ -27,6 +27,9 @@ export const holdReasons = [
   'delivery-refused',
   'git-failed',
   'stopped',
+  'work-left-behind',
+  'foreign-work',
+  'base-failing',
 ] as const;
 export type HoldReason = (typeof holdReasons)[number];
 

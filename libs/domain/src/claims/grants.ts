@@ -1,5 +1,5 @@
 import { jsonBytes } from '#contract/bytes';
-import type { ClosedBlocker } from '#contract/results';
+import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
 import { openLineage } from '../dispatch/causes.js';
 import type { IssueNode } from '../dispatch/issue-node.js';
@@ -24,6 +24,7 @@ export interface GrantRef {
   claimExpiresAt: string;
   checkpointIn: number | null;
   handoffIn: number | null;
+  handedOver?: Handover;
   reclaimCount: number;
   closedBlockers: ClosedBlockerRef[];
   moreClosedBlockers: boolean;
@@ -40,6 +41,7 @@ export function grantOf(project: Project, node: IssueNode, claimIn: number): Gra
     claimExpiresAt: iso(issue.claim!.expiresAt),
     checkpointIn: positionOf(issue.checkpoint),
     handoffIn: positionOf(issue.handoff),
+    handedOver: issue.handedOver ?? undefined,
     reclaimCount: issue.reclaimCount,
     closedBlockers: closed.slice(0, maxClosedBlockers).map(({ issue: blocker }) => ({
       identifier: blocker.identifier,
@@ -47,6 +49,7 @@ export function grantOf(project: Project, node: IssueNode, claimIn: number): Gra
       outcome: blocker.status,
       branch: branchOf(blocker),
       unmerged: blocker.merge === 'unmerged' || blocker.merge === 'overridden',
+      commit: blocker.handedOver?.commit,
       handoffIn: positionOf(blocker.handoff),
       noteIn: positionOf(blocker.closingNote ?? blocker.checkpoint),
       checkpointIn: blocker.closingNote && positionOf(blocker.checkpoint),
@@ -68,6 +71,7 @@ export function roomForGrant(project: Project, node: IssueNode): number {
   const parts = [
     ...[labels, touches, blockedBy].map((list) => jsonBytes(list) + 12),
     issue.handoff?.bytes ?? 0,
+    issue.handedOver ? jsonBytes({ handedOver: issue.handedOver }) : 0,
     closedBlockersOf(node).length * blockerFields,
     issue.checkpoint?.bytes ?? 0,
   ];

@@ -1,10 +1,13 @@
 import { jsonBytes } from '#contract/bytes';
 import type { AgentInfo } from '#contract/headers';
+import type { Handover } from '#contract/results';
 import type { Priority, Status } from '#contract/vocabulary';
 import { type Author, identifierOfStream, type IssueEvent, type IssueFields } from '../events.js';
 import type { MergeState, Move, Source } from '../events.js';
 import { evolveJob, followStatus, type Job, type Landing } from '../gates/job.js';
 import type { Recorded } from '../log-state.js';
+import { type CheckoutReport, evolveCheckouts } from '../overlap/checkouts.js';
+import { evolveHandover } from '../overlap/handover.js';
 import type { Instant } from '../time.js';
 
 /** Long texts stay in the log. This is the event that holds one, and the room it would take in a result. */
@@ -70,8 +73,11 @@ export interface Issue {
   hold: { member: string; until: Instant } | null;
   /** Worktree activity up to this time starts no hold. */
   activitySeenAt: Instant | null;
+  /** Those of all its checkouts together. */
   changedFiles: string[];
   merge: MergeState | null;
+  checkouts: CheckoutReport[];
+  handedOver: Handover | null;
   /** Issues in flight whose overlap with this one was already announced. */
   collisions: string[];
 }
@@ -94,6 +100,8 @@ export function evolve(before: Issue | undefined, event: Recorded<IssueEvent>): 
   issue.revision = event.revision;
   if (!bookkeeping.has(event.type)) [issue.editedRevision, issue.updatedAt] = [event.revision, event.at];
   applyFacts(issue, event);
+  issue.checkouts = evolveCheckouts(issue, event);
+  issue.handedOver = evolveHandover(issue, event);
   applyMove(issue, event.data as Move, event.at);
   if ((event.data as Move).status !== undefined) followStatus(issue, event);
   return issue;
@@ -276,6 +284,8 @@ function blankIssue(identifier: string, at: Instant): Issue {
     activitySeenAt: null,
     changedFiles: none,
     merge: null,
+    checkouts: none,
+    handedOver: null,
     collisions: none,
   };
 }

@@ -1,6 +1,6 @@
 import { instantOf } from '#contract/fields';
 import type { Arguments } from '#contract/operations';
-import type { Overlap } from '#contract/results';
+import type { WorktreesNoted } from '#contract/results';
 import { isHeld } from '../dispatch/dispatch-views.js';
 import type { IssueNode } from '../dispatch/issue-node.js';
 import type { MergeState } from '../events.js';
@@ -8,34 +8,38 @@ import { identifiersOf } from '../issues/describe.js';
 import { isOpen, type Issue } from '../issues/issue.js';
 import { iso, secondsAfter } from '../time.js';
 import { emit, type Turn } from '../turn.js';
+import { type CheckoutReport, isSameReporter, type Reporter, withReport } from './checkouts.js';
 import { announceCollisions, overlapsOf } from './collisions.js';
 
 type Report = Arguments<'report_worktrees'>['worktrees'][number];
 
+const maxUnconfirmed = 100;
 const recentCommitMs = 24 * 60 * 60 * 1000;
 
 /** A worktree of an unknown issue is passed over: one stray branch must not void the whole report. */
-export function reportWorktrees(
-  turn: Turn,
-  { worktrees }: Arguments<'report_worktrees'>,
-): { held: string[]; overlaps: Overlap[]; unknown: string[] } {
+export function reportWorktrees(turn: Turn, { worktrees, checkout }: Arguments<'report_worktrees'>): WorktreesNoted {
   const { project } = turn;
+  const { member, session } = turn.caller;
   const nodes = new Set<IssueNode>();
   const unknown: string[] = [];
   for (const report of worktrees) {
     const node = project.find(report.identifier);
     if (!node) unknown.push(report.identifier);
-    else if (speaksFor(turn.caller.member, node.issue)) {
+    else if (speaksFor(member, node.issue)) {
       nodes.add(node);
-      noteFiles(turn, node, report);
+      noteReport(turn, node, report, { member, session, checkout });
       holdIfActive(turn, node, report);
     }
   }
   for (const node of nodes) announceCollisions(turn, node);
+  const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>
+    status === 'done' && merge === 'unmerged' && handedOver ? [{ identifier, commit: handedOver.commit }] : [],
+  );
   return {
     held: identifiersOf([...nodes].filter((node) => isHeld(node.issue, project.now))),
     overlaps: [...nodes].flatMap((node) => overlapsOf(project, node)),
     unknown: unknown.slice(0, 20),
+    ...(checkout !== undefined && { unconfirmed: unconfirmed.slice(-maxUnconfirmed) }),
   };
 }
 
@@ -45,29 +49,67 @@ function speaksFor(member: string, { status, submission, claim }: Issue): boolea
   return !claim || claim.member === member;
 }
 
-function noteFiles(turn: Turn, node: IssueNode, report: Report): void {
+function noteReport(turn: Turn, node: IssueNode, report: Report, reporter: Reporter): void {
   const { issue } = node;
-  const merge = mergeStateAfter(issue, report.merged);
-  const stillMatters = isOpen(issue) || merge === 'unmerged';
-  const reported = report.changedFiles ?? issue.changedFiles;
-  const files = stillMatters
-    ? [...new Set(reported.map((file) => file.replaceAll('\\', '/').replace(/^(\.\/)+/, '')))].sort()
-    : [];
+  const merge = mergeStateAfter(issue, report, reporter);
+  const mergeChange = merge !== null && merge !== issue.merge ? { merge } : undefined;
+  if (!isOpen(issue) && merge !== 'unmerged') {
+    const data = { ...(issue.changedFiles.length > 0 && { changedFiles: [] }), ...mergeChange };
+    if (Object.keys(data).length > 0) emit(turn, node, { type: 'WorktreeReported', data });
+    return;
+  }
 
-  const filesDiffer =
-    files.length !== issue.changedFiles.length || files.some((file, index) => file !== issue.changedFiles[index]);
-  const data = {
-    ...(filesDiffer && { changedFiles: files }),
-    ...(merge !== null && merge !== issue.merge && { merge }),
-  };
-  if (Object.keys(data).length > 0) emit(turn, node, { type: 'WorktreeReported', data });
+  const before = issue.checkouts.find((other) => isSameReporter(other, reporter));
+  const files = report.changedFiles ? normalized(report.changedFiles) : (before?.files ?? []);
+  const unmerged = report.merged === undefined ? (before?.unmerged ?? false) : !report.merged;
+  const isNews = before
+    ? before.unmerged !== unmerged || !areEqual(before.files, files)
+    : isWorthKeeping(issue, { ...reporter, files, unmerged });
+  const reports = isNews ? withReport(issue.checkouts, { ...reporter, files, unmerged }) : issue.checkouts;
+  // After a new claim, the earlier files stay until a report lists the present ones.
+  const isListed = report.changedFiles !== undefined && (isNews || reports.length === 0);
+  const all = isListed ? [...new Set(reports.flatMap((one) => one.files))].sort() : issue.changedFiles;
+  const filesChange = areEqual(all, issue.changedFiles) ? undefined : { changedFiles: all };
+  if (!isNews && !mergeChange && !filesChange) return;
+  const from = { checkout: reporter.checkout, unmerged, ...(!areEqual(files, all) && { files }) };
+  emit(turn, node, { type: 'WorktreeReported', data: { ...filesChange, ...mergeChange, from } });
+}
+
+/** Sessions come and go in one checkout, so one that only repeats what is known would leave a stale copy. */
+function isWorthKeeping(issue: Issue, { checkout, files, unmerged }: CheckoutReport): boolean {
+  if (checkout !== undefined) return unmerged || files.length > 0;
+  const known = new Set(issue.checkouts.flatMap((report) => report.files));
+  return files.some((file) => !known.has(file)) || (unmerged && !issue.checkouts.some((report) => report.unmerged));
+}
+
+function normalized(files: string[]): string[] {
+  return [...new Set(files.map((file) => file.replaceAll('\\', '/').replace(/^(\.\/)+/, '')))].sort();
+}
+
+function areEqual(one: string[], other: string[]): boolean {
+  return one.length === other.length && one.every((file, index) => file === other[index]);
 }
 
 /** Once work is reported merged after its closing, or a person said to go on, a stale clone cannot take that back. */
-function mergeStateAfter(issue: Issue, merged: boolean | undefined): MergeState | null {
+function mergeStateAfter(issue: Issue, report: Report, reporter: Reporter): MergeState | null {
+  const { merged, commit } = report;
   if (merged === undefined) return issue.merge;
-  if (merged) return 'merged';
-  return isOpen(issue) ? 'unmerged' : (issue.merge ?? 'unmerged');
+  if (isOpen(issue) && !merged) return 'unmerged';
+  if (!isOpen(issue) && issue.handedOver && commit !== undefined) {
+    if (commit !== issue.handedOver.commit) return issue.merge;
+    return merged ? 'merged' : (issue.merge ?? 'unmerged');
+  }
+  if (!merged) return issue.merge ?? 'unmerged';
+  // A report that lists no files describes no checkout. It is the caller's word on the issue as a whole.
+  const isVerdict = report.changedFiles === undefined;
+  const doubters = issue.checkouts.filter((other) => other.unmerged && !maySpeakFor(issue, reporter, other));
+  return isVerdict || doubters.length === 0 ? 'merged' : issue.merge;
+}
+
+/** After the closing, the session that saw unmerged work has usually ended, so its member's next one stands in. */
+function maySpeakFor(issue: Issue, reporter: Reporter, other: Reporter): boolean {
+  const areBothNamed = reporter.checkout !== undefined && other.checkout !== undefined;
+  return isSameReporter(reporter, other) || (!isOpen(issue) && !areBothNamed && reporter.member === other.member);
 }
 
 function holdIfActive(turn: Turn, node: IssueNode, report: Report): void {
