@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import Database from 'better-sqlite3';
+import { SqliteConnection } from '#store/sqlite/connection';
 import { eventsOf } from '../support/drain.js';
 import { describeOnEachStore, newMachine } from '../support/end-to-end.js';
 
@@ -119,16 +119,16 @@ test('events are versioned and chained, damaged views are made again, and a newe
   expect((await project.owner.at(restarted).call('list_issues', { query: 'findable' })).total).toBe(1);
   await restarted.stop();
 
-  const db = new Database(join(machine.home, 'events.db'));
+  const db = new SqliteConnection(join(machine.home, 'events.db'));
   const log = `project-${project.prefix}`;
-  const [first, second] = db.prepare('SELECT json, hash FROM events WHERE log = ? ORDER BY position').all(log);
+  const [first, second] = db.all('SELECT json, hash FROM events WHERE log = ? ORDER BY position', [log]);
   expect([JSON.parse(second.json).v, second.hash]).toEqual([
     1,
     createHash('sha256')
       .update(first.hash + second.json)
       .digest('hex'),
   ]);
-  db.prepare("INSERT INTO events VALUES (?, 3, 'future', 1, ?, '')").run(log, JSON.stringify({ v: 2, position: 3 }));
+  db.run("INSERT INTO events VALUES (?, 3, 'future', 1, ?, '')", [log, JSON.stringify({ v: 2, position: 3 })]);
   db.close();
   expect(await machine.run(['serve', '--port', '0'])).toMatchObject({
     code: 1,

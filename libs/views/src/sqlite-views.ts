@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
-import Database from 'better-sqlite3';
-import { Kysely, sql, type SqlBool, SqliteDialect } from 'kysely';
+import { Kysely, sql, type SqlBool, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { StoreRefused } from '#store/port';
+import { sqliteCodeOf, sqliteCodes, SqliteConnection } from '#store/sqlite/connection';
 import { insertStatement, type Tables, type ViewDatabase, type Write } from './database.js';
 
 const viewsVersion = 2;
@@ -48,15 +48,15 @@ const schema = `
   PRAGMA user_version = ${viewsVersion};`;
 
 export function openSqliteViews(file: string): ViewDatabase {
-  let connection: Database.Database | undefined;
-  const open = (): Database.Database => (connection ??= openOrReplace(file));
+  let connection: SqliteConnection | undefined;
+  const open = (): SqliteConnection => (connection ??= openOrReplace(file));
   try {
     open();
   } catch (error) {
     // Anything else, such as a full disk, must not stop the queue, and is met again at the first use.
     if (error instanceof StoreRefused) throw error;
   }
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: async () => open() }) });
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: async () => forKysely(open()) }) });
   return {
     kind: 'sqlite',
     db,
@@ -67,64 +67,71 @@ export function openSqliteViews(file: string): ViewDatabase {
     issuesNumbered: (project, numbers) => sql`(
       SELECT issues.* FROM json_each(${JSON.stringify(numbers)}) wanted
       CROSS JOIN issues ON project = ${project} AND number = wanted.value)`,
-    write: async (writes) => open().transaction(applyAll).immediate(open(), writes),
-    advance: async (project, from, to, writes) => {
-      const advance = (): number => {
-        const { changes } = open()
-          .prepare('UPDATE view_positions SET position = ?, hash = ? WHERE project = ? AND position = ? AND hash = ?')
-          .run(to.position, to.hash, project, from.position, from.hash);
-        if (changes > 0) applyAll(open(), writes);
-        return Number(
-          open().prepare('SELECT position FROM view_positions WHERE project = ?').pluck().get(project) ?? 0,
+    write: async (writes) => open().transaction(() => applyAll(open(), writes)),
+    advance: async (project, from, to, writes) =>
+      open().transaction(() => {
+        const { changes } = open().run(
+          'UPDATE view_positions SET position = ?, hash = ? WHERE project = ? AND position = ? AND hash = ?',
+          [to.position, to.hash, project, from.position, from.hash],
         );
-      };
-      return open().transaction(advance).immediate();
-    },
+        if (changes > 0) applyAll(open(), writes);
+        return open().number('SELECT position FROM view_positions WHERE project = ?', [project]);
+      }),
   };
 }
 
-function applyAll(connection: Database.Database, writes: Write[]): void {
+function forKysely(connection: SqliteConnection): SqliteDatabase {
+  return {
+    close: () => connection.close(),
+    prepare: (text) => ({
+      reader: connection.returnsRows(text),
+      all: (parameters) => connection.all(text, parameters),
+      run: (parameters) => connection.run(text, parameters),
+      iterate: (parameters) => connection.iterate(text, parameters),
+    }),
+  };
+}
+
+function applyAll(connection: SqliteConnection, writes: Write[]): void {
   for (const write of writes) {
     if ('compile' in write) {
       const { sql: text, parameters } = write.compile();
-      connection.prepare(text).run(parameters);
+      connection.run(text, parameters);
     } else if (write.rows[0]) {
-      const insert = connection.prepare(
-        insertStatement(write, (columns) => `VALUES (${columns.map(() => '?').join()})`),
-      );
-      for (const row of write.rows) insert.run(Object.values(row));
+      const insert = insertStatement(write, (columns) => `VALUES (${columns.map(() => '?').join()})`);
+      for (const row of write.rows) connection.run(insert, Object.values(row));
     }
   }
 }
 
 /** Views hold nothing that the log does not, so a damaged file, or one of an older version, is made again. */
-function openOrReplace(file: string): Database.Database {
-  let db = new Database(file);
-  if (isOutdated(db)) {
-    db.close();
+function openOrReplace(file: string): SqliteConnection {
+  let db = new SqliteConnection(file);
+  if (isOutdated(db, file)) {
+    db.abandon();
     for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
-    db = new Database(file);
+    db = new SqliteConnection(file);
   }
-  db.pragma('journal_mode = WAL');
-  db.pragma('synchronous = NORMAL');
-  if (db.pragma('user_version', { simple: true }) === 0) db.transaction(() => db.exec(schema))();
+  db.useWriteAheadLog('NORMAL');
+  if (db.number('PRAGMA user_version') === 0) db.transaction(() => db.exec(schema));
   return db;
 }
 
-function isOutdated(db: Database.Database): boolean {
+function isOutdated(db: SqliteConnection, file: string): boolean {
   try {
-    const version = db.pragma('user_version', { simple: true }) as number;
-    const tables = db.prepare('SELECT name FROM sqlite_schema').pluck().all();
+    const version = db.number('PRAGMA user_version');
+    const tables = db.all<{ name: string }>('SELECT name FROM sqlite_schema').map(({ name }) => name);
     if (tables.length > 0 && !tables.includes('view_positions'))
-      throw new StoreRefused(`${db.name} holds something other than views. Name another file with --read-store.`);
+      throw new StoreRefused(`${file} holds something other than views. Name another file with --read-store.`);
     if (version <= viewsVersion) return version > 0 && version < viewsVersion;
     throw new StoreRefused(
-      `${db.name} has views format ${version}; this Dibs reads up to ${viewsVersion}. ` +
+      `${file} has views format ${version}; this Dibs reads up to ${viewsVersion}. ` +
         'Upgrade Dibs, or delete that file, which is made again from the log.',
     );
   } catch (error) {
-    if (error instanceof Database.SqliteError && /^SQLITE_(NOTADB|CORRUPT)/.test(error.code)) return true;
-    db.close();
+    const code = sqliteCodeOf(error);
+    if (code === sqliteCodes.notADatabase || code === sqliteCodes.corrupt) return true;
+    db.abandon();
     throw error;
   }
 }

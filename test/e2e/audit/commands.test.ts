@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import Database from 'better-sqlite3';
+import { SqliteConnection } from '#store/sqlite/connection';
 import { describeOnEachStore, newMachine } from '../../support/end-to-end.js';
 import { runSql } from '../../support/postgres.js';
 import { busyProject } from './busy-project.js';
@@ -56,7 +56,11 @@ describeOnEachStore('verifying', ({ newStore }) => {
     await server.stop();
     const tamper = async (statement, file = 'events.db') => {
       if (args.length > 0) await runSql(args[1], statement.replace(' events ', ' dibs_events '));
-      else new Database(join(machine.home, file)).exec(statement).close();
+      else {
+        const db = new SqliteConnection(join(machine.home, file));
+        db.exec(statement);
+        db.close();
+      }
     };
     const failure = async (...more) => {
       const { code, stdout } = await machine.run(['audit', 'verify', '--json', ...more]);

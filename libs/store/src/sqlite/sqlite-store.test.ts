@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import Database from 'better-sqlite3';
 import { scratchFolder } from '../../../../test/support/scratch.js';
 import { describeEventStore } from '../testing/conformance.js';
+import { SqliteConnection } from './connection.js';
 import { SqliteStore } from './sqlite-store.js';
 
 const scratchFile = () => join(scratchFolder(), 'events.db');
@@ -15,7 +15,9 @@ describeEventStore('SQLite', async () => {
 
 test('a store of a newer format is refused', () => {
   const file = scratchFile();
-  new Database(file).exec('PRAGMA user_version = 2').close();
+  const db = new SqliteConnection(file);
+  db.exec('PRAGMA user_version = 2');
+  db.close();
   expect(() => new SqliteStore(file)).toThrow(/format 2.*Upgrade Dibs/);
 });
 

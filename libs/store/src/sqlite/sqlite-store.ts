@@ -1,4 +1,3 @@
-import Database from 'better-sqlite3';
 import {
   AppendConflict,
   type EventStore,
@@ -8,8 +7,10 @@ import {
   StoreRefused,
   StoreUnavailable,
 } from '../port.js';
+import { sqliteCodeOf, sqliteCodes, SqliteConnection } from './connection.js';
 
 const storeVersion = 1;
+const lockWaitMs = 250;
 const maxPageCharacters = 8_000_000;
 const columns = 'position, stream, revision, json, hash';
 
@@ -30,33 +31,21 @@ const schema = `
 export class SqliteStore implements EventStore {
   readonly exclusive = true;
   readonly maxAppendBytes = 32 * 1024 * 1024;
-  private readonly db: Database.Database;
-  private readonly statements = new Map<string, Database.Statement>();
-  private readonly insertAll: (log: string, events: readonly StoredEvent[]) => void;
+  private readonly db: SqliteConnection;
   private lastPulse: Pulse = { now: 0, resumedAt: 0 };
 
   constructor(private readonly file: string) {
     this.db = openExclusively(file);
-    this.insertAll = this.db.transaction((log: string, events: readonly StoredEvent[]) => {
-      const insert = this.statement(`INSERT INTO events (log, ${columns}) VALUES (?, ?, ?, ?, ?, ?)`);
-      let head = this.positionOf(log);
-      for (const { position, stream, revision, json, hash } of events) {
-        if (position !== head + 1) throw new AppendConflict(log, position - 1, head);
-        const current = this.revisionOf(log, stream);
-        if (revision !== current + 1) throw new AppendConflict(stream, revision - 1, current);
-        insert.run(log, position, stream, revision, json, hash);
-        head = position;
-      }
-    });
   }
 
   async append(log: string, events: readonly StoredEvent[]): Promise<void> {
     try {
-      this.insertAll(log, events);
+      this.db.transaction(() => this.insertAll(log, events));
     } catch (error) {
-      if (!(error instanceof Database.SqliteError)) throw error;
-      const message = `The event store cannot be written (${error.message}). Free space on the server's disk`;
-      throw new StoreUnavailable(message, { cause: { file: this.file, code: error.code } });
+      const code = sqliteCodeOf(error);
+      if (code === undefined) throw error;
+      const message = `The event store cannot be written (${(error as Error).message}). Free space on the server's disk`;
+      throw new StoreUnavailable(message, { cause: { file: this.file, code } });
     }
   }
 
@@ -69,8 +58,8 @@ export class SqliteStore implements EventStore {
   }
 
   async readAt(log: string, positions: readonly number[]): Promise<StoredEvent[]> {
-    const select = this.statement(`SELECT ${columns} FROM events WHERE log = ? AND position = ?`);
-    return positions.flatMap((position) => (select.get(log, position) as StoredEvent | undefined) ?? []);
+    const select = `SELECT ${columns} FROM events WHERE log = ? AND position = ?`;
+    return positions.flatMap((position) => this.db.first<StoredEvent>(select, [log, position]) ?? []);
   }
 
   async readStream(log: string, stream: string, afterRevision: number, limit: number): Promise<StoredEvent[]> {
@@ -84,7 +73,7 @@ export class SqliteStore implements EventStore {
   }
 
   async logs(): Promise<string[]> {
-    return this.statement('SELECT DISTINCT log FROM events ORDER BY log').pluck().all() as string[];
+    return this.db.all<{ log: string }>('SELECT DISTINCT log FROM events ORDER BY log').map(({ log }) => log);
   }
 
   watch(): void {
@@ -102,46 +91,50 @@ export class SqliteStore implements EventStore {
     this.db.close();
   }
 
+  private insertAll(log: string, events: readonly StoredEvent[]): void {
+    const insert = `INSERT INTO events (log, ${columns}) VALUES (?, ?, ?, ?, ?, ?)`;
+    let head = this.positionOf(log);
+    for (const { position, stream, revision, json, hash } of events) {
+      if (position !== head + 1) throw new AppendConflict(log, position - 1, head);
+      const current = this.revisionOf(log, stream);
+      if (revision !== current + 1) throw new AppendConflict(stream, revision - 1, current);
+      this.db.run(insert, [log, position, stream, revision, json, hash]);
+      head = position;
+    }
+  }
+
   private positionOf(log: string): number {
-    return Number(this.statement('SELECT max(position) FROM events WHERE log = ?').pluck().get(log));
+    return this.db.number('SELECT max(position) FROM events WHERE log = ?', [log]);
   }
 
   private revisionOf(log: string, stream: string): number {
-    const select = this.statement('SELECT max(revision) FROM events WHERE log = ? AND stream = ?');
-    return Number(select.pluck().get(log, stream));
+    return this.db.number('SELECT max(revision) FROM events WHERE log = ? AND stream = ?', [log, stream]);
   }
 
   private page(where: string, ...parameters: unknown[]): StoredEvent[] {
-    const rows = this.statement(`SELECT ${columns} FROM events WHERE ${where}`).iterate(...parameters);
+    const rows = this.db.iterate<StoredEvent>(`SELECT ${columns} FROM events WHERE ${where}`, parameters);
     const events: StoredEvent[] = [];
     let characters = 0;
-    for (const event of rows as Iterable<StoredEvent>) {
+    for (const event of rows) {
       events.push(event);
       characters += event.json.length;
       if (characters > maxPageCharacters) break;
     }
     return events;
   }
-
-  private statement(sql: string): Database.Statement {
-    let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.db.prepare(sql)));
-    return statement;
-  }
 }
 
 /** The operating system drops SQLite's lock when its process dies, so a crash leaves no stale lock behind. */
-function openExclusively(file: string): Database.Database {
-  let db: Database.Database | undefined;
+function openExclusively(file: string): SqliteConnection {
+  let db: SqliteConnection | undefined;
   try {
-    db = new Database(file, { timeout: 250 });
-    db.pragma('locking_mode = EXCLUSIVE');
-    db.pragma('journal_mode = WAL');
-    db.pragma('synchronous = FULL');
+    db = new SqliteConnection(file, lockWaitMs);
+    db.exec('PRAGMA locking_mode = EXCLUSIVE');
+    db.useWriteAheadLog('FULL');
     // On macOS a plain fsync stops at the drive's cache.
-    db.pragma('fullfsync = ON');
+    db.exec('PRAGMA fullfsync = ON');
     db.exec('BEGIN EXCLUSIVE');
-    const version = db.pragma('user_version', { simple: true }) as number;
+    const version = db.number('PRAGMA user_version');
     if (version > storeVersion) {
       throw new StoreRefused(
         `${file} has store format ${version}; this Dibs reads up to ${storeVersion}. Upgrade Dibs.`,
@@ -151,9 +144,9 @@ function openExclusively(file: string): Database.Database {
     db.exec('COMMIT');
     return db;
   } catch (error) {
-    db?.close();
+    db?.abandon();
     if (error instanceof StoreRefused) throw error;
-    if (error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY')) {
+    if (sqliteCodeOf(error) === sqliteCodes.busy) {
       throw new StoreRefused(`Another Dibs server is using ${file}. Use that one, stop it, or set another DIBS_HOME.`);
     }
     throw new StoreRefused(
