@@ -167,7 +167,7 @@ export class Runner {
 
   /** Stops the runner where a command looks broken. Returns whether an earlier hold had already done so. */
   private noteHold({ reason, message }: Hold): boolean {
-    if (reason === 'stopped') return false;
+    if (reason === 'stopped' || reason === 'question') return false;
     if (this.failure) return true;
     this.holds = [...this.holds.filter((earlier) => earlier === reason), reason];
     if (reason === 'command-missing' || this.holds.length >= maxHoldsInARow) {

@@ -30,7 +30,8 @@ export interface Site {
 /** What became of an issue. */
 export interface Outcome {
   identifier: string;
-  outcome: 'landed' | 'merged' | 'awaiting-landing' | 'in-review' | 'returned' | 'held' | 'released' | 'lost';
+  outcome:
+    'landed' | 'merged' | 'closed' | 'awaiting-landing' | 'in-review' | 'returned' | 'held' | 'released' | 'lost';
   reason?: HoldReason;
   message: string;
 }

@@ -98,14 +98,50 @@ test('a person sees the output, steers the next round, and stops the job', async
   expect([(await shop.job(identifier)).holdReason, hasEnded(pid)]).toEqual(['stopped', true]);
 });
 
-test("a preset runs its agent with the checks on, and a hold names the worker's conversation", async () => {
+test('a question is held at once and shown, nothing lands, and the answer reaches the next run', async () => {
+  const shop = await workshop();
+  const answered = 'grep -q "[U]se v2" "$NOTES/$DIBS_ISSUE.brief.1"';
+  const script = `touch a; if ${answered}; then echo 'STATUS: done'; else echo 'Which API?'; echo 'STATUS: question'; fi`;
+  const asking = [await shop.task(script), await shop.task(script), await shop.task(script)];
+  const { code, stderr } = await shop.drain(['--land']);
+  expect([code, shop.git('ls-tree', '--name-only', 'trunk')]).toEqual([0, 'check.sh']);
+  expect(stderr).toContain(`${asking[2]} held (question): The worker asks: Which API?`);
+  expect(gatesOf(await shop.job(asking[0]))).toEqual(['work failed']);
+
+  await shop.start(['--land', '--issue', asking[0], '--answer', 'Use v2']).exited;
+  expect(shop.git('ls-tree', '--name-only', 'trunk')).toBe('a\ncheck.sh');
+});
+
+test('"no change" closes an issue whose children are closed, and holds any other, after one run', async () => {
+  const shop = await workshop({ settings: { requireVerify: true } });
+  const script = `echo 'All there already'; echo 'STATUS: no-change'`;
+  const [epic, plain, changed] = [
+    await shop.task(script),
+    await shop.task(script),
+    await shop.task(`touch b; ${script}`),
+  ];
+  await shop.task('touch a', { parent: epic });
+  await shop.file({ parent: changed, status: 'canceled', note: 'Not needed' });
+  await shop.drain(['--land']);
+  expect((await shop.issue(epic)).issue.status).toBe('done');
+  expect(existsSync(shop.worktree(epic))).toBe(false);
+  for (const identifier of [plain, changed]) {
+    const job = await shop.job(identifier);
+    expect([job.holdReason, gatesOf(job)]).toEqual(['no-change', ['work passed']]);
+  }
+});
+
+test('a preset without a status is not finished, and its hold shows its words and names its conversation', async () => {
   const shop = await workshop();
   const bin = join(shop.developer.folder, 'agents');
-  shop.developer.write(bin, { claude: '#!/bin/sh\necho "$@" > "$NOTES/arguments"; exit 1\n' });
+  shop.developer.write(bin, { claude: '#!/bin/sh\necho "$@" > "$NOTES/arguments"; touch a; echo "I need a person"\n' });
   shop.developer.shell(`chmod +x '${bin}/claude'`);
   const identifier = await shop.file();
-  await shop.drain(['--worker', 'claude'], { env: { PATH: `${bin}:${process.env.PATH}` } });
-  const [, id] = /^--print --permission-mode acceptEdits --session-id ([\da-f-]{36})\n$/.exec(shop.read('arguments'));
+  const { stderr } = await shop.drain(['--worker', 'claude', '--land'], {
+    env: { PATH: `${bin}:${process.env.PATH}` },
+  });
+  expect(stderr).toMatch(/held \(no-status\).*\n +\| I need a person\n/);
+  const [, id] = /^--print --permission-mode acceptEdits --session-id ([\da-f-]{36}) /.exec(shop.read('arguments'));
   const { body } = (await shop.issue(identifier)).comments.at(-1);
   expect(body).toContain(`cd '${shop.worktree(identifier)}' && claude --resume ${id}`);
 });

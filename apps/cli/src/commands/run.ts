@@ -16,7 +16,7 @@ export function defineRun(program: Command): void {
     ),
   )
     .argument('[instruction]', 'file this as an issue, and run that alone')
-    .option('--worker <command>', 'claude, codex, gemini, or a shell command that reads its task on standard input')
+    .option('--worker <command>', 'claude, codex, gemini, opencode, or a shell command that reads standard input')
     .option('--reviewer <command>', 'the same, to review each diff')
     .option('-j, --jobs <n>', 'how many issues at once', wholeNumber(1, 100), 1)
     .option('--until-empty', 'exit once nothing is ready or running')

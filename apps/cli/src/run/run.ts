@@ -42,7 +42,8 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   if (flags.answer !== undefined && flags.issue === undefined) misuse('--answer goes with --issue.');
   const local = readRunnerSettings().repositories[(await requireRepository(currentFolder())).mainCheckout];
   const worker =
-    (flags.worker ?? local?.worker)?.trim() || misuse('Name a --worker: claude, codex, gemini or a shell command.');
+    (flags.worker ?? local?.worker)?.trim() ||
+    misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
 
   const { site: plain, caller } = await runnerSite(flags, flags.issue);

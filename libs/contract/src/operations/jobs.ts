@@ -30,6 +30,8 @@ export const holdReasons = [
   'work-left-behind',
   'foreign-work',
   'base-failing',
+  'question',
+  'no-status',
 ] as const;
 export type HoldReason = (typeof holdReasons)[number];
 

@@ -19,14 +19,20 @@ export interface Ran extends Exit {
   /** The end of all that it printed, and of its standard output alone. */
   output: string;
   stdout: string;
+  /** The start of all that it printed. It is not masked, so it must not leave this machine. */
+  opening: string;
 }
+
+const openingCharacters = 4000;
 
 /** Runs one issue's commands, and keeps their log and scratch folder. */
 export class Workbench {
   readonly transcript: Transcript;
   step: GateName = 'setup';
   round = 0;
-  private readonly scratch: string;
+  /** Private to the user. */
+  readonly folder: string;
+  readonly scratch: string;
   private readonly secrets: string[];
 
   constructor(
@@ -35,10 +41,10 @@ export class Workbench {
     readonly signal: AbortSignal,
     private readonly claim: { token?: string; onStart?: (leader: ProcessRef) => void } = {},
   ) {
-    const folder = join(site.folder, 'issues', requireIdentifier(identifier).identifier.toLowerCase());
+    this.folder = join(site.folder, 'issues', requireIdentifier(identifier).identifier.toLowerCase());
     this.secrets = [site.client.options.key, ...(claim.token ? [claim.token] : [])];
-    this.transcript = new Transcript(join(folder, 'job.log'), [...this.secrets, ...secretsInEnvironment()]);
-    this.scratch = join(folder, 'scratch');
+    this.transcript = new Transcript(join(this.folder, 'job.log'), [...this.secrets, ...secretsInEnvironment()]);
+    this.scratch = join(this.folder, 'scratch');
   }
 
   enter(step: GateName): void {
@@ -54,22 +60,39 @@ export class Workbench {
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
     const session = `${this.step}-${this.identifier.toLowerCase()}-${process.pid}-${this.round}`;
     mkdirSync(this.scratch, { recursive: true });
+    let opening = '';
     const exit = await supervise({
       command,
       input,
       cwd: place.path,
-      env: commandEnvironment(this.secrets, { ...place.env, ...own, DIBS_SESSION: session }),
+      env: commandEnvironment(this.secrets, { ...place.env, ...own, PWD: place.path, DIBS_SESSION: session }),
       timeoutMs: timeoutSeconds * 1000,
       maxOutputBytes,
       signal: this.signal,
       onStart: this.claim.onStart,
       onOutput: (text, stream) => {
+        opening += text.slice(0, openingCharacters - opening.length);
         for (const tail of [all, this.transcript, ...(stream === 'stdout' ? [stdout] : [])]) tail.add(text);
       },
     });
     this.signal.throwIfAborted();
     const [output, printed] = [all, stdout].map((tail) => tail.last(jobLimits.liveOutputCharacters));
-    return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed! };
+    return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed!, opening };
+  }
+
+  /** The standard output of a short command, which is not logged, and runs after a stop too. */
+  async ask(command: string, { path }: Place): Promise<string> {
+    let stdout = '';
+    await supervise({
+      command,
+      cwd: path,
+      env: commandEnvironment(this.secrets, { PWD: path }),
+      timeoutMs: 60_000,
+      maxOutputBytes: 2 ** 20,
+      signal: new AbortController().signal,
+      onOutput: (text, stream) => void (stdout += stream === 'stdout' ? text : ''),
+    });
+    return stdout;
   }
 
   /** Completes a sentence about the command. */

@@ -1,5 +1,6 @@
 import type { SteeringNote } from '#contract/operations/jobs';
 import type { Checkpoint, ClosedBlocker, Comment, Issue } from '#contract/results';
+import { testProgram } from '../commands/test-command.js';
 
 /** What a worker is told about its issue, with nothing cut. */
 export interface Assignment {
@@ -25,7 +26,24 @@ function issueSections({ issue, standingRules }: Assignment, notes: SteeringNote
   ];
 }
 
-export function workerBrief(assignment: Assignment, notes: SteeringNote[], feedback: string | undefined): string {
+const howToWork =
+  "You are in this issue's own worktree, on its branch, and nobody is at the keyboard. Make the change here. Do not " +
+  'commit, switch branches, push, or claim or close issues: the runner holds the claim, commits what you leave, and ' +
+  'has it checked. Keep temporary files in $DIBS_SCRATCH, and use the ports from $DIBS_PORT_FIRST to $DIBS_PORT_LAST.';
+
+const howToEnd = `End with a short account of what you did, and then one of these as your very last line:
+
+- "STATUS: done" if the change is complete.
+- "STATUS: question" if you cannot go on without a person. Your account is then the question.
+- "STATUS: no-change" if the issue needs no change. Say why.`;
+
+export function workerBrief(
+  assignment: Assignment,
+  notes: SteeringNote[],
+  { feedback, verify }: { feedback?: string; verify?: string },
+): string {
+  const tests =
+    verify && `Run the tests before you end. If you may not run this line, run ${testProgram}.\n\n${verify}`;
   const { checkpoint, comments, closedBlockers } = assignment;
   const blockers = closedBlockers.map(({ identifier, title, outcome, note, unmerged }) =>
     `- ${identifier} (${outcome}${unmerged ? ', not yet merged' : ''}): ${title}\n  ${note ?? ''}`.trimEnd(),
@@ -37,19 +55,15 @@ export function workerBrief(assignment: Assignment, notes: SteeringNote[], feedb
     ...section('Last checkpoint', checkpoint?.note),
     ...section('Latest comments', remarks.join('\n\n')),
     ...section('What to mend in this round', feedback),
-    ...section(
-      'How to work',
-      "You are in this issue's own worktree, on its branch, and nobody is at the keyboard. Make the change here, and " +
-        'end with a short account of what you did. Do not switch branches, push, or claim or close issues: the runner ' +
-        'holds the claim, commits what you leave, and has it checked. Keep temporary files in $DIBS_SCRATCH, and use ' +
-        'the ports from $DIBS_PORT_FIRST to $DIBS_PORT_LAST. If you cannot go on without a person, say why and exit ' +
-        'with a code other than 0, or change nothing.',
-    ),
+    ...section('How to work', howToWork),
+    ...section('Tests', tests),
+    ...section('How to end', howToEnd),
   ].join('\n\n')}\n`;
 }
 
 export function reviewerBrief(assignment: Assignment, notes: SteeringNote[], diff: string, range: string): string {
-  const rest = diff.length > maxDiffCharacters ? `\n[Cut here. Read the rest with: git diff ${range}]` : '';
+  const rest =
+    diff.length > maxDiffCharacters ? `\n[Cut here. Read the rest in the files, or with: git diff ${range}]` : '';
   return `${[
     ...issueSections(assignment, notes),
     ...section('The change', diff.slice(0, maxDiffCharacters) + rest),
@@ -60,10 +74,4 @@ export function reviewerBrief(assignment: Assignment, notes: SteeringNote[], dif
         'without the quotes.',
     ),
   ].join('\n\n')}\n`;
-}
-
-/** Only the last line counts, since anything before it may be a quotation from the diff. */
-export function readVerdict(stdout: string): 'approve' | 'changes' | undefined {
-  const last = stdout.trim().split('\n').at(-1)!.replace(/[*`]/g, '').trim();
-  return /^verdict: *(approve|changes)\.?$/i.exec(last)?.[1]?.toLowerCase() as 'approve' | 'changes' | undefined;
 }

@@ -17,6 +17,7 @@ import { currentBase, type Outcome, type Site } from '../site.js';
 import type { Assignment } from './briefs.js';
 import { Hold, isClaimLost, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
+import { settleUnchanged } from './no-change.js';
 import { exitInWords, Rounds, Setback } from './rounds.js';
 
 export interface JobOrder {
@@ -34,6 +35,7 @@ export interface JobOrder {
 class Interruption extends Error {}
 
 const releaseRetryMs = 5000;
+const linesShownOfHold = 12;
 
 /** One claimed issue, from its worktree to its delivery or its hold. */
 export class Job {
@@ -96,8 +98,9 @@ export class Job {
         : undefined;
     for (;;) {
       try {
-        const commit = await rounds.work(order.worker, setback);
+        const { commit, status } = await rounds.work(order.worker, setback);
         setback = undefined;
+        if (status === 'no-change') return await settleUnchanged(site, claim, rounds, commit);
         await rounds.verify(commit);
         await rounds.review(commit);
         const { notes, needsReview } = await claim.state();
@@ -169,22 +172,22 @@ export class Job {
 
   private async hold({ reason, message, evidence }: Hold): Promise<Delivered> {
     const { identifier, branch } = this.order.issue;
-    const [path, conversation, { name, resume }] = [
-      this.rounds?.place.path,
-      this.rounds?.conversation,
-      this.order.worker,
-    ];
+    const { worker } = this.order;
+    const path = this.rounds?.place.path;
+    const reopen = await this.rounds?.reopenCommand(worker);
     const facts = [
       path && `Worktree: ${path} (${branch})`,
       `Log: ${this.bench.transcript.path}`,
-      conversation && resume && `The worker's conversation: ${shellWords(['cd', path!])} && ${resume(conversation)}`,
-      `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${resume ? name : 'CMD'}`,
+      reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
+      `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${worker.isPreset ? worker.name : 'CMD'}`,
     ].filter(Boolean);
     const details = `${facts.join('\n')}\n\n${evidence.trim().slice(-jobLimits.gateOutputCharacters)}`.trim();
     // Indented, so that Markdown leaves paths and output as they are.
     const note = `${message}\n\n${details.replace(/^/gm, '    ')}`;
     await this.claim.client.call('park_job', { ...this.claim.held, reason, note });
-    return { outcome: 'held', reason, message: [message, ...facts].join('\n  ') };
+    const lastLines = evidence.trim().slice(-jobLimits.gateOutputCharacters).match(/.+/g) ?? [];
+    const shown = lastLines.slice(-linesShownOfHold).map((line) => `| ${line}`);
+    return { outcome: 'held', reason, message: [message, ...shown, ...facts].join('\n  ') };
   }
 
   private async release(commit: string | undefined): Promise<Delivered> {

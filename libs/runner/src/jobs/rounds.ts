@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { delimiter } from 'node:path';
 import { type GateName, type HoldReason, jobLimits, type SteeringNote } from '#contract/operations/jobs';
 import { limits } from '#contract/limits';
 import { findBase } from '#workspace/repository/base';
 import { compareWithBase } from '#workspace/repository/merged';
-import type { Agent } from '../commands/presets.js';
+import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
+import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, Workbench } from '../commands/workbench.js';
 import { currentBase, type Site } from '../site.js';
-import { type Assignment, readVerdict, reviewerBrief, workerBrief } from './briefs.js';
+import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim } from './claim.js';
 import { commitAll, diffFrom, isOnBranch, merge, subjectOf, unmergedFiles, withConflictMarkers } from './commits.js';
+import { readStatus, readVerdict, type WorkerStatus } from './last-line.js';
 
 /** A gate's "no", which the worker may mend in another round. */
 export class Setback extends Error {
@@ -28,8 +31,7 @@ const maxFilesReported = 2000;
 export class Rounds {
   /** What the worker last said of its work. */
   account = '';
-  /** An id for the worker's conversation in the latest round. */
-  conversation: string | undefined;
+  private conversation: Omit<Conversation, 'ask'> | undefined;
   private notes: SteeringNote[] = [];
   private conflicts: string[] = [];
 
@@ -42,7 +44,10 @@ export class Rounds {
   ) {}
 
   /** Resolves to the commit that holds all of the work so far. */
-  async work(worker: Agent, setback: Pick<Setback, 'gate' | 'message' | 'evidence'> | undefined): Promise<string> {
+  async work(
+    worker: Agent,
+    setback: Pick<Setback, 'gate' | 'message' | 'evidence'> | undefined,
+  ): Promise<{ commit: string; status?: WorkerStatus }> {
     const { bench, claim, place } = this;
     bench.round++;
     bench.enter('work');
@@ -50,16 +55,21 @@ export class Rounds {
     const { notes } = await claim.state();
     this.notes = [...new Map([...this.notes, ...notes].map((note) => [note.position, note])).values()];
 
-    const brief = workerBrief(this.assignment, this.notes, feedback.filter(Boolean).join('\n\n'));
-    const env = { ...place.env, DIBS_CONVERSATION: (this.conversation = randomUUID()) };
-    const ran = await bench.run(worker.command, { ...place, env }, brief);
-    this.account = ran.stdout.trim().slice(-jobLimits.gateOutputCharacters);
+    const { verify } = this.site.options;
+    const brief = workerBrief(this.assignment, this.notes, { feedback: feedback.filter(Boolean).join('\n\n'), verify });
+    const ran = await this.runWorker(worker, brief);
+    const { status, account } = readStatus(ran.stdout);
+    this.account = account.slice(-jobLimits.gateOutputCharacters);
+    // A preset exits with 0 whatever its model says.
+    const isFinished = ran.ok && (status === undefined ? !worker.isPreset : status !== 'question');
     const commit = await this.save();
     const notesUpTo = ran.ok ? notes.at(-1)?.position : undefined;
-    await claim.record({ ...ran, outcome: ran.ok && commit ? 'passed' : 'failed', commit, notesUpTo });
+    await claim.record({ ...ran, outcome: isFinished && commit ? 'passed' : 'failed', commit, notesUpTo });
     this.holdOnFault('worker', ran);
+    if (status === 'question') throw new Hold('question', `The worker asks: ${this.account || '(it printed nothing)'}`);
     if (!ran.ok) throw new Hold('worker-failed', `The worker ${exitInWords(ran)}.`, ran.output);
-    if (commit) return commit;
+    if (!isFinished) throw new Setback('work', 'no-status', 'The worker did not end on a STATUS line.', this.account);
+    if (commit) return { commit, status };
     if (!(await isOnBranch(place.path, place.branch)))
       throw new Hold('off-branch', `The worker left the worktree off ${place.branch}. See git status there.`);
     const marked = withConflictMarkers(place.path, this.conflicts).join('\n');
@@ -86,7 +96,12 @@ export class Rounds {
     const changedFiles = files.filter((file) => file.length <= limits.pathCharacters).slice(0, maxFilesReported);
     const worktrees = [{ identifier: bench.identifier, dirty: false, merged: false, changedFiles }];
     await claim.client.call('report_worktrees', { worktrees }, bench.signal);
+    await this.requirePassingTests(commit);
+  }
 
+  async requirePassingTests(commit: string): Promise<void> {
+    const { bench, claim, site } = this;
+    if (bench.step !== 'verify') bench.enter('verify');
     const command = site.options.verify;
     if (!command) return claim.record({ outcome: 'skipped', commit, output: 'No --verify command was given.' });
     const ran = await bench.run(command, this.place);
@@ -106,7 +121,7 @@ export class Rounds {
 
     // The worker cannot mend an unreadable verdict, so only the reviewer tries again.
     for (let retries = 0; ; retries++) {
-      const ran = await bench.run(reviewer.command, place, brief);
+      const ran = await bench.run(reviewer.command(this.agentRun()), place, brief);
       const verdict = readVerdict(ran.stdout);
       const isApproved = ran.ok && verdict === 'approve';
       await claim.record({ ...ran, outcome: isApproved ? 'passed' : 'failed', commit });
@@ -121,8 +136,31 @@ export class Rounds {
     }
   }
 
+  /** The command that reopens the conversation of the worker's latest round, where that is known. */
+  async reopenCommand({ reopen }: Agent): Promise<string | undefined> {
+    const ask = (command: string): Promise<string> => this.bench.ask(command, this.place);
+    return this.conversation && reopen?.({ ...this.conversation, ask });
+  }
+
   holdOnFault(role: string, { fault, output }: Ran): void {
     if (fault) throw new Hold(fault, `The ${role} ${this.bench.faultInWords(fault)}.`, output);
+  }
+
+  private async runWorker(worker: Agent, brief: string): Promise<Ran> {
+    const { bench, place } = this;
+    const { verify } = this.site.options;
+    const run = this.agentRun();
+    const env: Place['env'] = { ...place.env, DIBS_CONVERSATION: run.conversation };
+    if (verify) env.PATH = [process.env.PATH, writeTestProgram(bench.folder, verify, place.path)].join(delimiter);
+    this.conversation = { id: run.conversation, opening: '' };
+    const ran = await bench.run(worker.command(run), { ...place, env }, brief);
+    this.conversation.opening = ran.opening;
+    return ran;
+  }
+
+  private agentRun(): AgentRun {
+    const { scratch, folder } = this.bench;
+    return { conversation: randomUUID(), scratch, folder, testCommands: testCommandsFor(this.site.options.verify) };
   }
 
   /** So that the worker sees what the landing saw. Resolves to what it should know of that. */

@@ -1,0 +1,33 @@
+import { findBase } from '#workspace/repository/base';
+import { compareWithBase } from '#workspace/repository/merged';
+import { removeIfFinished } from '../landing/close.js';
+import type { Site } from '../site.js';
+import { Hold, type JobClaim } from './claim.js';
+import type { Delivered } from './deliver.js';
+import type { Rounds } from './rounds.js';
+
+/** Ends a job whose worker says that nothing needs to change. That finishes only an issue whose children did the work. */
+export async function settleUnchanged(site: Site, claim: JobClaim, rounds: Rounds, commit: string): Promise<Delivered> {
+  const { client, held } = claim;
+  const { account } = rounds;
+  const { files } = await compareWithBase(site.repository, commit, await findBase(site.repository));
+  if (files.length > 0)
+    throw new Hold('no-change', 'The worker says that nothing needs to change, but its branch has changes.', account);
+  const { relations } = await client.call('get_issue', { identifier: held.identifier, part: 'relations' });
+  const children = relations.filter(({ type }) => type === 'child');
+  if (children.length === 0) throw new Hold('no-change', 'The worker says that nothing needs to change.', account);
+
+  const note = account || 'Its children hold all of its work.';
+  if (children.some(({ status }) => status !== 'done' && status !== 'canceled')) {
+    await client.call('release_issue', { ...held, note });
+    return { outcome: 'released', message: 'It waits for its open children.' };
+  }
+  if ((await client.call('get_settings', {})).settings.requireVerify) await rounds.requirePassingTests(commit);
+  if ((await claim.state()).needsReview) {
+    await client.call('save_issue', { ...held, status: 'review', handoff: 'No change of its own.', commit, note });
+    return { outcome: 'in-review', message: 'It needs no change of its own. A member must accept that.' };
+  }
+  await client.call('save_issue', { ...held, status: 'done', commit, note });
+  await removeIfFinished(site, held.identifier);
+  return { outcome: 'closed', message: 'Its children are closed, and it needs no change of its own.' };
+}
