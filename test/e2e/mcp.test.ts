@@ -1,5 +1,8 @@
-import { afterEach, describe, expect, test } from '@jest/globals';
-import { describeOnEachStore } from '../support/end-to-end.js';
+import { createInterface } from 'node:readline';
+import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { describeOnEachStore, newMachine } from '../support/end-to-end.js';
 import { connectMcp, eras } from '../support/mcp-clients.js';
 
 describeOnEachStore('MCP over HTTP', (site) => {
@@ -56,17 +59,19 @@ describeOnEachStore('MCP over HTTP', (site) => {
 
     test('a refusal is an error result, in both places', async () => {
       const { send } = await connect((await site.server.project()).key);
-      for (const [name, args, code] of [
-        ['get_issue', { id: 'X' }, 'INVALID'],
-        ['create_key', {}, 'NOT_FOUND'],
-      ]) {
-        const { isError, content, structuredContent } = await send(name, args);
-        expect([isError, structuredContent.error.code, JSON.parse(content[0].text)]).toEqual([
-          true,
-          code,
-          structuredContent,
-        ]);
-      }
+      const { isError, content, structuredContent } = await send('get_issue', { id: 'X' });
+      expect([isError, structuredContent.error.code]).toEqual([true, 'INVALID']);
+      expect(JSON.parse(content[0].text)).toEqual(structuredContent);
+    });
+
+    test('an unknown tool is a protocol error that names the nearest one', async () => {
+      const { send } = await connect((await site.server.project()).key);
+      await expect(send('nextissue')).rejects.toMatchObject({
+        code: -32602,
+        message: expect.stringContaining('There is no tool "nextissue". Did you mean next_issue?'),
+        data: { code: 'NOT_FOUND' },
+      });
+      await expect(send('create_key')).rejects.toMatchObject({ code: -32602 });
     });
 
     test('tools say whether they read, add or overwrite, and that they stay inside Dibs', async () => {
@@ -137,16 +142,120 @@ describeOnEachStore('MCP over HTTP', (site) => {
     expect([await post(call)]).toEqual(await post([call]));
   });
 
+  const post = (body: string, headers = {}) =>
+    fetch(`${site.server.url}/mcp`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${site.server.ownerKey}`, 'content-type': 'application/json', ...headers },
+      body,
+    });
+  const message = (fields: object) => JSON.stringify({ jsonrpc: '2.0', ...fields });
+
   test.each([
-    ['no JSON', '{"jsonrpc"'],
-    ['no message', '{"hello": 1}'],
-    ['null', 'null'],
-    ['an empty batch', '[]'],
-    ['an unknown method', '{"jsonrpc": "2.0", "id": 1, "method": "nothing/here"}'],
-    ['a call without a name', '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {}}'],
-  ])('%s gets an error', async (_, body) => {
-    const headers = { authorization: `Bearer ${site.server.ownerKey}`, 'content-type': 'application/json' };
-    const response = await fetch(`${site.server.url}/mcp`, { method: 'POST', headers, body });
-    expect([response.status < 500, (await response.json()).error.message]).toEqual([true, expect.any(String)]);
+    ['no message', '{"hello": 1}', 400, -32600],
+    ['null', 'null', 400, -32600],
+    ['an empty batch', '[]', 400, -32600],
+    ['a response', message({ id: 1, result: {} }), 400, -32600],
+    ['an unknown method', message({ id: 1, method: 'nothing/here' }), 200, -32601],
+    ['a call without a name', message({ id: 1, method: 'tools/call', params: {} }), 200, expect.any(Number)],
+  ])('%s gets an error', async (_, body, status, code) => {
+    const response = await post(body);
+    expect(response.status).toBe(status);
+    expect(await response.json()).toMatchObject({ jsonrpc: '2.0', error: { code, message: expect.any(String) } });
+  });
+
+  test.each(eras)('bad JSON from a %s client gets a parse error, which does not echo it', async (era) => {
+    const response = await post('{"jsonrpc": secret', { 'mcp-protocol-version': era });
+    expect(response.status).toBe(400);
+    expect(await response.json()).toEqual({
+      jsonrpc: '2.0',
+      id: null,
+      error: {
+        code: -32700,
+        message: 'The request body is not valid JSON in UTF-8. Send one JSON object.',
+        data: { code: 'INVALID' },
+      },
+    });
+  });
+
+  test('a request is answered with 200, and a notification with 202', async () => {
+    const responses = await Promise.all([
+      post(message({ id: 1, method: 'ping' })),
+      post(message({ id: 2, method: 'tools/call', params: { name: 'whoami' } })),
+      post(message({ method: 'notifications/initialized' })),
+    ]);
+    expect(responses.map(({ status }) => status)).toEqual([200, 200, 202]);
+  });
+
+  test.each(['1999-01-01', '2099-01-01', 'newest'])('the protocol version %s is refused', async (version) => {
+    const project = await site.server.project();
+    const identifier = await project.file();
+    const headers = { authorization: `Bearer ${project.key}`, 'mcp-protocol-version': version };
+    const pull = await post(message({ id: 7, method: 'tools/call', params: { name: 'next_issue' } }), headers);
+    expect(pull.status).toBe(400);
+    expect(await pull.json()).toMatchObject({ id: 7, error: { message: expect.stringContaining(version) } });
+    expect((await post(message({ method: 'notifications/initialized' }), headers)).status).toBe(400);
+    expect(await project.owner.call('check_claim', { identifier })).toMatchObject({ state: 'unclaimed' });
+  });
+
+  test('a client that tries OAuth after a 401 is told to send a key', async () => {
+    const advice = /does not use OAuth.*"Authorization: Bearer KEY".*dibs key create/;
+    const redirectUrl = 'http://127.0.0.1/callback';
+    const authProvider = {
+      redirectUrl,
+      clientMetadata: { redirect_uris: [redirectUrl] },
+      clientInformation: () => undefined,
+      saveClientInformation: () => undefined,
+      tokens: () => undefined,
+    };
+    const transport = new StreamableHTTPClientTransport(new URL('/mcp', site.server.url), { authProvider });
+    await expect(new Client({ name: 'test', version: '1' }).connect(transport)).rejects.toThrow(advice);
+
+    const discovery = await fetch(`${site.server.url}/.well-known/oauth-protected-resource/mcp`);
+    expect([discovery.status, (await discovery.json()).error.message]).toEqual([404, expect.stringMatching(advice)]);
+  });
+});
+
+describe('MCP over stdio', () => {
+  const envelope = {
+    'io.modelcontextprotocol/protocolVersion': eras[1],
+    'io.modelcontextprotocol/clientInfo': { name: 'test', version: '1' },
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const initialize = { protocolVersion: eras[0], capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  const machine = newMachine();
+  let env;
+  beforeAll(async () => {
+    const server = await machine.serve();
+    const project = await server.project(undefined, 'ACME');
+    await project.file();
+    env = { DIBS_URL: server.url, DIBS_KEY: project.key };
+  });
+
+  test.each(eras)('the proxy answers a %s client that errs, and goes on serving it', async (era) => {
+    const { child, exited } = machine.spawn(['mcp'], { env });
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    const exchange = async (line: string) => {
+      child.stdin.write(`${line}\n`);
+      return JSON.parse((await lines.next()).value);
+    };
+    const request = (method: string, params: object) =>
+      exchange(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }));
+    const call = (name: string, args: object) =>
+      request('tools/call', { name, arguments: args, _meta: era === eras[1] ? envelope : undefined });
+    if (era === eras[0]) await request('initialize', initialize);
+
+    expect(await exchange('\n{"jsonrpc"')).toMatchObject({ id: null, error: { code: -32700 } });
+    expect(await exchange('{"id": 5, "method": "ping"}')).toMatchObject({ id: 5, error: { code: -32600 } });
+    expect((await call('nextissue', {})).error).toEqual({
+      code: -32602,
+      message: 'There is no tool "nextissue". Did you mean next_issue?',
+      data: { code: 'NOT_FOUND' },
+    });
+    // Longer than a pipe carries at once, so that the line arrives in pieces.
+    const body = '日本\u2028'.repeat(20_000);
+    const saved = await call('save_issue', { identifier: 'ACME-1', title: era, body, wait_for_previous: true });
+    expect(saved.result.structuredContent).toMatchObject({ issue: { title: era } });
+    child.stdin.end();
+    expect(await exited).toMatchObject({ code: 0 });
   });
 });

@@ -8,6 +8,7 @@ import type { ProjectOptions } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
 import { printNotice } from '../terminal/output.js';
 import { AgentSession } from './agent-session.js';
+import { answerMalformedLines } from './malformed-lines.js';
 import { Uplink } from './uplink.js';
 
 const parentCheckMs = 250;
@@ -39,6 +40,7 @@ export async function runProxy({ project }: ProjectOptions): Promise<void> {
     });
     return server;
   });
+  answerMalformedLines(process.stdin, process.stdout);
 
   // A process that the agent started may keep standard input open after the agent's death.
   const parentPid = process.ppid;

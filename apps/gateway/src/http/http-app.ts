@@ -5,6 +5,7 @@ import type { FastifyReply } from 'fastify';
 import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 import { requireTrustedSource } from '../access/host-check.js';
+import { adviseOAuthClients } from '../access/oauth-advice.js';
 import type { GatewayOptions } from '../options.js';
 import { sendRefusal } from './refusal.filter.js';
 
@@ -28,6 +29,7 @@ export async function createHttpApp(module: DynamicModule, options: GatewayOptio
     }
     done();
   });
+  adviseOAuthClients(fastify);
   return NestFactory.create<NestFastifyApplication>(module, adapter, {
     bodyParser: false,
     logger: false,

@@ -1,9 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { isJSONRPCNotification, isJSONRPCRequest, type RequestId } from '@modelcontextprotocol/sdk/types.js';
 import { classifyInboundRequest } from '@modelcontextprotocol/server';
-import { Controller, Delete, Get, type OnModuleDestroy, type OnModuleInit, Post, Req, Res } from '@nestjs/common';
+import {
+  Controller,
+  Delete,
+  Get,
+  HttpCode,
+  type OnModuleDestroy,
+  type OnModuleInit,
+  Post,
+  Req,
+  Res,
+} from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { headers } from '#contract/headers';
+import { ProtocolError } from '#contract/mcp/protocol-error';
 import { toolResult } from '#contract/mcp/surface';
 import { Refusal } from '#contract/refusal';
 import { Departure, following } from '#engine/departure';
@@ -11,9 +22,9 @@ import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import type { CallContext } from '../calls/call.js';
 import { Dispatcher } from '../calls/dispatcher.js';
-import { parseBody } from '../http/body.js';
 import { GatewayOptions } from '../options.js';
 import { LegacyEra } from './legacy-era.js';
+import { notARequest, parseMessage, requireKnownVersion } from './malformed-requests.js';
 import { ModernEra } from './modern-era.js';
 import { isPlainCall, plainAnswer, type PlainCall } from './plain-calls.js';
 
@@ -54,25 +65,17 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
   }
 
   @Post()
+  @HttpCode(200)
   async post(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const context = await this.authenticator.authenticate(request, reply);
-    const body = parseBody(request.body) as Message | undefined;
-    // The dispatcher counts tool calls, so that their refusal is a tool's result.
-    if (body?.method !== 'tools/call') this.rateLimiter.take(context.caller.keyId);
-    context.caller.agent.runtime ??= runtimeOf(request, body);
-
-    if (isPlainCall(body, request.headers['mcp-protocol-version'] as string | undefined))
-      return void reply.type('application/json; charset=utf-8').send(await this.answerPlainly(body, context));
-    if (!isLegacy(request, body)) return reply.send(await this.modern.answer(request, body, context));
-    const messages: unknown[] = Array.isArray(body) ? body : [body];
-    if (messages.length > maxBatchSize)
-      throw new Refusal('TOO_LARGE', `A batch is limited to ${maxBatchSize} messages. Send fewer.`);
-    const answers = (await Promise.all(messages.map((message) => this.answerLegacy(message, context)))).filter(Boolean);
-
-    // The session id is only a name, so that any gateway can take the next request. It also remembers the runtime.
-    if (body?.method === 'initialize')
-      reply.header(headers.mcpSession, `${slug(body.params?.clientInfo?.name) ?? ''}~${randomUUID()}`);
-    return answers.length === 0 ? reply.status(202).send() : reply.send(Array.isArray(body) ? answers : answers[0]);
+    let body: Message | undefined;
+    try {
+      body = parseMessage(request.body) as Message | undefined;
+      await this.answer(body, context, request, reply);
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      return reply.status(400).send(error.responseTo(body));
+    }
   }
 
   /** The server sends nothing unasked, and keeps no transport session that could be ended. */
@@ -87,6 +90,32 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     return this.openStream(request, reply);
   }
 
+  private async answer(
+    body: Message | undefined,
+    context: CallContext,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<void> {
+    // The dispatcher counts tool calls, so that their refusal is a tool's result.
+    if (body?.method !== 'tools/call') this.rateLimiter.take(context.caller.keyId);
+    context.caller.agent.runtime ??= runtimeOf(request, body);
+
+    const protocolVersion = request.headers['mcp-protocol-version'] as string | undefined;
+    if (isPlainCall(body, protocolVersion))
+      return void reply.type('application/json; charset=utf-8').send(await this.answerPlainly(body, context));
+    if (!isLegacy(request, body)) return reply.send(await this.modern.answer(request, body, context));
+    requireKnownVersion(protocolVersion);
+    const messages: unknown[] = Array.isArray(body) ? body : [body];
+    if (messages.length > maxBatchSize)
+      throw new Refusal('TOO_LARGE', `A batch is limited to ${maxBatchSize} messages. Send fewer.`);
+    const answers = (await Promise.all(messages.map((message) => this.answerLegacy(message, context)))).filter(Boolean);
+
+    // The session id is only a name, so that any gateway can take the next request. It also remembers the runtime.
+    if (body?.method === 'initialize')
+      reply.header(headers.mcpSession, `${slug(body.params?.clientInfo?.name) ?? ''}~${randomUUID()}`);
+    return answers.length === 0 ? reply.status(202).send() : reply.send(Array.isArray(body) ? answers : answers[0]);
+  }
+
   private async answerPlainly(call: PlainCall, context: CallContext): Promise<string> {
     const result = await this.cancelably(call, context, (own) =>
       toolResult(call.params, (tool, args) => this.dispatcher.dispatch(tool, args, own)),
@@ -96,12 +125,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
 
   private async answerLegacy(message: unknown, context: CallContext): Promise<object | undefined> {
     if (isJSONRPCRequest(message)) return this.cancelably(message, context, (own) => this.legacy.answer(message, own));
-    if (!isJSONRPCNotification(message)) {
-      throw new Refusal(
-        'INVALID',
-        'The body is not a JSON-RPC 2.0 request. Use an MCP client, or POST /api/v1/OPERATION.',
-      );
-    }
+    if (!isJSONRPCNotification(message)) throw notARequest();
     if (message.method === 'notifications/cancelled')
       this.cancelers.get(cancelKey(context, message.params?.requestId))?.abort();
     return undefined;

@@ -1,5 +1,5 @@
 import { type RequestId, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
-import type { ToolResult } from '#contract/mcp/surface';
+import { isToolName, type ToolResult } from '#contract/mcp/surface';
 
 // Nearly every request of the older era is a plain tool call. The SDKs would check each against their schemas several
 // times, so these skip them. Anything unusual still goes to the SDKs.
@@ -19,7 +19,7 @@ export function isPlainCall(body: unknown, protocolVersion: string | undefined):
   return (
     (typeof body.id === 'string' || Number.isSafeInteger(body.id)) &&
     Object.keys(body).length === 4 &&
-    typeof name === 'string' &&
+    isToolName(name) &&
     task === undefined &&
     isRecord(args) &&
     isRecord(meta) &&

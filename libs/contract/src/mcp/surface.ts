@@ -4,6 +4,7 @@ import { type OperationName, operations } from '../operations.js';
 import { quoted, Refusal } from '../refusal.js';
 import { version } from '../version.js';
 import { instructions, prompts } from './guidance.js';
+import { jsonRpcCodes, ProtocolError } from './protocol-error.js';
 
 // What an MCP server for Dibs answers, in the shapes that both protocol eras share.
 
@@ -11,6 +12,10 @@ export const serverInfo = { name: 'dibs', version };
 export const serverOptions = { capabilities: { tools: {}, prompts: {} }, instructions };
 
 const toolNames = (Object.keys(operations) as OperationName[]).filter((name) => operations[name].tool);
+
+export function isToolName(name: unknown): name is OperationName {
+  return toolNames.includes(name as OperationName);
+}
 
 /** These overwrite or take away what others rely on: the fields of an issue, a link or a claim. */
 const destructiveTools: OperationName[] = ['save_issue', 'remove_relation', 'release_issue'];
@@ -42,8 +47,7 @@ export function promptResult(name: string): PromptResult {
   const prompt = prompts.find((candidate) => candidate.name === name);
   if (!prompt) {
     const message = `There is no prompt ${quoted(name)}. Use ${prompts.map((known) => known.name).join(' or ')}.`;
-    const invalidParams = -32602;
-    throw Object.assign(new Error(message), { code: invalidParams });
+    throw new ProtocolError(jsonRpcCodes.invalidParams, message);
   }
   return {
     description: prompt.description,
@@ -62,16 +66,17 @@ export interface ToolCall {
   arguments?: object;
 }
 
-/** Runs a tool by name, and puts its result or its refusal into MCP's shape. */
+/** Runs a tool by name, and puts its result or its refusal into MCP's shape. An unknown name is a protocol error. */
 export async function toolResult(
   { name, arguments: args }: ToolCall,
   run: (name: OperationName, args: object | undefined) => Promise<object>,
 ): Promise<ToolResult> {
+  if (!isToolName(name)) {
+    const message = `There is no tool ${quoted(name)}. Did you mean ${nearest(name, toolNames)}?`;
+    throw ProtocolError.from(jsonRpcCodes.invalidParams, new Refusal('NOT_FOUND', message));
+  }
   try {
-    const tool = toolNames.find((known) => known === name);
-    if (!tool)
-      throw new Refusal('NOT_FOUND', `There is no tool ${quoted(name)}. Did you mean ${nearest(name, toolNames)}?`);
-    return carrying(await run(tool, args && withoutClientArguments(args)));
+    return carrying(await run(name, args && withoutClientArguments(args)));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { ...carrying(error.toBody()), isError: true };
