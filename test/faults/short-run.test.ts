@@ -7,9 +7,13 @@ import { postgresInstalled } from '../support/postgres-cluster.js';
 (postgresInstalled ? test : test.skip)(
   'a short fault run finds no violation',
   async () => {
-    const { stdout } = await execaNode(fileURLToPath(new URL('run.js', import.meta.url)), ['--short'], {
-      nodeOptions: [],
-    });
+    const { stdout } = await execaNode(
+      fileURLToPath(new URL('run.js', import.meta.url)),
+      ['--only', 'queue', '--short'],
+      {
+        nodeOptions: [],
+      },
+    );
     expect(stdout).toMatch(/^6 faults/m);
     expect(stdout).toMatch(/^0 violations/m);
   },

@@ -1,0 +1,32 @@
+import { parseArgs } from 'node:util';
+
+const usage = `npm run faults -- [options]
+  --only queue|landing  one kind of run; default: both
+  --short               a run of under a minute
+  --seed N              default: 1
+For the landing run:
+  --kills N             at least so many, shared among the layouts; default: 200
+  --layout NAME         repeatable; default: all
+  --main PATH           the main.js of another build
+  --keep FOLDER         copy each layout's repositories and log there`;
+
+export function readOptions() {
+  const text = { type: 'string' };
+  const flags = { only: text, seed: text, kills: text, main: text, keep: text };
+  try {
+    const { values } = parseArgs({
+      options: { ...flags, short: { type: 'boolean' }, layout: { ...text, multiple: true } },
+    });
+    if (![undefined, 'queue', 'landing'].includes(values.only)) throw new Error('--only takes queue or landing.');
+    return { ...values, seed: wholeNumber(values, 'seed') ?? 1, kills: wholeNumber(values, 'kills') };
+  } catch (error) {
+    console.error(`${error.message}\n\n${usage}`);
+    process.exit(2);
+  }
+}
+
+function wholeNumber(values, name) {
+  if (values[name] === undefined) return undefined;
+  if (!/^\d+$/.test(values[name])) throw new Error(`--${name} takes a whole number.`);
+  return Number(values[name]);
+}
