@@ -1,10 +1,10 @@
-# The full image has the compiler that better-sqlite3 needs where it finds no prebuilt binary.
-FROM node:22.22.0-bookworm AS build
+FROM node:22.22.0-bookworm-slim AS build
 WORKDIR /opt/dibs
 COPY package.json package-lock.json ./
 # The sources are not here yet, so the package must not build itself.
 RUN npm pkg delete scripts.prepare && npm ci
 COPY tsconfig.json ./
+COPY scripts/mark-executable.js scripts/
 COPY apps apps
 COPY libs libs
 RUN npm run build && npm prune --omit=dev
@@ -13,8 +13,7 @@ FROM node:22.22.0-bookworm-slim
 COPY --from=build /opt/dibs/package.json /opt/dibs/
 COPY --from=build /opt/dibs/node_modules /opt/dibs/node_modules
 COPY --from=build /opt/dibs/dist /opt/dibs/dist
-RUN chmod +x /opt/dibs/dist/apps/cli/src/main.js \
-  && ln -s /opt/dibs/dist/apps/cli/src/main.js /usr/local/bin/dibs \
+RUN ln -s /opt/dibs/dist/apps/cli/src/main.js /usr/local/bin/dibs \
   && install -d -o node -g node -m 700 /data
 USER node
 ENV DIBS_HOME=/data NODE_ENV=production
