@@ -3,6 +3,7 @@ import {
   chmodSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -12,7 +13,7 @@ import {
 } from 'node:fs';
 import type { PathLike, Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { Refusal } from '#contract/refusal';
+import { Refusal, quoted } from '#contract/refusal';
 
 function unlessAbsent<T>(read: () => T): T | undefined {
   try {
@@ -31,6 +32,17 @@ export function entryAt(path: PathLike): Stats | undefined {
 
 export function readIfPresent(path: string, encoding: BufferEncoding = 'utf8'): string | undefined {
   return unlessAbsent(() => readFileSync(path, encoding));
+}
+
+/** The names in a folder; none if it is absent or no folder. */
+export function namesIn(folder: string): string[] {
+  return unlessAbsent(() => readdirSync(folder)) ?? [];
+}
+
+/** A few of many paths, for a message. */
+export function somePaths(paths: string[], most = 10): string {
+  const rest = paths.length > most ? ` and ${paths.length - most} more` : '';
+  return paths.slice(0, most).map(quoted).join(', ') + rest;
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { dirname } from 'node:path';
 import { Refusal } from '#contract/refusal';
 
 export interface GitOptions {
@@ -7,6 +8,12 @@ export interface GitOptions {
   encoding?: 'utf8' | 'latin1';
   /** For calls that reach a remote: no prompt can appear, and git and its children end after this long. */
   networkTimeoutMs?: number;
+  /** Ends a call that reaches a remote early. */
+  signal?: AbortSignal;
+  /** For a short write to what the user shares: git finishes it even if this process's group is killed. */
+  outlivesCaller?: boolean;
+  /** `folder` may lie anywhere in a checkout. Otherwise it is the top, and git never looks above it. */
+  searchesUpward?: boolean;
 }
 
 export interface GitResult {
@@ -19,19 +26,24 @@ export interface GitResult {
 const locationVariables = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
 const noPrompts = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
 
+/** A hook may come from the branch under test, and Dibs takes no command from there. */
+export const withoutHooks = ['-c', 'core.hooksPath=/dev/null'];
+
 export function environmentOutsideHooks(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !locationVariables.test(name)));
 }
 
 /** Uses plain `spawn` because every CLI command loads this file, and start-up time counts. */
 export function tryGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const { input, encoding = 'utf8', networkTimeoutMs } = options;
+  const { input, encoding = 'utf8', networkTimeoutMs, signal, outlivesCaller = false } = options;
   if ([folder, ...args].some((word) => word.includes('\0'))) {
     return Promise.resolve({ ok: false, stdout: '', stderr: 'a name holds a NUL character' });
   }
   // Its own session has no terminal for ssh to prompt on, and can be ended as a group.
-  const detached = networkTimeoutMs !== undefined && process.platform !== 'win32';
-  const env = { ...environmentOutsideHooks(), ...noPrompts, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+  const detached = (outlivesCaller || networkTimeoutMs !== undefined) && process.platform !== 'win32';
+  // A worktree that has lost its link must not lead git to a checkout above it.
+  const ceiling = options.searchesUpward ? {} : { GIT_CEILING_DIRECTORIES: dirname(folder) };
+  const env = { ...environmentOutsideHooks(), ...noPrompts, ...ceiling, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
   return new Promise((resolve, reject) => {
     const child = spawn('git', ['-C', folder, ...args], { env, detached, windowsHide: true });
     const stdout: Buffer[] = [];
@@ -47,6 +59,8 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
       resolve({ ok: false, stdout: '', stderr: `no answer within ${networkTimeoutMs} ms` });
     };
     const timer = networkTimeoutMs === undefined ? undefined : setTimeout(giveUp, networkTimeoutMs);
+    signal?.addEventListener('abort', giveUp);
+    if (signal?.aborted) giveUp();
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
     // Git may exit before reading its input; the exit code tells.
@@ -57,6 +71,7 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
     });
     child.on('close', (exitCode) => {
       clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
       resolve({
         ok: exitCode === 0,
         stdout: Buffer.concat(stdout).toString(encoding),
@@ -78,6 +93,11 @@ export async function git(folder: string, args: readonly string[], options?: Git
 export async function askGit(folder: string, args: readonly string[]): Promise<string | undefined> {
   const { ok, stdout } = await tryGit(folder, args);
   return (ok && stdout.replace(/\n$/, '')) || undefined;
+}
+
+/** The entries of a listing that git separates with NUL characters. */
+export async function listGit(folder: string, args: readonly string[], options?: GitOptions): Promise<string[]> {
+  return fields(await git(folder, args, options), '\0');
 }
 
 export function fields(output: string, separator: '\n' | '\0'): string[] {

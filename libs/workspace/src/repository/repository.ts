@@ -16,7 +16,7 @@ export interface Repository {
 /** Undefined outside a checkout. Other trouble, such as no git or a repository that git distrusts, is a refusal. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const query = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
-  const { ok, stdout, stderr } = await tryGit(folder, query);
+  const { ok, stdout, stderr } = await tryGit(folder, query, { searchesUpward: true });
   if (!ok && /not a git repository|must be run in a work tree|cannot change to/.test(stderr)) return undefined;
   const [root, gitDir, commonDir, ...rest] = fields(stdout, '\n').map((path) => resolve(path));
   if (!ok || !root || !commonDir || rest.length > 0) {
@@ -61,6 +61,10 @@ export async function listBranches(repository: Repository): Promise<Map<string, 
   ];
   const lines = fields(await whileRefsStand(repository, 'branches', () => git(repository.mainCheckout, query)), '\n');
   return new Map(lines.map((line) => line.split(' ') as [string, string]));
+}
+
+export async function isAncestor(folder: string, older: string, newer: string): Promise<boolean> {
+  return older === newer || (await tryGit(folder, ['merge-base', '--is-ancestor', older, newer])).ok;
 }
 
 export function shortRef(ref: string): string {

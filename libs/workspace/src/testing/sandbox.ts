@@ -12,7 +12,7 @@ const home = scratchFolder();
 Object.assign(process.env, { HOME: home, XDG_CONFIG_HOME: home, GIT_CONFIG_NOSYSTEM: '1' });
 writeFileSync(
   join(home, '.gitconfig'),
-  '[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n',
+  '[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n[protocol "file"]\nallow = always\n',
 );
 
 export { scratchFolder };
@@ -59,6 +59,22 @@ export async function clonedRepository(...cloneOptions: string[]) {
   const root = join(scratchFolder(), awkwardName);
   git(origin, 'clone', ...cloneOptions, origin, root);
   return { repository: await requireRepository(root), origin };
+}
+
+/** A repository with the submodule `lib`, and the repository that the submodule comes from. */
+export async function repositoryWithSubmodule() {
+  const repository = await localRepository();
+  const library = (await localRepository({ 'lib.txt': 'one\n' })).root;
+  git(repository.root, 'submodule', 'add', library, 'lib');
+  commit(repository.root, {});
+  /** Moves the pointer on the default branch to a new commit of the library. */
+  const upgrade = (files: Record<string, string> = {}) => {
+    const pointer = commit(library, { 'lib.txt': 'two\n' });
+    git(join(repository.root, 'lib'), 'pull');
+    commit(repository.root, files);
+    return pointer;
+  };
+  return { repository, library, upgrade };
 }
 
 export const issue = (number: number) => ({ identifier: `ACME-${number}`, branch: `acme-${number}/fix` });

@@ -4,6 +4,8 @@ import { fields, git, tryGit } from '../repository/git.js';
 
 export interface Uncommitted {
   files: string[];
+  /** Those of them that are repositories of their own, which git does not track. */
+  repositories: string[];
   /** The newest change among them, in milliseconds since 1970. */
   changedAtMs?: number;
 }
@@ -14,8 +16,10 @@ export async function uncommittedChanges(path: string): Promise<Uncommitted> {
   const entries = fields(await git(path, status, { encoding: 'latin1' }), '\0');
   const rawNames = entries.map((entry) => entry.slice(3).replace(/\/$/, ''));
   const newest = rawNames.reduce((time, name) => Math.max(time, changeTimeMs(path, name)), 0);
+  const files = rawNames.map((name) => Buffer.from(name, 'latin1').toString());
   return {
-    files: rawNames.map((name) => Buffer.from(name, 'latin1').toString()),
+    files,
+    repositories: files.filter((_, index) => entries[index]!.endsWith('/')),
     changedAtMs: newest || undefined,
   };
 }

@@ -1,10 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
-import { readIfPresent } from '../files.js';
 import { git } from '../repository/git.js';
 import { whileRefsStand } from '../repository/ref-cache.js';
 import { findRepository, listBranches, shortRef, type Repository } from '../repository/repository.js';
+import { linkedGitDir } from './link.js';
 
 export interface Worktree {
   path: string;
@@ -49,11 +49,6 @@ function issueOfWorktree(repository: Repository, { branch, path }: Worktree, pre
   return byName && path === siblingPath(repository, byName) ? byName : undefined;
 }
 
-function linkedGitDir(path: string): string | undefined {
-  const target = /^gitdir: (.*)/.exec(readIfPresent(join(path, '.git')) ?? '')?.[1];
-  return target && resolve(path, target);
-}
-
 export async function listWorktrees(repository: Repository): Promise<Worktree[]> {
   const output = await whileRefsStand(repository, 'worktrees', () =>
     git(repository.mainCheckout, ['worktree', 'list', '--porcelain']),
@@ -67,22 +62,13 @@ export async function listWorktrees(repository: Repository): Promise<Worktree[]>
       const path = isMain ? repository.mainCheckout : resolve(value('worktree') ?? '');
       return {
         path,
-        gitDir: isMain ? repository.commonDir : usableGitDir(path),
+        gitDir: isMain ? repository.commonDir : linkedGitDir(path, repository.commonDir),
         commit: commit && /[^0]/.test(commit) ? commit : undefined,
         branch: ref && shortRef(ref),
         isMain,
         locked: /^locked\b/m.test(entry),
       };
     });
-}
-
-function usableGitDir(path: string): string | undefined {
-  try {
-    return linkedGitDir(path);
-  } catch {
-    // Unreadable, or another repository now stands there.
-    return undefined;
-  }
 }
 
 /** The issues of a project that have a worktree or a local branch here, by number. */

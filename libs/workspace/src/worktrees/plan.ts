@@ -3,7 +3,7 @@ import { Refusal, quoted } from '#contract/refusal';
 import { entryAt } from '../files.js';
 import { defaultRemote, findBase } from '../repository/base.js';
 import { tryGit } from '../repository/git.js';
-import { listBranches, shortRef, type Repository } from '../repository/repository.js';
+import { isAncestor, listBranches, shortRef, type Repository } from '../repository/repository.js';
 import { shellWords } from '../shell-words.js';
 import { findIssueWork, issueOfBranch, requireIdentifier, siblingPath, type IssueWork, type Worktree } from './list.js';
 import { describeOccupants } from './marks.js';
@@ -63,7 +63,8 @@ async function decide(repository: Repository, work: IssueWork, request: Worktree
   const local = preferring(existing?.branch ?? request.branch, work.branches);
   const remote = preferring(local?.name ?? request.branch, remotes);
   const branch = local?.name ?? remote?.name ?? request.branch;
-  const newer = local && remote?.name === local.name && !(await isAncestor(repository, remote.commit, local.commit));
+  const newer =
+    local && remote?.name === local.name && !(await isAncestor(repository.mainCheckout, remote.commit, local.commit));
   const behind = newer
     ? [`${shortRef(remote.ref)} has commits that ${branch} lacks. Merge them before you go on.`]
     : [];
@@ -83,7 +84,7 @@ async function decide(repository: Repository, work: IssueWork, request: Worktree
   const add = ['worktree', 'add', '--quiet'];
   if (local) {
     const steps = [...forget, [...add, path, branch]];
-    const catchesUp = newer && (await isAncestor(repository, local.commit, remote.commit));
+    const catchesUp = newer && (await isAncestor(repository.mainCheckout, local.commit, remote.commit));
     if (catchesUp) steps.push(['-C', path, 'merge', '--quiet', '--ff-only', remote.ref]);
     return { path, branch, source: 'local-branch', steps, warnings: [...(catchesUp ? [] : behind), ...unusedBase] };
   }
@@ -100,10 +101,6 @@ async function decide(repository: Repository, work: IssueWork, request: Worktree
 
 function preferring<T extends { name: string }>(name: string, branches: T[]): T | undefined {
   return branches.find((branch) => branch.name === name) ?? branches[0];
-}
-
-async function isAncestor(repository: Repository, older: string, newer: string): Promise<boolean> {
-  return older === newer || (await tryGit(repository.mainCheckout, ['merge-base', '--is-ancestor', older, newer])).ok;
 }
 
 async function remoteBranches(

@@ -15,6 +15,8 @@ export interface WorktreeRecord {
   /** Set when the branch began at a given ref, whose commits are not its own. */
   startCommit?: string;
   setupDone?: boolean;
+  /** The ignored files that came from the user's checkout. They are never the work. */
+  copied?: string[];
 }
 
 const recordIn = (gitDir: string): string => join(gitDir, 'dibs', 'worktree.json');

@@ -1,0 +1,39 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { entryAt, isInside, namesIn, readIfPresent } from '../files.js';
+
+/**
+ * A linked worktree's own git folder. Undefined unless its `.git` file leads into a repository's `worktrees` folder,
+ * and that leads back: whoever works there can rewrite the file, and git runs what a git folder's config names.
+ * Give `commonDir` wherever the repository is known.
+ */
+export function linkedGitDir(path: string, commonDir?: string): string | undefined {
+  try {
+    if (!entryAt(join(path, '.git'))?.isFile()) return undefined;
+    const target = /^gitdir: (.*?)[\r\n]*$/.exec(readIfPresent(join(path, '.git')) ?? '')?.[1];
+    if (!target) return undefined;
+    const top = realpathSync(path);
+    const gitDir = realpathSync(resolve(top, target));
+    const parent = dirname(gitDir);
+    const isOwn = commonDir
+      ? parent === realpathSync(join(commonDir, 'worktrees'))
+      : basename(parent) === 'worktrees' && !isInside(top, gitDir);
+    return isOwn && realpathSync(worktreePathOf(gitDir) ?? gitDir) === top ? gitDir : undefined;
+  } catch {
+    // Unreadable, or it leads nowhere.
+    return undefined;
+  }
+}
+
+/** The git folder that the repository keeps for `path`, whether or not the worktree is still there. */
+export function registeredGitDir(commonDir: string, path: string): string | undefined {
+  const parent = join(commonDir, 'worktrees');
+  return namesIn(parent)
+    .map((name) => join(parent, name))
+    .find((gitDir) => worktreePathOf(gitDir) === path);
+}
+
+function worktreePathOf(gitDir: string): string | undefined {
+  const link = readIfPresent(join(gitDir, 'gitdir'))?.replace(/[\r\n]+$/, '');
+  return link ? dirname(resolve(gitDir, link)) : undefined;
+}

@@ -1,0 +1,88 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { entryAt, namesIn } from '../files.js';
+import { askGit, fields, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
+import { isPushed, resolveCommit } from '../repository/repository.js';
+import { uncommittedChanges } from './changes.js';
+
+const updateTimeoutMs = 600_000;
+
+/** An entry of the index that points at another repository's commit. */
+export interface Submodule {
+  name: string;
+  folder: string;
+  pointer: string;
+  /** Absent while it is not checked out. */
+  head?: string;
+}
+
+/** Those in conflict are left out. */
+export async function listSubmodules(path: string): Promise<Submodule[]> {
+  const submodules: Submodule[] = [];
+  for (const entry of await listGit(path, ['ls-files', '-z', '--stage'])) {
+    const [, pointer, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
+    if (!pointer || !name) continue;
+    const folder = join(path, name);
+    const head = entryAt(join(folder, '.git')) && (await resolveCommit(folder, 'HEAD'));
+    submodules.push({ name, folder, pointer, head });
+  }
+  return submodules;
+}
+
+/** The paths that `.gitmodules` gives an address for. Without one, nobody can fetch what a pointer names. */
+export async function declaredSubmodules(path: string): Promise<Set<string>> {
+  const query = ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`];
+  const entries = fields((await tryGit(path, query)).stdout, '\0');
+  return new Set(entries.map((entry) => entry.slice(entry.indexOf('\n') + 1)));
+}
+
+/** What a submodule's folder holds that no commit of the outer repository would carry, in words. */
+export async function workInSubmodule({ folder, pointer, head }: Submodule): Promise<string | undefined> {
+  // Git does not look into the folder of a submodule that is not checked out.
+  if (!head) return namesIn(folder).length > 0 ? 'has files, but is not checked out' : undefined;
+  if ((await uncommittedChanges(folder)).files.length > 0) return 'has uncommitted changes';
+  return head === pointer || (await isFetchable(folder, head)) ? undefined : 'is at a commit that its remote lacks';
+}
+
+/** Whether a submodule's remote has the commit, as last seen or else as it answers now. */
+export async function isFetchable(folder: string, commit: string): Promise<boolean> {
+  if (!(await resolveCommit(folder, commit))) return false;
+  if (await isPushed(folder, commit)) return true;
+  const { stdout } = await tryGit(folder, ['ls-remote', '--quiet'], { networkTimeoutMs: 60_000 });
+  const input = fields(stdout, '\n')
+    .map((line) => `^${line.split('\t')[0]}\n`)
+    .join('');
+  return (await git(folder, ['rev-list', '--max-count=1', '--ignore-missing', commit, '--stdin'], { input })) === '';
+}
+
+/**
+ * A merge moves a submodule's pointer, but not its checkout. Committing that checkout would revert the merge.
+ * It lags if it stands on an earlier pointer, and was never on the present one.
+ */
+export async function isLagging(path: string, { name, folder, pointer, head }: Submodule): Promise<boolean> {
+  if (!head || head === pointer) return false;
+  const visits = fields((await askGit(folder, ['reflog', '--format=%H %gs', 'HEAD'])) ?? '', '\n');
+  if (visits.some((visit) => visit.startsWith(pointer) && !visit.startsWith(`${pointer} clone:`))) return false;
+  const history = ['log', '--full-history', '-m', '--format=', '--raw', '--no-abbrev', 'HEAD', '--', name];
+  return (await git(path, ['--literal-pathspecs', ...history])).includes(head);
+}
+
+/** Checks out these submodules at their pointers. Resolves to git's complaint, if any. */
+export async function updateSubmodules(path: string, names: string[]): Promise<string | undefined> {
+  if (names.length === 0) return undefined;
+  const update = ['--literal-pathspecs', 'submodule', 'update', '--quiet', '--init', '--checkout', '--recursive'];
+  const options = { networkTimeoutMs: updateTimeoutMs };
+  const { ok, stderr } = await tryGit(path, [...withoutHooks, ...update, '--', ...names], options);
+  return ok ? undefined : stderr;
+}
+
+/** After a merge. One that cannot follow is emptied, if that loses nothing, so that no commit can pick it up. */
+export async function followPointers(path: string): Promise<void> {
+  for (const submodule of await listSubmodules(path)) {
+    const { name, folder, head, pointer } = submodule;
+    if (!head || head === pointer || !(await updateSubmodules(path, [name]))) continue;
+    const hasOwnGitFolder = entryAt(join(folder, '.git'))?.isDirectory();
+    if (hasOwnGitFolder || (await askGit(folder, ['status', '--porcelain', '--ignored', '-unormal']))) continue;
+    for (const entry of namesIn(folder)) rmSync(join(folder, entry), { recursive: true });
+  }
+}
