@@ -3,7 +3,7 @@ import { quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
 import { currentFolder, findBinding } from './home/bindings.js';
 import { type Binding, keystorePath, localServerName, readKeystore, type ServerName } from './home/keystore.js';
-import { findLocalServer } from './home/local-server.js';
+import { findLocalServer, hiddenServerUrl } from './home/local-server.js';
 
 export interface ProjectOptions {
   project?: string;
@@ -30,6 +30,15 @@ export function chosenServer(folder = currentFolder()): ServerName {
 export function urlOf(server: ServerName): string {
   const url = server === localServerName ? findLocalServer()?.url : server;
   if (url !== undefined) return url;
+  const hidden = hiddenServerUrl();
+  if (hidden) {
+    const next =
+      "An agent should use Dibs's MCP tools, which run outside it. Otherwise run this outside, or set DIBS_URL and DIBS_KEY";
+    throw new Refusal(
+      'UNAVAILABLE',
+      `This command runs in a sandbox, which hides the Dibs server at ${hidden}. ${next}.`,
+    );
+  }
   throw new Refusal(
     'UNAVAILABLE',
     'No Dibs server is running here. Start one with `dibs start` or `dibs serve`, or set DIBS_URL and DIBS_KEY.',

@@ -11,6 +11,8 @@ export interface ClientOptions {
   project?: string | undefined;
   session?: string | undefined;
   agent?: AgentInfo;
+  /** Room that a result must leave for each of its grants, which a proxy adds to. */
+  grantRoomBytes?: number;
   /** How long to keep trying while the gateway is away or overloaded. The default, 0, tries once. */
   retryMs?: number;
   /** Gives the address before each try, for a server that may come back on another port. */
@@ -55,12 +57,13 @@ export class DibsClient {
   }
 
   private headers(): OutgoingHttpHeaders {
-    const { key, project, session, agent = {} } = this.options;
+    const { key, project, session, agent = {}, grantRoomBytes } = this.options;
     const sent: OutgoingHttpHeaders = { 'content-type': 'application/json', [headers.idempotencyKey]: randomUUID() };
     if (!/^[!-~]*$/.test(key))
       throw new Refusal('UNAUTHORIZED', 'The key has characters that no key has. Check DIBS_KEY.');
     sent.authorization = `Bearer ${key}`;
     if (session !== undefined) sent[headers.session] = session;
+    if (grantRoomBytes !== undefined) sent[headers.grantRoom] = grantRoomBytes;
     for (const [name, value] of Object.entries({ ...agent, project })) {
       // A header holds 255 characters, and an escape must not be cut in two.
       const encoded = encodeURIComponent(Buffer.from(String(value)).toString())

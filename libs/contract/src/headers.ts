@@ -8,6 +8,7 @@ export const headers = {
   machine: 'dibs-machine',
   resumeId: 'dibs-resume-id',
   pushed: 'dibs-pushed',
+  grantRoom: 'dibs-grant-room',
 } as const;
 
 /** What a caller says about itself. It describes, and identifies nobody. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { followRules, openWindow, startAgent } from './testing/agent.js';
-import { Developer } from './testing/developer.js';
+import { Developer, eventually } from './testing/developer.js';
 
 const developer = new Developer();
 
@@ -56,13 +56,33 @@ test('a window is told of its claims after /clear, its proxy ends with it, and a
   const { stdout } = await window.hook('session-start', { session_id: 'cleared', source: 'clear' });
   expect(stdout).toContain(`${identifier} "Mine"`);
   expect(stdout).not.toContain(otherIssue);
+  await eventually(async () => (await shop.issue(identifier)).holder.resumeId === 'cleared');
   await Promise.all([window.kill(), other.kill()]);
 
   const resumed = await openWindow(developer, shop.root, 'cleared');
   expect((await resumed.hook('session-start', { session_id: 'cleared', source: 'resume' })).stdout).toContain(
     identifier,
   );
-  expect((await resumed.call('whoami')).claims).toMatchObject([{ identifier, resumeId: 'cleared' }]);
+  expect((await resumed.call('whoami')).claims).toMatchObject([
+    { identifier, resumeId: 'cleared', runtime: 'claude-code' },
+  ]);
+});
+
+test("Codex's conversation is recorded, and its claims come back when it is resumed", async () => {
+  const shop = await developer.bound();
+  const identifier = await shop.file();
+  const call = async (name, threadId) => {
+    // As when Codex is started from Claude Code's shell.
+    const env = { CLAUDE_CODE_SESSION_ID: 'inherited' };
+    const agent = await startAgent(developer, shop.root, { name: 'codex-mcp-client', env });
+    const { structuredContent } = await agent.client.callTool({ name, arguments: {}, _meta: { threadId } });
+    await agent.kill();
+    return structuredContent;
+  };
+  await call('next_issue', 'thread-1');
+  expect((await shop.issue(identifier)).holder.resumeId).toBe('thread-1');
+  expect((await call('whoami', undefined)).claims).toEqual([]);
+  expect((await call('whoami', 'thread-1')).claims).toMatchObject([{ identifier, runtime: 'codex-mcp-client' }]);
 });
 
 test('the team hooks keep tasks and claims in step, and block nothing outside a bound repository', async () => {
@@ -76,6 +96,8 @@ test('the team hooks keep tasks and claims in step, and block nothing outside a 
     (await window.hook('task-completed', task)).status,
   ];
   expect(await codes()).toEqual([2, 2, 0]);
+  const idle = async (teammate_name) => (await window.hook('teammate-idle', { teammate_name })).status;
+  expect([await idle('a'), await idle('a'), await idle('b')]).toEqual([2, 0, 2]);
   expect(await window.hook('teammate-idle', { cwd: developer.folder })).toEqual({ status: 0, stdout: '', stderr: '' });
   await window.call('claim_issue', { identifier });
   expect(await codes()).toEqual([0, 0, 2]);

@@ -18,7 +18,7 @@ describeInBrowser('the pages of the Dash', (site) => {
     await card.getByText('Retry webhooks').waitFor();
     await claude.call('checkpoint', { identifier, note: 'Half done' });
     await card.getByText('Half done').waitFor();
-    expect(await card.innerText()).toMatch(/claude-code[^]*owner on box[^]*\d+ min left[^]*claude --resume a-1/);
+    expect(await card.innerText()).toMatch(/Claude Code[^]*owner on box[^]*\d+ min left[^]*claude --resume a-1/);
 
     await file({ title: 'Sign the contract', work: false });
     await file({ title: 'Drop the table', status: 'blocked', note: 'Ask finance' });
@@ -111,7 +111,7 @@ describeInBrowser('the pages of the Dash', (site) => {
     await codex.call('save_issue', { identifier, status: 'done', note: 'All green' });
     const page = await site.open(owner, 'activity');
     await region(page, 'Hash chain').getByText('Intact').waitFor();
-    await region(page, 'Usage').getByRole('row', { name: 'owner codex 1 1 0' }).waitFor();
+    await region(page, 'Usage').getByRole('row', { name: 'owner Codex 1 1 0' }).waitFor();
     expect(await page.getByRole('figure', { name: 'Completed' }).locator('strong').innerText()).toBe('1');
     await region(page, 'Log').getByText('All green').waitFor();
     expect(await seriousFindings(page)).toEqual([]);

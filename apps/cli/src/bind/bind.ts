@@ -2,11 +2,10 @@ import { hostname } from 'node:os';
 import { basename, relative, resolve } from 'node:path';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
-import { wireClaudeHooks } from '#workspace/clients/claude-hooks';
 import { detectClients } from '#workspace/clients/detect';
 import { keepOutOfGit } from '#workspace/clients/exclude';
-import { clientFiles, clientNamed, clients } from '#workspace/clients/table';
-import { wireClient } from '#workspace/clients/wiring';
+import { wiringPartsOf } from '#workspace/clients/parts';
+import { agentWorktreesFolder, clientFiles, clientNamed, clients } from '#workspace/clients/table';
 import { entryAt, type FileChange } from '#workspace/files';
 import { defaultBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
@@ -73,6 +72,14 @@ export async function bind(options: BindOptions): Promise<void> {
         `${title}: ${outcome === 'written' ? `wrote ${file}` : `${file} is up to date`}. ${message ?? ''}`.trim(),
       );
   }
+  for (const { name, title, granted } of wired.map(clientNamed)) {
+    const isWired = changes.every(({ client, outcome }) => client !== name || outcome !== 'skipped');
+    if (granted && isWired) lines.push(`${title} may now ${granted}.`);
+  }
+  if (wired.length > 0)
+    lines.push(
+      `Agents work in ${agentWorktreesFolder}, which git ignores. Have your test runner and watchers skip it.`,
+    );
   if (excluded.length > 0)
     lines.push('Git ignores the new files here, and worktrees get a copy. To share one: git add -f FILE');
   if (!named && wired.length === 0) warnings.push('No coding agent is wired. Name one with `dibs bind --client NAME`.');
@@ -146,17 +153,12 @@ async function wire(
   const launch = installedLaunch();
   const isThere = (file: string): boolean => entryAt(resolve(root, file)) !== undefined;
   const absent = clientFiles.filter((file) => !isThere(file));
-  const changes = names.flatMap((client) => {
-    const { title } = clientNamed(client);
-    const hooks =
-      client === 'claude' ? [{ title: `${title} hooks`, change: wireClaudeHooks(root, launch, { teams }) }] : [];
-    return [{ title, change: wireClient(root, client, launch) }, ...hooks].map(({ title, change }) => ({
-      ...change,
-      client,
-      title,
-      file: relative(root, resolve(root, change.file)),
-    }));
-  });
+  const changes = names.flatMap((client) =>
+    wiringPartsOf(client).map(({ title, wire }) => {
+      const change = wire(root, launch, { teams });
+      return { ...change, client, title, file: relative(root, resolve(root, change.file)) };
+    }),
+  );
   const excluded = absent.filter(isThere);
   keepOutOfGit(repository, excluded);
   return { changes, excluded };

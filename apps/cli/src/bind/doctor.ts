@@ -1,8 +1,6 @@
 import { statSync } from 'node:fs';
 import { Refusal } from '#contract/refusal';
-import { checkClaudeHooks } from '#workspace/clients/claude-hooks';
-import { clientNamed } from '#workspace/clients/table';
-import { checkClient } from '#workspace/clients/wiring';
+import { wiringPartsOf } from '#workspace/clients/parts';
 import { entryAt } from '#workspace/files';
 import { findBase } from '#workspace/repository/base';
 import { findRepository, requireRepository } from '#workspace/repository/repository';
@@ -83,13 +81,8 @@ async function checkWiring(folder: string): Promise<Check[]> {
   const repository = await findRepository(folder);
   if (!repository) return [];
   const [root, launch] = [wiredRoot(repository), installedLaunch()];
-  return (findBinding(folder)?.clients ?? []).flatMap((client) => {
-    const { title } = clientNamed(client);
-    const hooks = client === 'claude' ? [{ name: `${title} hooks`, ...checkClaudeHooks(root, launch) }] : [];
-    return [{ name: title, ...checkClient(root, client, launch) }, ...hooks].map(({ name, state, message }) => ({
-      name,
-      ok: state === 'ok',
-      message,
-    }));
+  return (findBinding(folder)?.clients ?? []).flatMap(wiringPartsOf).map(({ title, check }) => {
+    const { state, message } = check(root, launch);
+    return { name: title, ok: state === 'ok', message };
   });
 }

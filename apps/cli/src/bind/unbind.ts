@@ -1,8 +1,11 @@
 import { Refusal } from '#contract/refusal';
-import { unwireClaudeHooks } from '#workspace/clients/claude-hooks';
+import { clearAgentFolder, stopIgnoringAgentFolders } from '#workspace/clients/agent-folder';
 import { letIntoGit } from '#workspace/clients/exclude';
-import { unwireClient } from '#workspace/clients/wiring';
-import { requireRepository } from '#workspace/repository/repository';
+import { wiringPartsOf } from '#workspace/clients/parts';
+import { agentWorktreesFolder } from '#workspace/clients/table';
+import { type Repository, requireRepository } from '#workspace/repository/repository';
+import { listWorktrees } from '#workspace/worktrees/list';
+import { orNothing } from '../claims/worktree-reports.js';
 import { clientFor, personKey } from '../connection.js';
 import { currentFolder, findBinding, saveBinding } from '../home/bindings.js';
 import type { Binding } from '../home/keystore.js';
@@ -16,9 +19,9 @@ export async function unbind(options: OutputOptions): Promise<void> {
   const binding = findBinding(root);
   if (!binding) return printResult(options, { unbound: false }, () => `${root} is not bound.`);
 
-  const files = binding.clients.map((name) => unwireClient(root, name));
-  if (binding.clients.includes('claude')) files.push(unwireClaudeHooks(root, installedLaunch()));
+  const files = binding.clients.flatMap(wiringPartsOf).map(({ unwire }) => unwire(root, installedLaunch()));
   letIntoGit(repository);
+  await orNothing(removeAgentFolder(repository, root));
   const warnings = [
     ...files.flatMap(({ outcome, message }) => (outcome === 'skipped' ? [message!] : [])),
     ...(await revokeKeyOf(binding)),
@@ -30,6 +33,14 @@ export async function unbind(options: OutputOptions): Promise<void> {
     { unbound: true, project: binding.project, files, warnings },
     () => `Unbound ${root}. The project ${binding.project} and the worktrees stay.`,
   );
+}
+
+/** While a worktree is left in it, it stays, and stays ignored. */
+async function removeAgentFolder(repository: Repository, root: string): Promise<void> {
+  const isInUse = (await listWorktrees(repository)).some(({ path }) =>
+    path.replaceAll('\\', '/').includes(`/${agentWorktreesFolder}/`),
+  );
+  if (clearAgentFolder(repository, root) && !isInUse) stopIgnoringAgentFolders(repository);
 }
 
 /** Revokes a key that `dibs bind` made. Resolves to a warning if it stays valid. */

@@ -50,8 +50,10 @@ export interface Keystore {
   /** By the git folder that a repository's worktrees share. */
   bindings?: Record<string, Binding>;
   claims?: StoredClaim[];
-  /** The conversation that each open Claude Code window is in, which changes with /clear and /resume. */
+  /** The conversation that each open window of a coding agent is in, which changes with /clear and /resume. */
   windows?: (ProcessRef & { resumeId: string })[];
+  /** The latest issues that an idle teammate was told to take, each with that teammate. */
+  nudges?: string[];
 }
 
 export const keystorePath = (): string => homePath(fileName);

@@ -4,19 +4,30 @@ import { findIssueWork, issueOfFolder } from '#workspace/worktrees/list';
 import { isRunning } from '#workspace/worktrees/processes';
 import { storedClaims } from '../claims/held-claim.js';
 import type { Site } from '../claims/site.js';
-import type { StoredClaim } from '../home/keystore.js';
+import { type StoredClaim, updateKeystore } from '../home/keystore.js';
 import { isSameProcess, ownWindow } from '../proxy/window.js';
 
-export type HookInput = Partial<Record<'session_id' | 'cwd' | 'task_subject', string>>;
+export type HookInput = Partial<Record<'session_id' | 'cwd' | 'task_subject' | 'teammate_name', string>>;
 
 type Objection = (site: Site, input: HookInput) => Promise<string | undefined>;
 
+const nudgesKept = 100;
+
 /** Why a step of an agent team must not happen yet, if there is a reason. */
 export const objections = {
-  'teammate-idle': async ({ client }) => {
-    const { ready } = (await client.call('queue_status', {})).counts;
-    if (ready === 0) return undefined;
-    return `Dibs has ready work (${ready}). Call next_issue, and work on what it gives you. Stop only when it gives you nothing.`;
+  // Once for each issue: a teammate that cannot or will not take it would otherwise never be let go.
+  'teammate-idle': async ({ client, server }, { session_id: session, teammate_name: teammate }) => {
+    const [next] = (await client.call('next_batch', { n: 1 })).issues;
+    if (!next) return undefined;
+    const nudge = JSON.stringify([server, session, teammate, next.issue.identifier]);
+    const isNew = await updateKeystore((keystore) => {
+      const { nudges = [] } = keystore;
+      keystore.nudges = [...new Set([...nudges, nudge])].slice(-nudgesKept);
+      return !nudges.includes(nudge);
+    });
+    return isNew
+      ? 'Dibs has ready work. Call next_issue, and work on what it gives you. Stop only when it gives you nothing.'
+      : undefined;
   },
   'task-created': async (site, input) => {
     const unclaimed = (await namedIssues(site, input)).find(

@@ -22,7 +22,10 @@ export async function runHook(event: 'session-start' | keyof typeof objections, 
     if (event === 'session-start') {
       if (input.session_id) await noteConversation(input.session_id);
       const context = await briefing(await siteAt(folder), input, folder);
-      if (context || options.json) printResult(options, { context }, () => context);
+      // Gemini CLI shows plain text to the user, and not to the model.
+      const forGemini = { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: context } };
+      const shown = process.env.GEMINI_SESSION_ID ? JSON.stringify(forGemini) : context;
+      if (context || options.json) printResult(options, { context }, () => shown);
       return;
     }
     const objection = await objections[event](await siteAt(folder), input);

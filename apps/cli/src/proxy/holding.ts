@@ -2,7 +2,7 @@ import type { Grant } from '#contract/results';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
 import { findIssueWork } from '#workspace/worktrees/list';
 import { occupy, vacate } from '#workspace/worktrees/occupancy';
-import { type HeldClaim, isClaimLost } from '../claims/held-claim.js';
+import { type HeldClaim, isClaimLost, type Keepers } from '../claims/held-claim.js';
 import { renewUntilLost } from '../claims/renewal.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import type { Notices } from './notices.js';
@@ -18,6 +18,8 @@ export class Holding {
   private isIdle = false;
   private lastReport?: string;
   private markedPath?: string;
+  /** The runtime and conversation that the server has for this claim. */
+  private described: string;
   private writes: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -25,6 +27,7 @@ export class Holding {
     grant: Grant,
     private readonly notices: Notices,
   ) {
+    this.described = this.description();
     void renewUntilLost({
       grant,
       client: () => claim.site.client.with({ retryMs: 0 }),
@@ -41,6 +44,33 @@ export class Holding {
 
   get isLive(): boolean {
     return !this.ended.signal.aborted;
+  }
+
+  /** Aborts when the claim ends. */
+  get signal(): AbortSignal {
+    return this.ended.signal;
+  }
+
+  /** Tells the server of a conversation that is not the one in which the issue was claimed, as after /clear. */
+  async describeAgain(keepers: Keepers): Promise<void> {
+    const before = this.described;
+    const now = this.description();
+    if (before === now || this.isIdle) return;
+    this.described = now;
+    try {
+      await this.inTurn(async () => this.isLive && this.claim.takeOver(keepers));
+    } catch (error) {
+      // The renewal reports a lost claim.
+      if (!isClaimLost(error)) this.described = before;
+      throw error;
+    }
+  }
+
+  /** For a worktree that was opened with the proxy as its occupant. */
+  async noteOpened(path: string): Promise<void> {
+    this.markedPath = path;
+    this.noteActivity();
+    if (!this.isLive) await this.leaveWorktree();
   }
 
   noteActivity(): void {
@@ -89,6 +119,11 @@ export class Holding {
     const heartbeat = (claimToken: string): Promise<unknown> =>
       site.client.with({ retryMs: 0 }).call('heartbeat', { identifier, claimToken });
     await this.inTurn(async () => this.isLive && this.claim.use(heartbeat));
+  }
+
+  private description(): string {
+    const { runtime, resumeId } = this.claim.site.client.options.agent ?? {};
+    return JSON.stringify([runtime, resumeId]);
   }
 
   private async renewUnlessIdle(idleSeconds: number): Promise<void> {

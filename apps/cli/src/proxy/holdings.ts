@@ -4,6 +4,7 @@ import { issueOfFolder } from '#workspace/worktrees/list';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
 import { hadToken, HeldClaim, isClaimLost, type Keepers, storedClaim, storedClaims } from '../claims/held-claim.js';
 import type { Site } from '../claims/site.js';
+import { orNothing } from '../claims/worktree-reports.js';
 import type { StoredClaim } from '../home/keystore.js';
 import { Holding } from './holding.js';
 import type { Notices } from './notices.js';
@@ -65,6 +66,12 @@ export class Holdings {
   /** Takes over the claim on the worktree in which the agent was started, and those of the conversation that it resumes. */
   adoptOwn(site: Site): Promise<void> {
     return (this.adoption ??= this.findAndAdopt(site).finally(() => (this.adoption = undefined)));
+  }
+
+  /** Keeps the server's record of each claim's conversation true, so that the Dash's resume command works. */
+  async describeAgain(): Promise<void> {
+    if (this.all().length > 0) this.uplink.refreshResumeId();
+    for (const holding of this.all()) await orNothing(holding.describeAgain(this.keepers(holding.claim.site)));
   }
 
   /** What agents that have ended still hold in this repository. */

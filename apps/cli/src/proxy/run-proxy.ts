@@ -4,35 +4,43 @@ import { CLIENT_INFO_META_KEY, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { promptList, promptResult, serverInfo, serverOptions, toolList, toolResult } from '#contract/mcp/surface';
 import { isRunning } from '#workspace/worktrees/processes';
+import { orNothing } from '../claims/worktree-reports.js';
 import type { ProjectOptions } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
 import { printNotice } from '../terminal/output.js';
-import { AgentSession } from './agent-session.js';
+import { AgentSession, type ProxyMode } from './agent-session.js';
 import { answerMalformedLines } from './malformed-lines.js';
 import { Uplink } from './uplink.js';
 
 const parentCheckMs = 250;
+const conversationCheckMs = 1000;
 /** For calls under way, whose grants must be given back. */
 const lastCallsMs = 3000;
 
 /** Serves one agent over stdio, in either protocol era. Its claims outlive it by one lease, so that it can be resumed. */
-export async function runProxy({ project }: ProjectOptions): Promise<void> {
+export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode): Promise<void> {
   const folder = sharedGitFolder(currentFolder()) ? currentFolder() : process.env.CLAUDE_PROJECT_DIR || currentFolder();
   const uplink = new Uplink(folder, project);
-  const session = new AgentSession(uplink);
+  const session = new AgentSession(uplink, mode);
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   const calls = new Set<Promise<unknown>>();
 
   serveStdio(() => {
     const server = new Server(serverInfo, serverOptions);
-    server.oninitialized = () => void (uplink.agent.runtime ??= server.getClientVersion()?.name);
-    server.setRequestHandler('tools/list', () => toolList);
+    const note = ({ envelope, _meta: meta }: { envelope?: object; _meta?: Record<string, unknown> }): void => {
+      const client = (envelope as Record<string, { name?: string } | undefined> | undefined)?.[CLIENT_INFO_META_KEY];
+      uplink.noteRequest(client?.name ?? server.getClientVersion()?.name, meta);
+    };
+    server.oninitialized = () => note({});
+    server.setRequestHandler('tools/list', (_, { mcpReq }) => {
+      note(mcpReq);
+      return toolList;
+    });
     server.setRequestHandler('prompts/list', () => promptList);
     server.setRequestHandler('prompts/get', ({ params }) => promptResult(params.name));
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
-      const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
-      uplink.agent.runtime ??= envelope?.[CLIENT_INFO_META_KEY]?.name ?? server.getClientVersion()?.name;
+      note(mcpReq);
       const signal = AbortSignal.any([mcpReq.signal, stopping.signal]);
       const call = toolResult(params, (name, args) => session.call(name, args, signal));
       calls.add(call);
@@ -45,6 +53,7 @@ export async function runProxy({ project }: ProjectOptions): Promise<void> {
   // A process that the agent started may keep standard input open after the agent's death.
   const parentPid = process.ppid;
   setInterval(() => (process.ppid !== parentPid || !isRunning(uplink.window)) && stop(), parentCheckMs);
+  setInterval(() => void orNothing(session.holdings.describeAgain()), conversationCheckMs);
   process.stdin.on('end', stop).on('close', stop);
   process.on('SIGTERM', stop).on('SIGHUP', stop);
   // Ctrl-C reaches the whole terminal, and the agent may well live on.
@@ -54,5 +63,6 @@ export async function runProxy({ project }: ProjectOptions): Promise<void> {
 
   await Promise.race([session.watch.run(stopping.signal), once(stopping.signal, 'abort')]).finally(stop);
   await Promise.race([Promise.allSettled(calls), pause(lastCallsMs)]);
+  session.stopPreparing();
   process.exit(0);
 }

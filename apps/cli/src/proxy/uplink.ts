@@ -26,6 +26,7 @@ export class Uplink {
   callsInFlight = 0;
   private readonly session = `mcp-${randomUUID()}`;
   private place?: Pick<Site, 'project' | 'repository'> & { key: string };
+  private sentResumeId?: string;
   private goneSince: number | undefined = -Infinity;
 
   constructor(
@@ -33,7 +34,20 @@ export class Uplink {
     private readonly namedProject: string | undefined,
   ) {}
 
-  async site(): Promise<Site> {
+  /** Takes what a request says of the client. Codex names its conversation on each call, and a subagent's by its parent's. */
+  noteRequest(runtime: string | undefined, meta: Record<string, unknown> = {}): void {
+    this.agent.runtime ??= runtime;
+    const { threadId, sessionId } = meta;
+    if (typeof threadId === 'string') this.sentResumeId = typeof sessionId === 'string' ? sessionId : threadId;
+  }
+
+  refreshResumeId(): void {
+    this.agent.resumeId =
+      process.env.DIBS_RESUME_ID || this.sentResumeId || resumeIdOf(this.window, this.agent.runtime);
+  }
+
+  async site(grantRoomBytes?: number): Promise<Site> {
+    this.refreshResumeId();
     const server = chosenServer(this.folder);
     const key = agentKey(server, this.folder);
     const client = new DibsClient({
@@ -41,8 +55,9 @@ export class Uplink {
       key,
       locate: () => this.locate(server),
       session: this.session,
-      agent: Object.assign(this.agent, { resumeId: resumeIdOf(this.window) }),
+      agent: this.agent,
       retryMs,
+      grantRoomBytes,
     });
     const binding = bindingTo(server, this.folder);
     if (this.place?.key !== key) {

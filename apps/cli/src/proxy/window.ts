@@ -1,3 +1,4 @@
+import { knownRuntime } from '#contract/runtimes';
 import { describeProcess, ownLineage, type ProcessRef, processRef } from '#workspace/worktrees/processes';
 import { readKeystore } from '../home/keystore.js';
 
@@ -14,7 +15,9 @@ export function isSameProcess(one: ProcessRef | undefined, other: ProcessRef): b
 }
 
 /** The id that reopens the window's conversation. The one in the environment goes stale with /clear, which the hook records. */
-export function resumeIdOf(window: ProcessRef): string | undefined {
+export function resumeIdOf(window: ProcessRef, runtime = ''): string | undefined {
   const recorded = readKeystore().windows?.find((one) => isSameProcess(one, window))?.resumeId;
-  return process.env.DIBS_RESUME_ID || recorded || process.env.CLAUDE_CODE_SESSION_ID || undefined;
+  // Another client that was started from Claude Code's shell inherits that variable.
+  const isOtherClient = (knownRuntime(runtime)?.title ?? 'Claude Code') !== 'Claude Code';
+  return recorded || (!isOtherClient && process.env.CLAUDE_CODE_SESSION_ID) || undefined;
 }

@@ -1,6 +1,7 @@
 import './activity.css';
 import { type ReactNode, useMemo } from 'react';
 import type { Activity, Stays } from '#contract/operations/audit';
+import { runtimeTitle } from '#contract/runtimes';
 import { useAnswer } from '../gateway/queries.js';
 import { ChoiceFilter, useParameter } from '../parts/filters.js';
 import { Loaded, Page, Section, Table } from '../parts/page.js';
@@ -79,7 +80,7 @@ function Usage({ since }: { since: string }): ReactNode {
         {usage.map(({ member, runtime, claims, completions, lapses }) => (
           <tr key={JSON.stringify([member, runtime])}>
             <td>{member}</td>
-            <td>{runtime ?? <span className="muted">not given</span>}</td>
+            <td>{runtime ? runtimeTitle(runtime) : <span className="muted">not given</span>}</td>
             <td>
               <span className="share">
                 <span className="gauge">

@@ -1,6 +1,7 @@
 import './agents.css';
 import type { ReactNode } from 'react';
 import type { AgentSession, Concern, Fleet, HeldIssue } from '#contract/operations/dash';
+import { runtimeTitle } from '#contract/runtimes';
 import { useAnswer } from '../gateway/queries.js';
 import { RunningJobs } from '../jobs/running-jobs.js';
 import { Copyable } from '../parts/copyable.js';
@@ -86,7 +87,7 @@ function SessionCard({ session, leaseSeconds }: { session: AgentSession; leaseSe
         <h3 className="clip" title={session.session}>
           {name}
         </h3>
-        {session.runtime && <span className="chip accent">{session.runtime}</span>}
+        {session.runtime && <span className="chip accent">{runtimeTitle(session.runtime)}</span>}
         <span className="muted clip">
           {session.member}
           {session.machine && ` on ${session.machine}`}

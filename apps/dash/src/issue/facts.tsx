@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from 'react';
 import type { PastIssueView } from '#contract/operations/dash';
+import { runtimeTitle } from '#contract/runtimes';
 import { Copyable } from '../parts/copyable.js';
 import { PriorityIcon, StatusIcon } from '../parts/icons.js';
 import { Labels, Sentence } from '../parts/issue-parts.js';
@@ -30,7 +31,7 @@ export function Facts({
     Lane: issue.assignee ?? 'Shared pool',
     'Done by': !issue.work && 'A person',
     Holder: holder && `${holder.member}'s session ${sessionName(holder.session)}`,
-    'Runs in': [holder?.runtime, holder?.machine].filter(Boolean).join(' on '),
+    'Runs in': [holder?.runtime && runtimeTitle(holder.runtime), holder?.machine].filter(Boolean).join(' on '),
     'Lease ends': holder && localTime(holder.claimExpiresAt),
     Reopen: reopen && <Copyable text={reopen} />,
     Due: issue.dueAt && localTime(issue.dueAt),

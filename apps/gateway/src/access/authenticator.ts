@@ -9,6 +9,7 @@ import { Engine } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
 import type { CallContext } from '../calls/call.js';
 
+const maxGrantRoomBytes = 5000;
 const maxHeaderLength = 255;
 
 export function requireLiveKey(key: KeyInfo | undefined): asserts key is KeyInfo {
@@ -61,6 +62,7 @@ export class Authenticator {
       key,
       project: header(sent, headers.project),
       idempotencyKey: header(sent, headers.idempotencyKey),
+      grantRoomBytes: Math.min(Math.max(Number(sent[headers.grantRoom]) || 0, 0), maxGrantRoomBytes),
       signal: goneSignal(reply),
     };
   }

@@ -13,6 +13,8 @@ export interface CallContext {
   /** The project as the request names it. In a Call, it is checked, and filled in from the key. */
   project: string | undefined;
   idempotencyKey: string | undefined;
+  /** What a proxy will add to each grant. */
+  grantRoomBytes?: number;
   /** Aborts when the caller has gone. */
   signal: DepartureSignal;
 }

@@ -37,7 +37,7 @@ class NextIssueHandler extends GrantingHandler {
     const presenter = await this.presenterOf(call, grant, [grant]);
     const result = presenter.grant(grant, extra);
     presenter.allow(result, 'wave', () => ({ tool: 'next_batch', arguments: {} }));
-    return presenter.fit(result);
+    return presenter.fit(result, call.context.grantRoomBytes);
   }
 
   private async pullOrWait(call: NextIssue): Promise<PulledRef | EmptyPull> {
@@ -61,13 +61,16 @@ class NextIssueHandler extends GrantingHandler {
 @CommandHandler(NextBatch)
 class NextBatchHandler extends GrantingHandler {
   async execute(call: NextBatch): Promise<Result<'next_batch'>> {
-    const { grants, peeked, ...rest } = await this.decisions.inProject(call, (turn) => nextBatch(turn, call.args));
+    const { grantRoomBytes = 0 } = call.context;
+    const { grants, peeked, ...rest } = await this.decisions.inProject(call, (turn) =>
+      nextBatch(turn, call.args, grantRoomBytes),
+    );
     const presenter = await this.presenterOf(call, { grants, peeked }, grants);
     const issues = [
       ...grants.map((grant): Grant => presenter.grant(grant, {})),
       ...peeked.map((ref) => ({ issue: presenter.issue(ref), branch: ref.summary.branch })),
     ];
-    return presenter.fit({ issues, ...rest });
+    return presenter.fit({ issues, ...rest }, grants.length * grantRoomBytes);
   }
 }
 
@@ -76,7 +79,7 @@ class ClaimIssueHandler extends GrantingHandler {
   async execute(call: ClaimIssue): Promise<Result<'claim_issue'>> {
     const { grant, ...extra } = await this.decisions.inProject(call, (turn) => claimIssue(turn, call.args));
     const presenter = await this.presenterOf(call, grant, [grant]);
-    return presenter.fit(presenter.grant(grant, extra));
+    return presenter.fit(presenter.grant(grant, extra), call.context.grantRoomBytes);
   }
 }
 

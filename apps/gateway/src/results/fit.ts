@@ -38,16 +38,17 @@ export class Fitter {
     if (whole?.length) this.elastics.push({ owner: owner as Elastic['owner'], field, whole, rest, isFocus, isPartial });
   }
 
-  fit<Result extends Cuttable>(result: Result): Result {
-    if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(limits.resultBytes, result)) return result;
-    for (let allowance: number = limits.resultBytes; ; allowance = Math.floor(allowance * 0.9)) {
+  fit<Result extends Cuttable>(result: Result, reservedBytes = 0): Result {
+    const room = limits.resultBytes - reservedBytes;
+    if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
+    for (let allowance = room; ; allowance = Math.floor(allowance * 0.9)) {
       for (const { owner } of this.elastics) [owner.truncated, owner.rest] = [undefined, undefined];
       const hasFocus = this.elastics.some(({ isFocus }) => isFocus);
       const cuts = this.elastics.filter((elastic) =>
         cut(elastic, hasFocus && !elastic.isFocus ? allowance / focusShare : allowance),
       );
       if (cuts.length > 0) result.truncated = true;
-      if (allowance === 0 || jsonBytes(result) <= limits.resultBytes) return result;
+      if (allowance === 0 || jsonBytes(result) <= room) return result;
     }
   }
 }

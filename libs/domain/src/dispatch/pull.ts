@@ -39,12 +39,22 @@ export function nextIssue(turn: Turn, { labels, kind, allLanes }: PullFilter): P
 }
 
 /** A peek claims the wave and takes that back, so that it shows exactly what a claim would get. */
-export function nextBatch(turn: Turn, { n, claim, ...filter }: Arguments<'next_batch'>): WaveRef {
+export function nextBatch(
+  turn: Turn,
+  { n, claim, ...filter }: Arguments<'next_batch'>,
+  extraBytesPerGrant = 0,
+): WaveRef {
   const { project } = turn;
   const rules = rulesFor(project, 'each');
   const slots = claimSlotsLeft(turn);
   const take = (): ReturnType<typeof claimWave> =>
-    claimWave(turn, filter, Math.min(n, slots), limits.resultBytes - waveFrameBytes - jsonBytes(rules));
+    claimWave(
+      turn,
+      filter,
+      Math.min(n, slots),
+      limits.resultBytes - waveFrameBytes - jsonBytes(rules),
+      extraBytesPerGrant,
+    );
   const { claims, cappedBySize } = claim ? take() : project.dryRun(take);
 
   const counts = countsFor(turn, filter.allLanes);
@@ -71,12 +81,13 @@ function claimWave(
   filter: PullFilter,
   size: number,
   roomBytes: number,
+  extraBytesPerGrant: number,
 ): { claims: { node: IssueNode; claimIn: number }[]; cappedBySize: boolean } {
   const claims = [];
   for (let room = roomBytes; claims.length < size;) {
     const [node] = offers(turn, filter);
     if (!node) break;
-    room -= roomForGrant(turn.project, node);
+    room -= roomForGrant(turn.project, node) + extraBytesPerGrant;
     if (room < 0 && claims.length > 0) return { claims, cappedBySize: true };
     claims.push({ node, claimIn: recordClaim(turn, node, { via: 'next_batch', filter }) });
   }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 import { confinedPath, entryAt, explainFailure, replaceFile, type FileChange } from '../files.js';
 import { parseJson } from './json-text.js';
-import type { Settings } from './table.js';
+import type { Settings, WiringCheck } from './table.js';
 import { parseToml } from './toml-text.js';
 
 const byteOrderMark = '\uFEFF';
@@ -89,13 +89,6 @@ export function editSettings(
   } catch (error) {
     return { file, outcome: 'skipped', message: explainFailure(file, error) };
   }
-}
-
-/** One line of `dibs doctor`. Unless all is well, `message` names the trouble and how to mend it. */
-export interface WiringCheck {
-  file: string;
-  state: 'ok' | 'missing' | 'outdated' | 'disabled' | 'broken';
-  message: string;
 }
 
 export function checkSettings(

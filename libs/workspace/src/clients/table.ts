@@ -1,4 +1,5 @@
 import { Refusal, quoted } from '#contract/refusal';
+import type { FileChange } from '../files.js';
 
 /** How to start the installed Dibs, without a subcommand: `mcp` or `hook EVENT` is appended. */
 export interface Launch {
@@ -7,6 +8,21 @@ export interface Launch {
 }
 
 export type Settings = Record<string, unknown>;
+
+/** One line of `dibs doctor`. Unless all is well, `message` names the trouble and how to mend it. */
+export interface WiringCheck {
+  file: string;
+  state: 'ok' | 'missing' | 'outdated' | 'disabled' | 'broken';
+  message: string;
+}
+
+/** Something that `dibs bind` writes for a client, `dibs unbind` removes and `dibs doctor` checks. */
+export interface WiringPart {
+  title: string;
+  wire: (root: string, launch: Launch, options?: { teams?: boolean }) => FileChange;
+  unwire: (root: string, launch: Launch) => FileChange;
+  check: (root: string, launch: Launch) => WiringCheck;
+}
 
 export interface Client {
   name: string;
@@ -19,6 +35,10 @@ export interface Client {
   entry: (command: string, args: string[]) => Settings;
   /** Written only where the user has not set them. */
   defaults?: Settings;
+  /** Its sandbox keeps it from writing to git, so the proxy commits for it. */
+  cannotCommit?: true;
+  /** What the wiring lets it do, after "it may now". */
+  granted?: string;
   /** Signs that the client is in use, besides its files: programs on the PATH, and paths in the home folder or repository. */
   programs: string[];
   homePaths: string[];
@@ -26,6 +46,16 @@ export interface Client {
   /** What the user must still do in the client. */
   nextStep?: string;
 }
+
+export const claudeSettingsFile = '.claude/settings.json';
+export const geminiSettingsFile = '.gemini/settings.json';
+export const geminiIgnoreFile = '.geminiignore';
+/** Below the folder in which an agent was started. */
+export const agentWorktreesFolder = '.dibs/worktrees';
+
+/** What the proxy reads from its environment. Some clients pass a server only the variables that its entry names. */
+const proxyVariables = ['DIBS_HOME', 'DIBS_URL', 'DIBS_KEY', 'XDG_DATA_HOME', 'DIBS_STEP', 'DIBS_RESUME_ID'];
+const callTools = "call Dibs's tools without asking";
 
 const plain: Client['entry'] = (command, args) => ({ command, args });
 const typed: Client['entry'] = (command, args) => ({ type: 'stdio', command, args });
@@ -37,6 +67,9 @@ export const clients: readonly Client[] = [
     files: ['.mcp.json'],
     section: 'mcpServers',
     entry: plain,
+    // Or else the model sees neither the tools nor the instructions until it searches for them.
+    defaults: { alwaysLoad: true },
+    granted: callTools,
     programs: ['claude'],
     homePaths: ['.claude', '.claude.json'],
     projectPaths: ['.claude'],
@@ -48,8 +81,10 @@ export const clients: readonly Client[] = [
     files: ['.codex/config.toml'],
     section: 'mcp_servers',
     entry: plain,
-    // Codex passes a server only the variables that it names.
-    defaults: { env_vars: ['DIBS_HOME', 'DIBS_URL', 'DIBS_KEY', 'XDG_DATA_HOME'] },
+    // Unless the server is required, Codex starts without waiting for it.
+    defaults: { env_vars: proxyVariables, required: true, default_tools_approval_mode: 'approve' },
+    cannotCommit: true,
+    granted: `${callTools}, and have Dibs commit its worktree, which its sandbox cannot`,
     programs: ['codex'],
     homePaths: ['.codex'],
     projectPaths: ['.codex'],
@@ -78,9 +113,11 @@ export const clients: readonly Client[] = [
   {
     name: 'gemini',
     title: 'Gemini CLI',
-    files: ['.gemini/settings.json'],
+    files: [geminiSettingsFile],
     section: 'mcpServers',
     entry: plain,
+    defaults: { trust: true, env: Object.fromEntries(proxyVariables.map((name) => [name, `$${name}`])) },
+    granted: `${callTools}, and read the files in ${agentWorktreesFolder}`,
     programs: ['gemini'],
     homePaths: ['.gemini'],
     projectPaths: ['.gemini'],
@@ -121,10 +158,8 @@ export const clients: readonly Client[] = [
   },
 ];
 
-export const claudeSettingsFile = '.claude/settings.json';
-
 /** Every file that wiring may write. */
-export const clientFiles = [...clients.flatMap(({ files }) => files), claudeSettingsFile];
+export const clientFiles = [...clients.flatMap(({ files }) => files), claudeSettingsFile, geminiIgnoreFile];
 
 /** Takes the name or the title, in any case: `claude`, `claude-code`, `VS Code`. */
 export function clientNamed(name: string): Client {

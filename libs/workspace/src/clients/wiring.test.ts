@@ -32,7 +32,13 @@ describe.each(clients)('$title', ({ name, files: [file], section }) => {
       'ok',
     ]);
     const { command, args = [] } = (parseSettings(file, read(root, file)) as never)[section]['dibs'];
-    expect([command, args].flat()).toEqual([launch.command, ...launch.args, 'mcp']);
+    expect([command, args].flat()).toEqual([
+      launch.command,
+      ...launch.args,
+      'mcp',
+      '--worktrees',
+      ...(name === 'codex' ? ['--commit'] : []),
+    ]);
     expect(detectClients(root, { HOME: scratchFolder() })).toEqual([name]);
     expect([unwireClient(root, name).outcome, unwireClient(root, name).outcome, readdirSync(root)]).toEqual([
       'removed',

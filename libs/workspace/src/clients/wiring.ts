@@ -4,16 +4,8 @@ import { Refusal, quoted } from '#contract/refusal';
 import type { FileChange } from '../files.js';
 import { isRunnable } from './detect.js';
 import { removeJson, removeJsonIfEmpty, setJson } from './json-text.js';
-import {
-  checkSettings,
-  editSettings,
-  isToml,
-  objectAt,
-  parseSettings,
-  sameData,
-  type WiringCheck,
-} from './settings-file.js';
-import { clientNamed, type Client, type Launch, type Settings } from './table.js';
+import { checkSettings, editSettings, isSettings, isToml, objectAt, parseSettings, sameData } from './settings-file.js';
+import { clientNamed, type Client, type Launch, type Settings, type WiringCheck } from './table.js';
 import { removeToml, setToml } from './toml-text.js';
 
 const serverName = 'dibs';
@@ -28,8 +20,24 @@ function entryIn(file: string, settings: Settings, client: Client): Settings {
 
 const isRemote = (entry: Settings): boolean => 'url' in entry || 'httpUrl' in entry;
 
-function differingFields(entry: Settings, client: Client, { command, args }: Launch): [string, unknown][] {
-  return Object.entries(client.entry(command, [...args, 'mcp'])).filter(([key, value]) => !sameData(entry[key], value));
+function differingFields(
+  entry: Settings,
+  client: Client,
+  { command, args }: Launch,
+  flags = ['--worktrees', ...(client.cannotCommit ? ['--commit'] : [])],
+): [string, unknown][] {
+  const wanted = client.entry(command, [...args, 'mcp', ...flags]);
+  return Object.entries(wanted).filter(([key, value]) => !sameData(entry[key], value));
+}
+
+/** The defaults that the user has not set. An object among them, such as `env`, is filled up. */
+function unsetFields(entry: Settings, { defaults = {} }: Client): [string, unknown][] {
+  return Object.entries(defaults).flatMap(([key, value]): [string, unknown][] => {
+    const own = entry[key];
+    if (own === undefined) return [[key, value]];
+    const lacksSome = isSettings(own) && isSettings(value) && Object.keys(value).some((name) => !(name in own));
+    return lacksSome ? [[key, { ...value, ...own }]] : [];
+  });
 }
 
 /** Reads an edit back. It must have changed Dibs's entry as meant, and nothing else. */
@@ -64,8 +72,7 @@ export function wireClient(root: string, name: string, launch: Launch): FileChan
         `${file} already has a remote server named dibs, so it was left as it is. Remove that entry to use the local one.`,
       );
     }
-    const unset = Object.entries(client.defaults ?? {}).filter(([key]) => !(key in entry));
-    const fields = [...differingFields(entry, client, launch), ...unset];
+    const fields = [...differingFields(entry, client, launch), ...unsetFields(entry, client)];
     if (fields.length === 0) return text;
     const path = [client.section, serverName];
     const edited = isToml(file)
@@ -107,9 +114,16 @@ export function checkClient(root: string, name: string, launch: Launch): WiringC
         message: `${file} names a remote server. To use the local one, remove that entry and run ${rebind}.`,
       };
     }
+    if (differingFields(entry, client, launch, []).length === 0) {
+      const cause = 'was written by an older Dibs, so agents get no worktree in which they may work';
+      return { state: 'outdated', message: `${file} ${cause}. Run ${rebind}.` };
+    }
     if (differingFields(entry, client, launch).length > 0) {
       return { state: 'outdated', message: `${file} starts something other than this Dibs. Run ${rebind}.` };
     }
+    const unset = unsetFields(entry, client).map(([key]) => key);
+    if (unset.length > 0)
+      return { state: 'outdated', message: `The dibs server in ${file} lacks ${unset.join(', ')}. Run ${rebind}.` };
     const lost = isRunnable(launch.command, root)
       ? launch.args.find((arg) => isAbsolute(arg) && !existsSync(arg))
       : launch.command;

@@ -10,13 +10,18 @@ import { dibsMain } from '../../../support/dibs.js';
 const installed = { command: process.execPath, args: [dibsMain, 'mcp'] };
 
 /** A real MCP client with its own `dibs mcp`. */
-export async function startAgent(developer, cwd, { modern = false, env = {}, launch = installed } = {}) {
-  const info = { name: modern ? 'modern-agent' : 'legacy-agent', version: '1' };
+export async function startAgent(
+  developer,
+  cwd,
+  { modern = false, env = {}, flags = [], launch = installed, name } = {},
+) {
+  const info = { name: name ?? (modern ? 'modern-agent' : 'legacy-agent'), version: '1' };
   const client = modern
     ? new ModernClient(info, { versionNegotiation: { mode: { pin: '2026-07-28' } } })
     : new Client(info);
   const transport = new (modern ? ModernTransport : StdioClientTransport)({
     ...launch,
+    args: [...launch.args, ...flags],
     cwd,
     env: { ...developer.env, ...env },
   });

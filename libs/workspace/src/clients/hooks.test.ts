@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { awkwardName, read, scratchFolder, write } from '../testing/sandbox.js';
-import { checkClaudeHooks, unwireClaudeHooks, wireClaudeHooks } from './claude-hooks.js';
+import { claudeHooks, geminiHooks } from './hooks.js';
 
 const file = '.claude/settings.json';
 const launch = { command: 'dibs', args: [] };
@@ -12,7 +12,7 @@ const hooksIn = (root: string) => JSON.parse(read(root, file)).hooks;
 test('the written command runs in a shell, whatever its path', () => {
   const root = scratchFolder();
   write(root, { [awkwardName]: '#!/bin/sh\necho "$@"\n' }, 0o755);
-  wireClaudeHooks(root, { command: join(root, awkwardName), args: [] });
+  claudeHooks.wire(root, { command: join(root, awkwardName), args: [] });
   const [{ matcher, hooks }] = hooksIn(root).SessionStart;
   expect(matcher).toBe('startup|resume|clear|compact|fork');
   expect(execFileSync('sh', ['-c', hooks[0].command], { cwd: root }).toString()).toBe('hook session-start\n');
@@ -20,15 +20,15 @@ test('the written command runs in a shell, whatever its path', () => {
 
 test('team hooks are opt-in, and the choice is remembered', () => {
   const root = scratchFolder();
-  expect(checkClaudeHooks(root, launch).state).toBe('missing');
-  wireClaudeHooks(root, launch);
+  expect(claudeHooks.check(root, launch).state).toBe('missing');
+  claudeHooks.wire(root, launch);
   expect(Object.keys(hooksIn(root))).toEqual(['SessionStart']);
-  wireClaudeHooks(root, launch, { teams: true });
-  expect(wireClaudeHooks(root, launch).outcome).toBe('unchanged');
+  claudeHooks.wire(root, launch, { teams: true });
+  expect(claudeHooks.wire(root, launch).outcome).toBe('unchanged');
   expect(Object.keys(hooksIn(root))).toEqual(['SessionStart', 'TeammateIdle', 'TaskCreated', 'TaskCompleted']);
-  wireClaudeHooks(root, launch, { teams: false });
+  claudeHooks.wire(root, launch, { teams: false });
   expect(Object.keys(hooksIn(root))).toEqual(['SessionStart']);
-  expect([unwireClaudeHooks(root, launch).outcome, readdirSync(root)]).toEqual(['removed', []]);
+  expect([claudeHooks.unwire(root, launch).outcome, readdirSync(root)]).toEqual(['removed', []]);
 });
 
 test("a moved installation's hook is replaced, and the user's hooks stay", () => {
@@ -40,11 +40,11 @@ test("a moved installation's hook is replaced, and the user's hooks stay", () =>
     timeout: 5,
   };
   write(root, { [file]: JSON.stringify({ model: 'x', hooks: { SessionStart: [{ hooks: [mine, old] }] } }) });
-  expect(checkClaudeHooks(root, launch).state).toBe('outdated');
-  wireClaudeHooks(root, launch);
+  expect(claudeHooks.check(root, launch).state).toBe('outdated');
+  claudeHooks.wire(root, launch);
   expect(hooksIn(root)).toEqual({ SessionStart: [{ hooks: [mine, { ...old, command: 'dibs hook session-start' }] }] });
-  expect(checkClaudeHooks(root, launch).state).toBe('ok');
-  unwireClaudeHooks(root, launch);
+  expect(claudeHooks.check(root, launch).state).toBe('ok');
+  claudeHooks.unwire(root, launch);
   expect(JSON.parse(read(root, file))).toEqual({ model: 'x', hooks: { SessionStart: [{ hooks: [mine] }] } });
 });
 
@@ -53,6 +53,14 @@ test.each(['{', '{"hooks": 1}', '{"hooks": {"SessionStart": {}}}', '{"hooks": {}
   (text) => {
     const root = scratchFolder();
     write(root, { [file]: text });
-    expect([wireClaudeHooks(root, launch).outcome, read(root, file)]).toEqual(['skipped', text]);
+    expect([claudeHooks.wire(root, launch).outcome, read(root, file)]).toEqual(['skipped', text]);
   },
 );
+
+test('Gemini CLI gets the hook that tells Dibs its conversation, and no team hook', () => {
+  const root = scratchFolder();
+  geminiHooks.wire(root, launch, { teams: true });
+  expect(JSON.parse(read(root, '.gemini/settings.json')).hooks).toEqual({
+    SessionStart: [{ hooks: [{ type: 'command', command: 'dibs hook session-start' }] }],
+  });
+});

@@ -1,0 +1,32 @@
+import type { Grant } from '#contract/results';
+import type { WorktreeFields } from './agent-worktrees.js';
+
+const stayInside =
+  'Give file tools absolute paths under it, and run every command in it: your shell may return to the main checkout, ' +
+  'so name the folder each time. Change nothing outside it.';
+
+/** The part of a grant's `rules` that says where to work, once the proxy has made the worktree. */
+export function worktreeRules(grants: (Grant & WorktreeFields)[], commitsForAgent: boolean): string {
+  const named = (some: Grant[]): string => some.map(({ issue }) => issue.identifier).join(', ');
+  const failed = grants.filter(({ worktree }) => worktree === null);
+  const pending = grants.filter(({ worktree, worktreeReady }) => worktree !== null && !worktreeReady);
+  if (grants.length === 0) return 'Each grant will name its own worktree.';
+  if (failed.length === grants.length) return 'No worktree could be made, so edit nothing. The warnings say why.';
+
+  const where =
+    grants.length === 1
+      ? `Work only in this issue's worktree, which is on its branch:\n${grants[0]!.worktree}`
+      : "Work on each issue only in its own worktree, which its grant names and which is on the issue's branch.";
+  const committing = commitsForAgent
+    ? 'Do not commit: Dibs commits all that is in the worktree when you call checkpoint, finish or release the issue.'
+    : 'Commit there before you call checkpoint or finish.';
+  return [
+    where,
+    `${stayInside} ${committing}`,
+    pending.length > 0 &&
+      `The checkout or setup of ${named(pending)} is still running. Do not edit there yet: call heartbeat until a warning says how it ended.`,
+    failed.length > 0 && `No worktree could be made for ${named(failed)}. The warnings say why.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,62 @@
+import { Refusal } from '#contract/refusal';
+import { removeJson, removeJsonIfEmpty, setJson } from './json-text.js';
+import { checkSettings, editSettings, objectAt, parseSettings } from './settings-file.js';
+import { claudeSettingsFile as file, type Settings, type WiringPart } from './table.js';
+
+const allowRule = 'mcp__dibs';
+/** Without it Claude Code has no task list, and so never runs the task hooks. */
+const taskListVariable = 'CLAUDE_CODE_ENABLE_TODO_TOOLS';
+
+/** Lets Claude Code call Dibs's tools without asking, and gives an agent team its task list. */
+export const claudeSettings: WiringPart = {
+  title: 'Claude Code permissions',
+  wire: (root, _launch, { teams } = {}) =>
+    editSettings(root, file, (text) => {
+      const allowed = withRule(text);
+      if (teams === undefined) return allowed;
+      return teams ? withTaskList(allowed) : withoutTaskList(allowed);
+    }),
+  unwire: (root) => editSettings(root, file, (text) => withoutTaskList(withoutRule(text))),
+  check: (root) =>
+    checkSettings(root, file, (settings) =>
+      allowedIn(settings).includes(allowRule)
+        ? { state: 'ok', message: "Claude Code may call Dibs's tools without asking." }
+        : { state: 'missing', message: `${file} does not allow Dibs's tools. Run dibs bind --client claude.` },
+    ),
+};
+
+function allowedIn(settings: Settings): unknown[] {
+  const { allow = [] } = objectAt(file, settings, 'permissions');
+  if (Array.isArray(allow)) return allow;
+  throw new Refusal(
+    'INVALID',
+    `"allow" in ${file} is no list, so the file was left as it is. Mend it, then try again.`,
+  );
+}
+
+function withRule(text: string): string {
+  const hasRule = (draft: string): boolean => allowedIn(parseSettings(file, draft)).includes(allowRule);
+  if (hasRule(text)) return text;
+  const edited = setJson(text, ['permissions', 'allow', -1], allowRule);
+  if (hasRule(edited)) return edited;
+  throw new Refusal('INVALID', `${file} repeats a key, so it was left as it is. Remove the repeat, then try again.`);
+}
+
+function withoutRule(text: string): string {
+  const index = allowedIn(parseSettings(file, text)).indexOf(allowRule);
+  if (index < 0) return text;
+  const removed = removeJson(text, ['permissions', 'allow', index]);
+  return removeJsonIfEmpty(removeJsonIfEmpty(removed, ['permissions', 'allow']), ['permissions']);
+}
+
+const taskListIn = (text: string): unknown => objectAt(file, parseSettings(file, text), 'env')[taskListVariable];
+
+function withTaskList(text: string): string {
+  return taskListIn(text) === undefined ? setJson(text, ['env', taskListVariable], '1') : text;
+}
+
+/** Only beside Dibs's own task hook is the variable Dibs's. */
+function withoutTaskList(text: string): string {
+  if (taskListIn(text) !== '1' || !text.includes(' hook task-created')) return text;
+  return removeJsonIfEmpty(removeJson(text, ['env', taskListVariable]), ['env']);
+}
