@@ -1,6 +1,7 @@
 // What programs rely on, as one fact a line. It prints how the build differs from the record, or with --record adds to it.
 import 'reflect-metadata';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { RequestMethod } from '@nestjs/common';
 import { Command } from 'commander';
 import { headers } from '#contract/headers';
@@ -10,7 +11,10 @@ import { operations } from '#contract/operations';
 import { httpStatusOfCode } from '#contract/refusal';
 import { GatewayModule } from '#gateway/gateway.module';
 import { definitions } from '../../dist/apps/cli/src/program.js';
-import { resultFields } from './result-fields.js';
+import { outputFacts } from './output-facts.js';
+import { resultFacts } from './result-facts.js';
+
+const checkout = fileURLToPath(new URL('../..', import.meta.url));
 
 function* argumentFacts(name, schema) {
   yield `argument ${name} is ${schema.type}`;
@@ -29,7 +33,7 @@ function* operationFacts() {
     if (tool) yield `tool ${name}`;
     yield* argumentFacts(name, inputSchemaOf(name));
   }
-  for (const field of resultFields()) yield `result ${field}`;
+  yield* resultFacts(checkout);
   for (const { name } of promptList.prompts) yield `prompt ${name}`;
   for (const name of Object.values(headers)) yield `header ${name}`;
   for (const [code, status] of Object.entries(httpStatusOfCode)) yield `error ${code} is HTTP ${status}`;
@@ -65,7 +69,12 @@ function* commandFacts(command, name) {
 
 const program = new Command('dibs');
 for (const define of definitions) define(program);
-const current = new Set([...operationFacts(), ...routeFacts(), ...commandFacts(program, 'dibs')]);
+const current = new Set([
+  ...operationFacts(),
+  ...routeFacts(),
+  ...commandFacts(program, 'dibs'),
+  ...(await outputFacts(checkout)),
+]);
 
 const record = new URL('fixtures/interfaces.txt', import.meta.url);
 const recorded = new Set(readFileSync(record, 'utf8').split('\n').filter(Boolean));
