@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { DibsClient } from '#contract/client';
 import type { HoldReason } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
+import { noteGrant } from '#workspace/worktrees/start';
 import type { Agent } from './commands/presets.js';
 import type { Assignment } from './jobs/briefs.js';
 import type { Hold } from './jobs/claim.js';
@@ -9,7 +10,7 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
-import type { Outcome, Site } from './site.js';
+import { type Outcome, type Site, siteFor } from './site.js';
 
 export interface RunOrder {
   worker: Agent;
@@ -135,7 +136,8 @@ export class Runner {
   private start(client: DibsClient, slot: Slot, grant: Taken): void {
     const { admission, order } = this;
     admission.save(slot);
-    const job: Job = new Job(this.site, {
+    noteGrant(this.site.repository, grant);
+    const job: Job = new Job(siteFor(this.site, grant.issue.identifier), {
       client,
       issue: grant.issue,
       claimToken: grant.claimToken,

@@ -1,7 +1,9 @@
 import type { DibsClient } from '#contract/client';
 import type { HoldReason } from '#contract/operations/jobs';
 import { type Base, fetchRemote, findBase } from '#workspace/repository/base';
+import type { FetchOptions } from '#workspace/repository/fetch';
 import type { Repository } from '#workspace/repository/repository';
+import { withIssueBase } from '#workspace/worktrees/issue-record';
 import type { Agent } from './commands/presets.js';
 
 /** Every command here comes from the user's flags or local settings. */
@@ -36,8 +38,19 @@ export interface Outcome {
   message: string;
 }
 
-/** Offline, it is the base as last fetched. */
-export async function currentBase({ repository }: Pick<Site, 'repository'>): Promise<Base> {
-  await fetchRemote(repository);
-  return findBase(repository);
+/** Nobody waits at a terminal for a runner, so it gives a slow remote more time. */
+export function patience(signal?: AbortSignal): FetchOptions {
+  return { timeoutMs: 60_000, signal };
+}
+
+/** The base as the remote has it now. With `offline`, which says why, it is the base as last fetched. */
+export async function currentBase({ repository }: Site, signal: AbortSignal): Promise<Base & { offline?: string }> {
+  const offline = await fetchRemote(repository, patience(signal));
+  signal.throwIfAborted();
+  return { ...(await findBase(repository)), offline };
+}
+
+/** The site with the base that was chosen when the issue's work began, unless this command names one. */
+export function siteFor(site: Site, identifier: string): Site {
+  return { ...site, repository: withIssueBase(site.repository, identifier) };
 }

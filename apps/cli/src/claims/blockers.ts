@@ -9,12 +9,12 @@ export async function unmergedBlockerWarnings(repository: Repository, grant: Gra
   if (finished.length === 0) return [];
   const base = await findBase(repository, ref);
   const warnings: string[] = [];
-  for (const { identifier, branch, unmerged } of finished) {
-    const merged =
-      (await isMerged(repository, `refs/heads/${branch}`, base)) ??
-      (await isMerged(repository, `refs/remotes/${base.remote ?? 'origin'}/${branch}`, base)) ??
-      !unmerged;
-    if (merged) continue;
+  for (const { identifier, branch, unmerged, commit } of finished) {
+    // A branch of that name may be an empty one, so it counts only where no commit was handed over.
+    const refs = commit ? [commit] : [`refs/heads/${branch}`, `refs/remotes/${base.remote ?? 'origin'}/${branch}`];
+    let merged: boolean | undefined;
+    for (const ref of refs) merged ??= await isMerged(repository, ref, base);
+    if (merged ?? !unmerged) continue;
     warnings.push(
       `The blocker ${identifier} is done, but its branch ${branch} is not yet in ${base.name}. Merge it if ${grant.issue.identifier} builds on it.`,
     );

@@ -2,6 +2,8 @@ import type { DibsClient } from '#contract/client';
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
+import { rethrowBugs } from '#workspace/files';
+import { noteGrant } from '#workspace/worktrees/start';
 import { readKeystore, type ServerName, type StoredClaim, updateKeystore } from '../home/keystore.js';
 import type { Site } from './site.js';
 
@@ -55,6 +57,12 @@ export class HeldClaim {
       await client.call('release_issue', { identifier: issue.identifier, claimToken: token });
       throw error;
     });
+    try {
+      if (repository) noteGrant(repository, grant);
+    } catch (error) {
+      // A repository that cannot be written to gets no worktree either.
+      rethrowBugs(error);
+    }
     return claim;
   }
 

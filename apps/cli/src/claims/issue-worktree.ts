@@ -31,7 +31,7 @@ export async function openIssueWorktree(site: Site, request: OpenRequest): Promi
   const slow = setTimeout(() => printNotice(`Preparing the worktree of ${request.identifier}...`), 1500);
   process.on('SIGINT', interrupt);
   try {
-    const opened = await openWorktree(site.repository!, { setup, ...request });
+    const opened = await openWorktree(site.repository!, { setup, mayBorrow: true, ...request });
     if (interrupted.signal.aborted) throw new Refusal('CONFLICT', `Interrupted. ${opened.path} stays as it is.`);
     return { ...opened, warnings: [...opened.warnings, ...wiringWarnings(site, opened.path)] };
   } finally {

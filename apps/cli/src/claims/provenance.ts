@@ -1,14 +1,17 @@
 import type { DibsClient } from '#contract/client';
 import type { Status } from '#contract/vocabulary';
-import { defaultBase, defaultRemote, fetchRemote } from '#workspace/repository/base';
+import { defaultBase, fetchRemote } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
+import { pushRemote, trackedBranches } from '#workspace/repository/remotes';
 import { isPushed, type Repository, resolveRef } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
-import { findIssueWork } from '#workspace/worktrees/list';
+import { noteHandover } from '#workspace/worktrees/inspect';
+import { updateIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import { storedClaim } from './held-claim.js';
 import type { Site } from './site.js';
-import { isClosed, orNothing, reportWorktrees } from './worktree-reports.js';
+import { isClosed, orNothing, recognizeIssueBranches, reportWorktrees } from './worktree-reports.js';
 
 export interface Provenance {
   /** Says with each call whether `commit` is pushed. */
@@ -30,11 +33,13 @@ interface Occasion {
 /** Where an issue's work stands, for a checkpoint, a handoff or a closing. Before the last two it reports the worktrees. */
 export async function provenanceOf(site: Site, occasion: Occasion): Promise<Provenance> {
   const { client, repository } = site;
-  if (repository && isClosed(occasion.status)) await orNothing(fetchRemote(repository));
-  if (occasion.status !== undefined) await orNothing(reportWorktrees(site));
+  if (repository && isClosed(occasion.status))
+    await orNothing(fetchRemote(withIssueBase(repository, occasion.identifier)));
+  if (repository) await orNothing(recognizeIssueBranches(site, repository));
   const { pushed, ...found } = (repository && (await orNothing(readFromGit(site, repository, occasion)))) ?? {
     warnings: [],
   };
+  if (occasion.status !== undefined) await orNothing(reportWorktrees(site));
   return { commit: occasion.commit, ...found, client: client.with({ agent: { ...client.options.agent, pushed } }) };
 }
 
@@ -44,6 +49,7 @@ async function readFromGit(
   { identifier, status, commit: named }: Occasion,
 ): Promise<(Omit<Provenance, 'client'> & { pushed?: boolean }) | undefined> {
   const work = await findIssueWork(repository, identifier);
+  if (status === 'todo' || status === 'canceled') updateIssueRecord(repository, identifier, { handedOver: undefined });
   const worktree = work.worktrees.find(({ gitDir }) => gitDir);
   const branch = worktree?.branch ?? work.branches[0]?.name;
   // An author with no branch for the issue works in the checkout. A reviewer's checkout says nothing about the work.
@@ -51,7 +57,12 @@ async function readFromGit(
   const tip = named ?? worktree?.commit ?? work.branches[0]?.commit ?? (isAuthor ? 'HEAD' : undefined);
   const commit = tip && (await resolveRef(repository, tip));
   if (!commit) return undefined;
-  const [pushed, remote] = await Promise.all([isPushed(repository.mainCheckout, commit), defaultRemote(repository)]);
+  if (isAuthor && (status === 'review' || status === 'done')) await noteHandover(repository, work.identifier, commit);
+  const remote = await pushRemote(repository);
+  // In a bare or single-branch clone, a push leaves no trace here.
+  if (remote && (await trackedBranches(repository, remote)) !== 'all')
+    await fetchRemote(repository, { identifier: work.identifier, timeoutMs: 5000 });
+  const pushed = await isPushed(repository.mainCheckout, commit);
 
   const warnings: string[] = [];
   const lost = `Commit ${commit.slice(0, 12)} is only on this machine, so a teammate could not fetch it.`;

@@ -2,6 +2,7 @@ import { closeMerged } from '#runner/landing/close';
 import { fetchRemote } from '#workspace/repository/base';
 import { requireRepository } from '#workspace/repository/repository';
 import { type Cleanup, type CleanupOptions, removeWorktree } from '#workspace/worktrees/cleanup';
+import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { ProjectOptions } from '../connection.js';
 import { currentFolder } from '../home/bindings.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
@@ -22,12 +23,13 @@ export async function cleanUpAfter(
   return cleanup?.outcome === 'absent' ? undefined : cleanup;
 }
 
-export function describeCleanup({ identifier, outcome, paths, branches, reasons }: Cleanup): string {
+export function describeCleanup({ identifier, outcome, paths, branches, reasons, leftovers }: Cleanup): string {
+  const rest = leftovers ? `\n  ${describeLeftovers(leftovers)}` : '';
   const what = [...paths, ...branches.map((branch) => `the branch ${branch}`)].join(' and ');
   if (outcome === 'kept')
-    return [`${identifier}: kept ${what}.`, ...reasons.map(({ message }) => `  ${message}`)].join('\n');
+    return [`${identifier}: kept ${what}.`, ...reasons.map(({ message }) => `  ${message}`)].join('\n') + rest;
   return outcome === 'removed'
-    ? `${identifier}: removed ${what}.`
+    ? `${identifier}: removed ${what}.${rest}`
     : `${identifier}: merged, so --prune would remove ${what}.`;
 }
 

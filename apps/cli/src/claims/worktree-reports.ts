@@ -1,16 +1,32 @@
 import { Refusal } from '#contract/refusal';
+import type { Issue } from '#contract/results';
 import { openStatuses, type Status } from '#contract/vocabulary';
 import { rethrowBugs } from '#workspace/files';
-import { inspectWorktrees, type WorktreeReport } from '#workspace/worktrees/inspect';
+import type { Repository } from '#workspace/repository/repository';
+import { checkoutId, confirmMerges, inspectWorktrees, type WorktreeReport } from '#workspace/worktrees/inspect';
+import { recognizeBranches } from '#workspace/worktrees/ownership';
 import type { Site } from './site.js';
 
 const reportsPerCall = 500;
 
+/** Asks the server which of the local branches that look like an issue's really are. */
+export async function recognizeIssueBranches(site: Site, repository: Repository): Promise<void> {
+  await recognizeBranches(repository, site.project, async (identifier) => (await issueNamed(site, identifier))?.branch);
+}
+
 /** Tells the server what this repository's worktrees and issue branches hold, closed issues' too. */
-export async function reportWorktrees({ client, repository, project }: Site): Promise<WorktreeReport[]> {
-  const reports = repository ? await inspectWorktrees(repository, project) : [];
-  for (let start = 0; start < reports.length; start += reportsPerCall)
-    await client.call('report_worktrees', { worktrees: reports.slice(start, start + reportsPerCall) });
+export async function reportWorktrees(site: Site): Promise<WorktreeReport[]> {
+  const { client, repository, project } = site;
+  if (!repository) return [];
+  await recognizeIssueBranches(site, repository);
+  const reports = await inspectWorktrees(repository, project);
+  for (let start = 0; start < reports.length; start += reportsPerCall) {
+    const checkout = checkoutId(repository);
+    const worktrees = reports.slice(start, start + reportsPerCall);
+    const { unconfirmed = [] } = await client.call('report_worktrees', { checkout, worktrees });
+    const confirmed = await confirmMerges(repository, worktrees, unconfirmed);
+    if (confirmed.length > 0) await client.call('report_worktrees', { checkout, worktrees: confirmed });
+  }
   return reports;
 }
 
@@ -25,11 +41,15 @@ export async function orNothing<Answer>(step: Promise<Answer>): Promise<Answer |
 }
 
 /** Undefined for a branch that only looks like an issue's. */
-export async function statusOf({ client }: Site, identifier: string): Promise<Status | undefined> {
+export async function statusOf(site: Site, identifier: string): Promise<Status | undefined> {
+  return (await issueNamed(site, identifier))?.status;
+}
+
+async function issueNamed({ client }: Site, identifier: string): Promise<Issue | undefined> {
   try {
-    return (await client.call('get_issue', { identifier })).issue.status;
+    return (await client.call('get_issue', { identifier })).issue;
   } catch (error) {
-    if (error instanceof Refusal && error.code === 'NOT_FOUND') return undefined;
+    if (error instanceof Refusal && (error.code === 'NOT_FOUND' || error.code === 'INVALID')) return undefined;
     throw error;
   }
 }

@@ -44,6 +44,7 @@ export function defineRun(program: Command): void {
 
 function withGateOptions(command: Command): Command {
   return command
+    .option('--base <branch>', 'where work starts and lands, such as upstream/main (default: that of dibs bind)')
     .option('--verify <command>', 'the tests; remembered for this repository, until "" removes them')
     .option('--setup <command>', 'runs first in each new worktree (default: that of dibs bind)')
     .option('--timeout <seconds>', 'for each run of a command', wholeNumber(1, weekInSeconds), 3600)

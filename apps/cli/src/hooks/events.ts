@@ -1,6 +1,7 @@
 import { quoted, Refusal } from '#contract/refusal';
 import type { IssueDetail } from '#contract/results';
-import { findIssueWork, issueOfFolder } from '#workspace/worktrees/list';
+import { issueOfFolder } from '#workspace/worktrees/list';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import { isRunning } from '#workspace/worktrees/processes';
 import { storedClaims } from '../claims/held-claim.js';
 import type { Site } from '../claims/site.js';

@@ -2,7 +2,7 @@ import { Refusal } from '#contract/refusal';
 import { rethrowBugs, somePaths } from '#workspace/files';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { commitWork } from '#workspace/worktrees/commit';
-import { findIssueWork } from '#workspace/worktrees/list';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import { subjectOf } from '#runner/jobs/commits';
 import { storedClaim } from '../claims/held-claim.js';
 import type { Site } from '../claims/site.js';
@@ -27,7 +27,7 @@ export async function commitForAgent(
   // What a reviewer tried out is not the author's work.
   if (!repository || !claim || claim.isReview) return { warnings: [] };
   const { worktrees, branches } = await findIssueWork(repository, claim.identifier);
-  const path = worktrees.find(({ gitDir, isMain }) => gitDir && !isMain)?.path;
+  const path = worktrees.find(({ gitDir, isDibs }) => gitDir && isDibs)?.path;
   if (!path || (await uncommittedChanges(path)).files.length === 0) return { warnings: [] };
 
   await requireClaim();

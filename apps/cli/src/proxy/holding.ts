@@ -1,6 +1,6 @@
 import type { Grant } from '#contract/results';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
-import { findIssueWork } from '#workspace/worktrees/list';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import { occupy, vacate } from '#workspace/worktrees/occupancy';
 import { type HeldClaim, isClaimLost, type Keepers } from '../claims/held-claim.js';
 import { renewUntilLost } from '../claims/renewal.js';

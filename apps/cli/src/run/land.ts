@@ -7,7 +7,7 @@ import { exitCodes, printNotice, printResult } from '../terminal/output.js';
 import { type GateFlags, onInterrupt, outcomeInWords, runnerSite } from './site.js';
 
 export async function land(identifier: string | undefined, flags: GateFlags): Promise<void> {
-  const { site } = await runnerSite(flags, identifier);
+  const { site } = await runnerSite(flags, { identifier });
   const jobs = identifier === undefined ? await awaitingLanding(site.client) : [await named(site, identifier)];
   const interrupted = new AbortController();
   onInterrupt(() => interrupted.abort());

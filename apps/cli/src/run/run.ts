@@ -9,7 +9,7 @@ import type { Taken } from '#runner/jobs/take';
 import { Admission, defaultBudget } from '#runner/machine/admission';
 import { Runner } from '#runner/runner';
 import type { Outcome, Site } from '#runner/site';
-import { defaultRemote } from '#workspace/repository/base';
+import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { currentFolder } from '../home/bindings.js';
 import { homePath } from '../home/home.js';
@@ -46,8 +46,8 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
 
-  const { site: plain, caller } = await runnerSite(flags, flags.issue);
-  if (flags.pr && !(await defaultRemote(plain.repository)))
+  const { site: plain, caller } = await runnerSite(flags, { identifier: flags.issue, lands: flags.land });
+  if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView();
   const site: Site = { ...plain, say: (text) => view.say(text) };

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
-import { basename } from 'node:path';
+import { basename, relative } from 'node:path';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import type { Outcome, Site } from '#runner/site';
 import { findBase } from '#workspace/repository/base';
+import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
 import { requireRepository } from '#workspace/repository/repository';
+import { shellWords } from '#workspace/shell-words';
 import { bindingTo, chosenServer, connectForIssue, type ProjectOptions } from '../connection.js';
 import { currentFolder } from '../home/bindings.js';
 import { ensureHome, homePath } from '../home/home.js';
@@ -13,6 +15,7 @@ import { type OutputOptions, printNotice, printWarnings } from '../terminal/outp
 import { readRunnerSettings, updateRunnerSettings } from './settings.js';
 
 export interface GateFlags extends OutputOptions, ProjectOptions {
+  base?: string;
   verify?: string;
   setup?: string;
   timeout: number;
@@ -23,12 +26,16 @@ export interface GateFlags extends OutputOptions, ProjectOptions {
 const outageMs = 600_000;
 
 /** The repository around the current folder, with a runner key. `caller` has the key that the user came with. */
-export async function runnerSite(flags: GateFlags, identifier?: string): Promise<{ site: Site; caller: DibsClient }> {
+export async function runnerSite(
+  flags: GateFlags,
+  { identifier, lands }: { identifier?: string; lands?: boolean },
+): Promise<{ site: Site; caller: DibsClient }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
-  const repository = { ...found, root: found.mainCheckout };
-  await findBase(repository);
-  const [caller, server] = [await connectForIssue(flags, identifier), chosenServer()];
+  const repository = { ...found, root: found.mainCheckout, chosenBase: flags.base?.trim() || undefined };
+  const caller = await connectForIssue(flags, identifier);
+  const server = chosenServer();
+  const subfolder = relative(found.root, currentFolder());
   const name = `${server} ${caller.options.project}`;
   const key = await runnerKey(caller, name);
   const boundSetup = bindingTo(server)?.setup;
@@ -36,6 +43,8 @@ export async function runnerSite(flags: GateFlags, identifier?: string): Promise
   delete process.env.DIBS_KEY;
   // The worktree that it was started in may be removed.
   process.chdir(repository.mainCheckout);
+  printWarnings(await checkReadiness(repository));
+  if (lands) await requireLandingAllowed(repository, await findBase(repository));
 
   if (flags.verify !== undefined) {
     await updateRunnerSettings(({ repositories }) => {
@@ -47,6 +56,13 @@ export async function runnerSite(flags: GateFlags, identifier?: string): Promise
   if (!verify && (await caller.call('get_settings', {})).settings.requireVerify)
     throw new Refusal('VERIFY_REQUIRED', 'This project requires a passing check. Name the tests with --verify.');
   if (!verify) printWarnings(['No --verify command is registered, so nothing tests the work.']);
+
+  if (subfolder !== '') {
+    const example = shellWords([`${shellWords(['cd', subfolder])} && ${verify ?? 'npm test'}`]);
+    printWarnings([
+      `Commands run at the root of each worktree, not in ${subfolder}. To test there: --verify ${example}`,
+    ]);
+  }
 
   const digest = createHash('sha256').update(`${name} ${repository.commonDir}`).digest('hex').slice(0, 10);
   const site: Site = {

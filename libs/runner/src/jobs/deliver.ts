@@ -1,9 +1,9 @@
+import { jobLimits } from '#contract/operations/jobs';
 import type { Workbench } from '../commands/workbench.js';
 import { closeLanded } from '../landing/close.js';
 import { land } from '../landing/land.js';
 import type { Outcome, Site } from '../site.js';
 import { Hold, type JobClaim } from './claim.js';
-import { subjectOf } from './commits.js';
 import { openPullRequest } from './pull-request.js';
 import { Setback } from './rounds.js';
 
@@ -22,7 +22,9 @@ export interface Finished {
 
 /** The last gate: hands the work to a reviewing member, to the base, or to whoever will land it. */
 export async function deliver(site: Site, bench: Workbench, claim: JobClaim, work: Finished): Promise<Delivered> {
-  const [{ delivery }, { commit, branch, account }, { client, held }] = [site.options, work, claim];
+  const { delivery } = site.options;
+  const { commit, branch, account } = work;
+  const { client, held } = claim;
   // It is what the issues that waited on this one are told.
   if (account) await client.call('checkpoint', { ...held, commit, note: account }, bench.signal);
 
@@ -36,11 +38,15 @@ export async function deliver(site: Site, bench: Workbench, claim: JobClaim, wor
   bench.enter('deliver');
   let handoff = branch;
   if (delivery === 'pull-request') {
-    const opened = await openPullRequest(site, bench, { branch, commit, title: subjectOf(work), body: account });
-    await claim.record({ ...opened, outcome: opened.ok ? 'passed' : 'failed', commit });
-    if (!opened.ok) throw new Hold('delivery-refused', 'The push or the pull request failed.', opened.output);
+    const opened = await openPullRequest(site, bench, work);
+    await claim.record({ ...opened, outcome: opened.result === 'opened' ? 'passed' : 'failed', commit });
+    if (opened.result === 'refused')
+      throw new Hold('delivery-refused', 'The push or the pull request failed.', opened.output);
     handoff = opened.url ?? branch;
-    message = `Its draft pull request is open: ${handoff}`;
+    message =
+      opened.result === 'opened'
+        ? `Its draft pull request is open: ${handoff}`
+        : 'The push did not get through. A runner with --pr tries it again.';
   } else {
     const output = work.needsReview ? 'For review by another member.' : `Awaiting landing. ${message}`;
     await claim.record({ outcome: 'passed', commit, output });
@@ -63,8 +69,11 @@ async function landHeld(site: Site, bench: Workbench, claim: JobClaim, work: Fin
   const { message, output, exitCode } = landing;
   const evidence = { exitCode, output: `${output}\n${message}`.trim(), commit: landing.commit ?? commit };
   switch (landing.result) {
-    case 'checkout-busy':
-      return { outcome: 'awaiting-landing', message };
+    case 'waiting':
+      return {
+        outcome: 'awaiting-landing',
+        message: `${message}\n${output.slice(-jobLimits.gateOutputCharacters)}`.trim(),
+      };
     case 'landed':
       await closeLanded(site, { ...claim, commit, note: `${work.account}\n\n${message}`.trim(), evidence, bench });
       return { outcome: 'landed', message };

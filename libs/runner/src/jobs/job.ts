@@ -1,24 +1,25 @@
 import type { DibsClient } from '#contract/client';
 import { type GateName, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
+import { findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
 import { resolveCommit } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
-import { listWorktrees } from '#workspace/worktrees/list';
 import { vacate } from '#workspace/worktrees/occupancy';
 import { type OpenedWorktree, openWorktree } from '#workspace/worktrees/open';
 import type { ProcessRef } from '#workspace/worktrees/processes';
-import { readWorktreeRecord, writeWorktreeRecord } from '#workspace/worktrees/record';
+import { readWorktreeRecord, updateWorktreeRecord } from '#workspace/worktrees/record';
 import type { Agent } from '../commands/presets.js';
 import { Workbench } from '../commands/workbench.js';
+import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
-import { currentBase, type Outcome, type Site } from '../site.js';
+import { type Outcome, patience, type Site } from '../site.js';
 import type { Assignment } from './briefs.js';
 import { Hold, isClaimLost, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
 import { settleUnchanged } from './no-change.js';
-import { exitInWords, Rounds, Setback } from './rounds.js';
+import { Rounds, Setback } from './rounds.js';
 
 export interface JobOrder {
   /** For the job's own agent session. */
@@ -83,6 +84,7 @@ export class Job {
     const [earlier, assignment] = [await claim.state(), await order.assignment()];
     const worktree = await this.openWorktree();
     const rounds = (this.rounds = new Rounds(site, bench, claim, assignment, worktree));
+    rounds.mayBlameBase = !earlier.results.some(({ gate, outcome }) => gate === 'verify' && outcome === 'failed');
     const landed = await this.alreadyLanded(earlier, worktree.path);
     if (landed) {
       await closeLanded(site, { ...claim, commit: landed, note: 'Its work was found in the base.' });
@@ -124,7 +126,8 @@ export class Job {
     const { identifier, branch } = this.order.issue;
     try {
       const occupant = { pid: process.pid, label: 'dibs run' };
-      const opened = await openWorktree(this.site.repository, { identifier, branch, occupant });
+      const request = { identifier, branch, occupant, patience: patience(this.ending.signal) };
+      const opened = await openWorktree(this.site.repository, request);
       for (const warning of opened.warnings) this.site.say(`${identifier}: ${warning}`);
       return opened;
     } catch (error) {
@@ -137,21 +140,20 @@ export class Job {
     const commit = gates.find(({ gate, outcome }) => gate === 'verify' && outcome !== 'failed')?.commit;
     if (!commit || needsReview || notes.length > 0 || commit !== (await resolveCommit(path, 'HEAD'))) return undefined;
     if ((await uncommittedChanges(path)).files.length > 0) return undefined;
-    return (await isMerged(this.site.repository, commit, await currentBase(this.site))) ? commit : undefined;
+    return (await isMerged(this.site.repository, commit, await findBase(this.site.repository))) ? commit : undefined;
   }
 
   private async setUp(rounds: Rounds): Promise<void> {
     const { setup } = this.site.options;
     if (!setup) return;
-    const { gitDir } = (await listWorktrees(this.site.repository)).find(({ path }) => path === rounds.place.path)!;
-    const record = readWorktreeRecord(gitDir)!;
-    if (record.setupDone) return;
+    const { gitDir } = rounds.place;
+    if (readWorktreeRecord(gitDir)?.setupDone) return;
     this.bench.enter('setup');
     const ran = await this.bench.run(setup, rounds.place);
     await this.claim.record({ ...ran, outcome: ran.ok ? 'passed' : 'failed' });
     rounds.holdOnFault('setup command', ran);
     if (!ran.ok) throw new Hold('setup-failed', `The setup command ${exitInWords(ran)}.`, ran.output);
-    writeWorktreeRecord(gitDir!, { ...record, setupDone: true });
+    updateWorktreeRecord(gitDir, { setupDone: true });
   }
 
   /** Ends a job that was not delivered. */
@@ -171,12 +173,12 @@ export class Job {
   }
 
   private async hold({ reason, message, evidence }: Hold): Promise<Delivered> {
-    const { identifier, branch } = this.order.issue;
+    const { identifier } = this.order.issue;
     const { worker } = this.order;
     const path = this.rounds?.place.path;
     const reopen = await this.rounds?.reopenCommand(worker);
     const facts = [
-      path && `Worktree: ${path} (${branch})`,
+      path && `Worktree: ${path} (${this.rounds!.place.branch})`,
       `Log: ${this.bench.transcript.path}`,
       reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
       `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${worker.isPreset ? worker.name : 'CMD'}`,

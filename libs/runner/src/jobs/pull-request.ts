@@ -1,26 +1,50 @@
-import { defaultRemote, findBase } from '#workspace/repository/base';
-import { tryGit } from '#workspace/repository/git';
+import { findBase } from '#workspace/repository/base';
+import type { Pushed } from '#workspace/repository/push';
+import { pushRemote } from '#workspace/repository/remotes';
+import { findIssueWork } from '#workspace/worktrees/ownership';
+import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { Workbench } from '../commands/workbench.js';
-import { pushTimeoutMs } from '../landing/advance.js';
+import { publish } from '../landing/publish.js';
 import type { Site } from '../site.js';
+import { subjectOf } from './commits.js';
 
 /** The issue's text reaches `gh` in variables and on standard input, and so is never read as a command. */
 const openDraft =
   'gh pr list --head "$DIBS_BRANCH" --state open --json url --jq ".[].url" </dev/null | grep . || ' +
   'gh pr create --draft --head "$DIBS_BRANCH" --base "$DIBS_BASE" --title "$DIBS_TITLE" --body-file -';
 
+export interface PullRequest {
+  /** `away` is trouble that passes. */
+  result: 'opened' | 'away' | 'refused';
+  exitCode?: number;
+  output: string;
+  url?: string;
+}
+
 /** Pushes the commit to its branch, never by force, and opens a draft pull request unless one is open. */
 export async function openPullRequest(
-  { repository }: Site,
+  site: Site,
   bench: Workbench,
-  work: { branch: string; commit: string; title: string; body: string },
-): Promise<{ ok: boolean; exitCode?: number; output: string; url?: string }> {
-  const [remote, base] = await Promise.all([defaultRemote(repository), findBase(repository)]);
-  const path = repository.mainCheckout;
-  const push = ['push', '--quiet', '--', remote ?? 'origin', `${work.commit}:refs/heads/${work.branch}`];
-  const pushed = await tryGit(path, push, { networkTimeoutMs: pushTimeoutMs });
-  if (!pushed.ok) return { ok: false, output: pushed.stderr };
-  const env = { DIBS_BRANCH: work.branch, DIBS_BASE: base.branch!, DIBS_TITLE: work.title, GH_PROMPT_DISABLED: '1' };
-  const ran = await bench.run(openDraft, { path, env }, work.body);
-  return { ...ran, url: /https?:\/\/\S+/.exec(ran.stdout)?.[0] };
+  work: { identifier: string; title: string; branch: string; commit: string; account: string },
+): Promise<PullRequest> {
+  const { repository } = site;
+  const { commit } = work;
+  const { signal } = bench;
+  const [remote = 'origin', base, { worktrees, branches }] = await Promise.all([
+    pushRemote(repository),
+    findBase(repository),
+    findIssueWork(repository, work.identifier),
+  ]);
+  const branch = branches[0]?.name ?? work.branch;
+  const pushFrom = ({ path }: { path: string }): Promise<Pushed> =>
+    publish(site, base, { from: path, remote, branch, commit, signal });
+  const own = worktrees.find((worktree) => worktree.isDibs && worktree.gitDir && worktree.commit === commit);
+  const { result, output } = await (own
+    ? pushFrom(own)
+    : inScratchWorktree(repository, { name: 'dibs-landing', commit, signal }, pushFrom));
+  if (result !== 'pushed') return { result, output };
+
+  const env = { DIBS_BRANCH: branch, DIBS_BASE: base.branch!, DIBS_TITLE: subjectOf(work), GH_PROMPT_DISABLED: '1' };
+  const ran = await bench.run(openDraft, { path: repository.mainCheckout, env }, work.account);
+  return { ...ran, result: ran.ok ? 'opened' : 'refused', url: /https?:\/\/\S+/.exec(ran.stdout)?.[0] };
 }

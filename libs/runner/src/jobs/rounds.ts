@@ -2,15 +2,27 @@ import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { type GateName, type HoldReason, jobLimits, type SteeringNote } from '#contract/operations/jobs';
 import { limits } from '#contract/limits';
+import { somePaths } from '#workspace/files';
 import { findBase } from '#workspace/repository/base';
+import { deepenUntilRelated } from '#workspace/repository/fetch';
+import { askGit } from '#workspace/repository/git';
 import { compareWithBase } from '#workspace/repository/merged';
+import { rewritingFiles } from '#workspace/worktrees/checkout';
+import { commitWork, Uncommittable } from '#workspace/worktrees/commit';
+import { withConflictMarkers } from '#workspace/worktrees/conflicts';
+import { checkoutId } from '#workspace/worktrees/inspect';
+import { noteBaseCommit } from '#workspace/worktrees/issue-record';
+import { linkedGitDir } from '#workspace/worktrees/link';
+import { mergeInto } from '#workspace/worktrees/merge';
+import { objectionTo } from '#workspace/worktrees/own-work';
 import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
 import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, Workbench } from '../commands/workbench.js';
-import { currentBase, type Site } from '../site.js';
+import { type Check, exitInWords, tryOnBase } from '../landing/checks.js';
+import { currentBase, patience, type Site } from '../site.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim } from './claim.js';
-import { commitAll, diffFrom, isOnBranch, merge, subjectOf, unmergedFiles, withConflictMarkers } from './commits.js';
+import { diffFrom, subjectOf } from './commits.js';
 import { readStatus, readVerdict, type WorkerStatus } from './last-line.js';
 
 /** A gate's "no", which the worker may mend in another round. */
@@ -33,14 +45,19 @@ export class Rounds {
   account = '';
   private conversation: Omit<Conversation, 'ask'> | undefined;
   private notes: SteeringNote[] = [];
+  /** Why the last save committed nothing. */
+  private obstacle: Uncommittable | undefined;
+  /** Those of the last merge. The worker may commit them with their markers, after which git no longer knows. */
   private conflicts: string[] = [];
+  /** Whether a failure of the tests is still to be tried on the base. A resumed job has had that said once. */
+  mayBlameBase = true;
 
   constructor(
     private readonly site: Site,
     private readonly bench: Workbench,
     private readonly claim: JobClaim,
     private readonly assignment: Assignment,
-    readonly place: Place & { branch: string },
+    readonly place: Place & { branch: string; gitDir: string },
   ) {}
 
   /** Resolves to the commit that holds all of the work so far. */
@@ -70,32 +87,53 @@ export class Rounds {
     if (!ran.ok) throw new Hold('worker-failed', `The worker ${exitInWords(ran)}.`, ran.output);
     if (!isFinished) throw new Setback('work', 'no-status', 'The worker did not end on a STATUS line.', this.account);
     if (commit) return { commit, status };
-    if (!(await isOnBranch(place.path, place.branch)))
+    const { obstacle, message, paths } = this.obstacle!;
+    if (obstacle === 'off-branch')
       throw new Hold('off-branch', `The worker left the worktree off ${place.branch}. See git status there.`);
-    const marked = withConflictMarkers(place.path, this.conflicts).join('\n');
-    throw new Setback('work', 'merge-conflict', 'These files still hold conflict markers.', marked);
+    if (obstacle === 'left-behind') throw new Hold('work-left-behind', message);
+    const advice = 'These files still hold conflict markers, or an unresolved conflict. Edit, delete or git add each.';
+    throw new Setback('work', 'merge-conflict', advice, paths.join('\n'));
   }
 
-  /** Commits what the worker left. Undefined where that would be on another branch, or with conflict markers. */
+  /** Commits what the worker left. Undefined where that cannot be done whole. */
   async save(): Promise<string | undefined> {
-    const { path, branch } = this.place;
-    if (!(await isOnBranch(path, branch))) return undefined;
-    this.conflicts = withConflictMarkers(path, [...this.conflicts, ...(await unmergedFiles(path))]);
-    return this.conflicts.length > 0 ? undefined : commitAll(path, subjectOf(this.assignment.issue));
+    const { path, branch, gitDir } = this.place;
+    if (linkedGitDir(path, this.site.repository.commonDir) !== gitDir)
+      throw new Hold('git-failed', `${path} has lost its link to the repository. Run git worktree repair.`);
+    this.conflicts = withConflictMarkers(path, this.conflicts);
+    try {
+      if (this.conflicts.length > 0)
+        throw new Uncommittable(
+          'conflicts',
+          `Conflict markers are left in ${somePaths(this.conflicts)}.`,
+          this.conflicts,
+        );
+      return (await commitWork(path, branch, subjectOf(this.assignment.issue))).commit;
+    } catch (error) {
+      if (!(error instanceof Uncommittable)) throw error;
+      this.obstacle = error;
+      if (error.obstacle === 'conflicts') this.conflicts = error.paths;
+      return undefined;
+    }
   }
 
   async verify(commit: string): Promise<void> {
     const { bench, claim, site } = this;
     bench.enter('verify');
-    const { merged, files } = await compareWithBase(site.repository, commit, await findBase(site.repository));
+    const { repository } = site;
+    const base = await findBase(repository);
+    if (base.remote) await deepenUntilRelated(repository, base.remote, [commit, base.commit], patience(bench.signal));
+    const objection = await objectionTo(repository, { identifier: bench.identifier, commit }, base);
+    if (objection) throw new Hold(objection.reason, objection.message);
+    const { merged, files } = await compareWithBase(repository, commit, base);
     if (merged || files.length === 0) {
       const message = 'The branch changes nothing, and no change is not a success.';
       await claim.record({ outcome: 'failed', commit, output: message });
       throw new Setback('verify', 'no-change', message, this.account);
     }
     const changedFiles = files.filter((file) => file.length <= limits.pathCharacters).slice(0, maxFilesReported);
-    const worktrees = [{ identifier: bench.identifier, dirty: false, merged: false, changedFiles }];
-    await claim.client.call('report_worktrees', { worktrees }, bench.signal);
+    const worktrees = [{ identifier: bench.identifier, dirty: false, merged: false, changedFiles, commit }];
+    await claim.client.call('report_worktrees', { worktrees, checkout: checkoutId(repository) }, bench.signal);
     await this.requirePassingTests(commit);
   }
 
@@ -107,7 +145,23 @@ export class Rounds {
     const ran = await bench.run(command, this.place);
     await claim.record({ ...ran, outcome: ran.ok ? 'passed' : 'failed', commit });
     this.holdOnFault('verify command', ran);
-    if (!ran.ok) throw new Setback('verify', 'verify-failed', `The verify command ${exitInWords(ran)}.`, ran.output);
+    if (ran.ok) return;
+    await this.holdIfBaseFails(commit, { ...ran, role: 'verify', path: this.place.path });
+    throw new Setback('verify', 'verify-failed', `The verify command ${exitInWords(ran)}.`, ran.output);
+  }
+
+  /** Fix rounds cannot be expected to mend what was broken before the work began, such as a wrong command. */
+  private async holdIfBaseFails(commit: string, failure: Check): Promise<void> {
+    if (!this.mayBlameBase) return;
+    this.mayBlameBase = false;
+    const { site, bench, place } = this;
+    const base = await findBase(site.repository);
+    const baseCommit = (await askGit(place.path, ['merge-base', commit, base.commit])) ?? base.commit;
+    if ((await tryOnBase(site, bench, { branch: place.branch, baseCommit, failure })) !== 'alike') return;
+    const cause = `The verify command ${exitInWords(failure)}, and fails in the same way on the untouched base, ${base.name}.`;
+    const next =
+      'It runs at the root of the worktree. Mend the command or the base, or resume the issue to have its worker mend it.';
+    throw new Hold('base-failing', `${cause} ${next}`, failure.output);
   }
 
   async review(commit: string): Promise<void> {
@@ -165,16 +219,18 @@ export class Rounds {
 
   /** So that the worker sees what the landing saw. Resolves to what it should know of that. */
   private async takeInBase(): Promise<string> {
-    const [{ path }, base] = [this.place, await currentBase(this.site)];
-    if (!(await this.save())) return 'An earlier merge or rebase is unfinished here. See git status, and finish it.';
-    const { ok, conflicts, stderr } = await merge(path, base.commit, `Merge ${base.name} into ${this.place.branch}`);
+    const { site, bench } = this;
+    const { path, branch, gitDir } = this.place;
+    const base = await currentBase(site, bench.signal);
+    if (!(await this.save())) return `${base.name} could not be merged in. ${this.obstacle!.message}`;
+    noteBaseCommit(site.repository, bench.identifier, base.commit);
+    const { ok, conflicts } = await rewritingFiles(gitDir, async () => {
+      const merged = await mergeInto(path, base.commit, `Merge ${base.name} into ${branch}`);
+      if (merged.ok || merged.conflicts.length > 0) return merged;
+      throw new Hold('git-failed', `Git would not merge ${base.name}.`, merged.stderr);
+    });
     if (ok) return `${base.name} has been merged into this branch.`;
-    if (conflicts.length === 0) throw new Hold('git-failed', `Git would not merge ${base.name}.`, stderr);
     this.conflicts = conflicts;
     return `A merge of ${base.name} into this branch has begun. Resolve the conflicts in:\n${conflicts.join('\n')}`;
   }
-}
-
-export function exitInWords({ exitCode }: Ran): string {
-  return exitCode === undefined ? 'was ended by a signal' : `exited with ${exitCode}`;
 }

@@ -1,11 +1,14 @@
 import type { Base } from '#workspace/repository/base';
-import { git, type GitResult, tryGit } from '#workspace/repository/git';
-import type { Repository } from '#workspace/repository/repository';
+import { git, type GitResult, tryGit, withoutHooks } from '#workspace/repository/git';
+import type { Pushed } from '#workspace/repository/push';
+import { hasPushUrl } from '#workspace/repository/remotes';
+import { isAncestor, type Repository, resolveCommit } from '#workspace/repository/repository';
+import { clearStaleRefLocks } from '#workspace/repository/stale-locks';
 import { operationInProgress } from '#workspace/worktrees/changes';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
-import { withoutHooks } from '../jobs/commits.js';
-
-export const pushTimeoutMs = 120_000;
+import { pointersMoved } from '#workspace/worktrees/own-work';
+import { currentBase, type Site } from '../site.js';
+import { publish } from './publish.js';
 
 /** During a rebase or a bisection, the main checkout is on no branch but may well return to this one. */
 async function checkoutOf(repository: Repository, branch: string): Promise<Worktree | undefined> {
@@ -22,18 +25,59 @@ export async function checkoutObstacle(repository: Repository, branch: string): 
   if (!checkout) return undefined;
   const operation = operationInProgress(checkout.gitDir!);
   if (operation) return `A ${operation} is in progress in ${checkout.path}. Finish it, then run dibs land.`;
-  if ((await git(checkout.path, ['status', '--porcelain', '--untracked-files=no'])) === '') return undefined;
+  if ((await git(checkout.path, ['status', '--porcelain', '--untracked-files=no', '--ignore-submodules=all'])) === '')
+    return undefined;
   return `${checkout.path} has uncommitted changes on ${branch}. Commit or stash them, then run dibs land.`;
 }
 
-/** Moves the base forward to a commit that descends from it. Fails, and changes nothing, if the base has moved on. */
-export async function advanceBase(repository: Repository, base: Base, commit: string): Promise<GitResult> {
-  if (!base.remote) return fastForward(repository, base.branch!, commit);
-  const push = ['push', '--quiet', '--', base.remote, `${commit}:refs/heads/${base.branch}`];
-  const pushed = await tryGit(repository.mainCheckout, push, { networkTimeoutMs: pushTimeoutMs });
-  // The remote has it, so the local branch follows only as a courtesy.
-  if (pushed.ok) await fastForward(repository, base.branch!, commit);
+/**
+ * Moves the base forward to a commit that descends from it, which is checked out in `from`.
+ * Changes nothing if the base has moved in any way. A local base that cannot move now counts as away.
+ */
+export async function advanceBase(
+  site: Site,
+  base: Base,
+  { from, commit, signal }: { from: string; commit: string; signal: AbortSignal },
+): Promise<Pushed> {
+  const { repository } = site;
+  const { remote } = base;
+  const branch = base.branch!;
+  if (!remote) {
+    if ((await resolveCommit(repository.mainCheckout, `refs/heads/${branch}`)) !== base.commit)
+      return { result: 'away', output: 'It has moved.' };
+    const { ok, stderr } = await fastForward(repository, branch, commit);
+    return { result: ok ? 'pushed' : 'away', output: stderr };
+  }
+  const pushed = await publish(site, base, { from, remote, branch, commit, expected: base.commit, signal });
+  if (pushed.result !== 'pushed') return pushed;
+  if (await hasPushUrl(repository, remote)) {
+    const now = await currentBase(site, signal);
+    if (now.offline || !(await isAncestor(repository.mainCheckout, commit, now.commit)))
+      return {
+        result: 'away',
+        output: `The push went to remote.${remote}.pushurl, and ${base.name} does not show it.`,
+      };
+  }
+  // Git does this itself only where a refspec says so, which a bare clone lacks.
+  await tryGit(
+    repository.mainCheckout,
+    [...withoutHooks, 'update-ref', `refs/remotes/${base.name}`, commit, base.commit],
+    {
+      outlivesCaller: true,
+    },
+  );
+  await followLocally(repository, branch, commit);
   return pushed;
+}
+
+/** The remote has the commit, so the local branch follows only as a courtesy. */
+async function followLocally(repository: Repository, branch: string, commit: string): Promise<void> {
+  const { mainCheckout } = repository;
+  const local = await resolveCommit(mainCheckout, `refs/heads/${branch}`);
+  if (!local) return;
+  // A submodule's checkout would stay behind, and the user's next `git commit -a` would revert it.
+  if ((await checkoutOf(repository, branch)) && (await pointersMoved(mainCheckout, local, commit)).size > 0) return;
+  await fastForward(repository, branch, commit);
 }
 
 async function fastForward(repository: Repository, branch: string, commit: string): Promise<GitResult> {
@@ -42,6 +86,17 @@ async function fastForward(repository: Repository, branch: string, commit: strin
   const checkout = await checkoutOf(repository, branch);
   const merge = ['merge', '--quiet', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit];
   // Without a plus, a fetch moves a branch only forward.
-  const move = ['fetch', '--quiet', '--no-write-fetch-head', '--no-auto-gc', '.', `${commit}:refs/heads/${branch}`];
-  return tryGit(checkout?.path ?? repository.mainCheckout, [...withoutHooks, ...(checkout ? merge : move)]);
+  const move = [
+    'fetch',
+    '--quiet',
+    '--no-write-fetch-head',
+    '--no-auto-gc',
+    '--no-recurse-submodules',
+    '.',
+    `${commit}:refs/heads/${branch}`,
+  ];
+  await clearStaleRefLocks(repository, [`refs/heads/${branch}`]);
+  // A kill must not leave the user's checkout half moved.
+  const command = [...withoutHooks, ...(checkout ? merge : move)];
+  return tryGit(checkout?.path ?? repository.mainCheckout, command, { outlivesCaller: true });
 }

@@ -1,22 +1,21 @@
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
-import { fetchRemote } from '#workspace/repository/base';
-import { resolveRef } from '#workspace/repository/repository';
+import { reachCommit } from '#workspace/repository/fetch';
 import { Workbench } from '../commands/workbench.js';
 import { isClaimLost } from '../jobs/claim.js';
-import type { Outcome, Site } from '../site.js';
+import { type Outcome, patience, type Site, siteFor } from '../site.js';
 import { closeLanded } from './close.js';
 import { land } from './land.js';
 
 class MovedOn extends Error {}
 
 /** Lands an issue that awaits it. If its branch is at fault, it goes back to the queue with the evidence. */
-export async function landAwaiting(site: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
-  const [{ client, repository }, { identifier }, commit] = [site, job, job.commit!];
-  // A name that merely resolves, such as a branch's, is not the commit that passed the gates.
-  const isHere = async (): Promise<boolean> => (await resolveRef(repository, commit)) === commit;
-  if (!(await isHere())) await fetchRemote(repository, { identifier });
-  if (!(await isHere())) {
+export async function landAwaiting(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
+  const { identifier } = job;
+  const commit = job.commit!;
+  const site = siteFor(given, identifier);
+  const { client, repository } = site;
+  if (!(await reachCommit(repository, commit, patience(signal)))) {
     const message = `Its commit is not here. Land it on ${job.machine ?? 'the machine that made it'}, or push ${job.branch} from there.`;
     return { identifier, outcome: 'awaiting-landing', message };
   }
@@ -29,7 +28,8 @@ export async function landAwaiting(site: Site, job: JobSummary, signal: AbortSig
     const { result, message, output, ...checked } = await land(site, bench, { ...job, commit }, confirm);
     const text = `${output}\n${message}`.trim().slice(-jobLimits.liveOutputCharacters);
     const evidence = { commit: checked.commit ?? commit, exitCode: checked.exitCode, output: text };
-    if (result === 'checkout-busy') return { identifier, outcome: 'awaiting-landing', message };
+    const note = `${message}\n\n${output.slice(-jobLimits.gateOutputCharacters)}`.trim();
+    if (result === 'waiting') return { identifier, outcome: 'awaiting-landing', message: note };
     if (result === 'landed') {
       await closeLanded(site, { client, held: { identifier }, commit, note: message, evidence, bench });
       return { identifier, outcome: 'landed', message };
@@ -37,8 +37,11 @@ export async function landAwaiting(site: Site, job: JobSummary, signal: AbortSig
     const isBranchAtFault = result === 'merge-conflict' || result === 'landing-failed';
     const gate = isBranchAtFault ? 'land' : 'deliver';
     await client.call('record_gate', { identifier, gate, outcome: 'failed', ...evidence });
-    const note = `${message}\n\n${output.slice(-jobLimits.gateOutputCharacters)}`.trim();
-    if (!isBranchAtFault) return { identifier, outcome: 'awaiting-landing', reason: result, message: note };
+    if (!isBranchAtFault) {
+      const needsNewCommit = result === 'foreign-work' || result === 'work-left-behind';
+      const next = needsNewCommit ? ` For a new commit, then: dibs run --issue ${identifier} --answer "..."` : '';
+      return { identifier, outcome: 'awaiting-landing', reason: result, message: note + next };
+    }
 
     const { state } = (await client.call('return_job', { identifier, commit, reason: result, note })).job;
     const next = state === 'held' ? 'Its fix rounds are used up.' : 'It is back in the queue for a fix round.';
@@ -49,6 +52,9 @@ export async function landAwaiting(site: Site, job: JobSummary, signal: AbortSig
       message: `${message} ${next}`,
     };
   } catch (error) {
+    // The branch that was chosen for this issue alone is gone.
+    if (error instanceof Refusal && error.code === 'NOT_FOUND' && repository !== given.repository)
+      return { identifier, outcome: 'awaiting-landing', message: error.message };
     const hasMovedOn = isClaimLost(error) || (error instanceof Refusal && error.code === 'NOT_ELIGIBLE');
     if (!hasMovedOn && !(error instanceof MovedOn)) throw error;
     return { identifier, outcome: 'lost', message: 'It no longer awaits landing.' };

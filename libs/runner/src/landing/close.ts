@@ -1,10 +1,11 @@
 import type { DibsClient } from '#contract/client';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
-import { findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
 import type { Repository } from '#workspace/repository/repository';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
+import { baseOfIssue } from '#workspace/worktrees/issue-record';
+import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { Workbench } from '../commands/workbench.js';
 import type { Site } from '../site.js';
 
@@ -53,18 +54,19 @@ export async function closeLanded(site: Site, closing: Closing): Promise<void> {
 }
 
 export async function removeIfFinished({ repository, say }: Site, identifier: string): Promise<void> {
-  const reasons = await removeWorktree(repository, identifier).then(
-    (cleanup) => cleanup.reasons,
-    (error: Error) => [error],
-  );
+  const { reasons, leftovers } = await removeWorktree(repository, identifier).catch((error: Error) => ({
+    reasons: [error],
+    leftovers: undefined,
+  }));
   for (const { message } of reasons) say(`${identifier}: ${message}`);
+  if (leftovers) say(`${identifier}: ${describeLeftovers(leftovers)}`);
 }
 
 /** Closes those issues that await landing and whose commit is in the base as last fetched, whoever merged it. */
 export async function closeMerged(client: DibsClient, repository: Repository, jobs?: JobSummary[]): Promise<string[]> {
   const closed: string[] = [];
   for (const { identifier, commit } of jobs ?? (await awaitingLanding(client))) {
-    const base = await findBase(repository);
+    const base = await baseOfIssue(repository, identifier);
     if (!(await isMerged(repository, commit!, base))) continue;
     try {
       await markDone({ client, held: { identifier }, commit: commit!, note: `Its work is in ${base.name}.` });
@@ -78,7 +80,10 @@ export async function closeMerged(client: DibsClient, repository: Repository, jo
 }
 
 async function markDone({ client, held, commit, note }: Closing): Promise<void> {
+  const merged = { worktrees: [{ identifier: held.identifier, dirty: false, merged: true, commit }] };
   // Or else `waitForMerge` would keep its dependents waiting.
-  await client.call('report_worktrees', { worktrees: [{ identifier: held.identifier, dirty: false, merged: true }] });
+  await client.call('report_worktrees', merged);
   await client.call('save_issue', { ...held, status: 'done', commit, note });
+  // Only a report after the closing is final, so that a checkout which has not fetched yet cannot take it back.
+  await client.call('report_worktrees', merged);
 }

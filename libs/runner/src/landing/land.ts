@@ -1,19 +1,23 @@
 import { join } from 'node:path';
 import type { HoldReason } from '#contract/operations/jobs';
+import { Refusal } from '#contract/refusal';
 import type { Base } from '#workspace/repository/base';
-import { git, tryGit } from '#workspace/repository/git';
+import { deepenUntilRelated } from '#workspace/repository/fetch';
+import { git, withoutHooks } from '#workspace/repository/git';
 import { isMerged } from '#workspace/repository/merged';
-import { type Repository, resolveCommit } from '#workspace/repository/repository';
-import { copyIncludedFiles } from '#workspace/worktrees/include';
-import { listWorktrees, siblingPath } from '#workspace/worktrees/list';
-import { withWorktreeLock } from '#workspace/worktrees/marks';
-import { freePortRange } from '#workspace/worktrees/record';
+import { isPassingTrouble } from '#workspace/repository/push';
+import { requireLandingAllowed } from '#workspace/repository/readiness';
+import { resolveCommit } from '#workspace/repository/repository';
+import { mergeInto } from '#workspace/worktrees/merge';
+import { objectionTo } from '#workspace/worktrees/own-work';
+import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { Place, Workbench } from '../commands/workbench.js';
-import { merge, subjectOf, withoutHooks } from '../jobs/commits.js';
-import { exitInWords } from '../jobs/rounds.js';
+import { subjectOf } from '../jobs/commits.js';
 import { withLock } from '../machine/lock.js';
-import { currentBase, type Site } from '../site.js';
+import { currentBase, patience, type Site } from '../site.js';
 import { advanceBase, checkoutObstacle } from './advance.js';
+import { exitInWords, placeOf, runChecks, tryOnBase } from './checks.js';
+import { mayRunHook } from './publish.js';
 
 export interface Candidate {
   identifier: string;
@@ -23,7 +27,8 @@ export interface Candidate {
 }
 
 export interface Landing {
-  result: 'landed' | 'checkout-busy' | HoldReason;
+  /** `waiting` is trouble that passes, and is nobody's fault: the work goes on awaiting landing. */
+  result: 'landed' | 'waiting' | HoldReason;
   message: string;
   output: string;
   /** The merge that was checked, and the check's exit code. */
@@ -31,94 +36,115 @@ export interface Landing {
   exitCode?: number;
 }
 
+/** One try at landing on one commit of the base. */
+interface Attempt {
+  site: Site;
+  bench: Workbench;
+  work: Candidate;
+  base: Base;
+  confirm: () => Promise<void>;
+}
+
 /** How often the base may move on under a landing. */
 const maxAttempts = 5;
+
+const waiting = (message: string, output = ''): Landing => ({ result: 'waiting', message, output });
 
 /**
  * Merges a commit onto the current base in a scratch worktree, verifies the result, and only then advances the base.
  * One landing at a time runs in a repository. `confirm` rejects if the commit is no longer meant to land.
  */
 export function land(site: Site, bench: Workbench, work: Candidate, confirm: () => Promise<void>): Promise<Landing> {
-  const { repository } = site;
   const attempts = async (): Promise<Landing> => {
-    for (let attempt = 1; ; attempt++) {
+    let last: { baseCommit: string; landing: Landing } | undefined;
+    for (let attempt = 1; attempt <= maxAttempts; attempt++) {
       await confirm();
-      const base = await currentBase(site);
-      if (await isMerged(repository, work.commit, base))
-        return { result: 'landed', message: `Its work is already in ${base.name}.`, output: '' };
-      const obstacle = base.remote ? undefined : await checkoutObstacle(repository, base.branch!);
-      if (obstacle) return { result: 'checkout-busy', message: obstacle, output: '' };
-
-      const checked = await inScratchWorktree(repository, base, work, (place) => check(site, bench, work, base, place));
-      if (checked.result !== 'landed') return checked;
-      await confirm();
-      const { ok, stderr } = await advanceBase(repository, base, checked.commit!);
-      if (ok) return checked;
-      if (attempt < maxAttempts && (await currentBase(site)).commit !== base.commit) continue;
-      return base.remote
-        ? {
-            result: 'delivery-refused',
-            message: `${base.remote} did not take the push to ${base.branch}.`,
-            output: stderr,
-          }
-        : { result: 'checkout-busy', message: `${base.name} cannot move now. ${stderr}`, output: '' };
+      const base = await currentBase(site, bench.signal);
+      if (base.offline)
+        return last?.landing ?? waiting(`${base.offline}\nIt is tried again by dibs land, or a runner with --land.`);
+      if (base.commit === last?.baseCommit) return last.landing;
+      const landing = await attemptOn({ site, bench, work, base, confirm });
+      // A push can fail because the base has moved, or succeed and lose its answer. The next fetch tells.
+      if (landing.result !== 'waiting' && landing.result !== 'delivery-refused') return landing;
+      last = { baseCommit: base.commit, landing };
     }
+    return waiting('The base keeps moving. It is tried again by dibs land, or a runner with --land.');
   };
   bench.enter('land');
-  return withLock(join(repository.commonDir, 'dibs', 'landing'), attempts, bench.signal);
+  const lock = join(site.repository.commonDir, 'dibs', 'landing');
+  return withLock(lock, attempts, bench.signal).catch((error: unknown) => {
+    // Git's refusals have this code. A partial clone, or LFS, needs the remote for a checkout too.
+    if (error instanceof Refusal && error.code === 'CONFLICT') return gitFailure(error.message, '');
+    throw error;
+  });
+}
+
+function gitFailure(message: string, output: string): Landing {
+  return { result: isPassingTrouble(`${message} ${output}`) ? 'waiting' : 'git-failed', message, output };
+}
+
+async function attemptOn(attempt: Attempt): Promise<Landing> {
+  const { site, bench, work, base } = attempt;
+  const { repository } = site;
+  const { signal } = bench;
+  await requireLandingAllowed(repository, base);
+  if (base.remote) await deepenUntilRelated(repository, base.remote, [work.commit, base.commit], patience(signal));
+  if (await isMerged(repository, work.commit, base))
+    return { result: 'landed', message: `Its work is already in ${base.name}.`, output: '' };
+  const objection = await objectionTo(repository, work, base);
+  if (objection) return { result: objection.reason, message: objection.message, output: '' };
+  const obstacle = base.remote ? undefined : await checkoutObstacle(repository, base.branch!);
+  if (obstacle) return waiting(obstacle);
+
+  return inScratchWorktree(repository, { name: 'dibs-landing', commit: base.commit, signal }, async (scratch) => {
+    const checked = await mergeAndCheck(attempt, await placeOf(site, bench, work.branch, scratch));
+    return checked.result === 'landed' ? advance(attempt, scratch.path, checked) : checked;
+  });
 }
 
 /** `landed` here means that it may. */
-async function check(site: Site, bench: Workbench, work: Candidate, base: Base, place: Place): Promise<Landing> {
-  const { ok, conflicts, stderr } = await merge(place.path, work.commit, `Merge ${subjectOf(work)}`);
+async function mergeAndCheck({ site, bench, work, base }: Attempt, place: Place): Promise<Landing> {
+  const { ok, conflicts, stderr } = await mergeInto(place.path, work.commit, `Merge ${subjectOf(work)}`);
   if (conflicts.length > 0)
     return { result: 'merge-conflict', message: `It conflicts with ${base.name}.`, output: conflicts.join('\n') };
-  if (!ok) return { result: 'git-failed', message: `Git would not merge it into ${base.name}.`, output: stderr };
+  if (!ok) return gitFailure(`Git would not merge it into ${base.name}.`, stderr);
   const commit = (await resolveCommit(place.path, 'HEAD'))!;
-  const message = `Landed in ${base.name} as ${commit.slice(0, 12)}.`;
-  const { setup, verify } = site.options;
-  if (!verify) return { result: 'landed', message, commit, output: 'No --verify command checked the merge.' };
-
-  let output = '';
-  for (const [role, command] of Object.entries({ setup, verify })) {
-    if (!command) continue;
-    const ran = await bench.run(command, place);
-    output = ran.output;
-    if (ran.ok) continue;
-    const cause = ran.fault ? bench.faultInWords(ran.fault) : exitInWords(ran);
-    const result = ran.fault === 'command-missing' ? ran.fault : 'landing-failed';
-    const failure = `Merged with ${base.name}, the ${role} command ${cause}.`;
-    return { result, message: failure, output, commit, exitCode: ran.exitCode };
+  const needsChecks = site.options.verify !== undefined || (base.remote !== undefined && (await mayRunHook(site)));
+  const check = needsChecks ? await runChecks(site, bench, place) : undefined;
+  if (!check || check.ok) {
+    const passed = check?.role === 'verify' ? { output: check.output, exitCode: 0 } : undefined;
+    const message = `Landed in ${base.name} as ${commit.slice(0, 12)}.`;
+    return { result: 'landed', message, commit, output: 'No --verify command checked the merge.', ...passed };
   }
-  return { result: 'landed', message, output, commit, exitCode: 0 };
+
+  const { role, fault, output, exitCode } = check;
+  const cause = `the ${role} command ${fault ? bench.faultInWords(fault) : exitInWords(check)}`;
+  const evidence = { output, commit, exitCode };
+  const comparison = { branch: work.branch, baseCommit: base.commit, failure: check };
+  if (!fault && (await tryOnBase(site, bench, comparison)) === 'alike')
+    return {
+      ...waiting(`On ${base.name}, with this work or without it, ${cause}. Mend the base, then run dibs land.`),
+      ...evidence,
+    };
+  const result = fault === 'command-missing' ? fault : 'landing-failed';
+  return { result, message: `Merged with ${base.name}, ${cause}.`, ...evidence };
 }
 
-async function inScratchWorktree<T>(
-  repository: Repository,
-  base: Base,
-  work: Candidate,
-  use: (place: Place) => Promise<T>,
-): Promise<T> {
-  const { mainCheckout } = repository;
-  const path = siblingPath(repository, 'dibs-landing');
-  const remove = (): Promise<unknown> => tryGit(mainCheckout, ['worktree', 'remove', '--force', '--force', path]);
-  const ports = await withWorktreeLock(repository, async () => {
-    const worktrees = await listWorktrees(repository);
-    // A killed landing leaves it behind, with nothing in it that is not on a branch.
-    if (worktrees.some((worktree) => worktree.path === path && !worktree.branch)) await remove();
-    await git(mainCheckout, [...withoutHooks, 'worktree', 'add', '--quiet', '--detach', path, base.commit]);
-    return freePortRange(path, worktrees);
-  });
-  try {
-    await copyIncludedFiles(mainCheckout, path);
-    const [first, last] = [String(ports.first), String(ports.last)];
-    const issue = { DIBS_ISSUE: work.identifier, DIBS_BRANCH: work.branch };
-    const folders = { DIBS_WORKTREE: path, DIBS_MAIN_CHECKOUT: mainCheckout };
-    return await use({
-      path,
-      env: { ...issue, ...folders, DIBS_PORT_FIRST: first, DIBS_PORT_LAST: last, PORT: first },
-    });
-  } finally {
-    await withWorktreeLock(repository, remove);
+async function advance({ site, bench, base, confirm }: Attempt, from: string, checked: Landing): Promise<Landing> {
+  const commit = checked.commit!;
+  if (base.remote && (await mayRunHook(site))) {
+    // The hook is to judge the merge, not what the tests left behind.
+    await git(from, [...withoutHooks, 'reset', '--quiet', '--hard', '--no-recurse-submodules', commit]);
+    await git(from, ['clean', '--quiet', '--force', '-d']);
   }
+  await confirm();
+  const { result, output } = await advanceBase(site, base, { from, commit, signal: bench.signal });
+  if (result === 'pushed') return checked;
+  if (!base.remote) return waiting(`${base.name} cannot move now. ${output}`);
+  if (result === 'away')
+    return waiting(
+      `The push to ${base.name} did not get through. It is tried again by dibs land, or a runner with --land.`,
+      output,
+    );
+  return { result: 'delivery-refused', message: `${base.remote} did not take the push to ${base.branch}.`, output };
 }

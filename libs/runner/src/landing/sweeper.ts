@@ -1,14 +1,19 @@
+import type { JobSummary } from '#contract/operations/jobs';
 import { fetchRemote } from '#workspace/repository/base';
-import type { Outcome, Site } from '../site.js';
+import { type Outcome, patience, type Site } from '../site.js';
 import { landAwaiting } from './awaiting.js';
 import { awaitingLanding, closeMerged, removeIfFinished } from './close.js';
+import { lacksPullRequest, retryPullRequest } from './pull-request-retry.js';
 
-/** A landing that was refused costs a run of the tests, so it is not tried again at once. */
-const retryAfterMs = 120_000;
+/** Each try costs a run of the tests, so the pause after a failed one doubles. */
+const firstPauseMs = 10_000;
+const longestPauseMs = 120_000;
 
 /** Looks after the issues that await landing, for as long as a runner runs. */
 export class Sweeper {
-  private readonly triedAt = new Map<string, number>();
+  /** By commit. */
+  private readonly retries = new Map<string, { atMs: number; pauseMs: number }>();
+  private wasOffline = false;
 
   constructor(
     private readonly site: Site,
@@ -20,21 +25,37 @@ export class Sweeper {
     const { site } = this;
     const jobs = await awaitingLanding(site.client, signal);
     if (jobs.length === 0) return false;
-    await fetchRemote(site.repository);
+    const offline = await fetchRemote(site.repository, patience(signal));
+    signal.throwIfAborted();
     const closed = await closeMerged(site.client, site.repository, jobs);
     for (const identifier of closed) {
       await removeIfFinished(site, identifier);
       this.report({ identifier, outcome: 'merged', message: 'Its work is in the base, so it is done.' });
     }
+    const due = jobs.filter((job) => !closed.includes(job.identifier) && this.isDue(job));
+    if (offline && !this.wasOffline)
+      for (const { identifier } of due) this.report({ identifier, outcome: 'awaiting-landing', message: offline });
+    this.wasOffline = offline !== undefined;
+
     let hasChanged = closed.length > 0;
-    for (const job of site.options.delivery === 'land' ? jobs : []) {
-      const isDue = Date.now() >= (this.triedAt.get(job.commit!) ?? 0) + retryAfterMs;
-      if (closed.includes(job.identifier) || !isDue) continue;
-      const outcome = await landAwaiting(site, job, signal);
-      if (outcome.outcome === 'awaiting-landing') this.triedAt.set(job.commit!, Date.now());
+    for (const job of offline ? [] : due) {
+      const outcome = await (site.options.delivery === 'land' ? landAwaiting : retryPullRequest)(site, job, signal);
+      if (outcome.outcome === 'awaiting-landing') this.postpone(job, outcome);
       else hasChanged = true;
       this.report(outcome);
     }
     return hasChanged;
+  }
+
+  private isDue(job: JobSummary): boolean {
+    const { delivery } = this.site.options;
+    const isOwed = delivery === 'land' || (delivery === 'pull-request' && lacksPullRequest(job));
+    return isOwed && Date.now() >= (this.retries.get(job.commit!)?.atMs ?? 0);
+  }
+
+  private postpone({ commit }: JobSummary, { reason }: Outcome): void {
+    const doubled = 2 * (this.retries.get(commit!)?.pauseMs ?? firstPauseMs / 2);
+    const pauseMs = reason ? longestPauseMs : Math.min(doubled, longestPauseMs);
+    this.retries.set(commit!, { atMs: Date.now() + pauseMs, pauseMs });
   }
 }

@@ -1,6 +1,8 @@
 import { Refusal, quoted } from '#contract/refusal';
-import { askGit, fields, git, tryGit } from './git.js';
+import { fetchFrom, type FetchOptions } from './fetch.js';
+import { askGit, git, tryGit } from './git.js';
 import { whileRefsStand } from './ref-cache.js';
+import { baseSource, chosenBaseKey, declaredDefault, pushRemote, usualDefaults } from './remotes.js';
 import { listBranches, resolveRef, shortRef, type Repository } from './repository.js';
 
 /** Where work starts from and ends up. */
@@ -8,24 +10,13 @@ export interface Base {
   /** For people: `origin/main`, `main`, or the ref as it was given. */
   name: string;
   commit: string;
-  /** The default branch's own name (`main`); absent for a given ref. */
+  /** The branch's own name (`main`); absent for a given ref. */
   branch?: string;
-  /** Set when the base is a remote's default branch. */
+  /** Set when the base is a remote's branch. */
   remote?: string;
 }
 
-export async function defaultRemote(repository: Repository): Promise<string | undefined> {
-  const listed = await whileRefsStand(repository, 'remotes', () => git(repository.mainCheckout, ['remote']));
-  const remotes = fields(listed, '\n');
-  return remotes.includes('origin') ? 'origin' : remotes[0];
-}
-
-function remoteHead(repository: Repository, remote: string): Promise<string | undefined> {
-  const ref = `refs/remotes/${remote}/HEAD`;
-  return whileRefsStand(repository, ref, () => askGit(repository.mainCheckout, ['symbolic-ref', '--quiet', ref]));
-}
-
-/** `ref` if given, else the remote's default branch as last fetched, else the local one. Never uses the network. */
+/** `ref` if given, else the base as last fetched: the chosen, tracked or default branch. Never uses the network. */
 export async function findBase(repository: Repository, ref?: string): Promise<Base> {
   if (ref !== undefined) {
     const commit = await resolveRef(repository, ref);
@@ -46,7 +37,8 @@ export function defaultBase(repository: Repository): Promise<Base | undefined> {
 }
 
 async function chooseBase(repository: Repository): Promise<Base | undefined> {
-  const [remote, branches] = await Promise.all([defaultRemote(repository), listBranches(repository)]);
+  const [source, branches] = await Promise.all([baseSource(repository), listBranches(repository)]);
+  const { remote, chosen } = source;
   const firstOf = (names: (string | undefined)[], from?: string): Base | undefined => {
     for (const branch of names) {
       const ref = from ? `refs/remotes/${from}/${branch}` : `refs/heads/${branch}`;
@@ -55,59 +47,51 @@ async function chooseBase(repository: Repository): Promise<Base | undefined> {
     }
     return undefined;
   };
-  const declared = remote && (await remoteHead(repository, remote))?.slice(`refs/remotes/${remote}/`.length);
-  const fromRemote = firstOf([declared], remote);
+  if (chosen) {
+    const base = firstOf([source.branch], remote) ?? (source.mayBeLocal ? firstOf([source.branch]) : undefined);
+    if (base) return base;
+    const next = 'Give one such as origin/main with --base, or go back to the default with dibs bind --base ""';
+    throw new Refusal('NOT_FOUND', `The base ${quoted(chosen)} is no branch, as last fetched. ${next}.`);
+  }
+  const fromRemote = remote && firstOf([source.branch, await declaredDefault(repository, remote)], remote);
   if (fromRemote) return fromRemote;
 
-  const configured = await askGit(repository.mainCheckout, ['config', 'init.defaultBranch']);
-  const usual = [configured, 'main', 'master', 'trunk'];
+  const usual = await usualDefaults(repository);
   const byName = firstOf(usual, remote) ?? firstOf(usual);
   if (byName) return byName;
 
   // An issue's branch is never the base: it would count as merged into itself.
   const current = await askGit(repository.mainCheckout, ['symbolic-ref', '--quiet', 'HEAD']);
   const others = [current ?? '', ...branches.keys()].filter((name) => name.startsWith('refs/heads/')).map(shortRef);
-  const candidates = others.filter((name) => !/^[a-z][a-z0-9]{1,9}-\d+\//i.test(name)).slice(0, 2);
+  const candidates = others.filter((name) => !/^(dibs\/)?[a-z][a-z0-9]{1,9}-\d+\//i.test(name)).slice(0, 2);
   const guess = firstOf(candidates);
   return guess && (firstOf([guess.branch], remote) ?? guess);
 }
 
-export interface FetchOptions {
-  /** Default 10 s. */
-  timeoutMs?: number;
-  /** Also fetches this issue's branches into a single-branch clone. */
-  identifier?: string;
+/**
+ * Fetches the base's remote, if any, without prompts, and for an issue also the remote that its branch goes to.
+ * Being offline is no error: the result is then a warning.
+ */
+export async function fetchRemote(repository: Repository, options: FetchOptions = {}): Promise<string | undefined> {
+  const { remote, branch } = await baseSource(repository);
+  if (!remote) return undefined;
+  const other = options.identifier === undefined ? remote : await pushRemote(repository);
+  const troubles = await Promise.all([
+    fetchFrom(repository, remote, branch, options),
+    other === remote ? undefined : fetchFrom(repository, other!, undefined, options),
+  ]);
+  return troubles.find(Boolean);
 }
 
-/** Fetches the default remote, if any, without prompts. Being offline is no error: the result is then a warning. */
-export async function fetchRemote(repository: Repository, options: FetchOptions = {}): Promise<string | undefined> {
-  const remote = await defaultRemote(repository);
-  if (!remote) return undefined;
-  const { timeoutMs = 10_000, identifier } = options;
-  const deadline = Date.now() + timeoutMs;
-  const branches = `${identifier?.toLowerCase()}/*`;
-  const alsoIssue = identifier
-    ? ['-c', `remote.${remote}.fetch=+refs/heads/${branches}:refs/remotes/${remote}/${branches}`]
-    : [];
-  const fetch = [
-    ...alsoIssue,
-    'fetch',
-    '--quiet',
-    '--no-write-fetch-head',
-    '--no-recurse-submodules',
-    '--no-auto-gc',
-    '--',
-    remote,
-  ];
-  const run = (args: string[]): ReturnType<typeof tryGit> =>
-    tryGit(repository.mainCheckout, args, { networkTimeoutMs: Math.max(deadline - Date.now(), 1) });
-
-  let result = await run(fetch);
-  // Another agent's fetch was updating the same ref.
-  if (!result.ok && result.stderr.includes('cannot lock ref')) result = await run(fetch);
-  if (!result.ok)
-    return `Could not fetch ${remote}, so its branches may be out of date: ${result.stderr.split('\n')[0]}`;
-  // Only a clone learns the default branch by itself.
-  if (!(await remoteHead(repository, remote))) await run(['remote', 'set-head', '--auto', '--', remote]);
-  return undefined;
+/** Keeps a base for all commands in this repository, once it is known to be a branch. An empty name removes it. */
+export async function saveChosenBase(repository: Repository, name: string): Promise<Base | undefined> {
+  if (name === '') {
+    await tryGit(repository.mainCheckout, ['config', '--local', '--unset-all', chosenBaseKey]);
+    return undefined;
+  }
+  const trial = { ...repository, chosenBase: name };
+  await fetchRemote(trial);
+  const base = await findBase(trial);
+  await git(repository.mainCheckout, ['config', '--local', '--', chosenBaseKey, name]);
+  return base;
 }

@@ -11,6 +11,8 @@ export interface Repository {
   mainCheckout: string;
   /** The git folder that all worktrees share: the repository's identity on this machine. */
   commonDir: string;
+  /** The branch that `--base` named for this command. It outranks that of `dibs bind`. */
+  chosenBase?: string;
 }
 
 /** Undefined outside a checkout. Other trouble, such as no git or a repository that git distrusts, is a refusal. */

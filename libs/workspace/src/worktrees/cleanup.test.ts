@@ -4,6 +4,7 @@ import { expect, test } from '@jest/globals';
 import { clonedRepository, commit, git, localRepository, open, otherProcess, write } from '../testing/sandbox.js';
 import { removeWorktree } from './cleanup.js';
 import { occupy } from './occupancy.js';
+import { recognizeBranches } from './ownership.js';
 
 async function squashedIssue() {
   const repository = await localRepository({ 'a.txt': 'a\n', '.gitignore': 'build/\n' });
@@ -21,7 +22,7 @@ async function squashedIssue() {
 test('a merged, clean and free worktree goes, with its branch and no other', async () => {
   const { repository, path, branches } = await squashedIssue();
   git(repository.root, 'branch', 'acme-11/other');
-  write(path, { 'build/output': '' });
+  for (const folder of [path, repository.root]) write(folder, { 'build/output': '' });
   expect((await removeWorktree(repository, 'ACME-1', { dryRun: true })).outcome).toBe('removable');
   expect(existsSync(path)).toBe(true);
   expect(await removeWorktree(repository, 'acme-1')).toEqual({
@@ -111,6 +112,7 @@ test('the caller may stand in it only when leaving', async () => {
 test('the main checkout stays', async () => {
   const repository = await localRepository();
   git(repository.root, 'switch', '-c', 'acme-1/fix');
+  await recognizeBranches(repository, 'ACME', async () => 'acme-1/fix');
   expect(await removeWorktree(repository, 'ACME-1')).toMatchObject({
     outcome: 'kept',
     reasons: [{ code: 'main-checkout' }],

@@ -1,14 +1,19 @@
-import { quoted } from '#contract/refusal';
-import { entryAt, explainFailure, isInside } from '../files.js';
-import { findBase, type Base } from '../repository/base.js';
+import { explainFailure, isInside, somePaths } from '../files.js';
+import type { Base } from '../repository/base.js';
 import { tryGit } from '../repository/git.js';
-import { compareWithBase } from '../repository/merged.js';
+import { compareWithBase, isMerged } from '../repository/merged.js';
 import { resolveCommit, type Repository } from '../repository/repository.js';
-import { hiddenEdits, operationInProgress, uncommittedChanges } from './changes.js';
-import { findIssueWork, listWorktrees, type IssueWork, type Worktree } from './list.js';
+import { clearStaleRefLocks } from '../repository/stale-locks.js';
+import { operationInProgress } from './changes.js';
+import { discardWorktree, holdsFiles } from './discard.js';
+import { eraseIssueRecord, isIssueRecordOld, readIssueRecord, baseOfIssue } from './issue-record.js';
+import { hasLeftovers, type Leftovers, rescueLeftovers, unsavedFiles } from './leftovers.js';
+import { isHalfMade, listWorktrees, type Worktree } from './list.js';
 import { describeOccupants, withWorktreeLock } from './marks.js';
 import { occupantsOf } from './occupancy.js';
+import { findIssueWork, type IssueWork, type IssueWorktree } from './ownership.js';
 import { ownLineage, processesIn } from './processes.js';
+import { submodulesWithOwnCommits } from './submodules.js';
 
 export interface CleanupOptions {
   /** Default: the repository's base as last fetched. */
@@ -20,7 +25,7 @@ export interface CleanupOptions {
 }
 
 export interface StayReason {
-  code: 'dirty' | 'unmerged' | 'occupied' | 'in-progress' | 'locked' | 'main-checkout' | 'git-refused';
+  code: 'dirty' | 'unmerged' | 'occupied' | 'in-progress' | 'locked' | 'main-checkout' | 'own-checkout' | 'git-refused';
   message: string;
 }
 
@@ -31,10 +36,12 @@ export interface Cleanup {
   branches: string[];
   /** Why it was kept. */
   reasons: StayReason[];
+  /** What git did not have of the removed worktree. Show it, with `describeLeftovers`. */
+  leftovers?: Leftovers;
 }
 
 /**
- * Removes an issue's worktree and local branch if they are merged, clean and unoccupied; ignored files go with them.
+ * Removes an issue's worktree and local branch if they are merged, clean and unoccupied.
  * Call it for closed issues only: a worktree in which work has not begun is merged and clean too.
  */
 export function removeWorktree(
@@ -46,16 +53,24 @@ export function removeWorktree(
     const work = await findIssueWork(repository, identifier);
     const paths = work.worktrees.map(({ path }) => path);
     const branches = work.branches.map(({ name }) => name);
+    const leftovers: Leftovers = { movedAside: [], deleted: [] };
     const result = (outcome: Cleanup['outcome'], reasons: StayReason[] = []): Cleanup => ({
       identifier: work.identifier,
       outcome,
       paths,
       branches,
       reasons,
+      ...(hasLeftovers(leftovers) && { leftovers }),
     });
-    if (paths.length + branches.length === 0) return result('absent');
+    const isAbsent = paths.length + branches.length === 0;
+    if (isAbsent && !readIssueRecord(repository, work.identifier)) return result('absent');
+    const base = options.base ?? (await baseOfIssue(repository, work.identifier));
+    if (isAbsent) {
+      if (!options.dryRun) await forgetIssue(repository, work, base);
+      return result('absent');
+    }
 
-    const reasons = await unmergedWork(repository, work, options.base ?? (await findBase(repository)));
+    const reasons = await unmergedWork(repository, work, base);
     const all = await listWorktrees(repository);
     for (const worktree of work.worktrees) {
       const unreadable = (error: unknown): StayReason[] => [
@@ -65,8 +80,10 @@ export function removeWorktree(
     }
     if (reasons.length > 0) return result('kept', reasons);
     if (options.dryRun) return result('removable');
-    const failure = await remove(repository, work);
-    return failure ? result('kept', [{ code: 'git-refused', message: failure }]) : result('removed');
+    const failure = await remove(repository, work, leftovers);
+    if (failure) return result('kept', [{ code: 'git-refused', message: failure }]);
+    await forgetIssue(repository, work, base);
+    return result('removed');
   });
 }
 
@@ -88,24 +105,38 @@ async function unmergedWork(repository: Repository, work: IssueWork, base: Base)
   return reasons;
 }
 
-async function reasonsToStay(worktree: Worktree, all: Worktree[], { leaving }: CleanupOptions): Promise<StayReason[]> {
+async function reasonsToStay(
+  worktree: IssueWorktree,
+  all: Worktree[],
+  { leaving }: CleanupOptions,
+): Promise<StayReason[]> {
   const { path, gitDir } = worktree;
   if (worktree.isMain)
     return [{ code: 'main-checkout', message: `${path} is the main checkout. Switch it to another branch.` }];
+  if (!worktree.isDibs)
+    return [
+      { code: 'own-checkout', message: `${path} is your own worktree. Remove it, or switch it to another branch.` },
+    ];
   const reasons: StayReason[] = [];
   const stay = (code: StayReason['code'], message: string): number => reasons.push({ code, message });
   if (worktree.locked) stay('locked', `${path} is locked. Release it with git worktree unlock.`);
   if (!gitDir) {
-    if (entryAt(path)) stay('git-refused', `${path} has lost its link to the repository. Run git worktree repair.`);
+    if (holdsFiles(path)) stay('git-refused', `${path} has lost its link to the repository. Run git worktree repair.`);
     return reasons;
   }
 
   const operation = operationInProgress(gitDir);
   if (operation) stay('in-progress', `A ${operation} is in progress in ${path}. Finish or abort it.`);
 
-  const files = [...(await uncommittedChanges(path)).files, ...(await hiddenEdits(path))];
-  const examples = files.slice(0, 3).map(quoted).join(', ') + (files.length > 3 ? ` and ${files.length - 3} more` : '');
-  if (files.length > 0) stay('dirty', `${path} has uncommitted changes: ${examples}. Commit or discard them.`);
+  // What a half-made worktree has of its own is moved aside.
+  if (!isHalfMade(gitDir)) {
+    const files = await unsavedFiles(path);
+    if (files.length > 0)
+      stay('dirty', `${path} has uncommitted changes: ${somePaths(files, 3)}. Commit or discard them.`);
+    const unpushed = await submodulesWithOwnCommits(path);
+    if (unpushed.length > 0)
+      stay('unmerged', `The submodule ${somePaths(unpushed)} in ${path} has commits that its remote lacks. Push them.`);
+  }
 
   // In an ignored folder it would be deleted unseen.
   const nested = all.find((other) => other.path !== path && other.gitDir && isInside(path, other.path));
@@ -121,27 +152,32 @@ async function reasonsToStay(worktree: Worktree, all: Worktree[], { leaving }: C
   return reasons;
 }
 
-/** Never forced, so git checks once more that the worktree is clean. Returns what stopped it. */
-async function remove(repository: Repository, work: IssueWork): Promise<string | undefined> {
+/** Resolves to what stopped it. A run that is killed leaves what the next one takes up. */
+async function remove(repository: Repository, work: IssueWork, leftovers: Leftovers): Promise<string | undefined> {
   const { mainCheckout } = repository;
   for (const { path, gitDir, commit } of work.worktrees) {
-    if (gitDir && (await resolveCommit(path, 'HEAD')) !== commit)
+    if (gitDir && commit && (await resolveCommit(path, 'HEAD')) !== commit)
       return `${path} has just got a new commit. Try again.`;
-    const { ok, stderr } = await tryGit(mainCheckout, [
-      '-c',
-      'status.showUntrackedFiles=all',
-      'worktree',
-      'remove',
-      path,
-    ]);
-    if (!ok) return `Git would not remove ${path}: ${stderr}`;
+    try {
+      if (gitDir) await rescueLeftovers(repository, work.identifier, { path, gitDir }, leftovers);
+      await discardWorktree(repository, path);
+    } catch (error) {
+      return explainFailure(path, error);
+    }
   }
   for (const { name, commit } of work.branches) {
+    await clearStaleRefLocks(repository, [`refs/heads/${name}`]);
     if ((await resolveCommit(mainCheckout, `refs/heads/${name}`)) !== commit)
       return `${name} has just got a new commit. Try again.`;
     // Git's own -d does not recognise a squash merge.
-    const { ok, stderr } = await tryGit(mainCheckout, ['branch', '-D', '--', name]);
+    const { ok, stderr } = await tryGit(mainCheckout, ['branch', '-D', '--', name], { outlivesCaller: true });
     if (!ok) return `Git would not delete ${name}: ${stderr}`;
   }
   return undefined;
+}
+
+/** An unmerged handover stays on record, so that its merge is still reported. */
+async function forgetIssue(repository: Repository, { identifier, handedOver }: IssueWork, base: Base): Promise<void> {
+  const isAwaited = handedOver !== undefined && !(await isMerged(repository, handedOver, base));
+  if (!isAwaited || isIssueRecordOld(repository, identifier)) eraseIssueRecord(repository, identifier);
 }

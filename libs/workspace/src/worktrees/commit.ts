@@ -7,6 +7,7 @@ import { hiddenEdits, uncommittedChanges } from './changes.js';
 import { openConflicts } from './conflicts.js';
 import { filtersOf, remedyForFilter } from './filters.js';
 import { linkedGitDir } from './link.js';
+import { isHalfMade } from './list.js';
 import { readWorktreeRecord } from './record.js';
 import { declaredSubmodules, isLagging, listSubmodules, type Submodule, workInSubmodule } from './submodules.js';
 
@@ -72,8 +73,11 @@ async function requireOnBranch(path: string, branch: string): Promise<string> {
     const next = 'If it is one whose .git file was changed, run git worktree repair in the main checkout';
     throw new Refusal('CONFLICT', `${path} is no linked worktree, so Dibs commits nothing there. ${next}.`);
   }
-  // Without an index, every file that is not yet checked out would be committed as deleted.
-  if (!entryAt(join(gitDir, 'index')))
+  const record = readWorktreeRecord(gitDir);
+  if (!record || record.borrowed)
+    throw new Refusal('CONFLICT', `${path} is no worktree of Dibs's, so it commits nothing there. Commit it yourself.`);
+  // Every file that is not yet checked out would be committed as deleted.
+  if (isHalfMade(gitDir))
     throw new Refusal('CONFLICT', `${path} is not fully checked out. Run dibs worktree to finish it.`);
   if ((await askGit(path, ['symbolic-ref', '--quiet', 'HEAD'])) === `refs/heads/${branch}`) return gitDir;
   throw new Uncommittable('off-branch', `${path} is not on ${branch}. See git status there, and switch back.`);

@@ -7,10 +7,11 @@ import { inspectWorktrees } from './inspect.js';
 test('a fresh worktree has no work of its own, and other branches are not reported', async () => {
   const repository = await localRepository();
   await open(repository, 1);
-  for (const branch of ['other-1/fix', 'acme-x/fix', 'acme-2-notes']) git(repository.root, 'branch', branch);
+  for (const branch of ['other-1/fix', 'acme-1/my-notes', 'acme-3', 'acme-x/fix', 'acme-2-notes'])
+    git(repository.root, 'branch', branch);
   commit(repository.root, { 'later.txt': '' });
   expect(await inspectWorktrees(repository, 'ACME')).toEqual([
-    { identifier: 'ACME-1', dirty: false, changedFiles: [], merged: true },
+    { identifier: 'ACME-1', dirty: false, changedFiles: [], merged: true, commit: expect.any(String) },
   ]);
   expect(await inspectWorktrees(await emptyRepository(), 'ACME')).toEqual([]);
 });
@@ -78,7 +79,7 @@ test('a leftover branch is reported until and after it is squashed', async () =>
   ]);
   commit(repository.root, { 'b.txt': 'b' }, 'Squash');
   expect(await inspectWorktrees(repository, 'ACME')).toEqual([
-    { identifier: 'ACME-1', dirty: false, changedFiles: [], merged: true },
+    { identifier: 'ACME-1', dirty: false, changedFiles: [], merged: true, commit: expect.any(String) },
   ]);
 });
 

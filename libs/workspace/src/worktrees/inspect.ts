@@ -1,11 +1,15 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { limits } from '#contract/limits';
-import { rethrowBugs } from '../files.js';
-import { defaultBase, type Base } from '../repository/base.js';
+import { readRecord, rethrowBugs, writeRecord } from '../files.js';
+import type { Base } from '../repository/base.js';
 import { askGit, git } from '../repository/git.js';
-import { compareWithBase, filesBetween } from '../repository/merged.js';
-import type { Repository } from '../repository/repository.js';
+import { compareWithBase, filesBetween, isMerged } from '../repository/merged.js';
+import { type Repository, resolveCommit } from '../repository/repository.js';
 import { operationInProgress, uncommittedChanges } from './changes.js';
-import { listIssueWork, type IssueWork } from './list.js';
+import { baseOfIssue, readIssueRecord, updateIssueRecord } from './issue-record.js';
+import { isHalfMade } from './list.js';
+import { listIssueWork, type IssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 
 /** One element of `report_worktrees`' argument, ready to send. */
@@ -20,23 +24,32 @@ export interface WorktreeReport {
   changedFiles: string[];
   /** Nothing here is missing from the base. Also true before any work is done. */
   merged: boolean;
+  /** The commit that was handed over, or else the tip. The server takes `merged` as a fact about this one only. */
+  commit?: string;
+}
+
+/** Tells this clone's reports from those of the member's others. It says nothing about the machine. */
+export function checkoutId({ commonDir }: Repository): string {
+  const file = join(commonDir, 'dibs', 'checkout.json');
+  if (!readRecord(file)) writeRecord(file, { salt: randomUUID() });
+  // A copy of the folder has the same salt.
+  const { salt } = readRecord<{ salt: string }>(file)!;
+  return createHash('sha256').update(`${salt} ${commonDir}`).digest('hex').slice(0, 16);
 }
 
 /** Leaves room in the request for everything but file names. */
 const fileBudgetBytes = limits.requestBytes * 0.75;
 
 /**
- * Reports each issue that has a worktree or a local branch. Changes no ref or index, and fetches nothing.
+ * Reports each issue that has a worktree, a local branch or a handed-over commit here. Changes no ref or index, and fetches nothing.
  * One that git cannot read counts as dirty.
  */
-export async function inspectWorktrees(repository: Repository, prefix: string, base?: Base): Promise<WorktreeReport[]> {
+export async function inspectWorktrees(repository: Repository, prefix: string): Promise<WorktreeReport[]> {
   const issues = await listIssueWork(repository, prefix);
-  const against = issues.length > 0 ? (base ?? (await defaultBase(repository))) : undefined;
-  if (!against) return [];
   const reports: WorktreeReport[] = [];
   for (const work of issues) {
     try {
-      reports.push(await inspect(repository, work, against));
+      reports.push(await inspect(repository, work, await baseOfIssue(repository, work.identifier)));
     } catch (error) {
       rethrowBugs(error);
       reports.push({ identifier: work.identifier, dirty: true, changedFiles: [], merged: false });
@@ -46,16 +59,45 @@ export async function inspectWorktrees(repository: Repository, prefix: string, b
   return reports;
 }
 
+/** Those of the handed-over commits that the server asked about which are in the base, as reports. */
+export async function confirmMerges(
+  repository: Repository,
+  reports: WorktreeReport[],
+  unconfirmed: { identifier: string; commit: string }[],
+): Promise<{ identifier: string; commit: string; dirty: false; merged: true }[]> {
+  const confirmed = [];
+  for (const { identifier, commit } of unconfirmed) {
+    // Someone who closed an issue before committing handed over a commit of the base, which proves nothing.
+    const wasWork = readIssueRecord(repository, identifier)?.handedOver === commit;
+    if (!wasWork && !reports.some((report) => report.identifier === identifier && report.merged)) continue;
+    if (await isMerged(repository, commit, await baseOfIssue(repository, identifier)))
+      confirmed.push({ identifier, commit, dirty: false as const, merged: true as const });
+  }
+  return confirmed;
+}
+
+/** Remembers what an author hands over, so that its merge is reported whatever becomes of its branch. */
+export async function noteHandover(repository: Repository, identifier: string, commit: string): Promise<void> {
+  const isAwaited = !(await isMerged(repository, commit, await baseOfIssue(repository, identifier)));
+  updateIssueRecord(repository, identifier, { handedOver: isAwaited ? commit : undefined });
+}
+
 async function inspect(repository: Repository, work: IssueWork, base: Base): Promise<WorktreeReport> {
-  const present = work.worktrees.flatMap(({ path, gitDir }) => (gitDir ? [{ path, gitDir }] : []));
+  const present = work.worktrees.flatMap(({ path, gitDir }) =>
+    gitDir && !isHalfMade(gitDir) ? [{ path, gitDir }] : [],
+  );
   const uncommitted = await Promise.all(present.map(({ path }) => uncommittedChanges(path)));
   const dirty =
     uncommitted.some(({ files }) => files.length > 0) || present.some(({ gitDir }) => operationInProgress(gitDir));
   const start = present.map(({ gitDir }) => readWorktreeRecord(gitDir)?.startCommit).find(Boolean);
+  const { handedOver } = work;
+  const reached = handedOver && (await resolveCommit(repository.mainCheckout, handedOver));
+  const tips = new Set([reached, ...[...work.worktrees, ...work.branches].map(({ commit }) => commit)]);
 
   const unmerged: string[] = [];
   const fileLists = uncommitted.map(({ files }) => files);
-  for (const tip of new Set([...work.branches, ...work.worktrees].flatMap(({ commit }) => commit ?? []))) {
+  for (const tip of tips) {
+    if (!tip) continue;
     const { merged, files } = await compareWithBase(repository, tip, base);
     if (merged) continue;
     unmerged.push(tip);
@@ -68,7 +110,8 @@ async function inspect(repository: Repository, work: IssueWork, base: Base): Pro
     lastCommitAt: isoTime(await newestOwnCommitMs(repository, unmerged, base, start)),
     lastChangeAt: isoTime(Math.max(0, ...uncommitted.map(({ changedAtMs }) => changedAtMs ?? 0))),
     changedFiles: [...new Set(fileLists.flat())].sort(),
-    merged: !dirty && unmerged.length === 0,
+    merged: !dirty && unmerged.length === 0 && (!handedOver || reached !== undefined),
+    commit: handedOver ?? [...tips].find(Boolean),
   };
 }
 

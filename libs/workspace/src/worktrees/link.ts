@@ -33,7 +33,12 @@ export function registeredGitDir(commonDir: string, path: string): string | unde
     .find((gitDir) => worktreePathOf(gitDir) === path);
 }
 
-function worktreePathOf(gitDir: string): string | undefined {
+export function registeredPaths(commonDir: string): string[] {
+  const parent = join(commonDir, 'worktrees');
+  return namesIn(parent).flatMap((name) => worktreePathOf(join(parent, name)) ?? []);
+}
+
+export function worktreePathOf(gitDir: string): string | undefined {
   const link = readIfPresent(join(gitDir, 'gitdir'))?.replace(/[\r\n]+$/, '');
   return link ? dirname(resolve(gitDir, link)) : undefined;
 }

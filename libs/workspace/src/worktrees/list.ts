@@ -1,28 +1,25 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
+import { entryAt, readIfPresent, replaceFile } from '../files.js';
 import { git } from '../repository/git.js';
 import { whileRefsStand } from '../repository/ref-cache.js';
-import { findRepository, listBranches, shortRef, type Repository } from '../repository/repository.js';
+import { findRepository, shortRef, type Repository } from '../repository/repository.js';
+import { clearStillbornWorktrees } from '../repository/stale-locks.js';
 import { linkedGitDir } from './link.js';
+import { readWorktreeRecord } from './record.js';
 
 export interface Worktree {
   path: string;
-  /** Absent when the folder is gone. */
+  /** Absent when the folder is gone or has lost its link, and for a bare repository. */
   gitDir?: string;
   /** Absent before the first commit. */
   commit?: string;
   /** Absent when detached. */
   branch?: string;
   isMain: boolean;
+  /** By a person. Git's own lock on a worktree that it is making does not count. */
   locked: boolean;
-}
-
-/** Everything this machine has of one issue. */
-export interface IssueWork {
-  identifier: string;
-  worktrees: Worktree[];
-  branches: { name: string; commit: string }[];
 }
 
 export function requireIdentifier(text: string): { identifier: string; prefix: string } {
@@ -36,20 +33,14 @@ export function siblingPath({ mainCheckout }: Repository, identifier: string): s
   return join(dirname(mainCheckout), `${name}-${identifier.toLowerCase()}`);
 }
 
+/** The issue that a branch's name suggests. That is no evidence of whose work it is. */
 export function issueOfBranch(branch: string, prefix: string): string | undefined {
-  const [, identifier, found] = /^(([A-Z0-9]+)-\d+)(\/|$)/.exec(branch.toUpperCase()) ?? [];
+  const [, identifier, found] = /^(?:DIBS\/)?(([A-Z0-9]+)-\d+)(\/|$)/.exec(branch.toUpperCase()) ?? [];
   return found === prefix.toUpperCase() ? identifier : undefined;
 }
 
-/** The branch decides. Off an issue's branch, as during a rebase, the folder's name does. */
-function issueOfWorktree(repository: Repository, { branch, path }: Worktree, prefix: string): string | undefined {
-  const byBranch = branch && issueOfBranch(branch, prefix);
-  if (byBranch) return byBranch;
-  const byName = issueOfBranch(/[a-z0-9]+-\d+$/.exec(path)?.[0] ?? '', prefix);
-  return byName && path === siblingPath(repository, byName) ? byName : undefined;
-}
-
 export async function listWorktrees(repository: Repository): Promise<Worktree[]> {
+  await clearStillbornWorktrees(repository);
   const output = await whileRefsStand(repository, 'worktrees', () =>
     git(repository.mainCheckout, ['worktree', 'list', '--porcelain']),
   );
@@ -58,50 +49,59 @@ export async function listWorktrees(repository: Repository): Promise<Worktree[]>
     .split('\n\n')
     .map((entry, index) => {
       const value = (name: string): string | undefined => new RegExp(`^${name} (.*)$`, 'm').exec(entry)?.[1];
-      const [isMain, commit, ref] = [index === 0, value('HEAD'), value('branch')];
+      const isMain = index === 0;
+      const commit = value('HEAD');
+      const ref = value('branch');
       const path = isMain ? repository.mainCheckout : resolve(value('worktree') ?? '');
+      const mainGitDir = /^bare$/m.test(entry) ? undefined : repository.commonDir;
       return {
         path,
-        gitDir: isMain ? repository.commonDir : linkedGitDir(path, repository.commonDir),
+        gitDir: isMain ? mainGitDir : linkedGitDir(path, repository.commonDir),
         commit: commit && /[^0]/.test(commit) ? commit : undefined,
         branch: ref && shortRef(ref),
         isMain,
-        locked: /^locked\b/m.test(entry),
+        locked: /^locked\b/m.test(entry) && value('locked') !== gitsOwnLock,
       };
     });
 }
 
-/** The issues of a project that have a worktree or a local branch here, by number. */
-export async function listIssueWork(repository: Repository, prefix: string): Promise<IssueWork[]> {
-  const [worktrees, branches] = await Promise.all([listWorktrees(repository), listBranches(repository)]);
-  const issues = new Map<string, IssueWork>();
-  const workOf = (identifier: string): IssueWork => {
-    const work = issues.get(identifier) ?? { identifier, worktrees: [], branches: [] };
-    issues.set(identifier, work);
-    return work;
-  };
-  for (const worktree of worktrees) {
-    const identifier = issueOfWorktree(repository, worktree, prefix);
-    if (identifier) workOf(identifier).worktrees.push(worktree);
-  }
-  for (const [ref, commit] of branches) {
-    const identifier = ref.startsWith('refs/heads/') && issueOfBranch(shortRef(ref), prefix);
-    if (identifier) workOf(identifier).branches.push({ name: shortRef(ref), commit });
-  }
-  const numberOf = (work: IssueWork): number => Number(work.identifier.split('-')[1]);
-  return [...issues.values()].sort((a, b) => numberOf(a) - numberOf(b));
+const gitsOwnLock = 'initializing';
+
+/** Whether git is still making this linked worktree, or was killed at that. */
+export function isLockedByGit(gitDir: string): boolean {
+  return readIfPresent(join(gitDir, 'locked'))?.trim() === gitsOwnLock;
 }
 
-export async function findIssueWork(repository: Repository, issue: string): Promise<IssueWork> {
-  const { identifier, prefix } = requireIdentifier(issue);
-  const all = await listIssueWork(repository, prefix);
-  return all.find((work) => work.identifier === identifier) ?? { identifier, worktrees: [], branches: [] };
+export function lockAsGitDoes(gitDir: string): void {
+  if (!entryAt(join(gitDir, 'locked'))) replaceFile(join(gitDir, 'locked'), gitsOwnLock);
 }
 
-/** The identifier of the issue whose worktree, or checked-out branch, `folder` is in. */
+/** Whether a linked worktree's files are not to be trusted, because git has not finished writing them. */
+export function isHalfMade(gitDir: string): boolean {
+  // Git writes the index last.
+  return !entryAt(join(gitDir, 'index')) || isLockedByGit(gitDir) || readWorktreeRecord(gitDir)?.unfinished === true;
+}
+
+/** The checkout with the user's ignored files and hooks. A bare repository has its default branch in a worktree. */
+export async function homeCheckout(repository: Repository): Promise<string> {
+  const [main, ...linked] = await listWorktrees(repository);
+  if (main!.gitDir) return repository.mainCheckout;
+  const head = readIfPresent(join(repository.commonDir, 'HEAD'))?.trim();
+  const own = linked.filter(({ gitDir, branch }) => gitDir && branch && !readWorktreeRecord(gitDir));
+  return (own.find(({ branch }) => head === `ref: refs/heads/${branch}`) ?? own[0] ?? main!).path;
+}
+
+/** The issue that a command in `folder` is about, if it names none. Nothing is adopted on these grounds. */
 export async function issueOfFolder(folder: string, prefix: string): Promise<string | undefined> {
   const repository = await findRepository(folder);
-  if (!repository) return undefined;
-  const worktree = (await listWorktrees(repository)).find(({ path }) => path === repository.root);
-  return worktree && issueOfWorktree(repository, worktree, prefix);
+  const worktree = repository && (await listWorktrees(repository)).find(({ path }) => path === repository.root);
+  if (!worktree) return undefined;
+  const names = [readWorktreeRecord(worktree.gitDir)?.identifier, worktree.branch];
+  const identifier = names.map((name) => issueOfBranch(name ?? '', prefix)).find(Boolean);
+  return identifier ?? issueOfSiblingPath(repository, worktree.path, prefix);
+}
+
+export function issueOfSiblingPath(repository: Repository, path: string, prefix: string): string | undefined {
+  const identifier = issueOfBranch(/[a-z0-9]+-\d+$/.exec(path)?.[0] ?? '', prefix);
+  return identifier && path === siblingPath(repository, identifier) ? identifier : undefined;
 }

@@ -43,21 +43,30 @@ export function describeOccupants(occupants: Occupant[]): string {
   return occupants.map(({ label, pid }) => `${JSON.stringify(label)} (process ${pid})`).join(', ');
 }
 
-const maxLockWaitMs = 300_000;
+export interface LockOptions {
+  /** Without it, the wait ends only with the holder or the signal. */
+  maxWaitMs?: number;
+  signal?: AbortSignal;
+}
 
 /**
- * Runs `work` while no other Dibs process changes this repository's worktrees. Each contender leaves a mark, and
- * proceeds only if it then sees no other, so a dead holder's lock never has to be broken.
+ * Runs `work` alone among all that use this folder. Each contender leaves a mark, and proceeds only if it then sees
+ * no other, so a dead holder's lock never has to be broken.
  */
-export async function withWorktreeLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
-  const folder = join(repository.commonDir, 'dibs', 'lock');
+export async function withMarkLock<T>(
+  folder: string,
+  work: () => Promise<T> | T,
+  { maxWaitMs = Infinity, signal }: LockOptions = {},
+): Promise<T> {
   const name = randomUUID();
-  const deadline = Date.now() + maxLockWaitMs;
-  for (;;) {
+  const deadline = Date.now() + maxWaitMs;
+  for (let patienceMs = 20; ; patienceMs = Math.min(2 * patienceMs, 200)) {
+    signal?.throwIfAborted();
     const holders = liveMarks(folder);
     if (holders.length === 0) {
       writeMark(folder, name, { pid: process.pid, label: 'dibs' });
       try {
+        // Two that saw no mark both see two now, and both step back.
         if (liveMarks(folder).length === 1) return await work();
       } finally {
         eraseMark(folder, name);
@@ -68,6 +77,11 @@ export async function withWorktreeLock<T>(repository: Repository, work: () => Pr
         `${describeOccupants(holders)} is still changing this repository's worktrees. Let it finish, or end it.`,
       );
     }
-    await pause(randomInt(10, 60));
+    await pause(randomInt(5, patienceMs));
   }
+}
+
+/** Runs `work` while no other Dibs process adds or removes a worktree of this repository. */
+export function withWorktreeLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  return withMarkLock(join(repository.commonDir, 'dibs', 'lock'), work, { maxWaitMs: 300_000 });
 }

@@ -79,8 +79,8 @@ describe('a new worktree', () => {
     });
     expect(output.toString()).toBe(`${path}\n${branch}\n`);
     expect(readdirSync(cwd)).toEqual([]);
-    expect((await planWorktree(repository, issue(1))).command).toMatch(/^cd '/);
-    expect(await open(repository, 1)).toMatchObject({ source: 'worktree', branch });
+    expect((await planWorktree(repository, { ...issue(1), branch })).command).toMatch(/^cd '/);
+    expect(await open(repository, 1, { branch })).toMatchObject({ source: 'worktree', branch });
     expect(read(path, '.env')).toBe('secret');
   });
 });

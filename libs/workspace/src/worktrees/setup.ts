@@ -22,11 +22,17 @@ export interface SetupResult {
 const tailCharacters = 4000;
 const drainMs = 200;
 
-export function runSetup(setup: Setup, cwd: string, variables: Record<string, string>): Promise<SetupResult> {
+export function runSetup(
+  setup: Setup,
+  cwd: string,
+  variables: Record<string, string>,
+  onStart: (pid: number) => void,
+): Promise<SetupResult> {
   const detached = process.platform !== 'win32';
   const env = { ...environmentOutsideHooks(), ...variables };
   return new Promise((resolve) => {
     const child = spawn(setup.command, { cwd, env, shell: true, detached, stdio: ['ignore', 'pipe', 'pipe'] });
+    if (child.pid) onStart(child.pid);
     let outputTail = '';
     const collect = (text: string): void => {
       outputTail = (outputTail + text).slice(-tailCharacters);

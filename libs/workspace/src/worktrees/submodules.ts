@@ -30,8 +30,9 @@ export async function listSubmodules(path: string): Promise<Submodule[]> {
 }
 
 /** The paths that `.gitmodules` gives an address for. Without one, nobody can fetch what a pointer names. */
-export async function declaredSubmodules(path: string): Promise<Set<string>> {
-  const query = ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`];
+export async function declaredSubmodules(path: string, commit?: string): Promise<Set<string>> {
+  const source = commit ? ['--blob', `${commit}:.gitmodules`] : ['--file', '.gitmodules'];
+  const query = ['config', '-z', ...source, '--get-regexp', String.raw`^submodule\..*\.path$`];
   const entries = fields((await tryGit(path, query)).stdout, '\0');
   return new Set(entries.map((entry) => entry.slice(entry.indexOf('\n') + 1)));
 }
@@ -46,9 +47,11 @@ export async function workInSubmodule({ folder, pointer, head }: Submodule): Pro
 
 /** Whether a submodule's remote has the commit, as last seen or else as it answers now. */
 export async function isFetchable(folder: string, commit: string): Promise<boolean> {
+  const options = { networkTimeoutMs: 60_000 };
+  if (!(await resolveCommit(folder, commit))) await tryGit(folder, [...withoutHooks, 'fetch', '--quiet'], options);
   if (!(await resolveCommit(folder, commit))) return false;
   if (await isPushed(folder, commit)) return true;
-  const { stdout } = await tryGit(folder, ['ls-remote', '--quiet'], { networkTimeoutMs: 60_000 });
+  const { stdout } = await tryGit(folder, ['ls-remote', '--quiet'], options);
   const input = fields(stdout, '\n')
     .map((line) => `^${line.split('\t')[0]}\n`)
     .join('');
@@ -85,4 +88,27 @@ export async function followPointers(path: string): Promise<void> {
     if (hasOwnGitFolder || (await askGit(folder, ['status', '--porcelain', '--ignored', '-unormal']))) continue;
     for (const entry of namesIn(folder)) rmSync(join(folder, entry), { recursive: true });
   }
+}
+
+/** A worktree has its own clone of each submodule, whose branches and stashes would go with it. */
+export async function submodulesWithOwnCommits(path: string): Promise<string[]> {
+  const names: string[] = [];
+  for (const { name, folder, head, pointer } of await listSubmodules(path)) {
+    if (!head) continue;
+    const own = ['rev-list', '--max-count=1', '--ignore-missing', '--branches', 'HEAD', 'refs/stash'];
+    if (await git(folder, [...own, '--not', '--remotes', pointer, '--'])) names.push(name);
+    else for (const inner of await submodulesWithOwnCommits(folder)) names.push(`${name}/${inner}`);
+  }
+  return names;
+}
+
+/** Checks out those submodules that the user has checked out in `home`. Resolves to git's complaint, if any. */
+export async function checkOutSubmodules(path: string, home: string): Promise<string | undefined> {
+  const wanted = (await listSubmodules(path)).filter(
+    ({ name, folder }) => entryAt(folder) && entryAt(join(home, name, '.git')),
+  );
+  return updateSubmodules(
+    path,
+    wanted.map(({ name }) => name),
+  );
 }

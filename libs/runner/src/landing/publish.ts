@@ -1,0 +1,38 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { entryAt } from '#workspace/files';
+import type { Base } from '#workspace/repository/base';
+import { listGit } from '#workspace/repository/git';
+import { hasHook, hooksFolder } from '#workspace/repository/hooks';
+import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
+import { homeCheckout } from '#workspace/worktrees/list';
+import { inScratchWorktree } from '#workspace/worktrees/scratch';
+import type { Site } from '../site.js';
+
+const pushTimeoutMs = 120_000;
+
+/** Whether a push may run a hook, which may need what the setup installs. */
+export async function mayRunHook({ repository }: Site): Promise<boolean> {
+  const hooks = await hooksFolder(repository, await homeCheckout(repository));
+  return hooks.inCheckout !== undefined || hasHook(hooks.path, 'pre-push');
+}
+
+/** Pushes with the user's pre-push hook. It runs in `from`, and so judges what is pushed, but is never the branch's own. */
+export async function publish(site: Site, base: Base, push: Omit<Push, 'hooksPath' | 'timeoutMs'>): Promise<Pushed> {
+  const { repository, options } = site;
+  const home = await homeCheckout(repository);
+  const { path, inCheckout } = await hooksFolder(repository, home);
+  const timeoutMs = Math.max(pushTimeoutMs, (await mayRunHook(site)) ? options.timeoutSeconds * 1000 : 0);
+  const pushWith = (hooksPath: string): Promise<Pushed> => pushCommit(repository, { ...push, hooksPath, timeoutMs });
+  if (inCheckout === undefined) return pushWith(path);
+
+  // The whole base, since a hook may read scripts beside it.
+  const request = { name: 'dibs-base' as const, commit: base.commit, signal: push.signal };
+  return inScratchWorktree(repository, request, async (scratch) => {
+    // A hook manager such as husky installs files that git does not track.
+    const untracked = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', inCheckout];
+    for (const file of entryAt(path) ? await listGit(home, untracked) : [])
+      cpSync(join(home, file), join(scratch.path, file), { recursive: true, force: false, verbatimSymlinks: true });
+    return pushWith(join(scratch.path, inCheckout));
+  });
+}

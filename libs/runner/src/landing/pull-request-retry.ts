@@ -1,0 +1,31 @@
+import type { JobSummary } from '#contract/operations/jobs';
+import { resolveCommit } from '#workspace/repository/repository';
+import { Workbench } from '../commands/workbench.js';
+import { isClaimLost } from '../jobs/claim.js';
+import { openPullRequest } from '../jobs/pull-request.js';
+import { type Outcome, type Site, siteFor } from '../site.js';
+
+/** Whether work was parked without its pull request, because the remote was away. */
+export function lacksPullRequest({ gates }: JobSummary): boolean {
+  return gates.some(({ gate, outcome }) => gate === 'deliver' && outcome === 'failed');
+}
+
+export async function retryPullRequest(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
+  const { identifier } = job;
+  const commit = job.commit!;
+  const site = siteFor(given, identifier);
+  const awaiting = (message: string): Outcome => ({ identifier, outcome: 'awaiting-landing', message });
+  if (!(await resolveCommit(site.repository.mainCheckout, commit)))
+    return awaiting(`Its commit is not here. Run dibs run --pr on ${job.machine ?? 'the machine that made it'}.`);
+
+  const { checkpoint } = await site.client.call('get_issue', { identifier }, signal);
+  const work = { ...job, commit, account: checkpoint?.note ?? '' };
+  const { result, output, url } = await openPullRequest(site, new Workbench(site, identifier, signal), work);
+  if (result !== 'opened') return awaiting(`The push or the pull request failed.\n${output}`);
+  await site.client
+    .call('record_gate', { identifier, gate: 'deliver', outcome: 'passed', commit, output })
+    .catch((error: unknown) => {
+      if (!isClaimLost(error)) throw error;
+    });
+  return awaiting(`Its draft pull request is open: ${url ?? job.branch}`);
+}

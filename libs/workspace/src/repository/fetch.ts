@@ -1,0 +1,119 @@
+import { askGit, type GitResult, tryGit, withoutHooks } from './git.js';
+import { declaredDefault, listRemotes, trackedBranches, usualDefaults } from './remotes.js';
+import { listBranches, resolveCommit, type Repository } from './repository.js';
+import { clearStaleRefLocks, clearStillbornWorktrees } from './stale-locks.js';
+
+export interface FetchOptions {
+  /** Default 10 s. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Also fetches this issue's branches into a single-branch clone. */
+  identifier?: string;
+  /** Fetches all branches, with their tags, whatever the clone is set to. */
+  everything?: boolean;
+}
+
+type RemoteCall = (args: string[]) => Promise<GitResult>;
+
+const fetch = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc', '--no-prune'];
+const maxTries = 3;
+
+/** All calls share one deadline. */
+function remoteCalls({ mainCheckout }: Repository, { timeoutMs = 10_000, signal }: FetchOptions): RemoteCall {
+  const deadline = Date.now() + timeoutMs;
+  return (args) =>
+    tryGit(mainCheckout, [...withoutHooks, ...args], { networkTimeoutMs: Math.max(deadline - Date.now(), 1), signal });
+}
+
+/**
+ * Asks a remote what it has today, and brings `refs/remotes` in line with that. Resolves to the trouble, if any.
+ * `baseBranch` is the base, where that is not the remote's default branch.
+ */
+export async function fetchFrom(
+  repository: Repository,
+  remote: string,
+  baseBranch: string | undefined,
+  options: FetchOptions,
+): Promise<string | undefined> {
+  const call = remoteCalls(repository, options);
+  const trouble = ({ stderr }: GitResult): string =>
+    `Could not fetch ${remote}, so its branches may be out of date: ${stderr.split('\n')[0]}`;
+  const listed = await call(['ls-remote', '--symref', '--', remote, 'HEAD', 'refs/heads/*']);
+  if (!listed.ok) return trouble(listed);
+  const heads = new Map([...listed.stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, id, name]) => [name!, id]));
+  const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed.stdout)?.[1];
+  const declared = await declaredDefault(repository, remote);
+  const possibleBases = [baseBranch, named, declared, ...(await usualDefaults(repository))].flatMap((one) => one ?? []);
+  const tracking = (branch: string): string => `refs/remotes/${remote}/${branch}`;
+
+  const issue = options.identifier?.toLowerCase();
+  const isNeeded = (branch: string): boolean =>
+    possibleBases.includes(branch) || branch.replace(/^dibs\//, '').startsWith(`${issue}/`);
+  const outdated = async (): Promise<string[]> => {
+    const known = await listBranches(repository);
+    return [...heads.keys()].filter((branch) => known.get(tracking(branch)) !== heads.get(branch));
+  };
+  await clearStillbornWorktrees(repository);
+  const isWide = options.everything || (await trackedBranches(repository, remote)) !== 'some';
+  let wanted = (await outdated()).filter((branch) => isWide || isNeeded(branch));
+  for (let tries = 1; wanted.length > 0 || (options.everything && tries === 1); tries++) {
+    const refspecs = (isWide && tries === 1 ? ['*'] : wanted).map((name) => `+refs/heads/${name}:${tracking(name)}`);
+    // With the configured refmap, a fetch into a mirror would overwrite the local branches.
+    const result = await call([...fetch, '--refmap=', '--', remote, ...refspecs]);
+    if (result.ok) break;
+    // Another fetch may have been writing the same ref, and trouble with someone's other branch does not matter.
+    wanted = (await outdated()).filter(isNeeded);
+    if (wanted.length === 0) break;
+    if (tries === maxTries || !/\block\b/.test(result.stderr)) return trouble(result);
+    await clearStaleRefLocks(repository, wanted.map(tracking));
+  }
+
+  const write = (args: string[]): Promise<GitResult> =>
+    tryGit(repository.mainCheckout, [...withoutHooks, ...args], { outlivesCaller: true });
+  if (named && named !== declared && heads.has(named)) {
+    await clearStaleRefLocks(repository, [tracking('HEAD')]);
+    const result = await write(['symbolic-ref', tracking('HEAD'), tracking(named)]);
+    if (!result.ok && (await declaredDefault(repository, remote)) !== named) return trouble(result);
+  }
+  // A branch that the remote has dropped must not serve as the base, or a landing would make it again.
+  const known = await listBranches(repository);
+  for (const branch of new Set(possibleBases))
+    if (!heads.has(branch) && known.has(tracking(branch))) await write(['update-ref', '-d', tracking(branch)]);
+  return undefined;
+}
+
+/** Whether the commit is here, or could be fetched from any remote, under whatever branch name. */
+export async function reachCommit(
+  repository: Repository,
+  commit: string,
+  options: FetchOptions = {},
+): Promise<boolean> {
+  // A name that merely resolves, such as a branch's, is not that commit.
+  const isHere = async (): Promise<boolean> =>
+    (await resolveCommit(repository.mainCheckout, commit))?.startsWith(commit) === true;
+  if (!/^[0-9a-f]{7,64}$/.test(commit)) return false;
+  if (await isHere()) return true;
+  for (const remote of await listRemotes(repository)) {
+    await fetchFrom(repository, remote, undefined, { ...options, everything: true });
+    // A forge keeps the commits of pull requests on no branch.
+    if (!(await isHere())) await remoteCalls(repository, options)([...fetch, '--', remote, commit]);
+    if (await isHere()) return true;
+  }
+  return false;
+}
+
+/** In a shallow clone, fetches older history until the two commits have an ancestor in common. */
+export async function deepenUntilRelated(
+  repository: Repository,
+  remote: string,
+  commits: [string, string],
+  options: FetchOptions,
+): Promise<void> {
+  const { mainCheckout } = repository;
+  for (const depth of ['--deepen=100', '--deepen=2000', '--unshallow']) {
+    if ((await askGit(mainCheckout, ['rev-parse', '--is-shallow-repository'])) !== 'true') return;
+    if (await askGit(mainCheckout, ['merge-base', ...commits])) return;
+    await clearStaleRefLocks(repository, []);
+    await remoteCalls(repository, options)([...fetch, depth, '--refmap=', '--', remote, commits[1]]);
+  }
+}

@@ -1,0 +1,23 @@
+import { isAbsolute, join, resolve } from 'node:path';
+import { entryAt, isInside } from '../files.js';
+import { askGit } from './git.js';
+import type { Repository } from './repository.js';
+
+export interface HooksFolder {
+  /** As the user's own checkout has it. */
+  path: string;
+  /** Set where `core.hooksPath` names a folder of whichever checkout git runs in, so that a branch can change it. */
+  inCheckout?: string;
+}
+
+export async function hooksFolder({ commonDir }: Repository, home: string): Promise<HooksFolder> {
+  const configured = await askGit(home, ['config', '--type=path', 'core.hooksPath']);
+  if (!configured) return { path: join(commonDir, 'hooks') };
+  const path = resolve(home, configured);
+  const isAmongFiles = !isAbsolute(configured) && isInside(home, path) && !isInside(join(home, '.git'), path);
+  return { path, inCheckout: isAmongFiles ? configured : undefined };
+}
+
+export function hasHook(folder: string, name: string): boolean {
+  return entryAt(join(folder, name)) !== undefined;
+}

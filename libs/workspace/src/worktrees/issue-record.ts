@@ -1,0 +1,78 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { entryAt, namesIn, readRecord, writeRecord } from '../files.js';
+import { type Base, findBase } from '../repository/base.js';
+import type { Repository } from '../repository/repository.js';
+import { requireIdentifier } from './list.js';
+
+const maxBaseCommits = 20;
+const keptMs = 30 * 24 * 60 * 60 * 1000;
+
+/** The commit that an earlier holder left: handed over for review, or named in a checkpoint. */
+export interface EarlierWork {
+  commit: string;
+  machine?: string;
+  isReview: boolean;
+}
+
+/** What this clone knows of an issue, and its evidence of which work is the issue's. It outlives the worktree. */
+export interface IssueRecord {
+  /** The local branch, which the issue's `branch` field named. */
+  branch?: string;
+  /** Where Dibs last began to make a worktree, until that has a record of its own. */
+  making?: string;
+  /** What `--base` named when the work began. */
+  chosenBase?: string;
+  /** The base's commits that the branch began at or took in. They are not its own, even if the base drops them. */
+  baseCommits?: string[];
+  /** The commit that was handed over from here, or for a review here. */
+  handedOver?: string;
+  /** From the last grant, until a worktree has been opened with it. */
+  earlier?: EarlierWork;
+  /** The commit of someone else's at which Dibs last put the branch. */
+  received?: string;
+}
+
+const folderOf = ({ commonDir }: Repository): string => join(commonDir, 'dibs', 'issues');
+const fileOf = (repository: Repository, identifier: string): string =>
+  join(folderOf(repository), `${requireIdentifier(identifier).identifier.toLowerCase()}.json`);
+
+export function readIssueRecord(repository: Repository, identifier: string): IssueRecord | undefined {
+  return readRecord<IssueRecord>(fileOf(repository, identifier));
+}
+
+export function recordedIssues(repository: Repository, prefix: string): string[] {
+  const identifiers = namesIn(folderOf(repository)).map((file) => /^(\w+-\d+)\.json$/.exec(file)?.[1]?.toUpperCase());
+  return identifiers.flatMap((identifier) => (identifier?.startsWith(`${prefix.toUpperCase()}-`) ? identifier : []));
+}
+
+export function updateIssueRecord(repository: Repository, identifier: string, change: IssueRecord): void {
+  const before = readIssueRecord(repository, identifier) ?? {};
+  const after = { ...before, ...change };
+  if (JSON.stringify(after) !== JSON.stringify(before)) writeRecord(fileOf(repository, identifier), after);
+}
+
+export function noteBaseCommit(repository: Repository, identifier: string, commit: string): void {
+  const earlier = readIssueRecord(repository, identifier)?.baseCommits ?? [];
+  updateIssueRecord(repository, identifier, { baseCommits: [...new Set([...earlier, commit])].slice(-maxBaseCommits) });
+}
+
+export function isIssueRecordOld(repository: Repository, identifier: string): boolean {
+  return (entryAt(fileOf(repository, identifier))?.mtimeMs ?? 0) < Date.now() - keptMs;
+}
+
+export function eraseIssueRecord(repository: Repository, identifier: string): void {
+  rmSync(fileOf(repository, identifier), { force: true });
+}
+
+/** Work keeps the base that was chosen for it, unless this command names another. */
+export function withIssueBase(repository: Repository, identifier: string): Repository {
+  const chosenBase = repository.chosenBase ?? readIssueRecord(repository, identifier)?.chosenBase;
+  return chosenBase === repository.chosenBase ? repository : { ...repository, chosenBase };
+}
+
+/** The base that an issue's work is measured against. A chosen branch may since have been merged and deleted. */
+export async function baseOfIssue(repository: Repository, identifier: string): Promise<Base> {
+  const own = withIssueBase(repository, identifier);
+  return own === repository ? findBase(own) : findBase(own).catch(() => findBase(repository));
+}

@@ -1,0 +1,160 @@
+import { join } from 'node:path';
+import { quoted } from '#contract/refusal';
+import { entryAt, somePaths } from '../files.js';
+import type { Base } from '../repository/base.js';
+import { askGit, fields, git, listGit, tryGit } from '../repository/git.js';
+import { isMerged } from '../repository/merged.js';
+import { isAncestor, type Repository, resolveCommit } from '../repository/repository.js';
+import { readIssueRecord } from './issue-record.js';
+import { homeCheckout } from './list.js';
+import { findIssueWork } from './ownership.js';
+import { readWorktreeRecord } from './record.js';
+import { isFetchable, declaredSubmodules } from './submodules.js';
+
+const maxEarlierBases = 1000;
+
+/** Why a commit must not go into the base, whatever its tests say. */
+export interface Objection {
+  reason: 'foreign-work' | 'work-left-behind';
+  message: string;
+}
+
+interface Subject {
+  repository: Repository;
+  identifier: string;
+  commit: string;
+  base: Base;
+  /** The issue's worktree, if it is on this machine. */
+  worktree?: { path: string; gitDir?: string };
+}
+
+/** Judges the commits themselves, since a worker may have made them without `commitWork`. */
+export async function objectionTo(
+  repository: Repository,
+  { identifier, commit }: { identifier: string; commit: string },
+  base: Base,
+): Promise<Objection | undefined> {
+  const { worktrees } = await findIssueWork(repository, identifier);
+  const subject = { repository, identifier, commit, base, worktree: worktrees.find(({ gitDir }) => gitDir) };
+  return (await foreignCommits(subject)) ?? (await privateFiles(subject)) ?? (await badPointers(subject));
+}
+
+/** Commits that the branch has from a base which no longer has them: a force-pushed one, or another branch. */
+async function foreignCommits({
+  repository,
+  identifier,
+  commit,
+  base,
+  worktree,
+}: Subject): Promise<Objection | undefined> {
+  const { mainCheckout } = repository;
+  const earlier = [...(readIssueRecord(repository, identifier)?.baseCommits ?? [])];
+  if (base.remote) {
+    const reflog = ['rev-list', '--walk-reflogs', `--max-count=${maxEarlierBases}`, `refs/remotes/${base.name}`, '--'];
+    earlier.push(...fields((await tryGit(mainCheckout, reflog)).stdout, '\n'));
+    const unpushed = await resolveCommit(mainCheckout, `refs/heads/${base.branch}`);
+    if (unpushed && !(await isAncestor(mainCheckout, commit, unpushed))) earlier.push(unpushed);
+  }
+  // A branch that was stacked on another may land once that one has, even as a squash.
+  const start = readWorktreeRecord(worktree?.gitDir)?.startCommit;
+  if (start && !(await isMerged(repository, start, base))) earlier.push(start);
+
+  const commitsBeyond = async (others: string[]): Promise<string[]> => {
+    const input = others.map((other) => `^${other}\n`).join('');
+    return fields(
+      await git(mainCheckout, ['rev-list', '--topo-order', '--ignore-missing', commit, '--stdin'], { input }),
+      '\n',
+    );
+  };
+  const own = new Set(await commitsBeyond([base.commit, ...earlier]));
+  const newest = (await commitsBeyond([base.commit])).find((one) => !own.has(one))?.slice(0, 12);
+  if (!newest) return undefined;
+  const cause = `Its branch carries commits up to ${newest} that are not this issue's, and that ${base.name} does not have.`;
+  const next = `If that base was rewritten or is the wrong one, run git rebase --onto ${base.name} ${newest} in its worktree`;
+  return { reason: 'foreign-work', message: `${cause} ${next}.` };
+}
+
+async function privateFiles({ repository, commit, base, worktree }: Subject): Promise<Objection | undefined> {
+  const copied = new Set(readWorktreeRecord(worktree?.gitDir)?.copied);
+  if (copied.size === 0) return undefined;
+  const log = ['log', '--format=', '--name-only', '-z', '--no-renames', '--no-show-signature', '--diff-filter=A'];
+  const added = await listGit(repository.mainCheckout, [...log, `${base.commit}..${commit}`, '--']);
+  const leaked = added.filter((file) => copied.has(file));
+  if (leaked.length === 0) return undefined;
+  const message = `Its commits hold ${somePaths(leaked)}, from the main checkout's ignored files. Take that out of them.`;
+  return { reason: 'foreign-work', message };
+}
+
+async function badPointers(subject: Subject): Promise<Objection | undefined> {
+  const { repository, commit, base, worktree } = subject;
+  const { mainCheckout } = repository;
+  const fork = await askGit(mainCheckout, ['merge-base', commit, base.commit]);
+  const moved = fork ? await pointersMoved(mainCheckout, fork, commit) : new Map<string, string>();
+  if (moved.size === 0) return undefined;
+  const declared = await declaredSubmodules(mainCheckout, commit);
+  const places = [worktree?.path, await homeCheckout(repository)].flatMap((place) => place ?? []);
+
+  for (const [name, pointer] of moved) {
+    const leftBehind = (cause: string): Objection => ({
+      reason: 'work-left-behind',
+      message: `${quoted(name)} ${cause}.`,
+    });
+    if (!declared.has(name))
+      return leftBehind(
+        'is committed as a pointer to a repository of its own, without its files. Commit them in its place',
+      );
+    const folder = places.map((place) => join(place, name)).find((place) => entryAt(join(place, '.git')));
+    // With nothing to look into, the check on the author's machine stands.
+    if (!folder && !worktree) continue;
+    if (!folder) return leftBehind('points at another commit, and is not checked out to show that others can fetch it');
+    if (!(await isFetchable(folder, pointer)))
+      return leftBehind(`points at ${pointer.slice(0, 12)}, which the submodule's remote lacks. Push that commit`);
+    const upgrade = await upgradeTakenIn(subject, name);
+    if (upgrade && !(await isAncestor(folder, upgrade, pointer))) {
+      const message = `It would undo the base's move of the submodule ${quoted(name)} to ${upgrade.slice(0, 12)}. Point it there again.`;
+      return { reason: 'foreign-work', message };
+    }
+  }
+  return undefined;
+}
+
+/** Where the base had last moved a submodule to, when the branch merged it in. */
+async function upgradeTakenIn(
+  { repository: { mainCheckout }, commit, base }: Subject,
+  name: string,
+): Promise<string | undefined> {
+  const merges = await git(mainCheckout, [
+    'rev-list',
+    '--merges',
+    '--parents',
+    '--topo-order',
+    `${base.commit}..${commit}`,
+  ]);
+  for (const merge of fields(merges, '\n')) {
+    const [, ours, theirs] = merge.split(' ') as [string, string, string];
+    const fork = await askGit(mainCheckout, ['merge-base', ours, theirs]);
+    const upgrade = fork && (await pointersMoved(mainCheckout, fork, theirs)).get(name);
+    if (upgrade) return upgrade;
+  }
+  return undefined;
+}
+
+/** The submodules that `to` adds or moves, each with its new commit. */
+export async function pointersMoved(folder: string, from: string, to: string): Promise<Map<string, string>> {
+  const diff = await listGit(folder, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=none',
+    from,
+    to,
+    '--',
+  ]);
+  const moved = new Map<string, string>();
+  for (let index = 0; index < diff.length; index += 2) {
+    const [, mode, , pointer] = diff[index]!.split(' ');
+    if (mode === '160000') moved.set(diff[index + 1]!, pointer!);
+  }
+  return moved;
+}
