@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scripts } from './world.js';
@@ -15,7 +16,7 @@ const sources = (count) => ({
 
 /**
  * The repositories that people have. Every field is optional:
- * - `needs`: programs without which it cannot be made.
+ * - `needs`: a program without which it cannot be made.
  * - `files`: more files of the first commit. `prepare` runs before that commit, in the teammate's clone.
  * - `clone` makes the user's checkout, and `midway` runs when half of the kills are done.
  * - `work`: where workers and teammates write. `subfolder`: where the user runs `dibs`. `base`: its `--base`.
@@ -85,7 +86,7 @@ export const layouts = {
   },
 
   lfs: {
-    needs: ['git-lfs'],
+    needs: 'git-lfs',
     files: { '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n', 'work/logo.bin': 'A logo\n' },
     work: { folder: 'work', extension: 'bin' },
     storedAs: 'version https://git-lfs',
@@ -93,7 +94,7 @@ export const layouts = {
   },
 
   'git-crypt': {
-    needs: ['git-crypt'],
+    needs: 'git-crypt',
     files: { '.gitattributes': '*.secret filter=git-crypt diff=git-crypt\n', 'work/first.secret': 'A secret\n' },
     work: { folder: 'work', extension: 'secret' },
     storedAs: '\0GITCRYPT',
@@ -118,7 +119,7 @@ export const layouts = {
   },
 
   signing: {
-    needs: ['ssh-keygen'],
+    needs: 'ssh-keygen',
     signs: true,
     prepare(world) {
       const key = world.path('home/signing');
@@ -150,6 +151,10 @@ export const layouts = {
 
   'many-files': { files: sources(3000) },
 };
+
+export function missingProgram({ needs }) {
+  return needs && spawnSync('sh', ['-c', `command -v ${needs}`]).status !== 0 ? needs : undefined;
+}
 
 /** Makes the remote, the teammate's clone and the user's checkout, which always has things of the user's own in it. */
 export function build(world, layout) {

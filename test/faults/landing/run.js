@@ -1,12 +1,11 @@
 // Runners and landings in real repositories, under kills, a flaky remote and a moving base. Needs Linux.
-import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Machine } from '../../support/dibs.js';
 import { readOptions } from '../options.js';
 import { endProcesses } from './aftermath.js';
 import { Dice } from './dice.js';
-import { layouts } from './layouts.js';
+import { layouts, missingProgram } from './layouts.js';
 import { report } from './report.js';
 import { Scenario } from './scenario.js';
 import { World } from './world.js';
@@ -26,9 +25,8 @@ function refuse(reason) {
 if (process.platform !== 'linux') refuse('The landing run needs Linux. Leave it out with --only queue.');
 for (const name of names) {
   if (!allNames.includes(name)) refuse(`There is no layout ${name}. Choose from ${allNames.join(', ')}.`);
-  for (const program of layouts[name].needs ?? [])
-    if (spawnSync('sh', ['-c', `command -v ${program}`]).status !== 0)
-      refuse(`The layout ${name} needs ${program}. Install it, or choose others with --layout.`);
+  const program = missingProgram(layouts[name]);
+  if (program) refuse(`The layout ${name} needs ${program}. Install it, or choose others with --layout.`);
 }
 
 const machine = new Machine();
