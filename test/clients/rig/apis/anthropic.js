@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { sendEvents, textOf } from './events.js';
 
-function claudeCodeCall({ dibs, args, shell, cwd, write, text, subagent }) {
+function claudeCodeCall({ dibs, args, shell, cwd, read, write, text, subagent }) {
   if (dibs) return [`mcp__dibs__${dibs}`, args];
   if (shell) return ['Bash', { command: cwd ? `cd '${cwd}' && ${shell}` : shell }];
+  if (read) return ['Read', { file_path: read }];
   if (write) return ['Write', { file_path: write, content: text }];
   return ['Agent', { description: 'Work on an issue', prompt: subagent, run_in_background: false }];
 }
 
-function openCodeCall({ dibs, args, shell, cwd, write, text, subagent }) {
+function openCodeCall({ dibs, args, shell, cwd, read, write, text, subagent }) {
   if (dibs) return [`dibs_${dibs}`, args];
   if (shell) return ['bash', { command: shell, workdir: cwd, description: 'Run a command' }];
+  if (read) return ['read', { filePath: read }];
   if (write) return ['write', { filePath: write, content: text }];
   return ['task', { description: 'Work on an issue', prompt: subagent, subagent_type: 'general' }];
 }

@@ -8,5 +8,7 @@ export function sendEvents(response, events) {
 
 /** Content is a string or a list of parts in all three APIs. */
 export function textOf(content) {
-  return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+  return typeof content === 'string'
+    ? content
+    : (content ?? []).map((part) => part.text ?? part.encrypted_content ?? '').join('\n');
 }

@@ -1,9 +1,10 @@
 import { sendEvents } from './events.js';
 
-function callFor({ dibs, args, shell, cwd, write, text, subagent, tool }) {
+function callFor({ dibs, args, shell, cwd, read, write, text, subagent, tool }) {
   if (tool) return { name: tool, args };
   // Gemini CLI adds this argument to every tool, and passes it on.
   if (dibs) return { name: `mcp_dibs_${dibs}`, args: { ...args, wait_for_previous: true } };
+  if (read) return { name: 'read_file', args: { file_path: read } };
   if (shell) return { name: 'run_shell_command', args: { command: shell, dir_path: cwd } };
   if (write) return { name: 'write_file', args: { file_path: write, content: text } };
   return { name: 'invoke_agent', args: { agent_name: 'generalist', prompt: subagent } };
@@ -25,7 +26,9 @@ export const gemini = {
         response ? { result: response.output ?? response.error ?? JSON.stringify(response) } : { text },
       ),
 
-  reply(response, { text, calls }, { body, request }) {
+  reply(response, { text, calls }, { body, tools, request }) {
+    // A subagent ends with a tool call.
+    if (tools.includes('complete_task')) calls ??= [{ tool: 'complete_task', args: { result: { response: text } } }];
     const wantsJson = body.generationConfig?.responseMimeType === 'application/json';
     const parts = calls?.map((call) => ({ functionCall: callFor(call) })) ?? [{ text: wantsJson ? routing : text }];
     const answer = {

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { sendEvents, textOf } from './events.js';
 
 /** Codex has one tool, which runs JavaScript that calls the others. */
-function scriptFor({ dibs, args, shell, cwd, write, text, code }) {
-  if (code) return code;
+function scriptFor({ dibs, args, shell, cwd, read, write, text }) {
+  if (read) return scriptFor({ shell: `cat '${read}'` });
   if (dibs) return `text((await tools.mcp__dibs__${dibs}(${JSON.stringify(args)})).content[0].text)`;
   if (shell) {
     const options = { cmd: shell, workdir: cwd, login: false, yield_time_ms: 30_000 };
