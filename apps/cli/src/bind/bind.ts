@@ -7,7 +7,7 @@ import { keepOutOfGit } from '#workspace/clients/exclude';
 import { wiringPartsOf } from '#workspace/clients/parts';
 import { agentWorktreesFolder, clientFiles, clientNamed, clients } from '#workspace/clients/table';
 import { entryAt, type FileChange } from '#workspace/files';
-import { defaultBase } from '#workspace/repository/base';
+import { defaultBase, saveChosenBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
 import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed } from '../connection.js';
 import { currentFolder, findBinding, saveBinding } from '../home/bindings.js';
@@ -25,6 +25,7 @@ export interface BindOptions extends OutputOptions, ProjectOptions {
   server?: string;
   client?: string[];
   setup?: string;
+  base?: string;
   teams?: boolean;
   import: boolean;
   yes?: boolean;
@@ -38,6 +39,7 @@ export async function bind(options: BindOptions): Promise<void> {
   const before = findBinding(root);
   const server = options.server === undefined ? chosenServer() : serverNamed(options.server);
   const lines: string[] = [];
+  const base = options.base === undefined ? undefined : await saveChosenBase(repository, options.base.trim());
 
   const local = server === localServerName ? await ensureLocalServer() : undefined;
   if (local?.isNew) lines.push(`Started the local server at ${local.url}. \`dibs stop\` stops it.`);
@@ -48,6 +50,7 @@ export async function bind(options: BindOptions): Promise<void> {
     named: options.project,
   });
   lines.push(`Bound ${root} to the ${isNew ? 'new ' : ''}project ${project} at ${client.options.url}.`);
+  if (base) lines.push(`Work starts from ${base.name}, and lands there.`);
 
   const chosen = named ?? (await chooseClients(root, before, ask));
   const wired = options.teams ? [...new Set([...chosen, 'claude'])] : chosen;
@@ -83,7 +86,8 @@ export async function bind(options: BindOptions): Promise<void> {
   if (excluded.length > 0)
     lines.push('Git ignores the new files here, and worktrees get a copy. To share one: git add -f FILE');
   if (!named && wired.length === 0) warnings.push('No coding agent is wired. Name one with `dibs bind --client NAME`.');
-  if (!(await defaultBase(repository)))
+  // A base that was chosen earlier may be gone, which the next command that needs it says.
+  if (!(await defaultBase(repository).catch(() => true)))
     warnings.push('This repository has no commit. Worktrees need one to start from.');
 
   printWarnings(warnings);

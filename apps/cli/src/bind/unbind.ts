@@ -3,6 +3,7 @@ import { clearAgentFolder, stopIgnoringAgentFolders } from '#workspace/clients/a
 import { letIntoGit } from '#workspace/clients/exclude';
 import { wiringPartsOf } from '#workspace/clients/parts';
 import { agentWorktreesFolder } from '#workspace/clients/table';
+import { saveChosenBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
 import { listWorktrees } from '#workspace/worktrees/list';
 import { orNothing } from '../claims/worktree-reports.js';
@@ -27,6 +28,7 @@ export async function unbind(options: OutputOptions): Promise<void> {
     ...(await revokeKeyOf(binding)),
   ];
   await saveBinding(root, undefined);
+  await saveChosenBase(repository, '');
   printWarnings(warnings);
   printResult(
     options,

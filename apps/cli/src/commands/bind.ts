@@ -14,6 +14,7 @@ export function defineBind(program: Command): void {
       repeated,
     )
     .option('--setup <command>', 'a shell command to run in each new worktree; "" removes it')
+    .option('--base <branch>', 'where work starts and lands, such as upstream/main; "" goes back to the default')
     .option('--teams', "add the hooks for Claude Code's agent teams")
     .option('--no-teams', 'remove those hooks')
     .option('--no-import', 'import no backlog')

@@ -49,7 +49,7 @@ export class AgentSession {
     private readonly mode: ProxyMode,
   ) {
     this.holdings = new Holdings(uplink, this.notices);
-    this.watch = new WorktreeWatch(uplink, this.holdings);
+    this.watch = new WorktreeWatch(uplink, this.holdings, this.notices);
     if (mode.worktrees) this.worktrees = new AgentWorktrees(uplink.folder, this.notices, mode.commit ?? false);
   }
 

@@ -4,10 +4,12 @@ import { removeWorktree } from '#workspace/worktrees/cleanup';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
 import { occupy } from '#workspace/worktrees/occupancy';
 import type { Site } from '../claims/site.js';
+import { describeCleanup } from '../claims/tidy.js';
 import { isClosed, orNothing, reportWorktrees, statusOf } from '../claims/worktree-reports.js';
 import { printNotice } from '../terminal/output.js';
 import { proxyOccupant } from './holding.js';
 import type { Holdings } from './holdings.js';
+import type { Notices } from './notices.js';
 import type { Uplink } from './uplink.js';
 
 const longestPauseMs = 15_000;
@@ -23,6 +25,7 @@ export class WorktreeWatch {
   constructor(
     private readonly uplink: Uplink,
     private readonly holdings: Holdings,
+    private readonly notices: Notices,
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
@@ -61,8 +64,10 @@ export class WorktreeWatch {
   private async sweep(site: Site, reports: WorktreeReport[]): Promise<void> {
     for (const { identifier, dirty, merged } of reports) {
       if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(site, identifier))) continue;
-      if (merged) await removeWorktree(site.repository!, identifier);
-      else if (performance.now() - this.fetchedAt > fetchEveryMs) {
+      if (merged) {
+        const cleanup = await removeWorktree(site.repository!, identifier);
+        if (cleanup.leftovers) this.notices.tell(describeCleanup(cleanup));
+      } else if (performance.now() - this.fetchedAt > fetchEveryMs) {
         // It may have been merged on the remote, which the next pass then sees.
         this.fetchedAt = performance.now();
         await fetchRemote(site.repository!);

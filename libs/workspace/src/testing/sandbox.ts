@@ -61,6 +61,26 @@ export async function clonedRepository(...cloneOptions: string[]) {
   return { repository: await requireRepository(root), origin };
 }
 
+/** A bare remote with the branch `main`, a teammate's clone of it, and a way to make the user's. */
+export async function team(files: Record<string, string> = { 'a.txt': 'a\n' }) {
+  const teammate = (await localRepository(files)).root;
+  const remote = join(scratchFolder(), 'remote.git');
+  git(teammate, 'clone', '--bare', teammate, remote);
+  git(teammate, 'remote', 'add', 'origin', remote);
+  const push = (changes: Record<string, string>) => {
+    git(teammate, 'pull', '--ff-only', 'origin', 'main');
+    const made = commit(teammate, changes);
+    git(teammate, 'push', 'origin', 'main');
+    return made;
+  };
+  const clone = (...options: string[]) => {
+    const root = join(scratchFolder(), awkwardName);
+    git(teammate, 'clone', ...options, `file://${remote}`, root);
+    return requireRepository(root);
+  };
+  return { remote, teammate, push, clone };
+}
+
 /** A repository with the submodule `lib`, and the repository that the submodule comes from. */
 export async function repositoryWithSubmodule() {
   const repository = await localRepository();
