@@ -1,0 +1,231 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { saveChosenBase } from '#workspace/repository/base';
+import { checkReadiness } from '#workspace/repository/readiness';
+import { pushRemote } from '#workspace/repository/remotes';
+import { requireRepository } from '#workspace/repository/repository';
+import { commitWork } from '#workspace/worktrees/commit';
+import { mergeInto } from '#workspace/worktrees/merge';
+import {
+  commit,
+  git,
+  issue,
+  open,
+  read,
+  refusal,
+  repositoryWithSubmodule,
+  scratchFolder,
+  team,
+  write,
+} from '../../../workspace/src/testing/sandbox.js';
+import { Workbench } from '../commands/workbench.js';
+import { land } from './land.js';
+
+/** Does ACME-1's work, as a job would. */
+async function work(repository, files: Record<string, string> = { 'work.txt': 'work\n' }) {
+  const { path, branch } = await open(repository, 1);
+  write(path, files);
+  await commitWork(path, branch, 'Work');
+  return path;
+}
+
+/** Lands ACME-1's branch. `beforePush` runs between the tests and the push. */
+function landWork(repository, { verify, beforePush }: { verify?: string; beforePush?: () => void } = {}) {
+  const options = { verify, delivery: 'land', timeoutSeconds: 600, maxOutputBytes: 2 ** 20 };
+  const site = { repository, options, folder: scratchFolder(), client: { options: { key: 'no key' } } };
+  const bench = new Workbench(site, 'ACME-1', new AbortController().signal);
+  const candidate = { ...issue(1), title: 'Fix', commit: git(repository.root, 'rev-parse', 'acme-1/fix') };
+  let calls = 0;
+  return land(site, bench, candidate, async () => void (++calls === 2 && beforePush?.()));
+}
+
+const filesIn = (remote: string, branch = 'main') => git(remote, 'ls-tree', '-r', '--name-only', branch).split('\n');
+const landed = { result: 'landed' };
+
+describe('the base', () => {
+  test.each([[[]], [['--single-branch']]])('follows a renamed default branch (clone %j)', async (options) => {
+    const { clone, remote } = await team();
+    const repository = await clone(...options);
+    await work(repository);
+    const beforePush = () => git(remote, 'branch', '--move', 'main', 'trunk');
+    expect(await landWork(repository, { beforePush })).toMatchObject({ message: expect.stringContaining('/trunk') });
+    expect([git(remote, 'branch'), filesIn(remote, 'trunk')]).toEqual(['* trunk', ['a.txt', 'work.txt']]);
+  });
+
+  test('is the remote of a bare layout, whose files and branch are those of its main worktree', async () => {
+    const { remote, push } = await team({ '.gitignore': '.env\n', '.worktreeinclude': '.env\n' });
+    const top = scratchFolder();
+    git(top, 'clone', '--bare', remote, '.bare');
+    git(join(top, '.bare'), 'worktree', 'add', '../main', 'main');
+    write(top, { 'main/.env': 'mine' });
+    push({ 'theirs.txt': '' });
+    const repository = await requireRepository(join(top, 'main'));
+    expect(existsSync(join(await work(repository), 'theirs.txt'))).toBe(true);
+    expect(await landWork(repository, { verify: 'test -e .env' })).toMatchObject(landed);
+    expect([filesIn(remote).at(-1), read(top, 'main/work.txt')]).toEqual(['work.txt', 'work\n']);
+  });
+
+  test('is the tracked branch in a fork, where a landing must name it', async () => {
+    const { clone, remote, push } = await team();
+    const repository = await clone();
+    const fork = join(scratchFolder(), 'fork.git');
+    git(remote, 'clone', '--bare', remote, fork);
+    git(repository.root, 'remote', 'rename', 'origin', 'upstream');
+    git(repository.root, 'remote', 'add', '-f', 'origin', fork);
+    push({ 'theirs.txt': '' });
+    expect(existsSync(join(await work(repository), 'theirs.txt'))).toBe(true);
+    expect(await pushRemote(repository)).toBe('origin');
+    await expect(landWork(repository)).rejects.toMatchObject(refusal('INVALID', /--base upstream\/main/));
+    await expect(saveChosenBase(repository, 'upstream/typo')).rejects.toMatchObject(refusal('NOT_FOUND', /no branch/));
+    await saveChosenBase(repository, 'upstream/main');
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect([filesIn(remote).length, filesIn(fork).length]).toEqual([3, 1]);
+  });
+
+  test('does not get back what a force-push dropped, even during the tests', async () => {
+    const { clone, remote, push } = await team();
+    const dropped = push({ 'secret.txt': '' });
+    const repository = await clone();
+    const path = await work(repository);
+    const beforePush = () => git(remote, 'update-ref', 'refs/heads/main', 'main~');
+    expect(await landWork(repository, { beforePush })).toMatchObject({
+      result: 'foreign-work',
+      message: expect.stringContaining(`git rebase --onto origin/main ${dropped.slice(0, 12)}`),
+    });
+    git(path, 'rebase', '--onto', 'origin/main', dropped);
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect(filesIn(remote)).toEqual(['a.txt', 'work.txt']);
+  });
+
+  test('that fails by itself is waited for, and a failure that the work adds is not', async () => {
+    const repository = await (await team()).clone();
+    await work(repository);
+    expect((await landWork(repository, { verify: 'sh missing.sh 2>&1 | grep . && exit 1' })).result).toBe('waiting');
+    expect((await landWork(repository, { verify: 'ls; exit 1' })).result).toBe('landing-failed');
+  });
+});
+
+describe('a layout', () => {
+  test.each(['--depth=1', '--filter=blob:none', '--sparse'])('cloned with %s lands whole', async (option) => {
+    const { clone, remote, push } = await team({ 'a.txt': '', 'deep/b.txt': '' });
+    git(remote, 'config', 'uploadpack.allowFilter', 'true');
+    push({ 'a.txt': 'second' });
+    const repository = await clone(option);
+    await work(repository, { 'deep/work.txt': '' });
+    push({ 'deep/b.txt': 'third' });
+    push({ 'deep/b.txt': 'fourth' });
+    if (option === '--depth=1') git(repository.root, 'fetch', option);
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect(filesIn(remote)).toEqual(['a.txt', 'deep/b.txt', 'deep/work.txt']);
+  });
+
+  test('with LFS gets its objects to the remote, even without the hook', async () => {
+    const { clone, teammate } = await team({ '.gitattributes': '*.bin filter=lfs -text\n' });
+    const repository = await clone();
+    expect(await checkReadiness(repository)).toEqual([expect.stringContaining('git lfs install')]);
+    git(repository.root, 'lfs', 'install', '--local', '--skip-repo');
+    await work(repository, { 'logo.bin': 'large' });
+    const beforePush = () => rmSync(join(repository.commonDir, 'hooks'), { recursive: true });
+    expect(await landWork(repository, { beforePush })).toMatchObject(landed);
+    git(teammate, 'lfs', 'install', '--local');
+    git(teammate, 'pull', 'origin', 'main');
+    expect([read(teammate, 'logo.bin'), git(teammate, 'show', 'HEAD:logo.bin')]).toEqual([
+      'large',
+      expect.stringContaining('git-lfs'),
+    ]);
+  });
+
+  test('with git-crypt is readable here, and encrypted on the remote', async () => {
+    const { clone, remote } = await team();
+    const repository = await clone();
+    git(repository.root, 'crypt', 'init');
+    commit(repository.root, { '.gitattributes': '*.key filter=git-crypt\n', 'old.key': 'old' });
+    git(repository.root, 'push');
+    expect(read(await work(repository, { 'new.key': 'new' }), 'old.key')).toBe('old');
+    expect(await landWork(repository, { verify: 'grep new new.key' })).toMatchObject(landed);
+    expect(git(remote, 'show', 'main:new.key')).toContain('GITCRYPT');
+  });
+
+  test('that cannot sign is refused before any work', async () => {
+    const repository = await (await team()).clone('-c', 'commit.gpgSign=true', '-c', 'gpg.program=false');
+    await expect(checkReadiness(repository)).rejects.toMatchObject(refusal('INVALID', /cannot sign/));
+  });
+
+  test("pushes none of the user's tags, and leaves their folder at the scratch path", async () => {
+    const { clone, remote } = await team();
+    const repository = await clone('-c', 'push.followTags=true');
+    git(repository.root, 'tag', '-a', '-m', 'Private', 'private');
+    git(repository.root, 'worktree', 'add', '--detach', `${repository.root}-dibs-landing`);
+    await work(repository);
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect([git(remote, 'tag'), read(`${repository.root}-dibs-landing`, 'a.txt')]).toEqual(['', 'a\n']);
+  });
+});
+
+test("the pre-push hook judges the merge, and is the base's, not the branch's", async () => {
+  const { clone, teammate, push } = await team();
+  write(teammate, { '.hooks/pre-push': '#!/bin/sh\n! ls | grep bad\n' }, 0o755);
+  push({});
+  const repository = await clone('-c', 'core.hooksPath=.hooks');
+  write(repository.root, { 'bad-draft': '' });
+  const path = await work(repository, { '.hooks/pre-push': '#!/bin/sh\n', 'bad-work': '' });
+  expect(await landWork(repository)).toMatchObject({
+    result: 'delivery-refused',
+    output: expect.stringMatching(/^bad-work\n/),
+  });
+  rmSync(join(path, 'bad-work'));
+  await work(repository, { '.hooks/pre-push': '#!/bin/sh\nexit 1\n' });
+  expect(await landWork(repository, { verify: 'touch bad-output' })).toMatchObject(landed);
+});
+
+test('a remote that is away, before the tests or after them, is waited for', async () => {
+  const { clone, remote } = await team();
+  const repository = await clone();
+  await work(repository);
+  const beforePush = () => renameSync(remote, `${remote}.away`);
+  expect((await landWork(repository, { beforePush })).result).toBe('waiting');
+  expect((await landWork(repository)).result).toBe('waiting');
+  renameSync(`${remote}.away`, remote);
+  expect(await landWork(repository)).toMatchObject(landed);
+});
+
+describe("a worker's own commits", () => {
+  const leftBehind = (name: string) => ({ result: 'work-left-behind', message: expect.stringContaining(name) });
+
+  test('do not land a pointer that nobody can fetch', async () => {
+    const { repository } = await repositoryWithSubmodule();
+    const path = await work(repository);
+    commit(join(path, 'lib'), { 'lib.txt': 'mine' });
+    commit(path, {});
+    expect(await landWork(repository)).toMatchObject(leftBehind('"lib"'));
+    git(path, 'init', 'app');
+    commit(join(path, 'app'), { 'main.js': '' });
+    commit(path, {});
+    expect(await landWork(repository)).toMatchObject(leftBehind('"app"'));
+  });
+
+  test("do not land the user's included files", async () => {
+    const repository = await (await team({ '.gitignore': '.env\n', '.worktreeinclude': '.env\n' })).clone();
+    write(repository.root, { '.env': 'secret' });
+    await expect(work(repository, { '.gitignore': '' })).rejects.toMatchObject({ paths: ['.env'] });
+    commit((await open(repository, 1)).path, {});
+    expect(await landWork(repository)).toMatchObject({ message: expect.stringContaining('".env"') });
+  });
+
+  test("keep a teammate's submodule upgrade through a conflict, or do not land", async () => {
+    const { repository, upgrade } = await repositoryWithSubmodule();
+    const path = await work(repository, { 'a.txt': 'ours\n' });
+    const before = git(path, 'rev-parse', 'HEAD');
+    const pointer = upgrade({ 'a.txt': 'theirs\n' });
+    expect(() => git(path, 'merge', 'main')).toThrow();
+    commit(path, { 'a.txt': 'both\n' });
+    expect(await landWork(repository)).toMatchObject({ message: expect.stringMatching(/undo.*"lib"/) });
+
+    git(path, 'reset', '--hard', before);
+    expect((await mergeInto(path, 'main', 'Merge')).conflicts).toEqual(['a.txt']);
+    commit(path, { 'a.txt': 'both\n' });
+    expect(await landWork(repository, { verify: 'grep two lib/lib.txt' })).toMatchObject(landed);
+    expect(git(repository.root, 'rev-parse', 'main:lib')).toBe(pointer);
+  });
+});
