@@ -1,8 +1,10 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import type { DibsClient } from '#contract/client';
 import { type GateName, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
+import { isPassingTrouble } from '#workspace/repository/push';
 import { resolveCommit } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
@@ -36,6 +38,8 @@ export interface JobOrder {
 class Interruption extends Error {}
 
 const releaseRetryMs = 5000;
+/** With pauses that double, that is about four minutes. */
+const maxOpenTries = 9;
 const linesShownOfHold = 12;
 
 /** One claimed issue, from its worktree to its delivery or its hold. */
@@ -122,7 +126,7 @@ export class Job {
     }
   }
 
-  private async openWorktree(): Promise<OpenedWorktree> {
+  private async openWorktree(tries = 1): Promise<OpenedWorktree> {
     const { identifier, branch } = this.order.issue;
     try {
       const occupant = { pid: process.pid, label: 'dibs run' };
@@ -131,7 +135,12 @@ export class Job {
       for (const warning of opened.warnings) this.site.say(`${identifier}: ${warning}`);
       return opened;
     } catch (error) {
-      throw error instanceof Refusal ? new Hold('no-worktree', error.message) : error;
+      if (!(error instanceof Refusal)) throw error;
+      // A partial clone, or LFS, needs the remote for a checkout.
+      if (tries === maxOpenTries || !isPassingTrouble(error.message)) throw new Hold('no-worktree', error.message);
+      this.site.say(`${identifier}: The remote is away, and its checkout needs it. Trying again.`);
+      await pause(500 * 2 ** tries, undefined, { signal: this.ending.signal });
+      return this.openWorktree(tries + 1);
     }
   }
 

@@ -56,17 +56,17 @@ const waiting = (message: string, output = ''): Landing => ({ result: 'waiting',
  */
 export function land(site: Site, bench: Workbench, work: Candidate, confirm: () => Promise<void>): Promise<Landing> {
   const attempts = async (): Promise<Landing> => {
-    let last: { baseCommit: string; landing: Landing } | undefined;
+    let last: { base: Base; landing: Landing } | undefined;
     for (let attempt = 1; attempt <= maxAttempts; attempt++) {
       await confirm();
       const base = await currentBase(site, bench.signal);
       if (base.offline)
         return last?.landing ?? waiting(`${base.offline}\nIt is tried again by dibs land, or a runner with --land.`);
-      if (base.commit === last?.baseCommit) return last.landing;
+      if (base.commit === last?.base.commit && base.name === last.base.name) return last.landing;
       const landing = await attemptOn({ site, bench, work, base, confirm });
       // A push can fail because the base has moved, or succeed and lose its answer. The next fetch tells.
       if (landing.result !== 'waiting' && landing.result !== 'delivery-refused') return landing;
-      last = { baseCommit: base.commit, landing };
+      last = { base, landing };
     }
     return waiting('The base keeps moving. It is tried again by dibs land, or a runner with --land.');
   };
