@@ -47,8 +47,9 @@ test("a reviewer in another clone gets the author's commit, and only its merge f
   const clone = `${shop.root} clone`;
   shop.git('clone', `${shop.root}.git`, clone);
   const as = (session, cwd) => async (args) => {
-    const { stdout } = await shop.spawn([...args, '--json'], { cwd, env: { DIBS_SESSION: session } }).exited;
-    return JSON.parse(stdout);
+    const ran = await shop.spawn([...args, '--json'], { cwd, env: { DIBS_SESSION: session } }).exited;
+    expect({ args, code: ran.code, stderr: ran.stderr }).toEqual({ args, code: 0, stderr: expect.any(String) });
+    return JSON.parse(ran.stdout);
   };
   const [author, reviewer] = [as('author', shop.root), as('reviewer', clone)];
 
