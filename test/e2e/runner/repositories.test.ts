@@ -48,7 +48,7 @@ test("a reviewer in another clone gets the author's commit, and only its merge f
   shop.git('clone', `${shop.root}.git`, clone);
   const as = (session, cwd) => async (args) => {
     const ran = await shop.spawn([...args, '--json'], { cwd, env: { DIBS_SESSION: session } }).exited;
-    expect({ args, code: ran.code, stderr: ran.stderr }).toEqual({ args, code: 0, stderr: expect.any(String) });
+    if (ran.code !== 0) throw new Error(ran.stderr);
     return JSON.parse(ran.stdout);
   };
   const [author, reviewer] = [as('author', shop.root), as('reviewer', clone)];

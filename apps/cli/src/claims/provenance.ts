@@ -1,6 +1,7 @@
 import type { DibsClient } from '#contract/client';
 import type { Status } from '#contract/vocabulary';
 import { defaultBase, fetchRemote } from '#workspace/repository/base';
+import { askGit } from '#workspace/repository/git';
 import { isMerged } from '#workspace/repository/merged';
 import { pushRemote, trackedBranches } from '#workspace/repository/remotes';
 import { isPushed, type Repository, resolveRef } from '#workspace/repository/repository';
@@ -51,13 +52,19 @@ async function readFromGit(
   const work = await findIssueWork(repository, identifier);
   if (status === 'todo' || status === 'canceled') updateIssueRecord(repository, identifier, { handedOver: undefined });
   const worktree = work.worktrees.find(({ gitDir }) => gitDir);
-  const branch = worktree?.branch ?? work.branches[0]?.name;
   // An author with no branch for the issue works in the checkout. A reviewer's checkout says nothing about the work.
-  const isAuthor = storedClaim(server, work.identifier)?.isReview === false;
-  const tip = named ?? worktree?.commit ?? work.branches[0]?.commit ?? (isAuthor ? 'HEAD' : undefined);
+  const claim = storedClaim(server, work.identifier);
+  const isAuthor = claim?.isReview === false;
+  const own = named ?? worktree?.commit ?? work.branches[0]?.commit;
+  const tip = own ?? (isAuthor ? 'HEAD' : undefined);
   const commit = tip && (await resolveRef(repository, tip));
   if (!commit) return undefined;
-  if (isAuthor && (status === 'review' || status === 'done')) await noteHandover(repository, work.identifier, commit);
+  const branch = worktree?.branch ?? work.branches[0]?.name ?? (own ? undefined : await topicBranch(repository));
+  if (isAuthor && (status === 'review' || status === 'done')) {
+    // An issue that needed no change must not wait for the merge of whatever the checkout was on.
+    const isWork = own !== undefined || status === 'review' || (await isMadeSince(repository, commit, claim.savedAt));
+    if (isWork) await noteHandover(repository, work.identifier, commit);
+  }
   const remote = await pushRemote(repository);
   // In a bare or single-branch clone, a push leaves no trace here.
   if (remote && (await trackedBranches(repository, remote)) !== 'all')
@@ -72,6 +79,19 @@ async function readFromGit(
   if (worktree && !isClosed(status) && (await uncommittedChanges(worktree.path)).files.length > 0)
     warnings.push(`${worktree.path} has uncommitted changes, which a teammate could not fetch. Commit them.`);
   return { commit, branch, pushed, warnings };
+}
+
+/** The checkout's branch, unless it is the base. */
+async function topicBranch(repository: Repository): Promise<string | undefined> {
+  const branch = await askGit(repository.root, ['branch', '--show-current']);
+  return branch === (await defaultBase(repository))?.branch ? undefined : branch;
+}
+
+async function isMadeSince({ mainCheckout }: Repository, commit: string, time: string): Promise<boolean> {
+  const seconds = Math.floor(Date.parse(time) / 1000);
+  return (
+    (await askGit(mainCheckout, ['rev-list', '--max-count=1', `--max-age=${seconds}`, commit, '--'])) !== undefined
+  );
 }
 
 /** A squash merge leaves the commit itself unpushed. */
