@@ -1,5 +1,8 @@
 import { spawn } from 'node:child_process';
-import { dirname } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 
 export interface GitOptions {
@@ -10,7 +13,7 @@ export interface GitOptions {
   networkTimeoutMs?: number;
   /** Ends a call that reaches a remote early. */
   signal?: AbortSignal;
-  /** For a short write to what the user shares: git finishes it even if this process's group is killed. */
+  /** For a short write to what the user shares: git finishes it even if this process's group is killed. It gives no `stdout`. */
   outlivesCaller?: boolean;
   /** `folder` may lie anywhere in a checkout. Otherwise it is the top, and git never looks above it. */
   searchesUpward?: boolean;
@@ -35,15 +38,16 @@ export function environmentOutsideHooks(): NodeJS.ProcessEnv {
 
 /** Uses plain `spawn` because every CLI command loads this file, and start-up time counts. */
 export function tryGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const { input, encoding = 'utf8', networkTimeoutMs, signal, outlivesCaller = false } = options;
+  const { input, encoding = 'utf8', networkTimeoutMs, signal } = options;
   if ([folder, ...args].some((word) => word.includes('\0'))) {
     return Promise.resolve({ ok: false, stdout: '', stderr: 'a name holds a NUL character' });
   }
   // Its own session has no terminal for ssh to prompt on, and can be ended as a group.
-  const detached = (outlivesCaller || networkTimeoutMs !== undefined) && process.platform !== 'win32';
+  const detached = networkTimeoutMs !== undefined && process.platform !== 'win32';
   // A worktree that has lost its link must not lead git to a checkout above it.
   const ceiling = options.searchesUpward ? {} : { GIT_CEILING_DIRECTORIES: dirname(folder) };
   const env = { ...environmentOutsideHooks(), ...noPrompts, ...ceiling, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+  if (options.outlivesCaller && process.platform !== 'win32') return runApart(['-C', folder, ...args], env);
   return new Promise((resolve, reject) => {
     const child = spawn('git', ['-C', folder, ...args], { env, detached, windowsHide: true });
     const stdout: Buffer[] = [];
@@ -67,7 +71,7 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
     child.stdin.on('error', () => undefined).end(input);
     child.on('error', (error) => {
       clearTimeout(timer);
-      reject(new Refusal('UNAVAILABLE', `Cannot run git (${error.message}). Install it and put it on the PATH.`));
+      reject(cannotRun(error));
     });
     child.on('close', (exitCode) => {
       clearTimeout(timer);
@@ -79,6 +83,28 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
       });
     });
   });
+}
+
+/** Git complains into a file here, since a line of progress on a pipe with no reader would end it. */
+async function runApart(args: string[], env: NodeJS.ProcessEnv): Promise<GitResult> {
+  const file = join(tmpdir(), `dibs-git-${randomUUID()}`);
+  const descriptor = openSync(file, 'wx+', 0o600);
+  try {
+    rmSync(file);
+    const child = spawn('git', args, { env, detached: true, stdio: ['ignore', 'ignore', descriptor] });
+    const exitCode = await new Promise((resolve, reject) => {
+      child.on('exit', resolve).on('error', (error) => reject(cannotRun(error)));
+    });
+    const start = Buffer.alloc(2000);
+    const length = readSync(descriptor, start, 0, start.length, 0);
+    return { ok: exitCode === 0, stdout: '', stderr: start.toString('utf8', 0, length).trim() };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function cannotRun({ message }: Error): Refusal {
+  return new Refusal('UNAVAILABLE', `Cannot run git (${message}). Install it and put it on the PATH.`);
 }
 
 /** Git's output, or a refusal that carries git's own explanation. */

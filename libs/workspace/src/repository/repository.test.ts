@@ -16,6 +16,7 @@ import {
   write,
 } from '../testing/sandbox.js';
 import { fetchRemote, findBase } from './base.js';
+import { tryGit } from './git.js';
 import { findRepository, isPushed, requireRepository } from './repository.js';
 
 test('every subfolder and worktree leads to one repository', async () => {
@@ -117,4 +118,10 @@ test('the head says whether a teammate could fetch it', async () => {
   git(repository.root, 'push', 'origin', 'topic');
   expect(await isPushed(repository.root, made)).toBe(true);
   expect(await isPushed((await localRepository()).root, 'HEAD')).toBe(false);
+});
+
+test('a write that outlives its caller has no pipe to die on, and still reports its complaint', async () => {
+  const { root } = await localRepository();
+  const probe = ['-c', 'alias.probe=!test -f /dev/stderr && echo file >&2; exit 1', 'probe'];
+  expect(await tryGit(root, probe, { outlivesCaller: true })).toMatchObject({ ok: false, stderr: 'file' });
 });
