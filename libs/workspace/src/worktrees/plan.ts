@@ -129,9 +129,10 @@ async function decide(repository: Repository, request: WorktreeRequest): Promise
   }
   const resumed = received ?? fromRemote?.ref;
   if (resumed) return { ...common, source: 'remote-branch', add: ['-b', branch, path, resumed] };
-  const { commit } = await findBase(repository, request.base);
-  // By its commit, so that the base does not become the upstream that a push would go to.
-  return { ...common, source: 'base', startCommit: commit, add: ['--no-track', '-b', branch, path, commit] };
+  const { commit, ...base } = await findBase(repository, request.base);
+  const ref = base.branch ? `refs/${base.remote ? 'remotes' : 'heads'}/${base.name}` : commit;
+  // The base must not become the upstream that a push would go to.
+  return { ...common, source: 'base', startCommit: commit, add: ['--no-track', '-b', branch, path, ref] };
 }
 
 /** The issue's branch under the name that it has or can have here, and what there is of it. */
