@@ -1,6 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { requireRepository } from '#workspace/repository/repository';
+import { listWorktrees } from '#workspace/worktrees/list';
+import { occupantsOf } from '#workspace/worktrees/occupancy';
 import { startAgent } from './testing/agent.js';
 import { Developer, eventually } from './testing/developer.js';
 
@@ -8,6 +11,16 @@ const developer = new Developer();
 const agentIn = (folder, { flags = ['--worktrees'], ...more } = {}) =>
   startAgent(developer, folder, { flags, ...more });
 const placeOf = (folder, identifier) => join(folder, '.dibs/worktrees', identifier.toLowerCase());
+
+async function warningsUntilReady(agent, args = {}) {
+  const all = [];
+  await eventually(async () => {
+    const { warnings = [] } = await agent.call('heartbeat', args);
+    all.push(...warnings);
+    return !warnings.join().includes('still running');
+  });
+  return all.join('\n');
+}
 
 test('a grant names a worktree that is set up and unseen by git, and that goes with its merged work', async () => {
   const files = { '.gitignore': '*.log\n!*/\n', 'web/a.txt': '' };
@@ -63,9 +76,43 @@ test('a grant does not wait for a slow setup, and a later result says how that e
     rules: expect.stringContaining('still running'),
   });
   expect((await agent.refusal('save_issue', { identifier, status: 'done' })).message).toContain('not ready');
+  expect((await agent.call('heartbeat')).warnings).toEqual([expect.stringContaining('still running')]);
   developer.write(developer.folder, { go: '' });
-  const warnings = await eventually(async () => (await agent.call('heartbeat')).warnings);
-  expect(warnings.join('\n')).toMatch(/The setup command failed[^]*No such package/);
+  expect(await warningsUntilReady(agent)).toMatch(/The setup command failed[^]*No such package/);
+});
+
+test('each subagent of a wave learns whether its own worktree is ready, whoever got the warning', async () => {
+  const setup = `while [ ! -e "${developer.folder}/go-$DIBS_ISSUE" ]; do sleep 0.1; done`;
+  const shop = await developer.bound({ args: ['--client', 'none', '--setup', setup] });
+  await shop.file();
+  await shop.file();
+  const agent = await agentIn(shop.root, { env: { DIBS_GRANT_WAIT_SECONDS: '0.1' } });
+  const { issues } = await agent.call('next_batch', { claim: true });
+  const [quick, slow] = issues.map(({ issue: { identifier }, claimToken }) => ({ identifier, claimToken }));
+  developer.write(developer.folder, { [`go-${quick.identifier}`]: '' });
+  await eventually(async () => (await agent.call('heartbeat', slow)).warnings.join().includes('is ready'));
+  expect((await agent.call('heartbeat', quick)).warnings).toBeUndefined();
+  expect((await agent.call('heartbeat', slow)).warnings).toEqual([expect.stringContaining('still running')]);
+  developer.write(developer.folder, { [`go-${slow.identifier}`]: '' });
+  expect(await warningsUntilReady(agent, slow)).toContain(`${slow.identifier} is ready`);
+});
+
+test("a reviewer gets the worktree that a subagent's own proxy handed over, and is told to commit nothing", async () => {
+  const shop = await developer.bound();
+  const identifier = await shop.file();
+  const flags = ['--worktrees', '--commit'];
+  const parent = await agentIn(shop.root, { flags });
+  const subagent = await agentIn(shop.root, { flags });
+  const reviewer = await agentIn(shop.root, { flags });
+  const { worktree, claimToken } = await parent.call('next_issue');
+  developer.write(worktree, { 'new.txt': '' });
+  await subagent.call('save_issue', { identifier, claimToken, status: 'review', handoff: 'On its branch' });
+  const repository = await requireRepository(shop.root);
+  await eventually(async () => (await listWorktrees(repository)).flatMap(occupantsOf).length === 0);
+  const review = await reviewer.call('next_issue', { kind: 'review' });
+  expect(review).toMatchObject({ worktree, rules: expect.stringContaining('commit nothing there') });
+  expect(review.rules).not.toContain('Dibs commits');
+  expect((await parent.call('whoami')).warnings).toBeUndefined();
 });
 
 test('a wave of long issues has a worktree for each, within 20 KB', async () => {

@@ -85,8 +85,7 @@ export class AgentSession {
       case 'claim_issue':
         return this.claimIssue(site, args as Arguments<typeof name>, call);
       case 'heartbeat':
-        await this.worktrees?.waitForAll(call.signal);
-        return this.heartbeat(site, args);
+        return this.heartbeat(site, args, call);
       case 'checkpoint':
         return this.checkpoint(site, args as Arguments<typeof name>);
       case 'release_issue':
@@ -177,22 +176,24 @@ export class AgentSession {
     return { result: { ...result, rules }, warnings };
   }
 
-  private async heartbeat(site: Site, args: Arguments<'heartbeat'>): Promise<Outcome> {
+  private async heartbeat(site: Site, args: Arguments<'heartbeat'>, call: ModelCall): Promise<Outcome> {
     const { claimToken: token } = args;
     const all = this.holdings.all();
     const identifier =
       args.identifier ?? all.find(({ claim }) => token && hadToken(claim.record, token))?.claim.identifier;
+    const meant = all.filter((holding) => identifier === undefined || holding === this.holdings.of(identifier));
+    const warnings = await this.worktrees?.waitUntilReady(meant, call.signal);
     const send = (claimToken?: string): Promise<Result<'heartbeat'>> =>
       site.client.call('heartbeat', { identifier, claimToken });
     if (identifier !== undefined) {
       this.holdings.of(identifier)?.noteActivity();
-      return { result: await this.asHolder(site, { identifier, claimToken: token }, send) };
+      return { result: await this.asHolder(site, { identifier, claimToken: token }, send), warnings };
     }
     const result = await send(token);
     for (const holding of all) holding.noteActivity();
     const lapsed = all.filter(({ claim }) => !result.claims.some((one) => one.identifier === claim.identifier));
     for (const holding of lapsed) await orNothing(holding.renew());
-    return { result: lapsed.length > 0 ? await send(token) : result };
+    return { result: lapsed.length > 0 ? await send(token) : result, warnings };
   }
 
   private async checkpoint(site: Site, args: Arguments<'checkpoint'>): Promise<Outcome> {

@@ -14,7 +14,7 @@ import type { Site } from '../claims/site.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { type Holding, proxyOccupant } from './holding.js';
 import type { Notices } from './notices.js';
-import { worktreeRules } from './worktree-rules.js';
+import { stillPreparing, worktreeRules } from './worktree-rules.js';
 
 /** What a grant gains. */
 export interface WorktreeFields {
@@ -81,9 +81,12 @@ export class AgentWorktrees {
     return holding !== undefined && this.preparations.has(holding);
   }
 
-  /** Lets a model wait for its worktree without calling again and again. */
-  async waitForAll(signal: AbortSignal): Promise<void> {
-    await waitFor([...this.preparations.values()], grantWaitMs / 4, signal);
+  /** Lets a model wait for its worktrees without calling again and again. Resolves to a warning if that was too short. */
+  async waitUntilReady(holdings: Holding[], signal: AbortSignal): Promise<string[]> {
+    const preparations = holdings.flatMap((holding) => this.preparations.get(holding) ?? []);
+    await waitFor(preparations, grantWaitMs / 4, signal);
+    const pending = holdings.filter((holding) => this.isPreparing(holding));
+    return pending.length > 0 ? [stillPreparing(pending.map(({ claim }) => claim.identifier))] : [];
   }
 
   /** A setup command would outlive the proxy. It runs again when the issue is next claimed. */

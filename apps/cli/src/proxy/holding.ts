@@ -16,6 +16,7 @@ export class Holding {
   private readonly ended = new AbortController();
   private activeAt = performance.now();
   private isIdle = false;
+  private wasFoundForgotten = false;
   private lastReport?: string;
   private markedPath?: string;
   /** The runtime and conversation that the server has for this claim. */
@@ -63,6 +64,18 @@ export class Holding {
       // The renewal reports a lost claim.
       if (!isClaimLost(error)) this.described = before;
       throw error;
+    }
+  }
+
+  /** A subagent's own proxy or the command line may end the claim. Until the next renewal, its worktree would look in use. */
+  async endIfEndedElsewhere(): Promise<void> {
+    if (this.wasFoundForgotten || !this.claim.isForgotten) return;
+    this.wasFoundForgotten = true;
+    try {
+      await this.renew();
+    } catch (error) {
+      if (!isClaimLost(error)) throw error;
+      await this.end();
     }
   }
 

@@ -74,6 +74,10 @@ export class Holdings {
     for (const holding of this.all()) await orNothing(holding.describeAgain(this.keepers(holding.claim.site)));
   }
 
+  async dropEndedElsewhere(): Promise<void> {
+    for (const holding of this.all()) await orNothing(holding.endIfEndedElsewhere());
+  }
+
   /** What agents that have ended still hold in this repository. */
   async resumable(site: Site): Promise<string[]> {
     const found: string[] = [];

@@ -13,7 +13,7 @@ import { answerMalformedLines } from './malformed-lines.js';
 import { Uplink } from './uplink.js';
 
 const parentCheckMs = 250;
-const conversationCheckMs = 1000;
+const keystoreCheckMs = 1000;
 /** For calls under way, whose grants must be given back. */
 const lastCallsMs = 3000;
 
@@ -53,7 +53,10 @@ export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode)
   // A process that the agent started may keep standard input open after the agent's death.
   const parentPid = process.ppid;
   setInterval(() => (process.ppid !== parentPid || !isRunning(uplink.window)) && stop(), parentCheckMs);
-  setInterval(() => void orNothing(session.holdings.describeAgain()), conversationCheckMs);
+  setInterval(() => {
+    void orNothing(session.holdings.describeAgain());
+    void session.holdings.dropEndedElsewhere();
+  }, keystoreCheckMs);
   process.stdin.on('end', stop).on('close', stop);
   process.on('SIGTERM', stop).on('SIGHUP', stop);
   // Ctrl-C reaches the whole terminal, and the agent may well live on.

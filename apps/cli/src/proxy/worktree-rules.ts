@@ -5,6 +5,14 @@ const stayInside =
   'Give file tools absolute paths under it, and run every command in it: your shell may return to the main checkout, ' +
   'so name the folder each time. Change nothing outside it.';
 
+/** Stays true when it is passed on to a subagent, which never sees the warning that its parent got. */
+export function stillPreparing(identifiers: string[]): string {
+  return (
+    `The checkout or setup of ${identifiers.join(', ')} is still running. Call heartbeat until it no longer says so, ` +
+    'and only then edit there or start a subagent on it.'
+  );
+}
+
 /** The part of a grant's `rules` that says where to work, once the proxy has made the worktree. */
 export function worktreeRules(grants: (Grant & WorktreeFields)[], commitsForAgent: boolean): string {
   const named = (some: Grant[]): string => some.map(({ issue }) => issue.identifier).join(', ');
@@ -20,11 +28,13 @@ export function worktreeRules(grants: (Grant & WorktreeFields)[], commitsForAgen
   const committing = commitsForAgent
     ? 'Do not commit: Dibs commits all that is in the worktree when you call checkpoint, finish or release the issue.'
     : 'Commit there before you call checkpoint or finish.';
+  const reviews = grants.filter(({ issue }) => issue.status === 'review');
   return [
     where,
-    `${stayInside} ${committing}`,
-    pending.length > 0 &&
-      `The checkout or setup of ${named(pending)} is still running. Do not edit there yet: call heartbeat until a warning says how it ended.`,
+    reviews.length === grants.length ? stayInside : `${stayInside} ${committing}`,
+    reviews.length > 0 &&
+      `You only review ${named(reviews)}: commit nothing there, and undo what you try out, since its author goes on in that worktree.`,
+    pending.length > 0 && stillPreparing(pending.map(({ issue }) => issue.identifier)),
     failed.length > 0 && `No worktree could be made for ${named(failed)}. The warnings say why.`,
   ]
     .filter(Boolean)
