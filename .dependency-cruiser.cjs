@@ -2,9 +2,32 @@
 const under = (folders) => `^(dist/)?(${folders})/`;
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
+// A folder of the domain imports only those before it.
+const domainFolders =
+  'model indexes project directory settings comments messages overlap claims filing review jobs dispatch issues imports overview audit'.split(
+    ' ',
+  );
+const domain = (folders) => `^libs/domain/src/(${folders})/`;
+const featureEvents = `${domain('(?!model)[^/]+')}events\\.ts$`;
+const domainOrder = [
+  ...domainFolders.map((folder, index) => {
+    const allowed = [domain(domainFolders.slice(0, index + 1).join('|'))];
+    // Events lie below the project that folds them, and so below every decision.
+    if (index >= domainFolders.indexOf('project')) allowed.push(featureEvents);
+    return forbid(`domain-order-${folder}`, { path: domain(folder) }, { path: '^libs/domain/', pathNot: allowed });
+  }),
+  forbid('domain-folder-is-listed', { path: '^libs/domain/', pathNot: domain(domainFolders.join('|')) }, {}),
+  forbid(
+    'events-import-only-the-model',
+    { path: featureEvents },
+    { path: '^libs/domain/', pathNot: [domain('model'), featureEvents] },
+  ),
+];
+
 module.exports = {
   forbidden: [
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
+    ...domainOrder,
     forbid('no-unresolved', {}, { couldNotResolve: true }),
     forbid('libs-know-no-apps', { path: under('libs') }, { path: under('apps') }),
     forbid('libs-know-no-nest', { path: under('libs') }, { path: 'node_modules/@nestjs/' }),

@@ -19,7 +19,7 @@ const engine = new Engine(store, Date.now, new SqlSnapshots(db));
 await engine.load();
 const { loop } = await engine.queue('ACME');
 const caller = { member: 'owner', role: 'owner', keyId: 'key', kind: 'person', session: 'key:bench', agent: {} };
-const turn = { project: loop.state, caller, roster: engine.directory.state, tokens: new CallSecrets('bench', '') };
+const context = { project: loop.state, caller, roster: engine.directory.state, tokens: new CallSecrets('bench', '') };
 
 // Titles of six words out of 5,000, some far more common than others.
 const random = seededRandom(1);
@@ -27,14 +27,14 @@ const words = Array.from({ length: 5000 }, () =>
   Array.from({ length: 6 }, () => String.fromCharCode(97 + random() * 26)).join(''),
 );
 const title = () => Array.from({ length: 6 }, () => words[Math.floor(random() ** 2 * words.length)]).join(' ');
-const fileIssue = (fields) => saveIssue(turn, { title: title(), ...fields }).issue.summary.identifier;
+const fileIssue = (fields) => saveIssue(context, { title: title(), ...fields }).issue.summary.identifier;
 
 function finishIssue(index) {
   const blockedBy = index % 4 === 0 ? [] : [`ACME-${loop.state.issueCount}`];
   const identifier = fileIssue({ body: 'Done long ago.', blockedBy });
-  claimIssue(turn, { identifier });
-  if (index % 4 === 0) saveIssue(turn, { identifier, note: 'Started.' });
-  saveIssue(turn, { identifier, status: 'done', note: 'Finished.' });
+  claimIssue(context, { identifier });
+  if (index % 4 === 0) saveIssue(context, { identifier, note: 'Started.' });
+  saveIssue(context, { identifier, status: 'done', note: 'Finished.' });
 }
 
 async function repeat(count, decide) {

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
-import { Project } from '#domain/project';
+import { Project } from '#domain/project/project';
 import { CommitLoop } from '#engine/commit-loop';
 import { CallSecrets } from '#engine/hashing';
 import { Receipts } from '#engine/receipts';

@@ -1,6 +1,6 @@
 import { countsFor, offers } from '#domain/dispatch/offers';
-import { deserialize } from '#domain/envelope';
-import { Project } from '#domain/project';
+import { deserialize } from '#domain/project/envelope';
+import { Project } from '#domain/project/project';
 import { NaiveModel } from '#domain/testing/naive-model';
 import { chainHash } from '#engine/hashing';
 import { dumpOf } from '#engine/testing/state-dump';
@@ -57,12 +57,12 @@ function* divergences({ gateways }, events, model) {
   if (model.all().some(({ claim }) => claim)) yield 'stuck: a lease never lapsed';
   for (const [at, { engine }] of gateways.entries()) {
     const project = engine.queues.get('ACME').loop.state;
-    const turn = { project, caller: callerOf(0), roster: engine.directory.state };
+    const context = { project, caller: callerOf(0), roster: engine.directory.state };
     const view = {
-      counts: countsFor(turn, true),
-      offers: [...offers(turn, anyLane)].map(({ issue }) => issue.identifier),
+      counts: countsFor(context, true),
+      offers: [...offers(context, anyLane)].map(({ issue }) => issue.identifier),
     };
-    const { counts, offers: expected } = model.seenBy(turn.caller, anyLane);
+    const { counts, offers: expected } = model.seenBy(context.caller, anyLane);
     if (JSON.stringify(view) !== JSON.stringify({ counts, offers: expected }))
       yield `diverged: gateway ${at} and the model`;
     if (JSON.stringify({ ...dumpOf(project), now: 0 }) !== JSON.stringify({ ...dumpOf(replayed), now: 0 }))

@@ -1,4 +1,4 @@
-import { systemActor } from '#domain/log-state';
+import { systemActor } from '#domain/model/log-state';
 import { MemorySnapshots, MemoryStore } from '#engine/testing/memory-store';
 import { Agent, sleep } from '../faults/agent.js';
 import { seededRandom } from '../support/seeded-random.js';

@@ -4,7 +4,7 @@ import { CommandBus } from '@nestjs/cqrs';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Logger } from 'pino';
 import { issueOwnerKey } from '#domain/directory/administration';
-import { projectLog } from '#domain/events';
+import { projectLog } from '#domain/model/events';
 import { Engine } from '#engine/engine';
 import { minted } from '#engine/hashing';
 import { openStore } from '#store/open-store';

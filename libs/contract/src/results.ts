@@ -1,6 +1,6 @@
 import type { AgentInfo } from './headers.js';
 import type { Settings } from './settings.js';
-import type { EffectivePriority, KeyKind, Priority, Role, Status } from './vocabulary.js';
+import type { EffectivePriority, KeyKind, Priority, Role, Status, WaitingFor } from './vocabulary.js';
 
 /** Something that may have been cut to fit a result. `rest` holds the calls that get what is missing. */
 export interface Cuttable {
@@ -12,6 +12,8 @@ export interface IssueSummary extends Cuttable {
   identifier: string;
   title: string;
   status: Status;
+  /** Null unless the status is `blocked`. */
+  waitingFor: WaitingFor | null;
   priority: Priority;
   effectivePriority: EffectivePriority;
   work: boolean;

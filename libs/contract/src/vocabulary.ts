@@ -2,6 +2,15 @@ export const openStatuses = ['todo', 'doing', 'review', 'blocked'] as const;
 export const statuses = [...openStatuses, 'done', 'canceled'] as const;
 export type Status = (typeof statuses)[number];
 
+/** What an issue with the status `blocked` waits for, and how that is said to people. */
+export const waitInWords = {
+  landing: 'awaiting landing',
+  answer: 'awaiting an answer',
+  approval: 'awaiting approval',
+  person: 'parked for a person',
+};
+export type WaitingFor = keyof typeof waitInWords;
+
 export const priorities = ['urgent', 'high', 'medium', 'low', 'none'] as const;
 export type Priority = (typeof priorities)[number];
 export type EffectivePriority = Priority | 'overdue';

@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import { countsFor, offers } from './dispatch/offers.js';
-import { summaryOf } from './issues/describe.js';
-import { Project } from './project.js';
+import { summaryOf } from './project/describe.js';
+import { Project } from './project/project.js';
 import { NaiveModel } from './testing/naive-model.js';
 import { Player, settings } from './testing/player.js';
 import { randomHistory } from './testing/random-history.js';
 import { tokenOf } from './testing/test-queue.js';
+import fc from 'fast-check';
 
 const filters = [
   {},
@@ -42,12 +42,15 @@ class History extends Player {
     expect(priorities).toEqual(model.all().map((issue) => model.effectivePriority(issue)));
     for (const caller of callers) {
       for (const filter of someFilters) {
-        const turn = { ...caller.turn, project };
-        const offered = [...offers(turn, { kind: 'any', allLanes: false, ...filter })].map(
+        const context = { ...caller.context, project };
+        const offered = [...offers(context, { kind: 'any', allLanes: false, ...filter })].map(
           (node) => node.issue.identifier,
         );
         const { counts, offers: expected } = model.seenBy(caller, filter);
-        expect({ offered, counts: countsFor(turn, filter.allLanes ?? false) }).toEqual({ offered: expected, counts });
+        expect({ offered, counts: countsFor(context, filter.allLanes ?? false) }).toEqual({
+          offered: expected,
+          counts,
+        });
       }
     }
   }
@@ -64,7 +67,7 @@ function play(steps, afterStep = () => {}) {
   return history;
 }
 
-test('after every step the incremental views equal a recomputation, and a replay of the log gives the same state', () => {
+test('after every step the incremental indexes equal a recomputation, and a replay of the log gives the same state', () => {
   const seen = new Set();
   fc.assert(
     fc.property(randomHistory, (steps) => {
@@ -138,7 +141,7 @@ test('whatever came before, cooperating agents drain the agent work: the rules n
             status: needsReview ? 'review' : 'done',
             handoff: 'branch',
           });
-          if (queue.project.node(identifier).issue.landing) queue.person.save(identifier, { status: 'done' });
+          if (queue.issue(identifier).waitingFor === 'landing') queue.person.save(identifier, { status: 'done' });
         }
         history.fold();
       }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Refusal } from '#contract/refusal';
-import { serialize } from '#domain/envelope';
-import type { LogState } from '#domain/log-state';
+import { serialize } from '#domain/project/envelope';
+import type { LogState } from '#domain/model/log-state';
 import type { StoredEvent } from '#store/port';
 import type { DepartureSignal } from './departure.js';
 import { chainHash } from './hashing.js';

@@ -1,5 +1,5 @@
 import { describe, expect, jest, test } from '@jest/globals';
-import { NewerEventVersion } from '#domain/envelope';
+import { NewerEventVersion } from '#domain/project/envelope';
 import { AppendConflict, OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { chainHash } from './hashing.js';
 import { gate, log, Site } from './testing/site.js';

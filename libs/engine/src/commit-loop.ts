@@ -1,7 +1,7 @@
 import { Refusal } from '#contract/refusal';
-import { deserialize, NewerEventVersion } from '#domain/envelope';
-import type { DomainEvent, LogState, Recorded } from '#domain/log-state';
-import type { Instant } from '#domain/time';
+import { deserialize, NewerEventVersion } from '#domain/project/envelope';
+import type { DomainEvent, LogState, Recorded } from '#domain/model/log-state';
+import type { Instant } from '#domain/model/time';
 import { type EventStore, OutcomeUnknown, type StoredEvent, StoreUnavailable } from '#store/port';
 import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';

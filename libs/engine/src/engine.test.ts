@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
-import { systemActor } from '#domain/log-state';
+import { systemActor } from '#domain/model/log-state';
 import { StoreUnavailable } from '#store/port';
 import { log, Site } from './testing/site.js';
 import { WaitingPulls } from './waiting-pulls.js';

@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
 import { emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
 import { Directory, directoryLog } from '#domain/directory/directory';
-import { type ProjectEvent, projectLog } from '#domain/events';
-import type { Recorded } from '#domain/log-state';
-import type { Project } from '#domain/project';
-import type { SnapshotStore } from '#domain/snapshots/snapshot';
+import { projectLog } from '#domain/model/events';
+import type { Recorded } from '#domain/model/log-state';
+import type { ProjectEvent } from '#domain/project/catalogue';
+import type { Project } from '#domain/project/project';
+import type { SnapshotStore } from '#domain/project/snapshot';
 import type { EventStore, StoredEvent } from '#store/port';
 import { CommitLoop } from './commit-loop.js';
 import { Snapshots } from './snapshots.js';
@@ -165,7 +166,7 @@ export class Engine extends EventEmitter<EngineEvents> {
         this.emit('appended', prefix, durationMs, events as Recorded<ProjectEvent>[], stored),
       conflicted: () => this.emit('conflict'),
       afterBatch: () => {
-        waitingPulls.offer(project.views.counts.ready);
+        waitingPulls.offer(project.indexes.counts.ready);
         announce();
       },
     });
@@ -187,7 +188,7 @@ export class Engine extends EventEmitter<EngineEvents> {
   private tick(meetDeadlines: (prefix: string) => Promise<unknown>): void {
     const { now } = this.clock;
     for (const [prefix, { loop, waitingPulls }] of this.queues) {
-      const { deadlines, shifts, counts } = loop.state.views;
+      const { deadlines, shifts, counts } = loop.state.indexes;
       if (deadlines.nextAt <= now) this.chore(`deadlines ${prefix}`, () => meetDeadlines(prefix));
       else if (shifts.nextAt <= now) this.chore(`refresh ${prefix}`, () => loop.refresh());
       waitingPulls.offer(counts.ready);

@@ -1,4 +1,4 @@
-import type { Instant } from '#domain/time';
+import type { Instant } from '#domain/model/time';
 
 const receiptLifeMs = 60 * 60 * 1000;
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { deserialize, serialize } from 'node:v8';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { IssueRecord, Packer, ProjectSnapshot } from '#domain/snapshots/snapshot';
+import type { IssueRecord, Packer, ProjectSnapshot } from '#domain/project/snapshot';
 import { nextTurn } from './pauses.js';
 import type { ReceiptPlace } from './receipts.js';
 

@@ -1,7 +1,7 @@
-import { deserialize } from '#domain/envelope';
-import { projectLog } from '#domain/events';
-import { Project } from '#domain/project';
-import type { SnapshotStore } from '#domain/snapshots/snapshot';
+import { deserialize } from '#domain/project/envelope';
+import { projectLog } from '#domain/model/events';
+import { Project } from '#domain/project/project';
+import type { SnapshotStore } from '#domain/project/snapshot';
 import type { EventStore } from '#store/port';
 import type { CommitLoop, LoopStart } from './commit-loop.js';
 import { nextTurn } from './pauses.js';
@@ -86,8 +86,8 @@ export class Snapshots {
   }
 }
 
-function closedInMemory({ nodes, views }: Project): number {
-  return Object.values(views.counts).reduce((left, open) => left - open, nodes.size);
+function closedInMemory({ nodes, indexes }: Project): number {
+  return Object.values(indexes.counts).reduce((left, open) => left - open, nodes.size);
 }
 
 /** The work of a snapshot, in issues. */

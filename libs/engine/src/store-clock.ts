@@ -1,4 +1,4 @@
-import type { Instant } from '#domain/time';
+import type { Instant } from '#domain/model/time';
 import { type EventStore, outageGapMs } from '#store/port';
 
 export const pulseIntervalMs = outageGapMs / 4;

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { directoryLog } from '#domain/directory/directory';
-import { deserialize } from '#domain/envelope';
-import { type ProjectEvent, projectLog } from '#domain/events';
+import { projectLog } from '#domain/model/events';
+import type { ProjectEvent } from '#domain/project/catalogue';
+import { deserialize } from '#domain/project/envelope';
 import { type EventStore, StoreUnavailable } from '#store/port';
 import { type Place, projectTables, type ViewDatabase } from './database.js';
 import { type LoggedEvent, LogTail } from './log-tail.js';

@@ -1,5 +1,5 @@
-import type { ProjectEvent } from '#domain/events';
-import type { Recorded } from '#domain/log-state';
+import type { Recorded } from '#domain/model/log-state';
+import type { ProjectEvent } from '#domain/project/catalogue';
 
 /** A committed event, with its hash and the length of its JSON. */
 export interface LoggedEvent {

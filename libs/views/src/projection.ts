@@ -1,5 +1,7 @@
-import { identifierOfStream, type IssueFields, type Move, type ProjectEvent } from '#domain/events';
-import type { Recorded } from '#domain/log-state';
+import type { IssueFields } from '#domain/issues/events';
+import { identifierOfStream } from '#domain/model/events';
+import type { Recorded } from '#domain/model/log-state';
+import { moveOf, type ProjectEvent } from '#domain/project/catalogue';
 import { storable } from '#store/postgres/literals';
 import { type Measure, searchWords, type Tables } from './database.js';
 
@@ -56,7 +58,7 @@ export class Projection {
     }
     const row = this.issues.get(number) ?? { ...this.before.get(number)! };
     this.issues.set(number, row);
-    const { status = row.status, assignee } = event.data as Move;
+    const { status = row.status, assignee } = moveOf(event);
     row.position = position;
     if (assignee !== undefined) row.assignee = assignee && storable(assignee);
     if (event.type === 'LeaseExpired') this.count('lapses', at);
@@ -86,12 +88,14 @@ export class Projection {
       const names = { member: storable(member), runtime: runtime === undefined ? null : storable(runtime) };
       this.outcomes.push({ project, position, at, outcome, ...names });
     };
-    const { ended, status } = event.data as Move;
+    const { ended, status } = moveOf(event);
     if (event.type === 'IssueClaimed') add('claim', event.actor.member, event.data.agent.runtime);
     else if (ended && event.type === 'LeaseExpired') add('lapse', ended.member, ended.runtime);
     else if (
       ended &&
-      (event.type === 'IssueSubmitted' || status === 'done' || (event.type === 'IssueParked' && event.data.toLand))
+      (event.type === 'IssueSubmitted' ||
+        status === 'done' ||
+        (event.type === 'IssueParked' && event.data.waitingFor === 'landing'))
     )
       add('completion', ended.member, ended.runtime);
   }
@@ -118,8 +122,9 @@ function numberOf({ stream }: Recorded): number | null {
   return identifier === undefined ? null : Number(identifier.slice(identifier.indexOf('-') + 1));
 }
 
-function changesIssue({ type, data }: Recorded<ProjectEvent>): boolean {
-  const { status, assignee, ended } = data as Move;
+function changesIssue(event: Recorded<ProjectEvent>): boolean {
+  const { type } = event;
+  const { status, assignee, ended } = moveOf(event);
   return type === 'IssueEdited' || type === 'IssueClaimed' || (status ?? ended) !== undefined || assignee !== undefined;
 }
 

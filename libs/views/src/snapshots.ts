@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Kysely, sql } from 'kysely';
-import type { SnapshotLabel, SnapshotStore, StoredSnapshot } from '#domain/snapshots/snapshot';
+import type { SnapshotLabel, SnapshotStore, StoredSnapshot } from '#domain/project/snapshot';
 import type { Tables } from './database.js';
 
 /** A row without bytes closes a snapshot, and its `part` is the number of those before it. */

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Kysely } from 'kysely';
-import type { ProjectEvent } from '#domain/events';
-import type { Recorded } from '#domain/log-state';
+import type { Recorded } from '#domain/model/log-state';
+import type { ProjectEvent } from '#domain/project/catalogue';
 import type { Tables } from './database.js';
 import { activitySlotMs, Projection } from './projection.js';
 

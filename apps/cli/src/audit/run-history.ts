@@ -1,8 +1,9 @@
+import { eventInWords } from '#domain/project/catalogue';
 import type { HistoryEvent, Issue } from '#contract/results';
 import { connectForIssue, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { actorInWords, eventInWords } from './event-words.js';
+import { actorInWords } from './actor-words.js';
 
 export interface HistoryOptions extends OutputOptions, ProjectOptions {
   at?: string;

@@ -1,9 +1,10 @@
+import { eventInWords } from '#domain/project/catalogue';
 import { limits } from '#contract/limits';
 import type { AuditEvent } from '#contract/operations/audit';
 import { connect, connectForIssue, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { actorInWords, eventInWords } from './event-words.js';
+import { actorInWords } from './actor-words.js';
 
 export interface LogOptions extends OutputOptions, ProjectOptions {
   directory?: boolean;

@@ -2,7 +2,7 @@ import type { DibsClient } from '#contract/client';
 import { notedHeadPattern, type Verification } from '#contract/operations/audit';
 import { quoted, Refusal } from '#contract/refusal';
 import { Verifier } from '#domain/audit/verifier';
-import { projectLog } from '#domain/events';
+import { projectLog } from '#domain/model/events';
 import { chainHash } from '#engine/hashing';
 import { DamagedExport, readExport } from '../backup/export-file.js';
 import { serverUnlessStore, type StoreOptions, withStore, withViews } from '../backup/stores.js';

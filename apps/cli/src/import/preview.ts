@@ -2,9 +2,9 @@ import { parseArguments } from '#contract/arguments';
 import type { IssueSummary } from '#contract/results';
 import { offers } from '#domain/dispatch/offers';
 import { finishImport, importIssues, importLinks } from '#domain/imports/imports';
-import { summaryOf } from '#domain/issues/describe';
-import { Project } from '#domain/project';
-import type { Turn } from '#domain/turn';
+import { summaryOf } from '#domain/project/describe';
+import { Project } from '#domain/project/project';
+import type { DecisionContext } from '#domain/project/context';
 import type { Backlog } from '#importers/backlog';
 import { issueRequests, linkRequests } from './requests.js';
 
@@ -18,7 +18,7 @@ export function previewImport(
   const project = new Project(prefix);
   project.advanceTo(Date.now());
   const members = [...new Set(backlog.issues.flatMap(({ assignee }) => assignee ?? []))];
-  const turn: Turn = {
+  const context: DecisionContext = {
     project,
     caller: { member: '', role: 'owner', keyId: '', kind: 'person', session: '', agent: {} },
     roster: { workers: () => members, memberNamed: (name) => name, keyOpens: () => false },
@@ -27,17 +27,17 @@ export function previewImport(
   const job = { importId: 'preview', format: backlog.format };
   const warnings: string[] = [];
   for (const issues of issueRequests(backlog)) {
-    warnings.push(...importIssues(turn, parseArguments('import_issues', { ...job, issues })).warnings);
+    warnings.push(...importIssues(context, parseArguments('import_issues', { ...job, issues })).warnings);
     project.markCommitted();
   }
   for (const links of linkRequests(backlog)) {
-    warnings.push(...importLinks(turn, { ...job, links }).warnings);
+    warnings.push(...importLinks(context, { ...job, links }).warnings);
     project.markCommitted();
   }
-  finishImport(turn, job);
+  finishImport(context, job);
 
   const first: IssueSummary[] = [];
-  for (const node of offers(turn, { kind: 'any', allLanes: true }))
+  for (const node of offers(context, { kind: 'any', allLanes: true }))
     if (first.push(summaryOf(project, node)) === issuesShown) break;
-  return { warnings, ready: project.views.counts.ready, first };
+  return { warnings, ready: project.indexes.counts.ready, first };
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
 import type { Issue, IssueSummary } from '#contract/results';
-import type { Status } from '#contract/vocabulary';
+import { type Status, waitInWords } from '#contract/vocabulary';
 import { connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult, safeText } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
@@ -30,7 +30,13 @@ export async function list(options: ListOptions): Promise<void> {
     result.issues.push(...issues);
     result.total = total;
   }
-  const rows = result.issues.map((one) => [one.identifier, one.status, one.effectivePriority, one.assignee, one.title]);
+  const rows = result.issues.map((one) => [
+    one.identifier,
+    one.waitingFor ? waitInWords[one.waitingFor] : one.status,
+    one.effectivePriority,
+    one.assignee,
+    one.title,
+  ]);
   printResult(options, result, () =>
     rows.length > 0 ? table(['ISSUE', 'STATUS', 'PRIORITY', 'ASSIGNEE', 'TITLE'], rows) : 'No issue matches.',
   );

@@ -1,4 +1,5 @@
 import { countNames, type Standing } from '#contract/results';
+import { type WaitingFor, waitInWords } from '#contract/vocabulary';
 import { bindingTo, chosenServer, connect, connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
@@ -12,13 +13,13 @@ const wording: Partial<Record<Standing, string>> = {
 export async function status(options: OutputOptions & ProjectOptions): Promise<void> {
   const client = await connectToProject(options);
   let page = await client.call('queue_status', {});
-  const { counts, claims } = page;
+  const { counts, waitingFor, claims } = page;
   while (page.nextCursor !== null) {
     page = await client.call('queue_status', { cursor: page.nextCursor });
     claims.push(...page.claims);
   }
   const { project } = client.options;
-  printResult(options, { project, counts, claims }, () => {
+  printResult(options, { project, counts, waitingFor, claims }, () => {
     const others = countNames.filter((name) => name !== 'ready' && counts[name] > 0);
     const summary = [`${counts.ready} ready`, ...others.map((name) => `${counts[name]} ${wording[name] ?? name}`)].join(
       ', ',
@@ -33,7 +34,11 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
     ]);
     const held =
       rows.length > 0 ? `\n\n${table(['ISSUE', 'MEMBER', 'RUNTIME', 'MACHINE', 'LEASE', 'TITLE'], rows)}` : '';
-    return `${project}: ${summary}${held}`;
+    // A server of release 0.1.0 does not say what they wait for.
+    const waits = Object.entries(waitingFor ?? {}).flatMap(([name, count]) =>
+      count > 0 ? `${count} ${waitInWords[name as WaitingFor]}` : [],
+    );
+    return `${project}: ${summary}${waits.length > 0 ? `\nOf the parked: ${waits.join(', ')}` : ''}${held}`;
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Checkpoint, IssueDetail } from '#contract/results';
+import { waitInWords } from '#contract/vocabulary';
 import { issueInHand } from '../claims/issue-worktree.js';
 import { terminalSite } from '../claims/site.js';
 import type { ProjectOptions } from '../connection.js';
@@ -14,7 +15,7 @@ export async function show(named: string | undefined, options: OutputOptions & P
 
 function describe({ issue, holder, why, checkpoint, handoff, relations, comments }: IssueDetail): string {
   const facts = Object.entries({
-    status: issue.status + (issue.work ? '' : ', for a person'),
+    status: (issue.waitingFor ? waitInWords[issue.waitingFor] : issue.status) + (issue.work ? '' : ', for a person'),
     priority: issue.priority + (issue.effectivePriority === issue.priority ? '' : `. ${why.rank}`),
     labels: issue.labels.join(', '),
     assignee: issue.assignee,

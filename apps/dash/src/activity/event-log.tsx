@@ -57,7 +57,7 @@ function Events({ filter }: { filter: Input<'audit_log'> }): ReactNode {
                 </td>
                 <td>{eventName(type)}</td>
                 <td>{identifier && <Sentence text={identifier} />}</td>
-                <td className="text muted">{eventSummary(data)}</td>
+                <td className="text muted">{eventSummary({ type, data })}</td>
               </tr>
             ))}
           </Table>

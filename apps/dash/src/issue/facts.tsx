@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 import type { PastIssueView } from '#contract/operations/dash';
 import { runtimeTitle } from '#contract/runtimes';
+import { waitInWords } from '#contract/vocabulary';
 import { Copyable } from '../parts/copyable.js';
 import { PriorityIcon, StatusIcon } from '../parts/icons.js';
 import { Labels, Sentence } from '../parts/issue-parts.js';
@@ -19,7 +20,8 @@ export function Facts({
   const facts: Record<string, ReactNode> = {
     Status: (
       <>
-        <StatusIcon status={issue.status} /> {statusNames[issue.status]}
+        <StatusIcon status={issue.status} />{' '}
+        {issue.waitingFor ? capitalized(waitInWords[issue.waitingFor]) : statusNames[issue.status]}
       </>
     ),
     Priority: (

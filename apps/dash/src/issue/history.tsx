@@ -73,7 +73,7 @@ export function History({ issue, revision = issue.revision, onChoose }: HistoryP
                   <strong>{eventName(event.type)}</strong> <span className="muted">{event.actor.member}</span>
                 </span>
                 <Ago at={event.at} />
-                <span className="summary clip muted">{eventSummary(event.data)}</span>
+                <span className="summary clip muted">{eventSummary(event)}</span>
               </button>
             </li>
           ))}

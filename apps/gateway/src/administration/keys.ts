@@ -13,9 +13,9 @@ export class RevokeKey extends Call<'revoke_key'> {}
 class CreateKeyHandler extends Handler {
   async execute(call: CreateKey): Promise<Result<'create_key'>> {
     const secrets = call.secrets;
-    const { info, position } = await this.decisions.inDirectory(call, (turn) => {
-      const position = turn.directory.position + 1;
-      return { info: createKey(turn, call.args, minted(secrets.keyAt(position))), position };
+    const { info, position } = await this.decisions.inDirectory(call, (context) => {
+      const position = context.directory.position + 1;
+      return { info: createKey(context, call.args, minted(secrets.keyAt(position))), position };
     });
     return { ...info, key: secrets.keyAt(position) };
   }
@@ -31,7 +31,7 @@ class ListKeysHandler extends Handler {
 @CommandHandler(RevokeKey)
 class RevokeKeyHandler extends Handler {
   execute(call: RevokeKey): Promise<Result<'revoke_key'>> {
-    return this.decisions.inDirectory(call, (turn) => revokeKey(turn, call.args));
+    return this.decisions.inDirectory(call, (context) => revokeKey(context, call.args));
   }
 }
 

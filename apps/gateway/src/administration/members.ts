@@ -1,6 +1,6 @@
 import { CommandHandler, QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
-import { actorOf } from '#domain/caller';
+import { actorOf } from '#domain/model/caller';
 import { addMember, removeMember, setMemberRole } from '#domain/directory/administration';
 import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
@@ -30,7 +30,7 @@ class AddMemberHandler extends Handler {
 @CommandHandler(SetMemberRole)
 class SetMemberRoleHandler extends LaneEmptyingHandler {
   async execute(call: SetMemberRole): Promise<Result<'set_member_role'>> {
-    const result = await this.decisions.inDirectory(call, (turn) => setMemberRole(turn, call.args));
+    const result = await this.decisions.inDirectory(call, (context) => setMemberRole(context, call.args));
     await this.emptyDeadLanes();
     return result;
   }
@@ -39,7 +39,7 @@ class SetMemberRoleHandler extends LaneEmptyingHandler {
 @CommandHandler(RemoveMember)
 class RemoveMemberHandler extends LaneEmptyingHandler {
   async execute(call: RemoveMember): Promise<Result<'remove_member'>> {
-    const result = await this.decisions.inDirectory(call, (turn) => removeMember(turn, call.args));
+    const result = await this.decisions.inDirectory(call, (context) => removeMember(context, call.args));
     await this.emptyDeadLanes();
     return result;
   }

@@ -1,7 +1,7 @@
 import { CommandHandler, QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
 import { createProject } from '#domain/directory/administration';
-import { changeSettings } from '#domain/settings';
+import { changeSettings } from '#domain/settings/settings';
 import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 
@@ -13,7 +13,7 @@ export class ChangeSettings extends Call<'change_settings'> {}
 @CommandHandler(CreateProject)
 class CreateProjectHandler extends Handler {
   execute(call: CreateProject): Promise<Result<'create_project'>> {
-    return this.decisions.inDirectory(call, (turn) => createProject(turn, call.args));
+    return this.decisions.inDirectory(call, (context) => createProject(context, call.args));
   }
 }
 
@@ -34,7 +34,7 @@ class GetSettingsHandler extends Handler {
 @CommandHandler(ChangeSettings)
 class ChangeSettingsHandler extends Handler {
   execute(call: ChangeSettings): Promise<Result<'change_settings'>> {
-    return this.decisions.inProject(call, (turn) => changeSettings(turn, call.args));
+    return this.decisions.inProject(call, (context) => changeSettings(context, call.args));
   }
 }
 

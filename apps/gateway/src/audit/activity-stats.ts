@@ -2,7 +2,7 @@ import { QueryHandler } from '@nestjs/cqrs';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
-import { iso } from '#domain/time';
+import { iso } from '#domain/model/time';
 import { activityIn } from '#views/activity';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';

@@ -5,7 +5,7 @@ import type { Result } from '#contract/operations';
 import type { Progress, Verification } from '#contract/operations/audit';
 import { Refusal } from '#contract/refusal';
 import { notedHead } from '#domain/audit/verifier';
-import { projectLog } from '#domain/events';
+import { projectLog } from '#domain/model/events';
 import { SqlViews } from '#views/sql-views';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';

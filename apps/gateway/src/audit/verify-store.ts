@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { LogHead, Progress, Verification } from '#contract/operations/audit';
 import { prefixOfLog, Verifier } from '#domain/audit/verifier';
-import type { Recorded } from '#domain/log-state';
+import type { Recorded } from '#domain/model/log-state';
 import { chainHash } from '#engine/hashing';
 import { type EventStore, StoreUnavailable } from '#store/port';
 import type { SqlViews } from '#views/sql-views';

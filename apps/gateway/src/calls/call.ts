@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Type } from '@nestjs/common';
 import type { Arguments, OperationName } from '#contract/operations';
-import type { Caller } from '#domain/caller';
+import type { Caller } from '#domain/model/caller';
 import type { DepartureSignal } from '#engine/departure';
 import { CallSecrets } from '#engine/hashing';
 

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { operations } from '#contract/operations';
 import { requireAccess } from '#domain/directory/access';
-import type { DirectoryTurn } from '#domain/directory/administration';
-import { projectLog } from '#domain/events';
-import type { Turn } from '#domain/turn';
+import type { DirectoryContext } from '#domain/directory/administration';
+import { projectLog } from '#domain/model/events';
+import type { DecisionContext } from '#domain/project/context';
 import type { Work } from '#engine/batch';
 import { Engine, type Queue } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
@@ -28,12 +28,12 @@ export class Decisions {
     return this.engine.queue(context.project!);
   }
 
-  async inProject<Answer>(call: Call, decide: (turn: Turn) => Answer): Promise<Answer> {
+  async inProject<Answer>(call: Call, decide: (context: DecisionContext) => Answer): Promise<Answer> {
     const queue = await this.queueOf(call);
-    return queue.loop.submit(this.workOf(call, () => decide(this.turnOf(call, queue))));
+    return queue.loop.submit(this.workOf(call, () => decide(this.contextOf(call, queue))));
   }
 
-  inDirectory<Answer>(call: Call, decide: (turn: DirectoryTurn) => Answer): Promise<Answer> {
+  inDirectory<Answer>(call: Call, decide: (context: DirectoryContext) => Answer): Promise<Answer> {
     const { directory } = this.engine;
     return directory.submit(
       this.workOf(call, () => decide({ directory: directory.state, caller: call.context.caller })),
@@ -41,7 +41,10 @@ export class Decisions {
   }
 
   /** Decides, then reads from the log the texts that the answer points to. */
-  async present<Answer extends object>(call: Call, decide: (turn: Turn) => Answer): Promise<[Answer, Presenter]> {
+  async present<Answer extends object>(
+    call: Call,
+    decide: (context: DecisionContext) => Answer,
+  ): Promise<[Answer, Presenter]> {
     const answer = await this.inProject(call, decide);
     return [answer, await this.presenterFor(call, answer)];
   }
@@ -64,7 +67,7 @@ export class Decisions {
     return this.views;
   }
 
-  turnOf(call: Call, { loop }: Queue): Turn {
+  contextOf(call: Call, { loop }: Queue): DecisionContext {
     return {
       project: loop.state,
       caller: call.context.caller,

@@ -68,7 +68,7 @@ export class Dispatcher {
 
   private async withUnreadCount(call: Call, result: object): Promise<object> {
     if (call.context.project === undefined) return result;
-    const unreadMessages = unreadCount(this.decisions.turnOf(call, await this.decisions.queueOf(call)));
+    const unreadMessages = unreadCount(this.decisions.contextOf(call, await this.decisions.queueOf(call)));
     return unreadMessages === 0 ? result : { ...result, unreadMessages };
   }
 }

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { Refusal } from '#contract/refusal';
-import { NewerEventVersion } from '#domain/envelope';
+import { NewerEventVersion } from '#domain/project/envelope';
 import { OutcomeUnknown, StoreUnavailable } from '#store/port';
 
 /** Turns whatever went wrong into one of the contract's errors. What is not the caller's fault is logged. */

@@ -20,7 +20,7 @@ export class LeaseExpired {
 @CommandHandler(Heartbeat)
 class HeartbeatHandler extends Handler {
   async execute(call: Heartbeat): Promise<Result<'heartbeat'>> {
-    const renewed = await this.decisions.inProject(call, (turn) => heartbeat(turn, call.args));
+    const renewed = await this.decisions.inProject(call, (context) => heartbeat(context, call.args));
     return fitLists<Result<'heartbeat'>>(renewed, ['claims'], 'queue_status');
   }
 }
@@ -28,14 +28,14 @@ class HeartbeatHandler extends Handler {
 @CommandHandler(Checkpoint)
 class CheckpointHandler extends Handler {
   execute(call: Checkpoint): Promise<Result<'checkpoint'>> {
-    return this.decisions.inProject(call, (turn) => recordCheckpoint(turn, call.args));
+    return this.decisions.inProject(call, (context) => recordCheckpoint(context, call.args));
   }
 }
 
 @CommandHandler(ReleaseIssue)
 class ReleaseIssueHandler extends Handler {
   async execute(call: ReleaseIssue): Promise<Result<'release_issue'>> {
-    const [{ issue }, presenter] = await this.decisions.present(call, (turn) => releaseIssue(turn, call.args));
+    const [{ issue }, presenter] = await this.decisions.present(call, (context) => releaseIssue(context, call.args));
     return presenter.fit<Result<'release_issue'>>({ issue: presenter.summary(issue) });
   }
 }
@@ -43,7 +43,7 @@ class ReleaseIssueHandler extends Handler {
 @CommandHandler(ReportWorktrees)
 class ReportWorktreesHandler extends Handler {
   async execute(call: ReportWorktrees): Promise<Result<'report_worktrees'>> {
-    const report = await this.decisions.inProject(call, (turn) => reportWorktrees(turn, call.args));
+    const report = await this.decisions.inProject(call, (context) => reportWorktrees(context, call.args));
     return fitLists<Result<'report_worktrees'>>(report, ['overlaps'], 'read_messages');
   }
 }

@@ -20,7 +20,7 @@ abstract class GrantingHandler extends Handler {
   protected async presenterOf(call: Call, answer: object, grants: GrantRef[]): Promise<Presenter> {
     if (call.context.signal.aborted && call.context.idempotencyKey === undefined) {
       const queue = await this.decisions.queueOf(call);
-      await queue.loop.submit({ decide: () => releaseUndelivered(this.decisions.turnOf(call, queue), grants) });
+      await queue.loop.submit({ decide: () => releaseUndelivered(this.decisions.contextOf(call, queue), grants) });
     }
     return this.decisions.presenterFor(call, answer);
   }
@@ -43,14 +43,14 @@ class NextIssueHandler extends GrantingHandler {
   private async pullOrWait(call: NextIssue): Promise<PulledRef | EmptyPull> {
     const giveUpAt = performance.now() + call.args.waitSeconds * 1000;
     for (;;) {
-      const answer = await this.decisions.inProject(call, (turn) => nextIssue(turn, call.args));
+      const answer = await this.decisions.inProject(call, (context) => nextIssue(context, call.args));
       const timeLeftMs = giveUpAt - performance.now();
       if ('grant' in answer || timeLeftMs <= 0 || this.decisions.engine.isStopping) return answer;
       const queue = await this.decisions.queueOf(call);
-      const turn = this.decisions.turnOf(call, queue);
+      const context = this.decisions.contextOf(call, queue);
       this.options.logger.debug({ keyId: call.context.caller.keyId }, 'pull waiting');
       await queue.waitingPulls.wait(
-        () => !offers(turn, call.args).next().done,
+        () => !offers(context, call.args).next().done,
         Math.ceil(timeLeftMs),
         call.context.signal,
       );
@@ -62,8 +62,8 @@ class NextIssueHandler extends GrantingHandler {
 class NextBatchHandler extends GrantingHandler {
   async execute(call: NextBatch): Promise<Result<'next_batch'>> {
     const { grantRoomBytes = 0 } = call.context;
-    const { grants, peeked, ...rest } = await this.decisions.inProject(call, (turn) =>
-      nextBatch(turn, call.args, grantRoomBytes),
+    const { grants, peeked, ...rest } = await this.decisions.inProject(call, (context) =>
+      nextBatch(context, call.args, grantRoomBytes),
     );
     const presenter = await this.presenterOf(call, { grants, peeked }, grants);
     const issues = [
@@ -77,7 +77,7 @@ class NextBatchHandler extends GrantingHandler {
 @CommandHandler(ClaimIssue)
 class ClaimIssueHandler extends GrantingHandler {
   async execute(call: ClaimIssue): Promise<Result<'claim_issue'>> {
-    const { grant, ...extra } = await this.decisions.inProject(call, (turn) => claimIssue(turn, call.args));
+    const { grant, ...extra } = await this.decisions.inProject(call, (context) => claimIssue(context, call.args));
     const presenter = await this.presenterOf(call, grant, [grant]);
     return presenter.fit(presenter.grant(grant, extra), call.context.grantRoomBytes);
   }

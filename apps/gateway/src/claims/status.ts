@@ -2,10 +2,10 @@ import { QueryHandler } from '@nestjs/cqrs';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { checkClaim } from '#domain/claims/claims';
-import { liveClaimsOf } from '#domain/claims/leases';
 import { countsFor } from '#domain/dispatch/offers';
 import { planOf } from '#domain/dispatch/plan';
-import { claimSummaryOf } from '#domain/issues/describe';
+import { liveClaimsOf } from '#domain/project/context';
+import { claimSummaryOf } from '#domain/project/describe';
 import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { readCursor } from '../results/cursor.js';
@@ -26,10 +26,10 @@ class WhoAmIHandler extends Handler {
     const { member, role, keyId, kind, session } = call.context.caller;
     const identity = { member, role, keyId, kind, session, project: call.context.project ?? null };
     if (identity.project === null) return { ...identity, claims: [], settings: null };
-    const held = await this.decisions.inProject(call, (turn) => {
-      const { leaseSeconds, idleSeconds, sessionClaimCap } = turn.project.settings;
+    const held = await this.decisions.inProject(call, (context) => {
+      const { leaseSeconds, idleSeconds, sessionClaimCap } = context.project.settings;
       return {
-        claims: liveClaimsOf(turn).map(claimSummaryOf),
+        claims: liveClaimsOf(context).map(claimSummaryOf),
         settings: { leaseSeconds, idleSeconds, sessionClaimCap },
       };
     });
@@ -40,7 +40,7 @@ class WhoAmIHandler extends Handler {
 @QueryHandler(CheckClaim)
 class CheckClaimHandler extends Handler {
   execute(call: CheckClaim): Promise<Result<'check_claim'>> {
-    return this.decisions.inProject(call, (turn) => checkClaim(turn, call.args.identifier));
+    return this.decisions.inProject(call, (context) => checkClaim(context, call.args.identifier));
   }
 }
 
@@ -48,14 +48,16 @@ class CheckClaimHandler extends Handler {
 class QueueStatusHandler extends Handler {
   execute(call: QueueStatus): Promise<Result<'queue_status'>> {
     const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
-    return this.decisions.inProject(call, (turn) => {
-      const claimed = turn.project.claimed().filter(({ issue }) => issue.number > after);
+    return this.decisions.inProject(call, (context) => {
+      const claimed = context.project.claimed().filter(({ issue }) => issue.number > after);
       const claims = pageOf(claimed.slice(0, maxClaimsPerPage).map(claimSummaryOf));
-      const counts = countsFor(turn, false);
-      if (claims.length === claimed.length) return { counts, claims, nextCursor: null };
+      const counts = countsFor(context, false);
+      const waitingFor = { ...context.project.indexes.waitingFor };
+      if (claims.length === claimed.length) return { counts, waitingFor, claims, nextCursor: null };
       const cursor = String(claimed[claims.length - 1]!.issue.number);
       return {
         counts,
+        waitingFor,
         claims,
         nextCursor: cursor,
         truncated: true,

@@ -5,7 +5,7 @@ import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { BrowserSessions } from './browser-sessions.js';
 import { BrowserController } from './browser.controller.js';
-import { Censuses } from './censuses.js';
+import { OverviewIndexes } from './overview-indexes.js';
 import { DashIssue, DashIssueHandler, DashPastIssue, DashPastIssueHandler } from './issue-views.js';
 import { LiveFeed } from './live-feed.js';
 import { DashAgents, DashAgentsHandler, DashGraph, DashGraphHandler, DashList, DashListHandler } from './overview.js';
@@ -18,9 +18,9 @@ class CreateDashLinkHandler extends Handler {
   async execute(call: CreateDashLink): Promise<Result<'create_dash_link'>> {
     const secrets = call.secrets;
     const codeAt = (position: number): string => secrets.derive('dash link', position);
-    const { expiresAt, position } = await this.decisions.inDirectory(call, (turn) => {
-      const position = turn.directory.position + 1;
-      return { ...createDashLink(turn, secrets.hash(codeAt(position))), position };
+    const { expiresAt, position } = await this.decisions.inDirectory(call, (context) => {
+      const position = context.directory.position + 1;
+      return { ...createDashLink(context, secrets.hash(codeAt(position))), position };
     });
     const { project } = call.context;
     // A fragment reaches neither a proxy's log nor a program that fetches a preview of the link.
@@ -40,7 +40,7 @@ export const dash = {
   },
   providers: [
     BrowserSessions,
-    Censuses,
+    OverviewIndexes,
     LiveFeed,
     CreateDashLinkHandler,
     DashAgentsHandler,

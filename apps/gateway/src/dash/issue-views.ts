@@ -2,15 +2,17 @@ import { QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Message } from '#contract/results';
-import { deserialize } from '#domain/envelope';
-import { type IssueEvent, issueStream, projectLog } from '#domain/events';
-import { holderOf } from '#domain/issues/describe';
 import { detailOf } from '#domain/issues/detail';
-import { evolve, type Issue } from '#domain/issues/issue';
 import { PastIssue } from '#domain/issues/past';
+import { issueStream, projectLog } from '#domain/model/events';
+import type { Issue } from '#domain/model/issue';
+import { iso } from '#domain/model/time';
 import { overlapsOf } from '#domain/overlap/collisions';
 import { reopenCommand } from '#domain/overview/reopen';
-import { iso } from '#domain/time';
+import type { IssueEvent } from '#domain/project/catalogue';
+import { holderOf } from '#domain/project/describe';
+import { deserialize } from '#domain/project/envelope';
+import { evolve } from '#domain/project/evolve';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 
@@ -22,10 +24,10 @@ const [commentsShown, messagesShown, relationsShown, eventsPerRead] = [200, 50, 
 @QueryHandler(DashIssue)
 export class DashIssueHandler extends Handler {
   async execute(call: DashIssue): Promise<Result<'dash_issue'>> {
-    const [answer, presenter] = await this.decisions.present(call, (turn) => {
-      const { project } = turn;
+    const [answer, presenter] = await this.decisions.present(call, (context) => {
+      const { project } = context;
       const node = project.node(call.args.identifier);
-      const detail = detailOf(turn, node.issue.identifier);
+      const detail = detailOf(context, node.issue.identifier);
       const letters = project.mailboxes.lettersByAddress.get(`issue:${node.issue.identifier}`) ?? [];
       return {
         ...detail,

@@ -7,7 +7,7 @@ import { graphOf } from '#domain/overview/graph';
 import { boardOf, queueOf } from '#domain/overview/lists';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
-import { Censuses } from './censuses.js';
+import { OverviewIndexes } from './overview-indexes.js';
 import { findIssues } from './find-issues.js';
 
 export class DashAgents extends Call<'dash_agents'> {}
@@ -18,10 +18,10 @@ const noteLengthShown = 400;
 
 @QueryHandler(DashAgents)
 export class DashAgentsHandler extends Handler {
-  @Inject(Censuses) private readonly censuses!: Censuses;
+  @Inject(OverviewIndexes) private readonly overviews!: OverviewIndexes;
 
   async execute(call: DashAgents): Promise<Result<'dash_agents'>> {
-    const fleet = await this.censuses.ask(call, fleetOf);
+    const fleet = await this.overviews.ask(call, fleetOf);
     const presenter = await this.decisions.presenterFor(call, fleet.sessions);
     const present = ({ checkpointIn, ...held }: HeldRef): HeldIssue => {
       const checkpoint = presenter.checkpoint(held.identifier, checkpointIn);
@@ -35,23 +35,23 @@ export class DashAgentsHandler extends Handler {
 
 @QueryHandler(DashList)
 export class DashListHandler extends Handler {
-  @Inject(Censuses) private readonly censuses!: Censuses;
+  @Inject(OverviewIndexes) private readonly overviews!: OverviewIndexes;
 
   async execute(call: DashList<'dash_queue' | 'dash_board'>): Promise<Result<'dash_queue' | 'dash_board'>> {
     const found = await findIssues(call, () => this.decisions.currentViews(call));
     const list = call.operation === 'dash_queue' ? queueOf : boardOf;
-    return this.censuses.ask(call, (turn, census) => list(turn, census, found, call.args.limit));
+    return this.overviews.ask(call, (context, overview) => list(context, overview, found, call.args.limit));
   }
 }
 
 @QueryHandler(DashGraph)
 export class DashGraphHandler extends Handler {
-  @Inject(Censuses) private readonly censuses!: Censuses;
+  @Inject(OverviewIndexes) private readonly overviews!: OverviewIndexes;
 
   execute(call: DashGraph): Promise<Result<'dash_graph'>> {
     const { around } = call.args;
-    return this.censuses.ask(call, ({ project }, census) =>
-      graphOf(project, census, around === undefined ? undefined : project.node(around)),
+    return this.overviews.ask(call, ({ project }, overview) =>
+      graphOf(project, overview, around === undefined ? undefined : project.node(around)),
     );
   }
 }

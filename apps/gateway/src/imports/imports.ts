@@ -12,21 +12,21 @@ export class FinishImport extends Call<'import_finish'> {}
 @CommandHandler(ImportIssues)
 class ImportIssuesHandler extends Handler {
   execute(call: ImportIssues): Promise<Result<'import_issues'>> {
-    return this.decisions.inProject(call, (turn) => importIssues(turn, call.args));
+    return this.decisions.inProject(call, (context) => importIssues(context, call.args));
   }
 }
 
 @CommandHandler(ImportLinks)
 class ImportLinksHandler extends Handler {
   execute(call: ImportLinks): Promise<Result<'import_links'>> {
-    return this.decisions.inProject(call, (turn) => importLinks(turn, call.args));
+    return this.decisions.inProject(call, (context) => importLinks(context, call.args));
   }
 }
 
 @CommandHandler(FinishImport)
 class FinishImportHandler extends Handler {
   execute(call: FinishImport): Promise<Result<'import_finish'>> {
-    return this.decisions.inProject(call, (turn) => finishImport(turn, call.args));
+    return this.decisions.inProject(call, (context) => finishImport(context, call.args));
   }
 }
 

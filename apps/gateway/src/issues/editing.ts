@@ -1,6 +1,6 @@
 import { CommandHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
-import { saveComment } from '#domain/issues/comments';
+import { saveComment } from '#domain/comments/comments';
 import { addRelation, removeRelation } from '#domain/issues/links';
 import { saveIssue } from '#domain/issues/save-issue';
 import { Call, type Capability } from '../calls/call.js';
@@ -13,7 +13,7 @@ export class ChangeRelation<Name extends 'add_relation' | 'remove_relation'> ext
 @CommandHandler(SaveIssue)
 class SaveIssueHandler extends Handler {
   async execute(call: SaveIssue): Promise<Result<'save_issue'>> {
-    const [answer, presenter] = await this.decisions.present(call, (turn) => saveIssue(turn, call.args));
+    const [answer, presenter] = await this.decisions.present(call, (context) => saveIssue(context, call.args));
     const result: Result<'save_issue'> = { ...answer, issue: presenter.issue(answer.issue) };
     presenter.allow(result, 'unblocked', () => ({ tool: 'list_issues', arguments: { ready: true } }));
     return presenter.fit(result);
@@ -23,7 +23,7 @@ class SaveIssueHandler extends Handler {
 @CommandHandler(SaveComment)
 class SaveCommentHandler extends Handler {
   async execute(call: SaveComment): Promise<Result<'save_comment'>> {
-    const [{ commentIn }, presenter] = await this.decisions.present(call, (turn) => saveComment(turn, call.args));
+    const [{ commentIn }, presenter] = await this.decisions.present(call, (context) => saveComment(context, call.args));
     return presenter.fit<Result<'save_comment'>>({ comment: presenter.comment(call.args.identifier, commentIn) });
   }
 }
@@ -32,7 +32,7 @@ class SaveCommentHandler extends Handler {
 class ChangeRelationHandler extends Handler {
   async execute(call: ChangeRelation<'add_relation' | 'remove_relation'>): Promise<Result<'add_relation'>> {
     const change = call.operation === 'add_relation' ? addRelation : removeRelation;
-    const [{ issue }, presenter] = await this.decisions.present(call, (turn) => change(turn, call.args));
+    const [{ issue }, presenter] = await this.decisions.present(call, (context) => change(context, call.args));
     return presenter.fit<Result<'add_relation'>>({ issue: presenter.summary(issue) });
   }
 }

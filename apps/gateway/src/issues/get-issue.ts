@@ -1,9 +1,9 @@
 import { QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
-import { publicData } from '#domain/envelope';
-import { issueStream } from '#domain/events';
 import { detailOf } from '#domain/issues/detail';
+import { issueStream } from '#domain/model/events';
+import { publicData, textIn } from '#domain/project/catalogue';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { issueLists, type Presenter, restOf } from '../results/presenter.js';
@@ -23,19 +23,19 @@ export class GetIssueHandler extends Handler {
     if (field === undefined && !namedParts.includes(part)) throw unknownPart(part);
     const startOf = (name: string): number => (part === name ? offset : 0);
 
-    const detail = await this.decisions.inProject(call, (turn) => {
-      if (Number(position) > turn.project.position || Number(position) === 0) throw unknownPart(part);
-      return detailOf(turn, call.args.identifier);
+    const detail = await this.decisions.inProject(call, (context) => {
+      if (Number(position) > context.project.position || Number(position) === 0) throw unknownPart(part);
+      return detailOf(context, call.args.identifier);
     });
     const { checkpointIn, handoffIn, commentsIn, relations, ...facts } = detail;
     const shownIn = commentsIn.slice(startOf('comments')).slice(0, maxComments);
-    const textIn = position === undefined ? null : Number(position);
+    const partIn = position === undefined ? null : Number(position);
     const presenter = await this.decisions.presenterFor(call, {
       issue: detail.issue,
       checkpointIn,
       handoffIn,
       shownIn,
-      textIn,
+      partIn,
     });
 
     const { identifier } = detail.issue.summary;
@@ -55,8 +55,8 @@ export class GetIssueHandler extends Handler {
       const isPartial = startOf(list) + result[list].length < total;
       presenter.allow(result, list, restOf(identifier, list, startOf(list)), { isFocus: part === list, isPartial });
     }
-    if (textIn !== null) {
-      result.text = textOf(presenter, identifier, textIn, field as TextField | 'data').slice(offset);
+    if (partIn !== null) {
+      result.text = textOf(presenter, identifier, partIn, field as TextField | 'data').slice(offset);
       presenter.allow(result, 'text', restOf(identifier, part, offset), { isFocus: true });
     }
     return withNextOffset(presenter.fit(result), part);
@@ -65,7 +65,7 @@ export class GetIssueHandler extends Handler {
 
 function textOf(presenter: Presenter, identifier: string, position: number, field: TextField | 'data'): string {
   const event = presenter.event(position);
-  const text = field === 'data' ? JSON.stringify(publicData(event)) : event.data[field];
+  const text = field === 'data' ? JSON.stringify(publicData(event)) : textIn(event, field);
   if (event.stream !== issueStream(identifier) || text === undefined) throw unknownPart(`${field}@${position}`);
   return text;
 }

@@ -1,9 +1,9 @@
 import { CommandHandler } from '@nestjs/cqrs';
 import type { Arguments } from '#contract/operations';
 import type { JobSummary } from '#contract/operations/jobs';
-import { parkJob, recordGate, returnJob, startJob } from '#domain/gates/gates';
-import { steerJob, stopJob } from '#domain/gates/steering';
-import type { Turn } from '#domain/turn';
+import { parkJob, recordGate, returnJob, startJob } from '#domain/jobs/jobs';
+import { steerJob, stopJob } from '#domain/jobs/steering';
+import type { DecisionContext } from '#domain/project/context';
 import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { LiveOutputs } from './live-outputs.js';
@@ -20,7 +20,7 @@ import {
 
 type Change = 'start_job' | 'record_gate' | 'park_job' | 'return_job' | 'stop_job' | 'steer_job';
 
-const decisions: { [Name in Change]: (turn: Turn, args: Arguments<Name>) => { job: JobSummary } } = {
+const decisions: { [Name in Change]: (context: DecisionContext, args: Arguments<Name>) => { job: JobSummary } } = {
   start_job: startJob,
   record_gate: recordGate,
   park_job: parkJob,
@@ -34,7 +34,7 @@ export class ChangeJob<Name extends Change> extends Call<Name> {}
 @CommandHandler(ChangeJob)
 class ChangeJobHandler extends Handler {
   execute<Name extends Change>(call: ChangeJob<Name>): Promise<{ job: JobSummary }> {
-    return this.decisions.inProject(call, (turn) => decisions[call.operation](turn, call.args));
+    return this.decisions.inProject(call, (context) => decisions[call.operation](context, call.args));
   }
 }
 

@@ -1,10 +1,12 @@
+import { jobOf } from '#domain/jobs/events';
+import { landingOf } from '#domain/model/issue';
 import { Inject } from '@nestjs/common';
 import { QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
 import { jobLimits } from '#contract/operations/jobs';
-import { jobSummaryOf, listJobs } from '#domain/gates/describe';
-import { heldJob } from '#domain/gates/gates';
-import { maskedTail } from '#domain/gates/masking';
+import { jobSummaryOf, listJobs } from '#domain/jobs/describe';
+import { heldJob } from '#domain/jobs/jobs';
+import { maskedTail } from '#domain/jobs/masking';
 import { Call } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { readCursor } from '../results/cursor.js';
@@ -20,11 +22,11 @@ export class ReportJobHandler extends Handler {
   @Inject(LiveOutputs) private readonly outputs!: LiveOutputs;
 
   async execute(call: ReportJob): Promise<Result<'report_job'>> {
-    const { identifier, job } = await this.decisions.inProject(call, (turn) => heldJob(turn, call.args).issue);
+    const issue = await this.decisions.inProject(call, (context) => heldJob(context, call.args).issue);
     const { step, round } = call.args;
     const output = maskedTail(call.args.output, jobLimits.liveOutputCharacters);
-    this.outputs.show(identifier, job!.session, { step, round, output, at: new Date().toISOString() });
-    return { stopRequested: job!.stopRequested };
+    this.outputs.show(issue.identifier, jobOf(issue)!.session, { step, round, output, at: new Date().toISOString() });
+    return { stopRequested: jobOf(issue)!.stopRequested };
   }
 }
 
@@ -53,8 +55,8 @@ export class GetJobHandler extends Handler {
       issue: project.node(call.args.identifier).issue,
       settings: project.settings,
     }));
-    if (!issue.job) return { job: null };
-    const { gates, notes } = issue.job;
+    if (!jobOf(issue)) return { job: null };
+    const { gates, notes } = jobOf(issue)!;
     const texts = await this.decisions.presenterFor(call, {
       gatesIn: gates.map(({ position }) => position),
       notesIn: notes,
@@ -69,7 +71,7 @@ export class GetJobHandler extends Handler {
         const { actor, data } = texts.event(position);
         return { position, by: actor.member, note: data.note! };
       }),
-      needsReview: !issue.landing?.accepted && (settings.requireReview || issue.submission !== null),
+      needsReview: !landingOf(issue)?.accepted && (settings.requireReview || issue.submission !== null),
     };
     return { job };
   }

@@ -2,7 +2,7 @@ import { CommandHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
 import type { Message } from '#contract/results';
 import { readMessages, sendMessage } from '#domain/messages/messages';
-import { iso } from '#domain/time';
+import { iso } from '#domain/model/time';
 import { Call, type Capability } from '../calls/call.js';
 import { Handler } from '../calls/handler.js';
 import { readCursor } from '../results/cursor.js';
@@ -14,7 +14,7 @@ export class ReadMessages extends Call<'read_messages'> {}
 @CommandHandler(SendMessage)
 class SendMessageHandler extends Handler {
   async execute(call: SendMessage): Promise<Result<'send_message'>> {
-    const [{ messageIn }, presenter] = await this.decisions.present(call, (turn) => sendMessage(turn, call.args));
+    const [{ messageIn }, presenter] = await this.decisions.present(call, (context) => sendMessage(context, call.args));
     return presenter.fit<Result<'send_message'>>({ message: messageOf(presenter, messageIn, 0) });
   }
 }
@@ -25,7 +25,9 @@ class ReadMessagesHandler extends Handler {
   async execute(call: ReadMessages): Promise<Result<'read_messages'>> {
     const [position, offset] = readCursor(call.args.cursor, 1, 2) ?? [];
     const after = offset === undefined ? position : position! - 1;
-    const [{ messagesIn, upTo }, presenter] = await this.decisions.present(call, (turn) => readMessages(turn, after));
+    const [{ messagesIn, upTo }, presenter] = await this.decisions.present(call, (context) =>
+      readMessages(context, after),
+    );
     const messages = messagesIn.map((messageIn) =>
       messageOf(presenter, messageIn, messageIn === position ? Math.max(0, offset ?? 0) : 0),
     );

@@ -15,7 +15,7 @@ export class Metrics {
     views: SqlViews,
   ) {
     this.gauge('dibs_open_issues', 'Open issues, by where they stand', ['standing'], (set, { loop }) => {
-      for (const [standing, count] of Object.entries(loop.state.views.counts)) set(count, { standing });
+      for (const [standing, count] of Object.entries(loop.state.indexes.counts)) set(count, { standing });
     });
     this.gauge('dibs_waiting_pulls', 'Pulls that wait for work at this gateway', [], (set, { waitingPulls }) =>
       set(waitingPulls.size),

@@ -15,9 +15,9 @@ export const invitationPrefix = 'invite_';
 class InviteMemberHandler extends Handler {
   async execute(call: InviteMember): Promise<Result<'invite_member'>> {
     const codeAt = (position: number): string => invitationPrefix + call.secrets.derive('invitation', position);
-    const { info, position } = await this.decisions.inDirectory(call, (turn) => {
-      const position = turn.directory.position + 1;
-      return { info: inviteMember(turn, call.args, sha256(codeAt(position))), position };
+    const { info, position } = await this.decisions.inDirectory(call, (context) => {
+      const position = context.directory.position + 1;
+      return { info: inviteMember(context, call.args, sha256(codeAt(position))), position };
     });
     return { ...info, invitation: codeAt(position) };
   }
@@ -33,7 +33,7 @@ class ListInvitationsHandler extends Handler {
 @CommandHandler(RevokeInvitation)
 class RevokeInvitationHandler extends Handler {
   execute(call: RevokeInvitation): Promise<Result<'revoke_invitation'>> {
-    return this.decisions.inDirectory(call, (turn) => revokeInvitation(turn, call.args));
+    return this.decisions.inDirectory(call, (context) => revokeInvitation(context, call.args));
   }
 }
 

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { Inject } from '@nestjs/common';
 import { CommandHandler, QueryHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
-import type { DirectoryTurn } from '#domain/directory/administration';
+import type { DirectoryContext } from '#domain/directory/administration';
 import { acceptInvitation, approveLogin, describeLogin, loginState, startLogin } from '#domain/directory/logins';
 import { mintedWithHash, sha256 } from '#engine/hashing';
 import { Call, type Capability } from '../calls/call.js';
@@ -23,7 +23,7 @@ const hashOfCode = (code: string): string => sha256(code.toUpperCase().replace(/
 abstract class LoginHandler extends Handler {
   @Inject(Attempts) protected readonly attempts!: Attempts;
 
-  protected guessing<Answer>(call: Call, decide: (turn: DirectoryTurn) => Answer): Promise<Answer> {
+  protected guessing<Answer>(call: Call, decide: (context: DirectoryContext) => Answer): Promise<Answer> {
     return this.attempts.guess(call.context.caller.keyId, () => this.decisions.inDirectory(call, decide));
   }
 }
@@ -59,7 +59,7 @@ class DescribeLoginHandler extends LoginHandler {
 @CommandHandler(ApproveLogin)
 class ApproveLoginHandler extends LoginHandler {
   execute(call: ApproveLogin): Promise<Result<'approve_login'>> {
-    return this.guessing(call, (turn) => approveLogin(turn, hashOfCode(call.args.userCode), call.args.deny));
+    return this.guessing(call, (context) => approveLogin(context, hashOfCode(call.args.userCode), call.args.deny));
   }
 }
 

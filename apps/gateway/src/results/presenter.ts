@@ -1,8 +1,9 @@
+import { textIn } from '#domain/project/catalogue';
 import type { Checkpoint, ClosedBlocker, Comment, Cuttable, Grant, Issue, IssueSummary } from '#contract/results';
 import type { ClosedBlockerRef, GrantRef } from '#domain/claims/grants';
-import type { IssueRef } from '#domain/issues/describe';
-import { iso } from '#domain/time';
-import type { ClaimTokens } from '#domain/turn';
+import type { IssueRef } from '#domain/project/describe';
+import { iso } from '#domain/model/time';
+import type { ClaimTokens } from '#domain/project/context';
 import { Fitter, type RestCall } from './fit.js';
 import type { TextEvent, TextEvents, TextField } from './text-events.js';
 
@@ -117,7 +118,7 @@ export class Presenter extends Fitter {
   }
 
   private text(position: number | null, field: TextField): string | null {
-    return position === null ? null : (this.event(position).data[field] ?? null);
+    return position === null ? null : (textIn(this.event(position), field) ?? null);
   }
 }
 

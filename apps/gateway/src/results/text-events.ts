@@ -1,6 +1,6 @@
 import type { Provenance } from '#contract/results';
-import { deserialize } from '#domain/envelope';
-import type { Recorded } from '#domain/log-state';
+import { deserialize } from '#domain/project/envelope';
+import type { Recorded } from '#domain/model/log-state';
 import type { EventStore } from '#store/port';
 
 export type TextField = 'body' | 'note' | 'handoff';

@@ -17,7 +17,7 @@ import type {
   WhoAmI,
   WorktreesNoted,
 } from '../results.js';
-import { workKinds } from '../vocabulary.js';
+import { type WaitingFor, workKinds } from '../vocabulary.js';
 
 const token = claimToken.optional().describe('From the grant');
 
@@ -114,7 +114,14 @@ export const claimOperations = {
     access: 'reader',
     tool: true,
   }),
-  queue_status: query<Cuttable & { counts: Counts; claims: ClaimSummary[]; nextCursor: string | null }>()({
+  queue_status: query<
+    Cuttable & {
+      counts: Counts;
+      waitingFor: Record<WaitingFor, number>;
+      claims: ClaimSummary[];
+      nextCursor: string | null;
+    }
+  >()({
     description: 'How many open issues are ready, claimed or waiting, and who holds what.',
     input: { cursor: z.string().max(20).optional() },
     access: 'reader',

@@ -1,6 +1,6 @@
 import type { LogHead } from '#contract/operations/audit';
-import { deserialize, NewerEventVersion } from '../envelope.js';
-import type { Recorded } from '../log-state.js';
+import type { Recorded } from '../model/log-state.js';
+import { deserialize, NewerEventVersion } from '../project/envelope.js';
 
 /** An event as a store or an export holds it. A store also has columns that repeat its place. */
 export interface Link extends Partial<Pick<Recorded, 'position' | 'stream' | 'revision'>> {

@@ -1,10 +1,12 @@
-import type { Directory, DirectoryEvent } from '../directory/directory.js';
-import { cycleThroughBlocker, cycleThroughParent } from '../dispatch/cycles.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { identifierOfStream, type IssueEvent, type Move, type ProjectEvent } from '../events.js';
-import { evolve } from '../issues/issue.js';
-import { type Recorded, systemActor } from '../log-state.js';
-import type { Project } from '../project.js';
+import type { Directory } from '../directory/directory.js';
+import type { DirectoryEvent } from '../directory/events.js';
+import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { identifierOfStream } from '../model/events.js';
+import { type Recorded, systemActor } from '../model/log-state.js';
+import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue.js';
+import { evolve } from '../project/evolve.js';
+import type { Project } from '../project/project.js';
 
 // Each function gets the state before an event, and says which rule the event breaks, if it breaks one.
 // They are written apart from the decisions, so that a mistake in one of those shows here.
@@ -69,7 +71,7 @@ function breachOfClaim(project: Project, node: IssueNode, event: Recorded<IssueE
 
 function breachOfFence({ issue }: IssueNode, event: Recorded<IssueEvent>): Breach {
   const { identifier, claim } = issue;
-  const { ended } = event.data as Move;
+  const { ended } = moveOf(event);
   if (!ended && event.type !== 'LeaseRenewed' && event.type !== 'ClaimRebound') return undefined;
   if (!claim) return `needs a claim on ${identifier}, which nobody holds`;
   if (ended && ended.session !== claim.session) return `ends a claim of ${ended.session}, who does not hold it`;
@@ -98,7 +100,7 @@ function breachOfGraph(project: Project, node: IssueNode, event: Recorded<IssueE
 }
 
 function breachOfStatus({ issue }: IssueNode, event: Recorded<IssueEvent>): Breach {
-  const { status, ended } = event.data as Move;
+  const { status, ended } = moveOf(event);
   if (status === undefined && !ended) return undefined;
   if (status === 'done' && issue.submission && !(issue.status === 'review' && issue.claim))
     return `completes ${issue.identifier} without the review that was asked for`;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { NewerEventVersion } from '../envelope.js';
+import { NewerEventVersion } from '../project/envelope.js';
 import { TestQueue } from '../testing/test-queue.js';
 import { chained, chainHash, randomQueues } from './testing/logs.js';
 import { notedHead, Verifier } from './verifier.js';

@@ -1,8 +1,10 @@
 import { type AuditProblem, type LogHead, notedHeadPattern, type Verification } from '#contract/operations/audit';
-import { Directory, type DirectoryEvent } from '../directory/directory.js';
-import { type ProjectEvent, projectLog } from '../events.js';
-import type { Recorded } from '../log-state.js';
-import { Project } from '../project.js';
+import { Directory } from '../directory/directory.js';
+import type { DirectoryEvent } from '../directory/events.js';
+import { projectLog } from '../model/events.js';
+import type { Recorded } from '../model/log-state.js';
+import type { ProjectEvent } from '../project/catalogue.js';
+import { Project } from '../project/project.js';
 import { Chain, type ChainHash, type Link } from './chain.js';
 import { breachInDirectory, breachInProject } from './invariants.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { forgiveOutage } from './leases.js';
 import { TestQueue, tokenOf } from '../testing/test-queue.js';
+import { forgiveOutage } from './leases.js';
 
 function claimed(settings = {}) {
   const queue = new TestQueue({ leaseSeconds: 60, ...settings }, ['owner', 'second']);

@@ -1,22 +1,17 @@
 import { Refusal } from '#contract/refusal';
-import { isOnlyAKey } from '../caller.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { holderOf } from '../issues/describe.js';
-import { type Claim, isOpen, type Issue } from '../issues/issue.js';
-import { type Instant, iso } from '../time.js';
-import type { Turn } from '../turn.js';
-
-/** A lease ends at its time, even if its lapse is not yet recorded. */
-export function liveClaim(issue: Issue, now: Instant): Claim | undefined {
-  return issue.claim && issue.claim.expiresAt > now ? issue.claim : undefined;
-}
+import type { IssueNode } from '../indexes/issue-node.js';
+import { isOnlyAKey } from '../model/caller.js';
+import { type Claim, isOpen, type Issue, liveClaim } from '../model/issue.js';
+import { iso } from '../model/time.js';
+import type { DecisionContext } from '../project/context.js';
+import { holderOf } from '../project/describe.js';
 
 /** The fence that every holder's write passes. */
-export function requireHolder(turn: Turn, { issue }: IssueNode, token: string | undefined): Claim {
-  const { caller, project } = turn;
+export function requireHolder(context: DecisionContext, { issue }: IssueNode, token: string | undefined): Claim {
+  const { caller, project } = context;
   const claim = liveClaim(issue, project.now);
   if (token !== undefined) {
-    if (claim?.member === caller.member && claim.tokenHash === turn.tokens.hash(token.trim())) return claim;
+    if (claim?.member === caller.member && claim.tokenHash === context.tokens.hash(token.trim())) return claim;
     throw claimLost(issue, claim, caller.session);
   }
   if (claim?.session === caller.session) {
@@ -33,8 +28,8 @@ export function requireHolder(turn: Turn, { issue }: IssueNode, token: string | 
   throw new Refusal('CLAIM_REQUIRED', `You do not hold ${issue.identifier}. ${next}.`);
 }
 
-export function requireMayForce(turn: Turn, force: boolean | undefined): void {
-  if (!force || turn.caller.kind === 'person') return;
+export function requireMayForce(context: DecisionContext, force: boolean | undefined): void {
+  if (!force || context.caller.kind === 'person') return;
   throw new Refusal('FORBIDDEN', 'Only a person key may use "force". Call again without it, or ask your user.');
 }
 

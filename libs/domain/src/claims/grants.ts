@@ -1,13 +1,13 @@
 import { jsonBytes } from '#contract/bytes';
 import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
-import { openLineage } from '../dispatch/causes.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { branchOf } from '../issues/branch.js';
-import { type IssueRef, refOf, summaryOf } from '../issues/describe.js';
-import { isOpen, type TextRef } from '../issues/issue.js';
-import { byNumber, type Project } from '../project.js';
-import { iso } from '../time.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { branchOf } from '../model/branch.js';
+import { isOpen, type TextRef } from '../model/issue.js';
+import { iso } from '../model/time.js';
+import { openLineage } from '../project/causes.js';
+import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
+import { byNumber, type Project } from '../project/project.js';
 
 const maxClosedBlockers = 50;
 

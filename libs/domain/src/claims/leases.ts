@@ -1,15 +1,16 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { ClaimSummary, Provenance } from '#contract/results';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import type { Move } from '../events.js';
-import { claimSummaryOf } from '../issues/describe.js';
-import { isOpen, type Issue } from '../issues/issue.js';
-import { systemActor } from '../log-state.js';
-import type { Project } from '../project.js';
-import { type Instant, iso, secondsAfter } from '../time.js';
-import { emit, type Roster, type Turn } from '../turn.js';
-import { liveClaim, requireHolder } from './fence.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import type { Roster } from '../model/caller.js';
+import type { Move } from '../model/events.js';
+import { isOpen, type Issue, liveClaim } from '../model/issue.js';
+import { systemActor } from '../model/log-state.js';
+import { type Instant, iso, secondsAfter } from '../model/time.js';
+import { type DecisionContext, emit, liveClaimsOf } from '../project/context.js';
+import { claimSummaryOf } from '../project/describe.js';
+import type { Project } from '../project/project.js';
+import { requireHolder } from './fence.js';
 
 /** Bounds one append. What is still due afterwards comes in the next. */
 const maxDeadlinesAtOnce = 200;
@@ -18,30 +19,34 @@ export function leaseEnd(project: Project): string {
   return iso(secondsAfter(project.now, project.settings.leaseSeconds));
 }
 
-export function liveClaimsOf({ project, caller }: Turn): IssueNode[] {
-  return project.claimedBy(caller.session).filter((node) => liveClaim(node.issue, project.now));
-}
-
-export function heartbeat(turn: Turn, { identifier, claimToken }: Arguments<'heartbeat'>): { claims: ClaimSummary[] } {
-  const named = identifier === undefined ? claimedWith(turn, claimToken) : turn.project.node(identifier);
-  if (named) requireHolder(turn, named, claimToken);
-  const nodes = named ? [named] : liveClaimsOf(turn);
-  for (const node of nodes) renew(turn, node);
+export function heartbeat(
+  context: DecisionContext,
+  { identifier, claimToken }: Arguments<'heartbeat'>,
+): { claims: ClaimSummary[] } {
+  const named = identifier === undefined ? claimedWith(context, claimToken) : context.project.node(identifier);
+  if (named) requireHolder(context, named, claimToken);
+  const nodes = named ? [named] : liveClaimsOf(context);
+  for (const node of nodes) renew(context, node);
   return { claims: nodes.map(claimSummaryOf) };
 }
 
-export function recordCheckpoint(turn: Turn, args: Arguments<'checkpoint'>): { claimExpiresAt: string } {
-  const node = turn.project.node(args.identifier);
-  requireHolder(turn, node, args.claimToken);
-  noteProgress(turn, node, args.note, args.commit);
-  return { claimExpiresAt: renew(turn, node) };
+export function recordCheckpoint(context: DecisionContext, args: Arguments<'checkpoint'>): { claimExpiresAt: string } {
+  const node = context.project.node(args.identifier);
+  requireHolder(context, node, args.claimToken);
+  noteProgress(context, node, args.note, args.commit);
+  return { claimExpiresAt: renew(context, node) };
 }
 
-export function noteProgress(turn: Turn, node: IssueNode, note: string, commit: string | undefined): void {
-  emit(turn, node, { type: 'CheckpointRecorded', data: { note, ...provenanceOf(turn, commit) } });
+export function noteProgress(
+  context: DecisionContext,
+  node: IssueNode,
+  note: string,
+  commit: string | undefined,
+): void {
+  emit(context, node, { type: 'CheckpointRecorded', data: { note, ...provenanceOf(context, commit) } });
 }
 
-export function provenanceOf({ caller }: Turn, commit: string | undefined): Provenance {
+export function provenanceOf({ caller }: DecisionContext, commit: string | undefined): Provenance {
   return { commit, machine: caller.agent.machine, pushed: caller.agent.pushed };
 }
 
@@ -69,7 +74,7 @@ export function laneKeptFor(project: Project, member: string): Move {
 
 /** Records the lapses and the returns to the shared pool that are due. */
 export function meetDeadlines(project: Project): void {
-  for (const node of project.views.deadlines.due(project.now, maxDeadlinesAtOnce)) {
+  for (const node of project.indexes.deadlines.due(project.now, maxDeadlinesAtOnce)) {
     if (node.issue.claim) lapseIfDue(project, node);
     else returnLane(project, node);
   }
@@ -85,7 +90,11 @@ export function lapseIfDue(project: Project, node: IssueNode): void {
   const lapses = node.issue.lapsesInARow;
   if (lapses < project.settings.maxReclaims) return;
   const note = `Its lease lapsed ${lapses} times in a row without a new checkpoint. Find out what stops its agents, then set it to ${data.status}.`;
-  project.recordOn(issue.identifier, { type: 'IssueParked', data: { status: 'blocked', note } }, systemActor);
+  project.recordOn(
+    issue.identifier,
+    { type: 'IssueParked', data: { status: 'blocked', waitingFor: 'person', note } },
+    systemActor,
+  );
 }
 
 /** Time in which nobody could renew costs no lease. Calling it again for the same outage changes nothing. */
@@ -114,16 +123,16 @@ function returnLane(project: Project, node: IssueNode): void {
   project.recordOn(node.issue.identifier, { type: 'LaneReturned', data: { assignee: null } }, systemActor);
 }
 
-function renew(turn: Turn, node: IssueNode): string {
-  const expiresAt = leaseEnd(turn.project);
-  emit(turn, node, { type: 'LeaseRenewed', data: { expiresAt } });
+function renew(context: DecisionContext, node: IssueNode): string {
+  const expiresAt = leaseEnd(context.project);
+  emit(context, node, { type: 'LeaseRenewed', data: { expiresAt } });
   return expiresAt;
 }
 
-function claimedWith(turn: Turn, token: string | undefined): IssueNode | undefined {
+function claimedWith(context: DecisionContext, token: string | undefined): IssueNode | undefined {
   if (token === undefined) return undefined;
-  const hash = turn.tokens.hash(token.trim());
-  const node = turn.project.claimed().find(({ issue }) => issue.claim!.tokenHash === hash);
+  const hash = context.tokens.hash(token.trim());
+  const node = context.project.claimed().find(({ issue }) => issue.claim!.tokenHash === hash);
   if (node) return node;
   throw new Refusal(
     'CLAIM_LOST',

@@ -1,6 +1,6 @@
 import type { Access } from '#contract/operation';
 import { quoted, Refusal } from '#contract/refusal';
-import type { Caller } from '../caller.js';
+import type { Caller } from '../model/caller.js';
 import type { Directory } from './directory.js';
 
 export function requireAccess(caller: Pick<Caller, 'role' | 'kind'>, access: Access, operation: string): void {

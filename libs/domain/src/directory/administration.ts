@@ -2,12 +2,12 @@ import type { Arguments, Result } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
 import type { Actor, KeyInfo, MemberInfo } from '#contract/results';
 import { prefixPattern, type Role } from '#contract/vocabulary';
-import { actorOf, type Caller } from '../caller.js';
-import { systemActor } from '../log-state.js';
+import { actorOf, type Caller } from '../model/caller.js';
+import { systemActor } from '../model/log-state.js';
 import { projectFor } from './access.js';
 import type { Directory } from './directory.js';
 
-export interface DirectoryTurn {
+export interface DirectoryContext {
   directory: Directory;
   caller: Caller;
 }
@@ -21,7 +21,7 @@ export interface MintedKey {
 const firstOwnerName = 'owner';
 
 export function createProject(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   args: Arguments<'create_project'>,
 ): Result<'create_project'> {
   const prefix = args.prefix.trim().toUpperCase();
@@ -59,7 +59,7 @@ export function addMember(directory: Directory, actor: Actor, args: Arguments<'a
 }
 
 export function setMemberRole(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   args: Arguments<'set_member_role'>,
 ): Result<'set_member_role'> {
   const { name } = requireMember(directory, args.name);
@@ -69,7 +69,7 @@ export function setMemberRole(
 }
 
 export function removeMember(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   args: Arguments<'remove_member'>,
 ): Result<'remove_member'> {
   const member = requireMember(directory, args.name);
@@ -81,7 +81,7 @@ export function removeMember(
 }
 
 export function createKey(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   args: Arguments<'create_key'>,
   minted: MintedKey,
 ): KeyInfo {
@@ -110,17 +110,17 @@ export function recordKey(
   return directory.keys.get(minted.id)!;
 }
 
-export function listKeys({ directory, caller }: DirectoryTurn): Result<'list_keys'> {
+export function listKeys({ directory, caller }: DirectoryContext): Result<'list_keys'> {
   return {
     keys: [...directory.keys.values()].filter((key) => caller.role !== 'member' || key.member === caller.member),
   };
 }
 
-export function revokeKey(turn: DirectoryTurn, { id }: Arguments<'revoke_key'>): Result<'revoke_key'> {
-  const key = listKeys(turn).keys.find((candidate) => candidate.id === id.trim());
+export function revokeKey(context: DirectoryContext, { id }: Arguments<'revoke_key'>): Result<'revoke_key'> {
+  const key = listKeys(context).keys.find((candidate) => candidate.id === id.trim());
   if (!key) throw new Refusal('NOT_FOUND', `You have no key with the id ${quoted(id)}. See \`dibs key list\`.`);
-  revoke(turn.directory, key, actorOf(turn.caller));
-  return { key: turn.directory.keys.get(key.id)! };
+  revoke(context.directory, key, actorOf(context.caller));
+  return { key: context.directory.keys.get(key.id)! };
 }
 
 /** Gives an owner a new person key, on the word of whoever can open the store. An empty store gets its first owner. */

@@ -6,12 +6,12 @@ import { Directory } from './directory.js';
 function withLink() {
   const directory = new Directory();
   const { id: keyId } = issueOwnerKey(directory, { id: 'key_1', keyHash: 'key' }, undefined);
-  const turn = {
+  const context = {
     directory,
     caller: { member: 'owner', role: 'owner', keyId, kind: 'person', session: keyId, agent: {} },
   };
-  createDashLink(turn, 'link');
-  return { directory, turn, isSignedIn: (hash, at = directory.now) => !!keyBehind(directory, 'session', hash, at) };
+  createDashLink(context, 'link');
+  return { directory, context, isSignedIn: (hash, at = directory.now) => !!keyBehind(directory, 'session', hash, at) };
 }
 
 test('a link signs in once, and neither a link nor a session serves as the other', () => {
@@ -24,23 +24,23 @@ test('a link signs in once, and neither a link nor a session serves as the other
 });
 
 test('a link and a session expire, and are then forgotten', () => {
-  const { directory, turn, isSignedIn } = withLink();
-  createDashLink(turn, 'late');
+  const { directory, context, isSignedIn } = withLink();
+  createDashLink(context, 'late');
   signIn(directory, 'link', 'session');
   directory.advanceTo(1000 * linkSeconds);
   expect(() => signIn(directory, 'late', 'second')).toThrow('expired');
   expect([-1, 0].map((ms) => isSignedIn('session', 1000 * sessionSeconds + ms))).toEqual([true, false]);
 
   directory.advanceTo(1000 * sessionSeconds);
-  createDashLink(turn, 'fresh');
+  createDashLink(context, 'fresh');
   expect([...directory.dashPasses.keys()]).toEqual(['fresh']);
 });
 
 test('revoking a key ends its links and sessions', () => {
-  const { directory, turn, isSignedIn } = withLink();
-  createDashLink(turn, 'unused');
+  const { directory, context, isSignedIn } = withLink();
+  createDashLink(context, 'unused');
   signIn(directory, 'link', 'session');
-  revokeKey(turn, { id: 'key_1' });
+  revokeKey(context, { id: 'key_1' });
   expect(isSignedIn('session')).toBe(false);
   expect(() => signIn(directory, 'unused', 'second')).toThrow('dibs dash');
 });

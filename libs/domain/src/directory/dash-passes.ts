@@ -1,8 +1,8 @@
 import { Refusal } from '#contract/refusal';
 import type { Actor, KeyInfo } from '#contract/results';
-import { actorOf } from '../caller.js';
-import { type Instant, iso, secondsAfter } from '../time.js';
-import type { DirectoryTurn } from './administration.js';
+import { actorOf } from '../model/caller.js';
+import { type Instant, iso, secondsAfter } from '../model/time.js';
+import type { DirectoryContext } from './administration.js';
 import type { DashPass, Directory } from './directory.js';
 
 export const linkSeconds = 600;
@@ -10,7 +10,7 @@ export const sessionSeconds = 7 * 24 * 3600;
 
 const stream = 'dash';
 
-export function createDashLink({ directory, caller }: DirectoryTurn, secretHash: string): { expiresAt: string } {
+export function createDashLink({ directory, caller }: DirectoryContext, secretHash: string): { expiresAt: string } {
   const expiresAt = iso(secondsAfter(directory.now, linkSeconds));
   directory.record(stream, { type: 'DashLinkCreated', data: { secretHash, expiresAt } }, actorOf(caller));
   return { expiresAt };

@@ -1,23 +1,10 @@
-import type { InvitationInfo, LoginInfo } from '#contract/operations/people';
 import type { KeyInfo, MemberInfo, ProjectInfo } from '#contract/results';
-import type { KeyKind, Role } from '#contract/vocabulary';
-import { LogState, put, type Recorded, type Undo } from '../log-state.js';
-import { type Instant, iso } from '../time.js';
-import type { Roster } from '../turn.js';
+import type { Roster } from '../model/caller.js';
+import { LogState, put, type Recorded, type Undo } from '../model/log-state.js';
+import { type Instant, iso } from '../model/time.js';
+import type { DirectoryEvent, Invitation, Login } from './events.js';
 
 export const directoryLog = 'directory';
-
-export interface Invitation extends InvitationInfo {
-  codeHash: string;
-}
-
-/** A device that asks for the key with this hash to become a person key. */
-export interface Login extends LoginInfo {
-  id: string;
-  keyHash: string;
-  codeHash: string;
-  denied?: true;
-}
 
 /** A one-time link to the Dash, or a browser's session. It stands for the key that made it. */
 export interface DashPass {
@@ -25,23 +12,6 @@ export interface DashPass {
   keyId: string;
   expiresAt: Instant;
 }
-
-export type DirectoryEvent =
-  | { type: 'DashLinkCreated'; data: { secretHash: string; expiresAt: string } }
-  | { type: 'DashSignedIn'; data: { linkHash: string; secretHash: string; expiresAt: string } }
-  | { type: 'DashSignedOut'; data: { secretHash: string } }
-  | { type: 'MemberInvited'; data: Omit<Invitation, 'invitedBy'> }
-  | { type: 'InvitationRevoked'; data: { name: string } }
-  | { type: 'LoginRequested'; data: Login }
-  | { type: 'LoginDenied'; data: { keyHash: string } }
-  | { type: 'ProjectCreated'; data: { prefix: string } }
-  | { type: 'MemberAdded' | 'MemberRoleChanged'; data: { name: string; role: Role } }
-  | { type: 'MemberRemoved'; data: { name: string } }
-  | {
-      type: 'KeyCreated';
-      data: { id: string; keyHash: string; member: string; kind: KeyKind; project: string | null; name: string | null };
-    }
-  | { type: 'KeyRevoked'; data: { id: string } };
 
 /** The fold of the installation's own log: its projects, members and keys. */
 export class Directory extends LogState<DirectoryEvent> implements Roster {

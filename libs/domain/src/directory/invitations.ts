@@ -1,15 +1,16 @@
 import type { Arguments } from '#contract/operations';
 import type { InvitationInfo } from '#contract/operations/people';
 import { quoted, Refusal } from '#contract/refusal';
-import { actorOf } from '../caller.js';
-import { iso, secondsAfter } from '../time.js';
-import { type DirectoryTurn, newMemberName } from './administration.js';
-import type { Directory, Invitation } from './directory.js';
+import { actorOf } from '../model/caller.js';
+import { iso, secondsAfter } from '../model/time.js';
+import { type DirectoryContext, newMemberName } from './administration.js';
+import type { Directory } from './directory.js';
+import type { Invitation } from './events.js';
 
 const invitationSeconds = 7 * 24 * 60 * 60;
 
 export function inviteMember(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   args: Arguments<'invite_member'>,
   codeHash: string,
 ): InvitationInfo {
@@ -27,12 +28,12 @@ export function usableInvitations(directory: Directory): Invitation[] {
   );
 }
 
-export function listInvitations({ directory }: DirectoryTurn): { invitations: InvitationInfo[] } {
+export function listInvitations({ directory }: DirectoryContext): { invitations: InvitationInfo[] } {
   return { invitations: usableInvitations(directory).map(infoOf) };
 }
 
 export function revokeInvitation(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   { name }: Arguments<'revoke_invitation'>,
 ): InvitationInfo {
   const invitation = directory.invitations.get(name.trim().toLowerCase());

@@ -2,11 +2,12 @@ import type { Result } from '#contract/operations';
 import type { LoginInfo } from '#contract/operations/people';
 import { Refusal } from '#contract/refusal';
 import type { Actor } from '#contract/results';
-import { actorOf } from '../caller.js';
-import { systemActor } from '../log-state.js';
-import { iso, secondsAfter } from '../time.js';
-import { addMember, type DirectoryTurn, type MintedKey, recordKey } from './administration.js';
-import type { Directory, Login } from './directory.js';
+import { actorOf } from '../model/caller.js';
+import { systemActor } from '../model/log-state.js';
+import { iso, secondsAfter } from '../model/time.js';
+import { addMember, type DirectoryContext, type MintedKey, recordKey } from './administration.js';
+import type { Directory } from './directory.js';
+import type { Login } from './events.js';
 import { usableInvitations } from './invitations.js';
 
 const loginSeconds = 10 * 60;
@@ -43,7 +44,7 @@ export function describeLogin(directory: Directory, codeHash: string): LoginInfo
 }
 
 export function approveLogin(
-  { directory, caller }: DirectoryTurn,
+  { directory, caller }: DirectoryContext,
   codeHash: string,
   deny: boolean,
 ): Result<'approve_login'> {

@@ -7,30 +7,30 @@ import { acceptInvitation, approveLogin, loginState, startLogin } from './logins
 function installation() {
   const directory = new Directory();
   issueOwnerKey(directory, { id: 'key_owner', keyHash: 'owner' }, undefined);
-  const turn = { directory, caller: { member: 'owner', role: 'owner', keyId: 'key_owner', session: 'key_owner' } };
+  const context = { directory, caller: { member: 'owner', role: 'owner', keyId: 'key_owner', session: 'key_owner' } };
   const device = (name) => startLogin(directory, { id: `key_${name}`, keyHash: name }, `code-${name}`, 'laptop');
-  return { directory, turn, device, pass: (seconds) => directory.advanceTo(directory.now + seconds * 1000) };
+  return { directory, context, device, pass: (seconds) => directory.advanceTo(directory.now + seconds * 1000) };
 }
 
 test('the last owner can be neither removed nor demoted', () => {
-  const { directory, turn } = installation();
-  expect(() => removeMember(turn, { name: 'Owner' })).toThrow(/last owner/);
-  expect(() => setMemberRole(turn, { name: 'owner', role: 'auditor' })).toThrow(/last owner/);
-  addMember(directory, turn.caller, { name: 'successor', role: 'owner' });
-  removeMember(turn, { name: 'owner' });
+  const { directory, context } = installation();
+  expect(() => removeMember(context, { name: 'Owner' })).toThrow(/last owner/);
+  expect(() => setMemberRole(context, { name: 'owner', role: 'auditor' })).toThrow(/last owner/);
+  addMember(directory, context.caller, { name: 'successor', role: 'owner' });
+  removeMember(context, { name: 'owner' });
   expect(directory.keys.get('key_owner').revokedAt).not.toBeNull();
 });
 
 test('a login code works once, and for ten minutes', () => {
-  const { directory, turn, device, pass } = installation();
+  const { directory, context, device, pass } = installation();
   ['approved', 'denied', 'late'].forEach(device);
   pass(599);
-  approveLogin(turn, 'code-approved', false);
-  approveLogin(turn, 'code-denied', true);
+  approveLogin(context, 'code-approved', false);
+  approveLogin(context, 'code-denied', true);
   for (const used of ['code-approved', 'code-denied'])
-    expect(() => approveLogin(turn, used, false)).toThrow(/wrong, used or expired/);
+    expect(() => approveLogin(context, used, false)).toThrow(/wrong, used or expired/);
   pass(1);
-  expect(() => approveLogin(turn, 'code-late', false)).toThrow(/wrong, used or expired/);
+  expect(() => approveLogin(context, 'code-late', false)).toThrow(/wrong, used or expired/);
   expect(['approved', 'denied', 'late'].map((hash) => loginState(directory, hash).state)).toEqual([
     'approved',
     'denied',
@@ -43,14 +43,14 @@ test.each([
   ['is a week old', ({ pass }) => pass(7 * 86_400)],
   [
     'comes from a former owner',
-    ({ directory, turn }) => (
-      addMember(directory, turn.caller, { name: 'successor', role: 'owner' }),
-      removeMember(turn, { name: 'owner' })
+    ({ directory, context }) => (
+      addMember(directory, context.caller, { name: 'successor', role: 'owner' }),
+      removeMember(context, { name: 'owner' })
     ),
   ],
 ])('an invitation that %s admits nobody', (_, spoil) => {
   const site = installation();
-  inviteMember(site.turn, { name: 'newcomer', role: 'member' }, 'invitation');
+  inviteMember(site.context, { name: 'newcomer', role: 'member' }, 'invitation');
   spoil(site);
   site.device('second');
   expect(() => acceptInvitation(site.directory, 'invitation', 'code-second')).toThrow(

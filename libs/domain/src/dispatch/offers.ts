@@ -1,10 +1,9 @@
 import { countNames, type Counts, type Standing } from '#contract/results';
 import type { WorkKind } from '#contract/vocabulary';
-import type { Project } from '../project.js';
-import { isAuthor } from '../review/authors.js';
-import type { Turn } from '../turn.js';
-import type { IssueNode } from './issue-node.js';
-import type { Shelf } from './ready-queue.js';
+import { isAuthor } from '../claims/authors.js';
+import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import type { DecisionContext } from '../project/context.js';
+import type { Project } from '../project/project.js';
 
 export interface PullFilter {
   labels?: string[];
@@ -12,32 +11,36 @@ export interface PullFilter {
   allLanes: boolean;
 }
 
-export function isFreshWorkPaused({ settings, views }: Project): boolean {
-  return settings.reviewLimit !== null && views.ready.reviewCount >= settings.reviewLimit;
+export function isFreshWorkPaused({ settings, indexes }: Project): boolean {
+  return settings.reviewLimit !== null && indexes.ready.reviewCount >= settings.reviewLimit;
 }
 
-/** Where a shelf's issues count for this caller: the first that fits. */
-export function standingOfShelf(turn: Turn, shelf: Shelf, allLanes: boolean): Standing {
-  if (shelf.barrier === 'held') return 'held';
-  const isInOtherLane = !allLanes && shelf.lane !== null && shelf.lane !== turn.caller.member;
-  if (shelf.authors) return isInOtherLane || isAuthor(turn, shelf.authors) ? 'awaitingReview' : 'ready';
+/** Where a bucket's issues count for this caller: the first that fits. */
+export function standingOfBucket(context: DecisionContext, bucket: Bucket, allLanes: boolean): Standing {
+  if (bucket.barrier === 'held') return 'held';
+  const isInOtherLane = !allLanes && bucket.lane !== null && bucket.lane !== context.caller.member;
+  if (bucket.authors) return isInOtherLane || isAuthor(context, bucket.authors) ? 'awaitingReview' : 'ready';
   if (isInOtherLane) return 'otherLanes';
-  if (shelf.barrier === 'overlapping') return 'overlapping';
-  return isFreshWorkPaused(turn.project) ? 'paused' : 'ready';
+  if (bucket.barrier === 'overlapping') return 'overlapping';
+  return isFreshWorkPaused(context.project) ? 'paused' : 'ready';
 }
 
 /** What the caller is offered, in dispatch order. Valid until the next event. */
-export function* offers(turn: Turn, filter: PullFilter): Generator<IssueNode, undefined> {
-  const accepts = (shelf: Shelf): boolean =>
-    (filter.kind === 'any' || (filter.kind === 'review') === (shelf.authors !== null)) &&
-    standingOfShelf(turn, shelf, filter.allLanes) === 'ready';
-  for (const ticket of turn.project.views.ready.inOrder(accepts, filter.labels)) yield ticket.node;
+export function* offers(context: DecisionContext, filter: PullFilter): Generator<IssueNode, undefined> {
+  const accepts = (bucket: Bucket): boolean =>
+    (filter.kind === 'any' || (filter.kind === 'review') === (bucket.authors !== null)) &&
+    standingOfBucket(context, bucket, filter.allLanes) === 'ready';
+  for (const ticket of context.project.indexes.ready.inOrder(accepts, filter.labels)) yield ticket.node;
 }
 
-export function countsFor(turn: Turn, allLanes: boolean): Counts {
-  const { views } = turn.project;
-  const counts = { ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts), ...views.counts, ready: 0 };
-  for (const shelf of views.ready.shelves()) counts[standingOfShelf(turn, shelf, allLanes)] += shelf.all.size;
+export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
+  const { indexes } = context.project;
+  const counts = {
+    ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts),
+    ...indexes.counts,
+    ready: 0,
+  };
+  for (const bucket of indexes.ready.buckets()) counts[standingOfBucket(context, bucket, allLanes)] += bucket.all.size;
   return counts;
 }
 

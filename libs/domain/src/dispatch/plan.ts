@@ -1,11 +1,10 @@
 import type { Plan } from '#contract/results';
-import { mentionOf } from '../issues/describe.js';
-import { isOpen } from '../issues/issue.js';
-import { systemActor } from '../log-state.js';
-import type { Project } from '../project.js';
-import { issueVertex, keyOf, type Vertex, waitedOnBy } from './cycles.js';
-import type { IssueNode } from './issue-node.js';
-import type { Shelf } from './ready-queue.js';
+import { issueVertex, keyOf, type Vertex, waitedOnBy } from '../indexes/cycles.js';
+import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import { isOpen } from '../model/issue.js';
+import { systemActor } from '../model/log-state.js';
+import { mentionOf } from '../project/describe.js';
+import type { Project } from '../project/project.js';
 
 /** Keeps a plan of a huge backlog from stalling the queue. */
 const maxSimulationSteps = 50_000;
@@ -13,7 +12,7 @@ const [wavesShown, issuesShownPerWave, pathShown] = [10, 25, 50];
 
 /** Runs the real dispatcher forward, as if every issue took equally long, and takes it all back. */
 export function planOf(project: Project, agents = Infinity): Plan {
-  const open = Object.values(project.views.counts).reduce((sum, count) => sum + count);
+  const open = Object.values(project.indexes.counts).reduce((sum, count) => sum + count);
   const path = criticalPath(project);
   const { waves, complete } = project.dryRun(() => simulate(project, agents));
   const planned = waves.reduce((sum, wave) => sum + wave.length, 0);
@@ -33,21 +32,21 @@ export function planOf(project: Project, agents = Infinity): Plan {
 }
 
 function simulate(project: Project, agents: number): { waves: IssueNode[][]; complete: boolean } {
-  const lastStep = project.views.steps + maxSimulationSteps;
-  const isFree = (shelf: Shelf): boolean => shelf.barrier === null;
+  const lastStep = project.indexes.steps + maxSimulationSteps;
+  const isFree = (bucket: Bucket): boolean => bucket.barrier === null;
   const actor = { ...systemActor, session: 'plan' };
   const waves: IssueNode[][] = [];
 
-  for (let wave = project.claimed(); project.views.steps < lastStep; wave = []) {
-    while (wave.length < agents && project.views.steps < lastStep) {
-      const [next] = project.views.ready.inOrder(isFree);
+  for (let wave = project.claimed(); project.indexes.steps < lastStep; wave = []) {
+    while (wave.length < agents && project.indexes.steps < lastStep) {
+      const [next] = project.indexes.ready.inOrder(isFree);
       if (!next) break;
       const lease = { tokenHash: '', expiresAt: '9999-01-01T00:00:00Z', agent: {}, branch: '' };
       const reason = { via: 'next_batch', effectivePriority: 'none' } as const;
       project.recordOn(next.node.issue.identifier, { type: 'IssueClaimed', data: { ...lease, reason } }, actor);
       wave.push(next.node);
     }
-    if (wave.length === 0) return { waves, complete: project.views.steps < lastStep };
+    if (wave.length === 0) return { waves, complete: project.indexes.steps < lastStep };
     waves.push(wave);
     // Canceled rather than done, so that no issue waits for a merge.
     for (const { issue } of wave) {
@@ -80,13 +79,14 @@ export function criticalPath(project: Project): IssueNode[] {
         (best, next) => (lengthOf(next) > lengthOf(best) ? next : best),
         undefined,
       );
-      lengths.set(keyOf(vertex), lengthOf(longest) + Number(!vertex.isGate));
+      lengths.set(keyOf(vertex), lengthOf(longest) + Number(!vertex.isBlockerSet));
       if (longest) longestNext.set(keyOf(vertex), longest);
     }
     if (lengthOf(issueVertex(node)) > lengthOf(last)) last = issueVertex(node);
   }
 
   const path: IssueNode[] = [];
-  for (let vertex = last; vertex; vertex = longestNext.get(keyOf(vertex))) if (!vertex.isGate) path.push(vertex.node);
+  for (let vertex = last; vertex; vertex = longestNext.get(keyOf(vertex)))
+    if (!vertex.isBlockerSet) path.push(vertex.node);
   return path.reverse();
 }

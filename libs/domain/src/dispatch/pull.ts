@@ -4,13 +4,12 @@ import type { Arguments } from '#contract/operations';
 import type { EmptyPull, Pulled, Wave } from '#contract/results';
 import { claimSlotsLeft, recordClaim, requireClaimSlot } from '../claims/claims.js';
 import { grantOf, type GrantRef, roomForGrant, rulesFor } from '../claims/grants.js';
-import { liveClaimsOf } from '../claims/leases.js';
-import { type IssueRef, mentionOf, refOf } from '../issues/describe.js';
-import { PathIndex } from '../overlap/path-index.js';
-import type { Turn } from '../turn.js';
-import type { IssueNode } from './issue-node.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { PathIndex } from '../indexes/path-index.js';
+import { priorityOfRank } from '../indexes/rank.js';
+import { type DecisionContext, liveClaimsOf } from '../project/context.js';
+import { type IssueRef, mentionOf, refOf } from '../project/describe.js';
 import { countsFor, offers, type PullFilter, reasonFor } from './offers.js';
-import { priorityOfRank } from './rank.js';
 
 const previewSize = 4;
 const previewLookahead = 16;
@@ -20,36 +19,36 @@ const waveFrameBytes = 700;
 export type PulledRef = { grant: GrantRef } & Pick<Pulled, 'activeClaims' | 'rules' | 'wave'>;
 export type WaveRef = Omit<Wave, 'issues'> & { grants: GrantRef[]; peeked: IssueRef[] };
 
-export function nextIssue(turn: Turn, { labels, kind, allLanes }: PullFilter): PulledRef | EmptyPull {
-  const { project } = turn;
+export function nextIssue(context: DecisionContext, { labels, kind, allLanes }: PullFilter): PulledRef | EmptyPull {
+  const { project } = context;
   const filter = { labels, kind, allLanes };
-  requireClaimSlot(turn);
-  const [node] = offers(turn, filter);
+  requireClaimSlot(context);
+  const [node] = offers(context, filter);
   if (!node) {
-    const counts = countsFor(turn, allLanes);
+    const counts = countsFor(context, allLanes);
     return { issue: null, counts, reason: reasonFor(counts) };
   }
-  const grant = grantOf(project, node, recordClaim(turn, node, { via: 'next_issue', filter }));
+  const grant = grantOf(project, node, recordClaim(context, node, { via: 'next_issue', filter }));
   return {
     grant,
-    activeClaims: liveClaimsOf(turn).length,
+    activeClaims: liveClaimsOf(context).length,
     rules: rulesFor(project, node),
-    wave: preview(turn, filter),
+    wave: preview(context, filter),
   };
 }
 
 /** A peek claims the wave and takes that back, so that it shows exactly what a claim would get. */
 export function nextBatch(
-  turn: Turn,
+  context: DecisionContext,
   { n, claim, ...filter }: Arguments<'next_batch'>,
   extraBytesPerGrant = 0,
 ): WaveRef {
-  const { project } = turn;
+  const { project } = context;
   const rules = rulesFor(project, 'each');
-  const slots = claimSlotsLeft(turn);
+  const slots = claimSlotsLeft(context);
   const take = (): ReturnType<typeof claimWave> =>
     claimWave(
-      turn,
+      context,
       filter,
       Math.min(n, slots),
       limits.resultBytes - waveFrameBytes - jsonBytes(rules),
@@ -57,7 +56,7 @@ export function nextBatch(
     );
   const { claims, cappedBySize } = claim ? take() : project.dryRun(take);
 
-  const counts = countsFor(turn, filter.allLanes);
+  const counts = countsFor(context, filter.allLanes);
   const cappedBySession = slots < n && claims.length === slots;
   const whyEmpty = cappedBySession
     ? 'This agent session is at its claim cap, so finish or release an issue first.'
@@ -77,7 +76,7 @@ export function nextBatch(
 
 /** Each claim puts its files in flight before the next is chosen, so no two in a wave overlap. */
 function claimWave(
-  turn: Turn,
+  context: DecisionContext,
   filter: PullFilter,
   size: number,
   roomBytes: number,
@@ -85,20 +84,20 @@ function claimWave(
 ): { claims: { node: IssueNode; claimIn: number }[]; cappedBySize: boolean } {
   const claims = [];
   for (let room = roomBytes; claims.length < size;) {
-    const [node] = offers(turn, filter);
+    const [node] = offers(context, filter);
     if (!node) break;
-    room -= roomForGrant(turn.project, node) + extraBytesPerGrant;
+    room -= roomForGrant(context.project, node) + extraBytesPerGrant;
     if (room < 0 && claims.length > 0) return { claims, cappedBySize: true };
-    claims.push({ node, claimIn: recordClaim(turn, node, { via: 'next_batch', filter }) });
+    claims.push({ node, claimIn: recordClaim(context, node, { via: 'next_batch', filter }) });
   }
   return { claims, cappedBySize: false };
 }
 
-function preview(turn: Turn, filter: PullFilter): Pulled['wave'] {
+function preview(context: DecisionContext, filter: PullFilter): Pulled['wave'] {
   const chosen: IssueNode[] = [];
   const taken = new PathIndex<true>();
   let looked = 0;
-  for (const node of offers(turn, filter)) {
+  for (const node of offers(context, filter)) {
     const patterns = node.footprint?.role === 'wanted' ? node.footprint.patterns : [];
     if (patterns.every((pattern) => taken.overlapping(pattern).next().done)) {
       chosen.push(node);

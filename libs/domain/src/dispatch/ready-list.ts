@@ -1,6 +1,6 @@
-import type { Project } from '../project.js';
-import type { IssueNode } from './issue-node.js';
-import { dispatchOrder, type Place } from './rank.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { dispatchOrder, type Place } from '../indexes/rank.js';
+import type { Project } from '../project/project.js';
 
 export interface ReadyFilter {
   labels?: string[];
@@ -15,7 +15,7 @@ export function readyPage(
   after: Place | undefined,
   limit: number,
 ): { nodes: IssueNode[]; total: number; hasMore: boolean } {
-  const { ready, counts } = project.views;
+  const { ready, counts } = project.indexes;
   const isFiltered = filter.labels !== undefined || filter.matches !== undefined;
   const nodes: IssueNode[] = [];
   let [matching, hasMore] = [0, false];

@@ -1,26 +1,26 @@
 import type { Why } from '#contract/results';
-import { identifiersOf, someOf } from '../issues/describe.js';
-import { isOpen } from '../issues/issue.js';
-import type { Project } from '../project.js';
-import { isOwnSubmission } from '../review/authors.js';
-import { iso } from '../time.js';
-import type { Turn } from '../turn.js';
-import { inheritsFrom, overlapCause, parkedCause, waitsOn } from './causes.js';
-import { isHeld } from './dispatch-views.js';
-import type { IssueNode } from './issue-node.js';
-import { isFreshWorkPaused, standingOfShelf } from './offers.js';
-import { priorityOfRank, rankOf, reviewDueAt } from './rank.js';
-import { awaitsMerge, rankIn } from './wait-graph.js';
+import { isOwnSubmission } from '../claims/authors.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { priorityOfRank, rankOf, reviewDueAt } from '../indexes/rank.js';
+import { awaitsMerge, rankIn } from '../indexes/wait-graph.js';
+import { isOpen, isReserved } from '../model/issue.js';
+import { iso } from '../model/time.js';
+import { someOf } from '../model/words.js';
+import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/causes.js';
+import type { DecisionContext } from '../project/context.js';
+import { identifiersOf } from '../project/describe.js';
+import type { Project } from '../project/project.js';
+import { isFreshWorkPaused, standingOfBucket } from './offers.js';
 
-export function whyOf(turn: Turn, node: IssueNode, allLanes = false): Why {
-  turn.project.settle();
-  const standing = node.placement ? standingOfShelf(turn, node.placement.shelf, allLanes) : node.standing;
-  const keptBack = causes(turn, node, allLanes).filter((cause) => typeof cause === 'string');
-  return { standing, keptBack, ...rankOrigin(turn.project, node) };
+export function whyOf(context: DecisionContext, node: IssueNode, allLanes = false): Why {
+  context.project.settle();
+  const standing = node.placement ? standingOfBucket(context, node.placement.bucket, allLanes) : node.standing;
+  const keptBack = causes(context, node, allLanes).filter((cause) => typeof cause === 'string');
+  return { standing, keptBack, ...rankOrigin(context.project, node) };
 }
 
-function causes(turn: Turn, node: IssueNode, allLanes: boolean): (string | false | undefined)[] {
-  const { project, caller } = turn;
+function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (string | false | undefined)[] {
+  const { project, caller } = context;
   const { issue } = node;
   if (awaitsMerge(issue, project.settings))
     return ['It is done, but keeps its files and dependents until its branch is merged.'];
@@ -36,8 +36,9 @@ function causes(turn: Turn, node: IssueNode, allLanes: boolean): (string | false
     open.length > 0 && `It waits on ${someOf(open)}.`,
     unmerged.length > 0 && `It waits for the merge of ${someOf(unmerged)}.`,
     !issue.work && 'Only a person can do it.',
-    isHeld(issue, project.now) && `It is held for ${issue.hold!.member}'s worktree until ${iso(issue.hold!.until)}.`,
-    isOwnSubmission(turn, issue) && 'You submitted it, so someone else must review it.',
+    isReserved(issue, project.now) &&
+      `It is held for ${issue.reservation!.member}'s worktree until ${iso(issue.reservation!.until)}.`,
+    isOwnSubmission(context, issue) && 'You submitted it, so someone else must review it.',
     !allLanes &&
       issue.assignee !== null &&
       issue.assignee !== caller.member &&

@@ -1,7 +1,7 @@
 import type { Holder, Relation, Why } from '#contract/results';
 import { whyOf } from '../dispatch/why.js';
-import type { Turn } from '../turn.js';
-import { holderOf, type IssueRef, refOf, relationsOf } from './describe.js';
+import type { DecisionContext } from '../project/context.js';
+import { holderOf, type IssueRef, refOf, relationsOf } from '../project/describe.js';
 
 export interface DetailRef {
   issue: IssueRef;
@@ -15,8 +15,8 @@ export interface DetailRef {
   why: Why;
 }
 
-export function detailOf(turn: Turn, identifier: string): DetailRef {
-  const { project } = turn;
+export function detailOf(context: DecisionContext, identifier: string): DetailRef {
+  const { project } = context;
   const node = project.node(identifier);
   const { issue } = node;
   return {
@@ -28,6 +28,6 @@ export function detailOf(turn: Turn, identifier: string): DetailRef {
     reclaimCount: issue.reclaimCount,
     relations: relationsOf(project, node),
     ready: node.standing === 'ready',
-    why: whyOf(turn, node),
+    why: whyOf(context, node),
   };
 }

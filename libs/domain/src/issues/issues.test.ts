@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
+import { branchOf } from '../model/branch.js';
 import { TestQueue } from '../testing/test-queue.js';
-import { branchOf } from './branch.js';
 
 test('absent, null and empty values change nothing, and only clear empties a field', () => {
   const queue = new TestQueue();

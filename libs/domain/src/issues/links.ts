@@ -2,34 +2,37 @@ import { limits } from '#contract/limits';
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueSummary } from '#contract/results';
-import { cycleThroughBlocker, cycleThroughParent } from '../dispatch/cycles.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import type { LinkType } from '../events.js';
-import { emit, type Turn } from '../turn.js';
-import { summaryOf } from './describe.js';
+import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { type DecisionContext, emit } from '../project/context.js';
+import { summaryOf } from '../project/describe.js';
+import type { LinkType } from './events.js';
 
 const maxPathShown = 200;
 
-export function addRelation(turn: Turn, relation: Arguments<'add_relation'>): { issue: IssueSummary } {
-  return changeRelation(turn, relation, addLink);
+export function addRelation(context: DecisionContext, relation: Arguments<'add_relation'>): { issue: IssueSummary } {
+  return changeRelation(context, relation, addLink);
 }
 
-export function removeRelation(turn: Turn, relation: Arguments<'remove_relation'>): { issue: IssueSummary } {
-  return changeRelation(turn, relation, removeLink);
+export function removeRelation(
+  context: DecisionContext,
+  relation: Arguments<'remove_relation'>,
+): { issue: IssueSummary } {
+  return changeRelation(context, relation, removeLink);
 }
 
 function changeRelation(
-  turn: Turn,
+  context: DecisionContext,
   relation: Arguments<'add_relation'>,
   change: typeof addLink,
 ): { issue: IssueSummary } {
-  const [source, target] = [turn.project.node(relation.sourceId), turn.project.node(relation.targetId)];
-  if (relation.type === 'blocks') change(turn, target, 'blocked_by', source);
-  else change(turn, source, relation.type, target);
-  return { issue: summaryOf(turn.project, source) };
+  const [source, target] = [context.project.node(relation.sourceId), context.project.node(relation.targetId)];
+  if (relation.type === 'blocks') change(context, target, 'blocked_by', source);
+  else change(context, source, relation.type, target);
+  return { issue: summaryOf(context.project, source) };
 }
 
-export function addLink(turn: Turn, node: IssueNode, type: LinkType, target: IssueNode): void {
+export function addLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
   if (isLinked(node, type, target)) return;
   if (type === 'blocked_by') refuseCycle(cycleThroughBlocker(node, target));
   if (node === target) throw new Refusal('INVALID', 'An issue cannot be linked to itself. Name two different issues.');
@@ -38,21 +41,21 @@ export function addLink(turn: Turn, node: IssueNode, type: LinkType, target: Iss
     const message = `${full.issue.identifier} is at the limit of ${limits.links} links. Remove some, or link a parent instead.`;
     throw new Refusal('TOO_LARGE', message);
   }
-  emit(turn, node, { type: 'LinkAdded', data: { type, target: target.issue.identifier } });
+  emit(context, node, { type: 'LinkAdded', data: { type, target: target.issue.identifier } });
 }
 
-export function removeLink(turn: Turn, node: IssueNode, type: LinkType, target: IssueNode): void {
+export function removeLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
   if (isLinked(node, type, target))
-    emit(turn, node, { type: 'LinkRemoved', data: { type, target: target.issue.identifier } });
+    emit(context, node, { type: 'LinkRemoved', data: { type, target: target.issue.identifier } });
 }
 
-export function setParent(turn: Turn, node: IssueNode, parent: IssueNode | undefined): void {
+export function setParent(context: DecisionContext, node: IssueNode, parent: IssueNode | undefined): void {
   if (node.parent === parent) return;
   const reparent = (to: IssueNode | undefined): number =>
-    emit(turn, node, { type: 'IssueEdited', data: { parent: to?.issue.identifier ?? null } });
+    emit(context, node, { type: 'IssueEdited', data: { parent: to?.issue.identifier ?? null } });
   if (parent) {
     // The old parent's edges would show cycles that the move itself breaks.
-    const cycle = turn.project.dryRun(() => {
+    const cycle = context.project.dryRun(() => {
       if (node.parent) reparent(undefined);
       return cycleThroughParent(node, parent);
     });

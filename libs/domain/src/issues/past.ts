@@ -1,10 +1,11 @@
 import type { Settings } from '#contract/settings';
-import { ownRank } from '../dispatch/rank.js';
-import type { IssueEvent } from '../events.js';
-import type { Recorded } from '../log-state.js';
-import type { Instant } from '../time.js';
-import { type IssueRef, summaryWith } from './describe.js';
-import { evolve, isOpen, type Issue } from './issue.js';
+import { ownRank } from '../indexes/rank.js';
+import { isOpen, type Issue } from '../model/issue.js';
+import type { Recorded } from '../model/log-state.js';
+import type { Instant } from '../model/time.js';
+import type { IssueEvent } from '../project/catalogue.js';
+import { type IssueRef, summaryWith } from '../project/describe.js';
+import { evolve } from '../project/evolve.js';
 
 /** An issue as its own stream tells it. Inherited priority depends on other streams, and is left out. */
 export class PastIssue {

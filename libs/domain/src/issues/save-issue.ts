@@ -1,38 +1,39 @@
 import { instantOf } from '#contract/fields';
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
-import { actorOf } from '../caller.js';
 import { requireHolder, requireMayForce } from '../claims/fence.js';
 import { lapseIfDue } from '../claims/leases.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import type { IssueFields } from '../events.js';
-import { passFilingGates } from '../filing/gates.js';
+import { keepAsComment } from '../comments/comments.js';
+import { passFilingChecks } from '../filing/checks.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { actorOf } from '../model/caller.js';
+import { isOpen, type Issue } from '../model/issue.js';
+import { normalizePaths } from '../model/paths.js';
+import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
-import { normalizePaths } from '../overlap/touches.js';
-import { iso } from '../time.js';
-import { emit, requireWorker, type Turn } from '../turn.js';
-import { keepAsComment } from './comments.js';
-import { identifiersOf, type IssueRef, refOf } from './describe.js';
-import { isOpen, type Issue } from './issue.js';
+import { type DecisionContext, emit, requireWorker } from '../project/context.js';
+import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
+import type { IssueFields } from './events.js';
 import { addLink, removeLink, setParent } from './links.js';
 import { changeStatus } from './status.js';
 
-export type SaveIssue = Arguments<'save_issue'>;
+type SaveIssue = Arguments<'save_issue'>;
 
-export function saveIssue(turn: Turn, args: SaveIssue): { issue: IssueRef; unblocked?: string[] } {
-  const { project } = turn;
-  requireMayForce(turn, args.force);
+export function saveIssue(context: DecisionContext, args: SaveIssue): { issue: IssueRef; unblocked?: string[] } {
+  const { project } = context;
+  requireMayForce(context, args.force);
   requireStatusFor(args);
-  const node = args.identifier === undefined ? create(turn, args) : edit(turn, project.node(args.identifier), args);
+  const node =
+    args.identifier === undefined ? create(context, args) : edit(context, project.node(args.identifier), args);
 
-  if (args.parent !== undefined) setParent(turn, node, project.node(args.parent));
-  for (const blocker of args.blockedBy ?? []) addLink(turn, node, 'blocked_by', project.node(blocker));
+  if (args.parent !== undefined) setParent(context, node, project.node(args.parent));
+  for (const blocker of args.blockedBy ?? []) addLink(context, node, 'blocked_by', project.node(blocker));
 
   project.settle();
-  if (args.status !== undefined) changeStatus(turn, node, args.status, args);
-  else keepAsComment(turn, node, args.note);
+  if (args.status !== undefined) changeStatus(context, node, args.status, args);
+  else keepAsComment(context, node, args.note);
   const unblocked = identifiersOf(project.settle());
-  if (args.touches) announceCollisions(turn, node);
+  if (args.touches) announceCollisions(context, node);
   return { issue: refOf(project, node), ...(args.status !== undefined && !isOpen(node.issue) && { unblocked }) };
 }
 
@@ -50,7 +51,7 @@ function requireStatusFor(args: SaveIssue): void {
   }
 }
 
-function create(turn: Turn, args: SaveIssue): IssueNode {
+function create(context: DecisionContext, args: SaveIssue): IssueNode {
   const { title, noDependency } = args;
   if (title === undefined) {
     throw new Refusal('INVALID', 'Send a "title" to create an issue, or an "identifier" to change one.', {
@@ -60,30 +61,30 @@ function create(turn: Turn, args: SaveIssue): IssueNode {
   if (args.claimToken !== undefined && args.status !== undefined && args.status !== 'todo') {
     throw new Refusal('INVALID', 'Without an "identifier" this would create an issue. Send that of the one you hold.');
   }
-  const fields = sentFields(turn, args);
-  passFilingGates(turn, title, args);
-  const identifier = turn.project.nextIdentifier;
+  const fields = sentFields(context, args);
+  passFilingChecks(context, title, args);
+  const identifier = context.project.nextIdentifier;
   const data = { title, status: 'todo' as const, ...fields, noDependency };
-  turn.project.recordOn(identifier, { type: 'IssueCreated', data }, actorOf(turn.caller));
-  return turn.project.node(identifier);
+  context.project.recordOn(identifier, { type: 'IssueCreated', data }, actorOf(context.caller));
+  return context.project.node(identifier);
 }
 
-function edit(turn: Turn, node: IssueNode, args: SaveIssue): IssueNode {
-  lapseIfDue(turn.project, node);
-  if (args.claimToken !== undefined) requireHolder(turn, node, args.claimToken);
+function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): IssueNode {
+  lapseIfDue(context.project, node);
+  if (args.claimToken !== undefined) requireHolder(context, node, args.claimToken);
   requireRevision(node.issue, args.expectedRevision);
 
-  const changes = { ...clearedFields(args), ...sentFields(turn, args) };
+  const changes = { ...clearedFields(args), ...sentFields(context, args) };
   const data = Object.fromEntries(
     Object.entries(changes).filter(([name, value]) => differs(node.issue, name as keyof IssueFields, value)),
   );
-  if (Object.keys(data).length > 0) emit(turn, node, { type: 'IssueEdited', data });
+  if (Object.keys(data).length > 0) emit(context, node, { type: 'IssueEdited', data });
 
-  if (args.clear?.includes('parent') && args.parent === undefined) setParent(turn, node, undefined);
+  if (args.clear?.includes('parent') && args.parent === undefined) setParent(context, node, undefined);
   if (args.clear?.includes('blockedBy')) {
-    const kept = new Set(args.blockedBy?.map((identifier) => turn.project.node(identifier)));
+    const kept = new Set(args.blockedBy?.map((identifier) => context.project.node(identifier)));
     for (const blocker of [...(node.blockers ?? [])])
-      if (!kept.has(blocker)) removeLink(turn, node, 'blocked_by', blocker);
+      if (!kept.has(blocker)) removeLink(context, node, 'blocked_by', blocker);
   }
   return node;
 }
@@ -98,14 +99,14 @@ function requireRevision(issue: Issue, expected: number | undefined): void {
   );
 }
 
-function sentFields(turn: Turn, args: SaveIssue): Partial<IssueFields> {
+function sentFields(context: DecisionContext, args: SaveIssue): Partial<IssueFields> {
   const fields: Partial<IssueFields> = {};
   if (args.title !== undefined) fields.title = args.title;
   if (args.body !== undefined) fields.body = args.body;
   if (args.priority !== undefined) fields.priority = args.priority;
   if (args.work !== undefined) fields.work = args.work;
   if (args.labels !== undefined) fields.labels = [...new Set(args.labels)];
-  if (args.assignee !== undefined) fields.assignee = requireWorker(turn.roster, args.assignee);
+  if (args.assignee !== undefined) fields.assignee = requireWorker(context.roster, args.assignee);
   if (args.touches !== undefined) fields.touches = normalizePaths(args.touches, 'touches');
   if (args.dueAt !== undefined) fields.dueAt = iso(instantOf(args.dueAt));
   return fields;

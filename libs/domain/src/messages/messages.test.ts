@@ -9,10 +9,10 @@ test('a message reaches a session, a member or all, and is unread once', () => {
   const queue = new TestQueue({}, ['owner', 'second']);
   const [sender, mine, theirs] = [queue.agent('sender'), queue.agent('mine'), queue.agent('theirs', 'second')];
   for (const to of [mine.session, 'second', 'all']) sender.call('send_message', { to, body: `for ${to}` });
-  expect([sender, mine, theirs].map(({ turn }) => unreadCount(turn))).toEqual([0, 2, 2]);
+  expect([sender, mine, theirs].map(({ context }) => unreadCount(context))).toEqual([0, 2, 2]);
   expect(read(queue, mine)).toEqual([`for ${mine.session}`, 'for all']);
   expect(read(queue, theirs)).toEqual(['for second', 'for all']);
-  expect([unreadCount(mine.turn), read(queue, mine), read(queue, mine, '0').length]).toEqual([0, [], 2]);
+  expect([unreadCount(mine.context), read(queue, mine), read(queue, mine, '0').length]).toEqual([0, [], 2]);
   expect(sender.refusal('send_message', { to: 'nobody', body: 'hello' }).code).toBe('NOT_FOUND');
 });
 

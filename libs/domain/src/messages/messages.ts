@@ -1,11 +1,10 @@
 import type { Arguments } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
-import { actorOf } from '../caller.js';
-import { liveClaimsOf } from '../claims/leases.js';
-import { systemActor } from '../log-state.js';
-import type { Project } from '../project.js';
-import type { Turn } from '../turn.js';
-import type { Letter } from './mailboxes.js';
+import { actorOf } from '../model/caller.js';
+import { systemActor } from '../model/log-state.js';
+import { type DecisionContext, liveClaimsOf } from '../project/context.js';
+import type { Project } from '../project/project.js';
+import type { Letter } from './events.js';
 
 /** A new agent session is not shown older messages to its member or to all as unread. */
 const broadcastLifeMs = 24 * 60 * 60 * 1000;
@@ -14,10 +13,14 @@ const messageFieldBytes = 300;
 
 const streamOf = (project: Project): string => `messages-${project.prefix}`;
 
-export function sendMessage(turn: Turn, { to, body }: Arguments<'send_message'>): { messageIn: number } {
-  const data = { ...recipientOf(turn, to.trim()), body };
+export function sendMessage(context: DecisionContext, { to, body }: Arguments<'send_message'>): { messageIn: number } {
+  const data = { ...recipientOf(context, to.trim()), body };
   return {
-    messageIn: turn.project.record(streamOf(turn.project), { type: 'MessageSent', data }, actorOf(turn.caller)),
+    messageIn: context.project.record(
+      streamOf(context.project),
+      { type: 'MessageSent', data },
+      actorOf(context.caller),
+    ),
   };
 }
 
@@ -27,17 +30,20 @@ export function postNotice(project: Project, identifier: string, body: string): 
   project.record(streamOf(project), { type: 'MessageSent', data }, systemActor);
 }
 
-export function unreadCount(turn: Turn): number {
-  const hasNone = turn.project.mailboxes.lettersByAddress.size === 0 || turn.caller.role === 'auditor';
-  return hasNone ? 0 : lettersFor(turn, undefined).length;
+export function unreadCount(context: DecisionContext): number {
+  const hasNone = context.project.mailboxes.lettersByAddress.size === 0 || context.caller.role === 'auditor';
+  return hasNone ? 0 : lettersFor(context, undefined).length;
 }
 
 /** The next page of the caller's messages: the unread ones, or all after a position. Reading marks them as read. */
-export function readMessages(turn: Turn, after: number | undefined): { messagesIn: number[]; upTo: number } {
-  const { project, caller } = turn;
+export function readMessages(
+  context: DecisionContext,
+  after: number | undefined,
+): { messagesIn: number[]; upTo: number } {
+  const { project, caller } = context;
   const page: AddressedLetter[] = [];
   let room = pageBytes;
-  for (const letter of lettersFor(turn, after)) {
+  for (const letter of lettersFor(context, after)) {
     room -= letter.bytes + messageFieldBytes;
     if (room < 0 && page.length > 0) break;
     page.push(letter);
@@ -53,11 +59,11 @@ export function readMessages(turn: Turn, after: number | undefined): { messagesI
 
 type AddressedLetter = Letter & { address: string };
 
-function lettersFor(turn: Turn, after: number | undefined): AddressedLetter[] {
-  const { project, caller } = turn;
+function lettersFor(context: DecisionContext, after: number | undefined): AddressedLetter[] {
+  const { project, caller } = context;
   const { mailboxes } = project;
   const broadcasts = ['all', `member:${caller.member}`];
-  const own = [`session:${caller.session}`, ...liveClaimsOf(turn).map(({ issue }) => `issue:${issue.identifier}`)];
+  const own = [`session:${caller.session}`, ...liveClaimsOf(context).map(({ issue }) => `issue:${issue.identifier}`)];
   const isAuditor = caller.role === 'auditor';
 
   const found: AddressedLetter[] = [];
@@ -78,7 +84,7 @@ function lettersFor(turn: Turn, after: number | undefined): AddressedLetter[] {
   return found.sort((a, b) => a.position - b.position);
 }
 
-function recipientOf({ project, roster }: Turn, to: string): { to: string; address: string } {
+function recipientOf({ project, roster }: DecisionContext, to: string): { to: string; address: string } {
   if (to.toLowerCase() === 'all') return { to: 'all', address: 'all' };
   const identifier = project.find(to)?.issue.identifier;
   if (identifier !== undefined) return { to: identifier, address: `issue:${identifier}` };

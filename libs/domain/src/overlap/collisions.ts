@@ -1,17 +1,18 @@
 import type { Overlap } from '#contract/results';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { isInFlight } from '../dispatch/wait-graph.js';
-import { someOf } from '../issues/describe.js';
-import { systemActor } from '../log-state.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { isInFlight } from '../indexes/wait-graph.js';
 import { postNotice } from '../messages/messages.js';
-import type { Project } from '../project.js';
-import type { Turn } from '../turn.js';
+import { systemActor } from '../model/log-state.js';
+import { someOf } from '../model/words.js';
+import type { DecisionContext } from '../project/context.js';
+import type { Project } from '../project/project.js';
+import { sightingsOf } from './events.js';
 
 const maxPathsNamed = 20;
 
 /** The other work in flight that an issue in flight overlaps, with the paths at stake. */
 export function overlapsOf(project: Project, node: IssueNode): Overlap[] {
-  const { overlap } = project.views;
+  const { overlap } = project.indexes;
   if (node.footprint?.role !== 'flying') return [];
   const pathsByIssue = new Map<string, Set<string>>();
   for (const { other, paths } of overlap.collisions(node)) {
@@ -27,7 +28,7 @@ export function overlapsOf(project: Project, node: IssueNode): Overlap[] {
 }
 
 /** Tells both holders, once for each pair. */
-export function announceCollisions({ project }: Turn, node: IssueNode): void {
+export function announceCollisions({ project }: DecisionContext, node: IssueNode): void {
   if (!isInFlight(node.issue)) return;
   for (const { with: identifier, paths } of overlapsOf(project, node)) {
     const other = project.node(identifier);
@@ -35,7 +36,8 @@ export function announceCollisions({ project }: Turn, node: IssueNode): void {
       [node, other],
       [other, node],
     ] as const;
-    if (pairs.every(([a, b]) => !isInFlight(a.issue) || a.issue.collisions.includes(b.issue.identifier))) continue;
+    if (pairs.every(([a, b]) => !isInFlight(a.issue) || sightingsOf(a.issue).collisions.includes(b.issue.identifier)))
+      continue;
     for (const [{ issue }, { issue: rival }] of pairs) {
       if (!isInFlight(issue)) continue;
       project.recordOn(

@@ -1,15 +1,13 @@
 import { instantOf } from '#contract/fields';
 import type { Arguments } from '#contract/operations';
 import type { WorktreesNoted } from '#contract/results';
-import { isHeld } from '../dispatch/dispatch-views.js';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import type { MergeState } from '../events.js';
-import { identifiersOf } from '../issues/describe.js';
-import { isOpen, type Issue } from '../issues/issue.js';
-import { iso, secondsAfter } from '../time.js';
-import { emit, type Turn } from '../turn.js';
-import { type CheckoutReport, isSameReporter, type Reporter, withReport } from './checkouts.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { isOpen, isReserved, type Issue, type MergeState } from '../model/issue.js';
+import { iso, secondsAfter } from '../model/time.js';
+import { type DecisionContext, emit } from '../project/context.js';
+import { identifiersOf } from '../project/describe.js';
 import { announceCollisions, overlapsOf } from './collisions.js';
+import { type CheckoutReport, isSameReporter, type Reporter, sightingsOf, withReport } from './events.js';
 
 type Report = Arguments<'report_worktrees'>['worktrees'][number];
 
@@ -17,9 +15,12 @@ const maxUnconfirmed = 100;
 const recentCommitMs = 24 * 60 * 60 * 1000;
 
 /** A worktree of an unknown issue is passed over: one stray branch must not void the whole report. */
-export function reportWorktrees(turn: Turn, { worktrees, checkout }: Arguments<'report_worktrees'>): WorktreesNoted {
-  const { project } = turn;
-  const { member, session } = turn.caller;
+export function reportWorktrees(
+  context: DecisionContext,
+  { worktrees, checkout }: Arguments<'report_worktrees'>,
+): WorktreesNoted {
+  const { project } = context;
+  const { member, session } = context.caller;
   const nodes = new Set<IssueNode>();
   const unknown: string[] = [];
   for (const report of worktrees) {
@@ -27,16 +28,16 @@ export function reportWorktrees(turn: Turn, { worktrees, checkout }: Arguments<'
     if (!node) unknown.push(report.identifier);
     else if (speaksFor(member, node.issue)) {
       nodes.add(node);
-      noteReport(turn, node, report, { member, session, checkout });
-      holdIfActive(turn, node, report);
+      noteReport(context, node, report, { member, session, checkout });
+      reserveIfActive(context, node, report);
     }
   }
-  for (const node of nodes) announceCollisions(turn, node);
+  for (const node of nodes) announceCollisions(context, node);
   const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>
     status === 'done' && merge === 'unmerged' && handedOver ? [{ identifier, commit: handedOver.commit }] : [],
   );
   return {
-    held: identifiersOf([...nodes].filter((node) => isHeld(node.issue, project.now))),
+    held: identifiersOf([...nodes].filter((node) => isReserved(node.issue, project.now))),
     overlaps: [...nodes].flatMap((node) => overlapsOf(project, node)),
     unknown: unknown.slice(0, 20),
     ...(checkout !== undefined && { unconfirmed: unconfirmed.slice(-maxUnconfirmed) }),
@@ -49,37 +50,42 @@ function speaksFor(member: string, { status, submission, claim }: Issue): boolea
   return !claim || claim.member === member;
 }
 
-function noteReport(turn: Turn, node: IssueNode, report: Report, reporter: Reporter): void {
+function noteReport(context: DecisionContext, node: IssueNode, report: Report, reporter: Reporter): void {
   const { issue } = node;
   const merge = mergeStateAfter(issue, report, reporter);
   const mergeChange = merge !== null && merge !== issue.merge ? { merge } : undefined;
   if (!isOpen(issue) && merge !== 'unmerged') {
     const data = { ...(issue.changedFiles.length > 0 && { changedFiles: [] }), ...mergeChange };
-    if (Object.keys(data).length > 0) emit(turn, node, { type: 'WorktreeReported', data });
+    if (Object.keys(data).length > 0) emit(context, node, { type: 'WorktreeReported', data });
     return;
   }
 
-  const before = issue.checkouts.find((other) => isSameReporter(other, reporter));
+  const before = sightingsOf(issue).checkouts.find((other) => isSameReporter(other, reporter));
   const files = report.changedFiles ? normalized(report.changedFiles) : (before?.files ?? []);
   const unmerged = report.merged === undefined ? (before?.unmerged ?? false) : !report.merged;
   const isNews = before
     ? before.unmerged !== unmerged || !areEqual(before.files, files)
     : isWorthKeeping(issue, { ...reporter, files, unmerged });
-  const reports = isNews ? withReport(issue.checkouts, { ...reporter, files, unmerged }) : issue.checkouts;
+  const reports = isNews
+    ? withReport(sightingsOf(issue).checkouts, { ...reporter, files, unmerged })
+    : sightingsOf(issue).checkouts;
   // After a new claim, the earlier files stay until a report lists the present ones.
   const isListed = report.changedFiles !== undefined && (isNews || reports.length === 0);
   const all = isListed ? [...new Set(reports.flatMap((one) => one.files))].sort() : issue.changedFiles;
   const filesChange = areEqual(all, issue.changedFiles) ? undefined : { changedFiles: all };
   if (!isNews && !mergeChange && !filesChange) return;
   const from = { checkout: reporter.checkout, unmerged, ...(!areEqual(files, all) && { files }) };
-  emit(turn, node, { type: 'WorktreeReported', data: { ...filesChange, ...mergeChange, from } });
+  emit(context, node, { type: 'WorktreeReported', data: { ...filesChange, ...mergeChange, from } });
 }
 
 /** Sessions come and go in one checkout, so one that only repeats what is known would leave a stale copy. */
 function isWorthKeeping(issue: Issue, { checkout, files, unmerged }: CheckoutReport): boolean {
   if (checkout !== undefined) return unmerged || files.length > 0;
-  const known = new Set(issue.checkouts.flatMap((report) => report.files));
-  return files.some((file) => !known.has(file)) || (unmerged && !issue.checkouts.some((report) => report.unmerged));
+  const known = new Set(sightingsOf(issue).checkouts.flatMap((report) => report.files));
+  return (
+    files.some((file) => !known.has(file)) ||
+    (unmerged && !sightingsOf(issue).checkouts.some((report) => report.unmerged))
+  );
 }
 
 function normalized(files: string[]): string[] {
@@ -102,7 +108,9 @@ function mergeStateAfter(issue: Issue, report: Report, reporter: Reporter): Merg
   if (!merged) return issue.merge ?? 'unmerged';
   // A report that lists no files describes no checkout. It is the caller's word on the issue as a whole.
   const isVerdict = report.changedFiles === undefined;
-  const doubters = issue.checkouts.filter((other) => other.unmerged && !maySpeakFor(issue, reporter, other));
+  const doubters = sightingsOf(issue).checkouts.filter(
+    (other) => other.unmerged && !maySpeakFor(issue, reporter, other),
+  );
   return isVerdict || doubters.length === 0 ? 'merged' : issue.merge;
 }
 
@@ -112,18 +120,19 @@ function maySpeakFor(issue: Issue, reporter: Reporter, other: Reporter): boolean
   return isSameReporter(reporter, other) || (!isOpen(issue) && !areBothNamed && reporter.member === other.member);
 }
 
-function holdIfActive(turn: Turn, node: IssueNode, report: Report): void {
-  const { now, settings } = turn.project;
+function reserveIfActive(context: DecisionContext, node: IssueNode, report: Report): void {
+  const { now, settings } = context.project;
   const { issue } = node;
   const [committedAt, changedAt] = [report.lastCommitAt, report.lastChangeAt].map((at) =>
     at === undefined ? -Infinity : instantOf(at),
   );
   if (issue.claim || !isOpen(issue) || !(report.dirty || committedAt! > now - recentCommitMs)) return;
 
+  const { activitySeenAt } = sightingsOf(issue);
   const activityAt = Math.max(committedAt!, changedAt!);
-  if (issue.activitySeenAt !== null && activityAt <= issue.activitySeenAt) return;
+  if (activitySeenAt !== null && activityAt <= activitySeenAt) return;
   const until = iso(secondsAfter(now, settings.holdSeconds));
-  emit(turn, node, {
+  emit(context, node, {
     type: 'HoldPlaced',
     data: { until, activityAt: iso(activityAt === -Infinity ? now : activityAt) },
   });

@@ -1,12 +1,12 @@
 import type { IssueCard } from '#contract/operations/dash';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { priorityOfRank } from '../dispatch/rank.js';
-import { rankIn } from '../dispatch/wait-graph.js';
-import { holderOf, mentionOf } from '../issues/describe.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { priorityOfRank } from '../indexes/rank.js';
+import { rankIn } from '../indexes/wait-graph.js';
+import { holderOf, mentionOf } from '../project/describe.js';
 
 const labelsShown = 4;
 
-/** The project's views must be settled. */
+/** The project's indexes must be settled. */
 export function cardOf(node: IssueNode): IssueCard {
   const { priority, labels, assignee, work, claim } = node.issue;
   const rank = rankIn(node.demand);

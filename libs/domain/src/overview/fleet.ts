@@ -1,29 +1,30 @@
 import type { AgentSession, Concern, Fleet, HeldIssue } from '#contract/operations/dash';
-import type { IssueNode } from '../dispatch/issue-node.js';
 import { countsFor } from '../dispatch/offers.js';
-import { reviewDueAt } from '../dispatch/rank.js';
-import { mentionOf, someOf } from '../issues/describe.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { reviewDueAt } from '../indexes/rank.js';
+import { iso } from '../model/time.js';
+import { someOf } from '../model/words.js';
 import { overlapsOf } from '../overlap/collisions.js';
-import type { Project } from '../project.js';
-import { iso } from '../time.js';
-import type { Turn } from '../turn.js';
+import type { DecisionContext } from '../project/context.js';
+import { mentionOf } from '../project/describe.js';
+import type { Project } from '../project/project.js';
 import { cardOf } from './cards.js';
-import type { Census, Group } from './census.js';
+import type { Group, OverviewIndex } from './overview-index.js';
 import { reopenCommand } from './reopen.js';
 
 export type HeldRef = Omit<HeldIssue, 'checkpoint'> & { checkpointIn: number | null };
 
 const [claimsShown, concernsShownPerKind, reviewsExamined] = [200, 8, 500];
 
-export function fleetOf(turn: Turn, census: Census): Fleet<HeldRef> {
-  const { project } = turn;
-  const counts = countsFor(turn, true);
+export function fleetOf(context: DecisionContext, overview: OverviewIndex): Fleet<HeldRef> {
+  const { project } = context;
+  const counts = countsFor(context, true);
   const claimed = project.claimed().slice(0, claimsShown);
   return {
     isEmpty: project.issueCount === 0,
     counts,
     leaseSeconds: project.settings.leaseSeconds,
-    ...concernsOf(project, census, claimed),
+    ...concernsOf(project, overview, claimed),
     sessions: sessionsOf(claimed),
     moreClaims: counts.claimed - claimed.length,
   };
@@ -42,18 +43,24 @@ function sessionsOf(claimed: IssueNode[]): AgentSession<HeldRef>[] {
   return [...sessions.values()].sort((a, b) => a.member.localeCompare(b.member) || a.session.localeCompare(b.session));
 }
 
-function concernsOf(project: Project, census: Census, claimed: IssueNode[]): Pick<Fleet, 'concerns' | 'moreConcerns'> {
+function concernsOf(
+  project: Project,
+  overview: OverviewIndex,
+  claimed: IssueNode[],
+): Pick<Fleet, 'concerns' | 'moreConcerns'> {
   const concerns: Concern[] = [];
   let total = 0;
   const add = (kind: Concern['kind'], from: Group | IssueNode[], detailOf: (node: IssueNode) => string): void => {
-    const nodes = Array.isArray(from) ? from.slice(0, concernsShownPerKind) : census.first(from, concernsShownPerKind);
-    total += Array.isArray(from) ? from.length : census.size(from);
+    const nodes = Array.isArray(from)
+      ? from.slice(0, concernsShownPerKind)
+      : overview.first(from, concernsShownPerKind);
+    total += Array.isArray(from) ? from.length : overview.size(from);
     concerns.push(...nodes.map((node) => ({ kind, issue: mentionOf(node), detail: detailOf(node) })));
   };
-  const reviews = census.first('review', reviewsExamined);
+  const reviews = overview.first('review', reviewsExamined);
   const dueAt = ({ issue }: IssueNode): number => reviewDueAt(issue, project.settings);
   const collides = (node: IssueNode): boolean =>
-    node.footprint?.role === 'flying' && !project.views.overlap.collisions(node).next().done;
+    node.footprint?.role === 'flying' && !project.indexes.overlap.collisions(node).next().done;
 
   add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
     const overlaps = overlapsOf(project, node);
@@ -65,7 +72,7 @@ function concernsOf(project: Project, census: Census, claimed: IssueNode[]): Pic
     (node) => `Its review was due at ${iso(dueAt(node))}.`,
   );
   add('lapses', 'lapsing', ({ issue }) => `${issue.lapsesInARow} leases in a row ended without a checkpoint.`);
-  add('parked', 'blocked', ({ issue }) => issue.parking?.reason ?? '');
+  add('parked', 'parked', ({ issue }) => issue.parking?.reason ?? '');
   add('needsPerson', 'needsPerson', () => 'Nothing holds it back, and only a person can do it.');
   return { concerns, moreConcerns: total - concerns.length };
 }

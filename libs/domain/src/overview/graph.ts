@@ -1,22 +1,22 @@
 import type { GraphEdge, GraphView } from '#contract/operations/dash';
-import type { IssueNode } from '../dispatch/issue-node.js';
 import { criticalPath } from '../dispatch/plan.js';
-import { isOpen } from '../issues/issue.js';
-import { byNumber, type Project } from '../project.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { isOpen } from '../model/issue.js';
+import { byNumber, type Project } from '../project/project.js';
 import { cardOf } from './cards.js';
-import type { Census } from './census.js';
+import type { OverviewIndex } from './overview-index.js';
 
 const [issuesShown, edgesShown, overlapsPerIssue] = [120, 400, 10];
 /** The critical path costs a walk over every issue, so a larger project gets that of the issues shown. */
 const maxIssuesWalked = 2000;
 
-export function graphOf(project: Project, census: Census, around: IssueNode | undefined): GraphView {
+export function graphOf(project: Project, overview: OverviewIndex, around: IssueNode | undefined): GraphView {
   project.settle();
   const wholePath = project.nodes.size <= maxIssuesWalked ? criticalPath(project) : undefined;
   const onPath = wholePath && wholePath.length > 1 ? wholePath.slice(0, issuesShown / 2) : [];
   const seeds = around
     ? [around]
-    : [...onPath, ...overlapping(project, census), ...census.first('linked', issuesShown)];
+    : [...onPath, ...overlapping(project, overview), ...overview.first('linked', issuesShown)];
 
   const { shown, partial } = gather(project, seeds, around);
   const nodes = [...shown].sort(byNumber);
@@ -32,10 +32,10 @@ export function graphOf(project: Project, census: Census, around: IssueNode | un
 }
 
 /** Work in flight that collides, and ready work that waits for its files. */
-function overlapping(project: Project, census: Census): IssueNode[] {
-  const nodes = [...census.first('doing', issuesShown), ...census.first('review', issuesShown)];
+function overlapping(project: Project, overview: OverviewIndex): IssueNode[] {
+  const nodes = [...overview.first('doing', issuesShown), ...overview.first('review', issuesShown)];
   let room = issuesShown / 4;
-  for (const { node } of project.views.ready.inOrder(({ barrier }) => barrier === 'overlapping')) {
+  for (const { node } of project.indexes.ready.inOrder(({ barrier }) => barrier === 'overlapping')) {
     if (room-- === 0) break;
     nodes.push(node);
   }
@@ -68,7 +68,7 @@ function* neighboursOf(project: Project, node: IssueNode): Generator<IssueNode> 
 
 function overlapsOf(project: Project, node: IssueNode): IssueNode[] {
   const others = new Set<IssueNode>();
-  for (const { other } of project.views.overlap.collisions(node))
+  for (const { other } of project.indexes.overlap.collisions(node))
     if (others.add(other).size === overlapsPerIssue) break;
   return [...others];
 }

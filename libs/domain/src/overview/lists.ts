@@ -1,13 +1,13 @@
 import type { BoardView, ExplainedCard, IssueCard, QueueView, Section } from '#contract/operations/dash';
 import { openStatuses, type Status } from '#contract/vocabulary';
-import type { IssueNode } from '../dispatch/issue-node.js';
-import { dispatchOrder } from '../dispatch/rank.js';
 import { readyPage } from '../dispatch/ready-list.js';
 import { whyOf } from '../dispatch/why.js';
-import type { Project } from '../project.js';
-import type { Turn } from '../turn.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { dispatchOrder } from '../indexes/rank.js';
+import type { DecisionContext } from '../project/context.js';
+import type { Project } from '../project/project.js';
 import { cardOf } from './cards.js';
-import { type Census, isWaiting, listOrder } from './census.js';
+import { isWaiting, listOrder, type OverviewIndex } from './overview-index.js';
 
 /** What the SQL views found. Without a filter, open issues come from memory instead. */
 export interface Found {
@@ -15,10 +15,10 @@ export interface Found {
   byStatus: Partial<Record<Status, { numbers: number[]; orMore: boolean }>>;
 }
 
-export function queueOf(turn: Turn, census: Census, found: Found, limit: number): QueueView {
-  const { project } = turn;
+export function queueOf(context: DecisionContext, overview: OverviewIndex, found: Found, limit: number): QueueView {
+  const { project } = context;
   const section = (nodes: IssueNode[], total = nodes.length): Section<ExplainedCard> => ({
-    issues: nodes.slice(0, limit).map((node) => ({ ...cardOf(node), why: whyOf(turn, node, true) })),
+    issues: nodes.slice(0, limit).map((node) => ({ ...cardOf(node), why: whyOf(context, node, true) })),
     total,
   });
   const closedNumbers = [...(found.byStatus.done?.numbers ?? []), ...(found.byStatus.canceled?.numbers ?? [])];
@@ -26,7 +26,7 @@ export function queueOf(turn: Turn, census: Census, found: Found, limit: number)
   const partial = isPartial(found);
   if (!found.isFiltered) {
     const { nodes, total } = readyPage(project, {}, undefined, limit);
-    const waiting = section(census.first('waiting', limit), census.size('waiting'));
+    const waiting = section(overview.first('waiting', limit), overview.size('waiting'));
     return { ready: section(nodes, total), claimed: section(project.claimed()), waiting, closed, partial };
   }
   const open = openMatches(project, found);
@@ -39,10 +39,10 @@ export function queueOf(turn: Turn, census: Census, found: Found, limit: number)
   };
 }
 
-export function boardOf({ project }: Turn, census: Census, found: Found, limit: number): BoardView {
+export function boardOf({ project }: DecisionContext, overview: OverviewIndex, found: Found, limit: number): BoardView {
   const matches = openMatches(project, found);
   const open = (status: (typeof openStatuses)[number]): Section<IssueCard> => {
-    if (!found.isFiltered) return { issues: census.first(status, limit).map(cardOf), total: census.size(status) };
+    if (!found.isFiltered) return { issues: overview.first(status, limit).map(cardOf), total: overview.size(status) };
     const nodes = matches.filter(({ issue }) => issue.status === status);
     return { issues: nodes.slice(0, limit).map(cardOf), total: nodes.length, orMore: found.byStatus[status]?.orMore };
   };

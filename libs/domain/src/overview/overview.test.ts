@@ -1,20 +1,20 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import { Refusal } from '#contract/refusal';
 import { TestQueue } from '../testing/test-queue.js';
-import { Census } from './census.js';
 import { fleetOf } from './fleet.js';
 import { graphOf } from './graph.js';
+import { OverviewIndex } from './overview-index.js';
 import { reopenCommand } from './reopen.js';
+import fc from 'fast-check';
 
 function counted({ project }) {
-  const census = new Census(project);
-  census.recount();
-  return census;
+  const overview = new OverviewIndex(project);
+  overview.recount();
+  return overview;
 }
 
 const groups = ['todo', 'doing', 'review', 'blocked', 'waiting', 'needsPerson', 'lapsing', 'linked'];
-const listsOf = (census) => groups.map((group) => census.first(group, 99).map(({ issue }) => issue.identifier));
+const listsOf = (overview) => groups.map((group) => overview.first(group, 99).map(({ issue }) => issue.identifier));
 
 const issue = fc.integer({ min: 1, max: 8 }).map((number) => `ACME-${number}`);
 const change = fc.oneof(
@@ -27,21 +27,21 @@ const change = fc.oneof(
 );
 const steps = fc.array(fc.record({ change, isUndone: fc.boolean(), looks: fc.boolean() }), { minLength: 60 });
 
-test('a census that follows the log equals one counted anew, although it saw events that were taken back', () => {
+test('a overview that follows the log equals one counted anew, although it saw events that were taken back', () => {
   const follows = (history) => {
     const queue = new TestQueue();
     for (let count = 0; count < 8; count++) queue.file();
-    const census = new Census(queue.project);
+    const overview = new OverviewIndex(queue.project);
     for (const { change, isUndone, looks } of history) {
       try {
-        if (isUndone) queue.project.dryRun(() => [queue.person.decide('save_issue', change), census.update()]);
+        if (isUndone) queue.project.dryRun(() => [queue.person.decide('save_issue', change), overview.update()]);
         else queue.person.call('save_issue', change);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
       }
       if (!looks) continue;
-      census.update();
-      expect(listsOf(census)).toEqual(listsOf(counted(queue)));
+      overview.update();
+      expect(listsOf(overview)).toEqual(listsOf(counted(queue)));
     }
   };
   fc.assert(fc.property(steps, follows), { seed: 7, numRuns: 40 });
@@ -60,7 +60,7 @@ test('each kind of trouble is put before a person', () => {
   const [parked, manual] = [queue.file({ status: 'blocked', note: 'Ask' }), queue.file({ work: false })];
   queue.file({ work: false, blockedBy: [manual] });
 
-  const { concerns } = fleetOf(queue.person.turn, counted(queue));
+  const { concerns } = fleetOf(queue.person.context, counted(queue));
   expect(concerns.map(({ kind, issue }) => [kind, issue.identifier])).toEqual([
     ...rivals.map((identifier) => ['collision', identifier]),
     ['overdueReview', review],

@@ -97,7 +97,7 @@ export class NaiveModel {
   isOpen = (issue) => !['done', 'canceled'].includes(issue.status);
   isInFlight = (issue) => issue.claim !== undefined || issue.status === 'review' || issue.toLand !== undefined;
   awaitsMerge = (issue) => this.settings.waitForMerge && issue.status === 'done' && issue.merge === 'unmerged';
-  isHeld = (issue) => issue.heldUntil > this.now;
+  isReserved = (issue) => issue.heldUntil > this.now;
 
   ancestors(issue, follows = this.isOpen) {
     const found = [];
@@ -200,7 +200,7 @@ export class NaiveModel {
       flight.some((other) => this.shareFiles(issue.touches, [...other.touches, ...other.files])),
     );
     const starving = passedOver.filter(
-      (issue) => ['urgent', 'overdue'].includes(this.effectivePriority(issue)) && !this.isHeld(issue),
+      (issue) => ['urgent', 'overdue'].includes(this.effectivePriority(issue)) && !this.isReserved(issue),
     );
     const yields = (issue) =>
       starving.some(
@@ -231,7 +231,7 @@ export class NaiveModel {
         parked: this.isParked(issue),
         blocked: this.waitsOn(issue).length > 0,
         needsPerson: !issue.work,
-        held: this.isHeld(issue),
+        held: this.isReserved(issue),
         awaitingReview: isReview && (inOtherLane || this.isAuthor(issue, caller)),
         otherLanes: inOtherLane,
         overlapping: overlapping.includes(issue),

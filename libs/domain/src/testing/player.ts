@@ -39,7 +39,7 @@ export class Player {
       if (who > 1) caller = this.callers.find(({ session }) => session === holder.session);
     }
     try {
-      // An undone step is a batch that met a conflict: decided, seen by the views, and taken back.
+      // An undone step is a batch that met a conflict: decided, seen by the indexes, and taken back.
       if (isUndone) queue.project.dryRun(() => [caller.decide(operation, sent), queue.project.settle()]);
       else caller.call(operation, sent);
     } catch (error) {

@@ -2,21 +2,21 @@ import { parseArguments } from '#contract/arguments';
 import { Refusal } from '#contract/refusal';
 import { checkClaim, claimIssue, releaseIssue } from '../claims/claims.js';
 import { heartbeat, meetDeadlines, recordCheckpoint } from '../claims/leases.js';
+import { saveComment } from '../comments/comments.js';
 import { countsFor, offers } from '../dispatch/offers.js';
 import { planOf } from '../dispatch/plan.js';
 import { nextBatch, nextIssue } from '../dispatch/pull.js';
-import { deserialize, serialize } from '../envelope.js';
-import { parkJob, recordGate, returnJob, startJob } from '../gates/gates.js';
-import { steerJob, stopJob } from '../gates/steering.js';
 import { finishImport, importIssues, importLinks } from '../imports/imports.js';
-import { saveComment } from '../issues/comments.js';
 import { detailOf } from '../issues/detail.js';
 import { addRelation, removeRelation } from '../issues/links.js';
 import { saveIssue } from '../issues/save-issue.js';
+import { parkJob, recordGate, returnJob, startJob } from '../jobs/jobs.js';
+import { steerJob, stopJob } from '../jobs/steering.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
-import { Project } from '../project.js';
-import { changeSettings } from '../settings.js';
+import { deserialize, serialize } from '../project/envelope.js';
+import { Project } from '../project/project.js';
+import { changeSettings } from '../settings/settings.js';
 
 const decisions = {
   next_issue: nextIssue,
@@ -25,16 +25,16 @@ const decisions = {
   heartbeat,
   checkpoint: recordCheckpoint,
   release_issue: releaseIssue,
-  check_claim: (turn, { identifier }) => checkClaim(turn, identifier),
+  check_claim: (context, { identifier }) => checkClaim(context, identifier),
   save_issue: saveIssue,
-  get_issue: (turn, { identifier }) => detailOf(turn, identifier),
+  get_issue: (context, { identifier }) => detailOf(context, identifier),
   add_relation: addRelation,
   remove_relation: removeRelation,
   save_comment: saveComment,
   report_worktrees: reportWorktrees,
   send_message: sendMessage,
-  read_messages: (turn, { cursor }) => readMessages(turn, cursor === undefined ? undefined : Number(cursor)),
-  plan: (turn, { agents }) => planOf(turn.project, agents),
+  read_messages: (context, { cursor }) => readMessages(context, cursor === undefined ? undefined : Number(cursor)),
+  plan: (context, { agents }) => planOf(context.project, agents),
   change_settings: changeSettings,
   import_issues: importIssues,
   import_links: importLinks,
@@ -86,19 +86,19 @@ export class TestQueue {
       memberNamed: (sent) => this.members.find((one) => one === sent.toLowerCase()),
       keyOpens: (id) => id.startsWith('key_'),
     };
-    const turn = {
+    const context = {
       project: this.project,
       caller,
       roster,
       tokens: { hash: (token) => `hash-of-${token}`, at: (position) => `token-${position}` },
     };
     const call = (operation, args = {}) =>
-      this.commit(() => decisions[operation](turn, parseArguments(operation, args)));
+      this.commit(() => decisions[operation](context, parseArguments(operation, args)));
     return {
       ...caller,
-      turn,
+      context,
       call,
-      decide: (operation, args) => decisions[operation](turn, parseArguments(operation, args)),
+      decide: (operation, args) => decisions[operation](context, parseArguments(operation, args)),
       /** The refusal's code, message and facts, or undefined if the call went through. */
       refusal(operation, args) {
         try {
@@ -113,8 +113,8 @@ export class TestQueue {
       pull: (args = {}) => call('next_issue', args).grant?.issue.summary.identifier,
       save: (identifier, fields) => call('save_issue', { identifier, ...fields }),
       offers: (filter = {}) =>
-        [...offers(turn, { kind: 'any', allLanes: false, ...filter })].map((node) => node.issue.identifier),
-      counts: (allLanes = false) => countsFor(turn, allLanes),
+        [...offers(context, { kind: 'any', allLanes: false, ...filter })].map((node) => node.issue.identifier),
+      counts: (allLanes = false) => countsFor(context, allLanes),
       why: (identifier) => call('get_issue', { identifier }).why,
     };
   }
@@ -139,7 +139,7 @@ export class TestQueue {
   /** Lets time pass, with the timer firing at its end. */
   pass(seconds) {
     this.project.advanceTo(this.project.now + seconds * 1000);
-    while (this.project.views.deadlines.nextAt <= this.project.now) this.commit(() => meetDeadlines(this.project));
+    while (this.project.indexes.deadlines.nextAt <= this.project.now) this.commit(() => meetDeadlines(this.project));
   }
 
   commit(decide) {

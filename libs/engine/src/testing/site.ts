@@ -2,13 +2,13 @@ import { parseArguments } from '#contract/arguments';
 import { checkClaim, claimIssue, releaseIssue } from '#domain/claims/claims';
 import { heartbeat, meetDeadlines, recordCheckpoint } from '#domain/claims/leases';
 import { nextBatch, nextIssue } from '#domain/dispatch/pull';
-import { deserialize } from '#domain/envelope';
+import { deserialize } from '#domain/project/envelope';
 import { addRelation, removeRelation } from '#domain/issues/links';
 import { saveIssue } from '#domain/issues/save-issue';
-import { systemActor } from '#domain/log-state';
+import { systemActor } from '#domain/model/log-state';
 import { readMessages, sendMessage } from '#domain/messages/messages';
 import { reportWorktrees } from '#domain/overlap/worktrees';
-import { changeSettings } from '#domain/settings';
+import { changeSettings } from '#domain/settings/settings';
 import { Engine } from '../engine.js';
 import { CallSecrets } from '../hashing.js';
 import { MemorySnapshots, MemoryStore } from './memory-store.js';
@@ -23,11 +23,11 @@ export const decisions = {
   release_issue: releaseIssue,
   heartbeat,
   checkpoint: recordCheckpoint,
-  check_claim: (turn, { identifier }) => checkClaim(turn, identifier),
+  check_claim: (context, { identifier }) => checkClaim(context, identifier),
   add_relation: addRelation,
   remove_relation: removeRelation,
   send_message: sendMessage,
-  read_messages: (turn) => readMessages(turn, undefined),
+  read_messages: (context) => readMessages(context, undefined),
   report_worktrees: reportWorktrees,
   change_settings: changeSettings,
 };
@@ -65,9 +65,9 @@ export class Site {
         session: `key:${session}`,
         agent: {},
       };
-      const turn = { project: loop.state, caller, roster: directory, tokens: new CallSecrets('secret', session) };
+      const context = { project: loop.state, caller, roster: directory, tokens: new CallSecrets('secret', session) };
       const parsed = parseArguments(operation, args);
-      return loop.submit({ decide: () => decisions[operation](turn, parsed), ...work });
+      return loop.submit({ decide: () => decisions[operation](context, parsed), ...work });
     };
     return {
       engine,

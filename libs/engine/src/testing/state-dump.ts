@@ -1,4 +1,4 @@
-import { IssueNode } from '#domain/dispatch/issue-node';
+import { IssueNode } from '#domain/indexes/issue-node';
 
 const tagOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
 const sorted = (values) => values.map((value) => JSON.stringify(value)).sort();
@@ -17,13 +17,14 @@ function plain(value) {
 /** All of a project's state, in a form that does not depend on how it got there. It empties the archive. */
 export function dumpOf(project) {
   const all = Array.from({ length: project.issueCount }, (_, index) => project.node(`${project.prefix}-${index + 1}`));
-  const { counts, ready, shifts, deadlines } = project.views;
-  const { nodes, lazyViews, archive, ...rest } = project;
+  const { counts, waitingFor, ready, shifts, deadlines } = project.indexes;
+  const { nodes, lazyIndexes, archive, ...rest } = project;
   return {
     ...plain(rest),
     nodes: all.map(dumpOfNode),
     views: plain({
       counts,
+      waitingFor,
       ready: [...ready.inOrder(() => true)],
       next: [shifts.nextAt, deadlines.nextAt],
     }),
@@ -35,7 +36,7 @@ function dumpOfNode({ placement, footprint, shiftTimer, deadlineTimer, ...fields
   const isEmpty = (value) => value?.size === 0 || (Array.isArray(value) && value.every((count) => count === 0));
   return plain({
     ...Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, isEmpty(value) ? undefined : value])),
-    shelf: placement?.shelf.key,
+    bucket: placement?.bucket.key,
     footprint: footprint && [footprint.role, footprint.passedOver],
     timers: [shiftTimer?.value.at, deadlineTimer?.value.at],
   });

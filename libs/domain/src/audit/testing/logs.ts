@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import fc from 'fast-check';
-import { serialize } from '../../envelope.js';
+import { serialize } from '../../project/envelope.js';
 import { Player } from '../../testing/player.js';
 import { randomHistory } from '../../testing/random-history.js';
+import fc from 'fast-check';
 
 export const chainHash = (previous, json) => hash('sha256', previous + json);
 

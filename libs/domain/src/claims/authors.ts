@@ -1,0 +1,24 @@
+import { Refusal } from '#contract/refusal';
+import type { Author, Issue } from '../model/issue.js';
+import type { DecisionContext } from '../project/context.js';
+
+export function reviewsByMember({ project, roster }: DecisionContext): boolean {
+  const { reviewBy } = project.settings;
+  return reviewBy === 'auto' ? roster.workers().length >= 2 : reviewBy === 'member';
+}
+
+export function isAuthor(context: DecisionContext, authors: Author[]): boolean {
+  const { member, session } = context.caller;
+  return authors.some((author) => author.session === session || (author.member === member && reviewsByMember(context)));
+}
+
+export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean {
+  return issue.status === 'review' && isAuthor(context, issue.submission!.authors);
+}
+
+export function requireNotAuthor(context: DecisionContext, issue: Issue): void {
+  if (!isOwnSubmission(context, issue)) return;
+  const other = reviewsByMember(context) ? 'another member' : 'another session, such as the Dash,';
+  const message = `You submitted ${issue.identifier}, so ${other} must review it. Call next_issue for other work.`;
+  throw new Refusal('AUTHOR_CANNOT_REVIEW', message);
+}

@@ -1,0 +1,125 @@
+import type { AgentInfo } from '#contract/headers';
+import type { Provenance } from '#contract/results';
+import type { EffectivePriority, WorkKind } from '#contract/vocabulary';
+import { asStated, issueEventType, type Move } from '../model/events.js';
+import { type Issue, textRef } from '../model/issue.js';
+import type { Recorded } from '../model/log-state.js';
+import { quote } from '../model/words.js';
+
+/** Why this issue was the one handed out. */
+export interface ClaimReason {
+  via: 'next_issue' | 'next_batch' | 'claim_issue' | 'save_issue';
+  effectivePriority: EffectivePriority;
+  /** The issue next to it from which it inherits that priority. */
+  inheritedFrom?: string;
+  filter?: { labels?: string[]; kind: WorkKind; allLanes: boolean };
+  allowOverlap?: true;
+}
+
+export interface Lease {
+  tokenHash: string;
+  expiresAt: string;
+  agent: AgentInfo;
+}
+
+const oustedSessionsKept = 8;
+
+export const claimEvents = {
+  IssueClaimed: issueEventType<Move & Lease & { branch: string; reason: ClaimReason }>({
+    version: 1,
+    secrets: ['tokenHash'],
+    words: ({ status, reason }) => `claimed${status === 'review' ? ' the review' : ''}: ${reasonInWords(reason)}`,
+    move: asStated,
+    evolve(issue, event) {
+      issue.branch = event.data.branch;
+      startLease(issue, event, event.data.reason.via === 'next_batch');
+    },
+  }),
+  ClaimRebound: issueEventType<Lease>({
+    version: 1,
+    secrets: ['tokenHash'],
+    words: () => 'took the claim over, with its token',
+    evolve: (issue, event) =>
+      startLease(issue, event, issue.claim?.session === event.actor.session && issue.claim.inWave),
+  }),
+  LeaseRenewed: issueEventType<{ expiresAt: string; afterOutage?: true }>({
+    version: 1,
+    words: ({ afterOutage, expiresAt }) =>
+      `${afterOutage ? 'extended the lease after an outage,' : 'renewed the lease'} until ${expiresAt}`,
+    isBookkeeping: true,
+    evolve(issue, { at, data }) {
+      issue.claim = { ...issue.claim!, renewedAt: at, expiresAt: Date.parse(data.expiresAt) };
+    },
+  }),
+  CheckpointRecorded: issueEventType<Provenance & { note: string }>({
+    version: 1,
+    texts: ['note'],
+    words: ({ commit, note }) => `checkpoint${commit ? ` at ${commit}` : ''}: ${quote(note)}`,
+    evolve(issue, { position, data }) {
+      issue.checkpoint = textRef(position, data.note);
+      issue.lapsesInARow = 0;
+      if (issue.status === 'doing' && data.commit !== undefined) issue.handedOver = null;
+    },
+  }),
+  LeaseExpired: issueEventType<Move>({
+    version: 1,
+    words: ({ ended, status }) => `the lease of ${ended?.member} lapsed; back to ${status}`,
+    move: asStated,
+    evolve(issue, _event, before) {
+      issue.reclaimCount++;
+      issue.lapsesInARow++;
+      issue.oustedSessions = withHolderOusted(before);
+    },
+  }),
+  IssueReleased: issueEventType<Move & { forced?: true }>({
+    version: 1,
+    words: ({ forced, ended, status }) =>
+      `${forced ? `took the claim from ${ended?.member} by force` : 'released'}; back to ${status}`,
+    move: asStated,
+    evolve(issue, { data }, before) {
+      issue.lapsesInARow = 0;
+      if (data.forced) issue.oustedSessions = withHolderOusted(before);
+    },
+  }),
+  LaneReturned: issueEventType<Move>({
+    version: 1,
+    words: () => 'returned to the shared pool',
+    move: asStated,
+    evolve: null,
+  }),
+};
+
+function startLease(issue: Issue, { at, actor, data }: Recorded<{ type: string; data: Lease }>, inWave: boolean): void {
+  const ousted = withHolderOusted(issue);
+  if (ousted.length > 0) issue.oustedSessions = ousted.filter((session) => session !== actor.session);
+  issue.reservation = null;
+  issue.claim = {
+    member: actor.member,
+    session: actor.session!,
+    agent: data.agent,
+    tokenHash: data.tokenHash,
+    inWave,
+    claimedAt: issue.claim?.claimedAt ?? at,
+    renewedAt: at,
+    expiresAt: Date.parse(data.expiresAt),
+  };
+}
+
+function withHolderOusted({ claim, oustedSessions }: Issue): string[] {
+  return claim ? [...oustedSessions, claim.session].slice(-oustedSessionsKept) : oustedSessions;
+}
+
+function reasonInWords({ via, effectivePriority, inheritedFrom, filter, allowOverlap }: ClaimReason): string {
+  if (via === 'save_issue') return 'to accept it in person';
+  const scope = [
+    filter?.labels?.length && `labels ${filter.labels.map(quote).join(', ')}`,
+    filter && filter.kind !== 'any' && `kind ${filter.kind}`,
+    filter?.allLanes && 'all lanes',
+  ].filter(Boolean);
+  const how = via === 'claim_issue' ? 'asked for by name' : `next in order for ${via}`;
+  return [
+    scope.length > 0 ? `${how} (${scope.join('; ')})` : how,
+    `priority ${effectivePriority}${inheritedFrom ? `, inherited from ${inheritedFrom}` : ''}`,
+    ...(allowOverlap ? ['overlap allowed'] : []),
+  ].join('; ');
+}

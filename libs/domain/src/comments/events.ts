@@ -1,0 +1,13 @@
+import { issueEventType } from '../model/events.js';
+import { quote } from '../model/words.js';
+
+export const commentEvents = {
+  CommentAdded: issueEventType<{ body: string; author?: string; writtenAt?: string }>({
+    version: 1,
+    texts: ['body'],
+    words: ({ body }) => `commented: ${quote(body)}`,
+    evolve(issue, { position }) {
+      issue.comments = [...issue.comments, position];
+    },
+  }),
+};

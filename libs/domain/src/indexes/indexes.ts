@@ -1,0 +1,98 @@
+import type { Settings } from '#contract/settings';
+import type { WaitingFor } from '#contract/vocabulary';
+import { isOpen, isReserved, type Issue } from '../model/issue.js';
+import type { Instant } from '../model/time.js';
+import type { BaseStanding, IssueNode } from './issue-node.js';
+import { OverlapIndex } from './overlap-index.js';
+import { floorsOf, reviewDueAt } from './rank.js';
+import { ReadyQueue } from './ready-queue.js';
+import { Timers } from './timers.js';
+import { TitleIndex } from './title-index.js';
+import { rankIn, standingOf, WaitGraph } from './wait-graph.js';
+
+interface Circumstances {
+  settings: Settings;
+  now: Instant;
+}
+
+/**
+ * Everything that is derived from a project's issues. Folding an event only marks issues as stale, and `settle` does
+ * the work, so a replay pays once for each issue rather than once for each event.
+ */
+export class Indexes {
+  readonly graph = new WaitGraph();
+  readonly ready = new ReadyQueue();
+  readonly overlap = new OverlapIndex();
+  readonly titles = new TitleIndex();
+  /** When time alone changes an index: a priority rises, or a reservation ends. */
+  readonly shifts = new Timers('shiftTimer');
+  /** When time calls for an event: a lease or a lane ends. */
+  readonly deadlines = new Timers('deadlineTimer');
+  readonly counts: Record<Exclude<BaseStanding, 'closed'>, number> = {
+    claimed: 0,
+    parked: 0,
+    blocked: 0,
+    needsPerson: 0,
+    ready: 0,
+  };
+  readonly waitingFor: Record<WaitingFor, number> = { landing: 0, answer: 0, approval: 0, person: 0 };
+  /** How many issue updates were made so far, by which a simulation bounds its work. */
+  steps = 0;
+
+  constructor(private readonly project: Circumstances) {}
+
+  /** Returns the issues that stopped waiting on others. */
+  settle(): IssueNode[] {
+    const { settings, now } = this.project;
+    for (const node of this.shifts.due(now)) this.graph.markStale(node);
+    if (this.graph.isSettled) return [];
+
+    const changed = this.graph.settle(settings, now);
+    const unblocked: IssueNode[] = [];
+    for (const node of changed) {
+      const wasBlocked = node.standing === 'blocked';
+      this.refresh(node);
+      if (wasBlocked && (node.standing === 'ready' || node.standing === 'needsPerson')) unblocked.push(node);
+    }
+    this.overlap.update(changed, settings, (node) => isReserved(node.issue, now));
+    for (const node of changed) {
+      const overlapping = this.overlap.holdsBack(node) ? 'overlapping' : null;
+      this.ready.place(node, isReserved(node.issue, now) ? 'held' : overlapping);
+    }
+    this.steps += changed.size;
+    return unblocked;
+  }
+
+  private refresh(node: IssueNode): void {
+    const { issue } = node;
+    if (node.standing !== 'closed') this.counts[node.standing]--;
+    node.standing = standingOf(node);
+    if (node.standing !== 'closed') this.counts[node.standing]++;
+    if (node.countedWait) this.waitingFor[node.countedWait]--;
+    node.countedWait = issue.parking?.waitingFor;
+    if (node.countedWait) this.waitingFor[node.countedWait]++;
+
+    const [rank, isReview] = [rankIn(node.demand), issue.status === 'review'];
+    if (node.standing !== 'ready') node.ticket = undefined;
+    else if (node.ticket?.rank !== rank || node.ticket.isReview !== isReview) {
+      node.ticket = { node, rank, isReview, createdAt: issue.createdAt, number: issue.number };
+    }
+
+    this.shifts.set(node, isOpen(issue) ? this.nextShift(issue) : Infinity);
+    this.deadlines.set(node, isOpen(issue) ? this.nextDeadline(issue) : Infinity);
+    this.titles.update(node);
+  }
+
+  private nextShift(issue: Issue): Instant {
+    const { settings, now } = this.project;
+    let next = isReserved(issue, now) ? issue.reservation!.until : Infinity;
+    for (const [from] of floorsOf(issue, settings)) if (from > now) next = Math.min(next, from);
+    return next;
+  }
+
+  private nextDeadline(issue: Issue): Instant {
+    if (issue.claim) return issue.claim.expiresAt;
+    if (issue.assignee === null) return Infinity;
+    return Math.min(issue.laneEndsAt ?? Infinity, reviewDueAt(issue, this.project.settings) + 1);
+  }
+}

@@ -1,0 +1,98 @@
+import type { WaitingFor } from '#contract/vocabulary';
+import type { Author, Issue } from '../model/issue.js';
+import type { Instant } from '../model/time.js';
+import type { Heap, Slot } from './heap.js';
+import type { Pattern } from './pattern.js';
+import type { Place } from './rank.js';
+
+/** Where an issue stands before anything about the caller is known. */
+export type BaseStanding = 'closed' | 'claimed' | 'parked' | 'blocked' | 'needsPerson' | 'ready';
+
+export interface Ticket extends Place {
+  node: IssueNode;
+}
+
+export type LooseLinkType = 'related' | 'duplicate' | 'duplicated_by';
+
+/** An issue with its links, and what each index remembers about it. Sets are made on first use, to save memory. */
+export class IssueNode {
+  parent: IssueNode | undefined;
+  children: Set<IssueNode> | undefined;
+  blockers: Set<IssueNode> | undefined;
+  dependents: Set<IssueNode> | undefined;
+  /** Links that dispatch ignores, as `TYPE IDENTIFIER`. */
+  looseLinks: Set<`${LooseLinkType} ${string}`> | undefined;
+
+  // Kept by WaitGraph: what this node last told its neighbours, and the sum of what they told it.
+  unfinished = false;
+  demand = 0;
+  blockerSetDemand = 0;
+  shadow = 0;
+  unfinishedBlockers = 0;
+  unfinishedChildren = 0;
+  demandTally: number[] | undefined;
+  blockerSetTally: number[] | undefined;
+
+  standing: BaseStanding = 'closed';
+  /** What it was last counted as waiting for. */
+  countedWait: WaitingFor | undefined;
+  /** Set while it is ready. */
+  ticket: Ticket | undefined;
+  placement: Placement | undefined;
+  footprint: Footprint | undefined;
+  shiftTimer: Slot<Timer> | undefined;
+  deadlineTimer: Slot<Timer> | undefined;
+  indexedTitle: string | undefined;
+  postings: Posting[] | undefined;
+
+  constructor(public issue: Issue) {}
+
+  get linkCount(): number {
+    return (this.blockers?.size ?? 0) + (this.dependents?.size ?? 0) + (this.looseLinks?.size ?? 0);
+  }
+}
+
+/** The open issues that have a word in their title. */
+export class Posting extends Set<IssueNode> {
+  constructor(readonly word: string) {
+    super();
+  }
+}
+
+/** An issue's entries in the indexes below. */
+export interface Footprint {
+  role: 'flying' | 'wanted';
+  patterns: Pattern[];
+  /** What `patterns` was made from, compared by identity. */
+  sources: string[][];
+  /** A wanted issue that overlaps work in flight. */
+  passedOver: boolean;
+  /** An urgent issue that was passed over gets its paths before any that ranks lower. */
+  precedence: Slot<Ticket>[];
+}
+
+/** What keeps a ready issue from every caller. */
+export type Barrier = 'held' | 'overlapping' | null;
+
+/** Ready issues that are alike to every caller: each is offered all of a bucket or none of it. */
+export interface Bucket {
+  key: string;
+  lane: string | null;
+  /** Set for reviews. */
+  authors: Author[] | null;
+  barrier: Barrier;
+  all: Heap<Ticket>;
+  byLabel: Map<string, Heap<Ticket>>;
+}
+
+export interface Placement {
+  bucket: Bucket;
+  labels: string[];
+  /** In the bucket's `all`, then in the heap of each label. */
+  slots: Slot<Ticket>[];
+}
+
+export interface Timer {
+  at: Instant;
+  node: IssueNode;
+}

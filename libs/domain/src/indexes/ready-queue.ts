@@ -1,0 +1,76 @@
+import { Heap } from './heap.js';
+import type { Barrier, Bucket, IssueNode, Ticket } from './issue-node.js';
+import { dispatchOrder } from './rank.js';
+
+/** The issues that are ready. A pull looks at the top of each bucket that it may take from, and at nothing else. */
+export class ReadyQueue {
+  private readonly bucketsByKey = new Map<string, Bucket>();
+  reviewCount = 0;
+
+  buckets(): Iterable<Bucket> {
+    return this.bucketsByKey.values();
+  }
+
+  /** Files the issue under its current ticket, or takes it out if it has none. */
+  place(node: IssueNode, barrier: Barrier): void {
+    const { ticket, placement, issue } = node;
+    if (!ticket) return this.remove(node);
+    const authors = ticket.isReview ? issue.submission!.authors : null;
+    const key = `${barrier}/${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
+    if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
+      return;
+
+    this.remove(node);
+    let bucket = this.bucketsByKey.get(key);
+    if (!bucket) {
+      bucket = {
+        key,
+        lane: issue.assignee,
+        authors,
+        barrier,
+        all: new Heap<Ticket>(dispatchOrder),
+        byLabel: new Map(),
+      };
+      this.bucketsByKey.set(key, bucket);
+    }
+    const slots = [bucket.all.add(ticket)];
+    for (const label of issue.labels) {
+      if (!bucket.byLabel.has(label)) bucket.byLabel.set(label, new Heap<Ticket>(dispatchOrder));
+      slots.push(bucket.byLabel.get(label)!.add(ticket));
+    }
+    node.placement = { bucket, labels: issue.labels, slots };
+    if (authors) this.reviewCount++;
+  }
+
+  /** The issues on the accepted buckets that have all of the labels, in dispatch order. */
+  *inOrder(accepts: (bucket: Bucket) => boolean, labels: string[] = []): Generator<Ticket> {
+    const heaps: Heap<Ticket>[] = [];
+    for (const bucket of this.bucketsByKey.values()) {
+      const heap = accepts(bucket) ? narrowestHeap(bucket, labels) : undefined;
+      if (heap) heaps.push(heap);
+    }
+    for (const ticket of Heap.inOrder(heaps, dispatchOrder)) {
+      if (labels.every((label) => ticket.node.issue.labels.includes(label))) yield ticket;
+    }
+  }
+
+  private remove(node: IssueNode): void {
+    if (!node.placement) return;
+    const { bucket, labels, slots } = node.placement;
+    for (const slot of slots) slot.heap.remove(slot);
+    for (const label of labels) if (bucket.byLabel.get(label)?.size === 0) bucket.byLabel.delete(label);
+    if (bucket.all.size === 0) this.bucketsByKey.delete(bucket.key);
+    if (bucket.authors) this.reviewCount--;
+    node.placement = undefined;
+  }
+}
+
+function narrowestHeap(bucket: Bucket, labels: string[]): Heap<Ticket> | undefined {
+  let narrowest = bucket.all;
+  for (const label of labels) {
+    const heap = bucket.byLabel.get(label);
+    if (!heap) return undefined;
+    if (heap.size < narrowest.size) narrowest = heap;
+  }
+  return narrowest;
+}

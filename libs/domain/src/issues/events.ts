@@ -1,0 +1,131 @@
+import type { HoldReason } from '#contract/operations/jobs';
+import type { Provenance } from '#contract/results';
+import type { Priority } from '#contract/vocabulary';
+import { asStated, issueEventType, type Move } from '../model/events.js';
+import { handoverOf, type Issue, landingOf, none, type Source, textRef } from '../model/issue.js';
+import { excerpt, fieldsInWords, quote, thenQuote } from '../model/words.js';
+
+export interface IssueFields {
+  title: string;
+  body: string;
+  priority: Priority;
+  work: boolean;
+  labels: string[];
+  assignee: string | null;
+  parent: string | null;
+  touches: string[];
+  dueAt: string | null;
+}
+
+export type LinkType = 'blocked_by' | 'related' | 'duplicate';
+
+type Link = { type: LinkType; target: string };
+type Origin = { createdAt?: string; source?: Source; importId?: string; noDependency?: string };
+type Wait =
+  | { waitingFor: 'person'; holdReason?: HoldReason }
+  // `accepted` says that a reviewer has accepted that commit just now.
+  | { waitingFor: 'landing'; toLand: string; accepted?: true };
+
+const reasonCharacters = 200;
+
+export const issueEvents = {
+  IssueCreated: issueEventType<Pick<IssueFields, 'title'> & Partial<IssueFields> & Origin & { status: 'todo' }>({
+    version: 1,
+    texts: ['body'],
+    words: ({ source, title }) =>
+      `${source ? `imported from ${source.format} ${source.id}` : 'created'}: ${quote(title)}`,
+    move: asStated,
+    evolve(issue, { position, data }) {
+      if (data.createdAt !== undefined) issue.createdAt = Date.parse(data.createdAt);
+      issue.source = data.source ?? null;
+      issue.importId = data.importId ?? null;
+      setFields(issue, data, position);
+    },
+  }),
+  IssueEdited: issueEventType<Partial<IssueFields>>({
+    version: 1,
+    texts: ['body'],
+    words: (data) => `edited: ${fieldsInWords(data)}`,
+    move: ({ assignee }) => ({ assignee }),
+    evolve: (issue, { position, data }) => setFields(issue, data, position),
+  }),
+  // A link has two ends, so the project folds it.
+  LinkAdded: issueEventType<Link>({
+    version: 1,
+    words: ({ type, target }) => `linked: ${type.replace('_', ' ')} ${target}`,
+    evolve: null,
+  }),
+  LinkRemoved: issueEventType<Link>({
+    version: 1,
+    words: ({ type, target }) => `unlinked: ${type.replace('_', ' ')} ${target}`,
+    evolve: null,
+  }),
+  IssueParked: issueEventType<Move & Wait & { note: string }>({
+    version: 1,
+    upcast: (stored) => ({ waitingFor: stored.toLand === undefined ? 'person' : 'landing', ...stored }),
+    texts: ['note'],
+    words: ({ waitingFor, note }) => `${waitingFor === 'landing' ? 'left to land' : 'parked'}: ${quote(note)}`,
+    move: asStated,
+    evolve(issue, { position, data }, before) {
+      const from = before.parking?.from ?? before.status;
+      const isHold = data.waitingFor === 'person' && data.holdReason !== undefined;
+      const reason = excerpt(isHold ? data.note.split('\n')[0]! : data.note, reasonCharacters);
+      issue.comments = [...issue.comments, position];
+      if (data.waitingFor === 'person') {
+        issue.parking = { waitingFor: 'person', from, reason, holdReason: data.holdReason };
+        return;
+      }
+      const accepted = data.accepted ? issue.submission : null;
+      // A review that was accepted is over, and cannot be resumed.
+      issue.parking = { waitingFor: 'landing', from: accepted ? 'doing' : from, reason, commit: data.toLand, accepted };
+      if (accepted) issue.submission = null;
+    },
+  }),
+  IssueUnparked: issueEventType<Move>({
+    version: 1,
+    words: ({ status }) => `unparked; back to ${status}`,
+    move: asStated,
+    evolve(issue) {
+      issue.lapsesInARow = 0;
+    },
+  }),
+  IssueClosed: issueEventType<Move & Provenance & { note?: string; handoff?: string }>({
+    version: 1,
+    texts: ['note', 'handoff'],
+    words: ({ status, note }) => `closed as ${status}${thenQuote(note)}`,
+    move: asStated,
+    evolve(issue, { position, data }, before) {
+      issue.closingNote = data.note === undefined ? null : textRef(position, data.note);
+      if (issue.closingNote) issue.comments = [...issue.comments, position];
+      if (data.handoff !== undefined) issue.handoff = textRef(position, data.handoff);
+      // The commit of a reviewer, or of whoever confirms a landing, is not the author's.
+      if (before.status !== 'review' && !landingOf(before)) issue.handedOver = handoverOf(data);
+      issue.reservation = null;
+      if (issue.merge === 'unmerged') return;
+      // An untouched worktree counts as merged too, so an earlier report must not outweigh the next one.
+      issue.changedFiles = none;
+      issue.merge = null;
+    },
+  }),
+  IssueReopened: issueEventType<Move>({
+    version: 1,
+    words: ({ status }) => `reopened; back to ${status}`,
+    move: asStated,
+    evolve(issue) {
+      issue.merge = null;
+      issue.handedOver = null;
+      issue.lapsesInARow = 0;
+    },
+  }),
+};
+
+function setFields(issue: Issue, fields: Partial<IssueFields>, position: number): void {
+  issue.title = fields.title ?? issue.title;
+  issue.priority = fields.priority ?? issue.priority;
+  issue.work = fields.work ?? issue.work;
+  issue.labels = fields.labels ?? issue.labels;
+  issue.touches = fields.touches ?? issue.touches;
+  if (fields.body !== undefined) issue.body = fields.body === '' ? null : textRef(position, fields.body);
+  if (fields.parent !== undefined) issue.parent = fields.parent;
+  if (fields.dueAt !== undefined) issue.dueAt = fields.dueAt === null ? null : Date.parse(fields.dueAt);
+}

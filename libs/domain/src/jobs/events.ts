@@ -1,0 +1,92 @@
+import type { GateName, GateOutcome, GateSummary } from '#contract/operations/jobs';
+import { issueEventType } from '../model/events.js';
+import { FeatureState, handoverOf, isOpen, type Issue, landingOf } from '../model/issue.js';
+import type { Recorded } from '../model/log-state.js';
+import { type Instant, iso } from '../model/time.js';
+import { quote } from '../model/words.js';
+import type { reviewEvents } from '../review/events.js';
+
+/** What runners have done with an issue. */
+export interface Job {
+  session: string;
+  worker: string;
+  machine: string | null;
+  startedAt: Instant;
+  /** The latest results. Their output stays in the log. */
+  gates: (GateSummary & { position: number })[];
+  /** Positions of the steering notes that no round has had yet. */
+  notes: number[];
+  stopRequested: boolean;
+  /** The commit of the last verify gate, if it passed. */
+  verifiedCommit: string | null;
+  /** How often a failed landing has sent it back since its last hold. */
+  returns: number;
+}
+
+type GateResult = { gate: GateName; outcome: GateOutcome; round: number; commit?: string; exitCode?: number };
+
+const gatesKept = 16;
+const jobState = new FeatureState<Job | null>('job', null);
+
+export const jobOf = (issue: Issue): Job | null => jobState.of(issue);
+
+export const jobEvents = {
+  JobStarted: issueEventType<{ worker: string; machine?: string }>({
+    version: 1,
+    words: ({ worker, machine }) => `started the worker ${worker}${machine ? ` on ${machine}` : ''}`,
+    evolve(issue, { at, actor, data: { worker, machine = null } }) {
+      const earlier = jobOf(issue) ?? { gates: [], verifiedCommit: null, notes: [], stopRequested: false, returns: 0 };
+      jobState.set(issue, { ...earlier, session: actor.session!, worker, machine, startedAt: at });
+    },
+  }),
+  GateRecorded: issueEventType<GateResult & { output: string; notesUpTo?: number }>({
+    version: 1,
+    texts: ['output'],
+    words: ({ gate, outcome, round, commit }) =>
+      `${gate} ${outcome} in round ${round}${commit ? `, at ${commit}` : ''}`,
+    isBookkeeping: true,
+    evolve(issue, { at, position, data }) {
+      const { gate, outcome, round, commit = null, exitCode = null, notesUpTo = 0 } = data;
+      const { gates, notes } = jobOf(issue)!;
+      change(issue, {
+        gates: [...gates, { gate, outcome, round, commit, exitCode, at: iso(at), position }].slice(-gatesKept),
+        notes: notes.filter((note) => note > notesUpTo),
+        ...(gate === 'verify' && { verifiedCommit: outcome === 'passed' ? commit : null }),
+      });
+    },
+  }),
+  JobSteered: issueEventType<{ note: string }>({
+    version: 1,
+    texts: ['note'],
+    words: ({ note }) => `left a note for the next round: ${quote(note)}`,
+    evolve: (issue, { position }) => change(issue, { notes: [...jobOf(issue)!.notes, position] }),
+  }),
+  JobStopRequested: issueEventType<Record<never, never>>({
+    version: 1,
+    words: () => 'asked the runner to stop the job',
+    evolve: (issue) => change(issue, { stopRequested: true }),
+  }),
+};
+
+/** What a change of status, by any event, means for the issue's job. */
+export function followJob(issue: Issue, before: Issue, event: Recorded): void {
+  const job = jobOf(issue);
+  if (!job || (issue.status === before.status && issue.parking === before.parking)) return;
+  if (!isOpen(before)) return jobState.set(issue, null);
+
+  const landing = landingOf(issue);
+  if (landing && !landing.accepted)
+    issue.handedOver = handoverOf({ commit: landing.commit, machine: job.machine ?? undefined });
+  const isHeld = issue.parking?.waitingFor === 'person' && issue.parking.holdReason !== undefined;
+  const wasReturned =
+    landingOf(before) !== undefined && event.type === ('IssueSentBack' satisfies keyof typeof reviewEvents);
+  change(issue, {
+    // A stop outlives a dead runner's claim, so that the next runner heeds it.
+    stopRequested: job.stopRequested && (issue.status === 'todo' || issue.status === 'doing'),
+    returns: isHeld ? 0 : job.returns + Number(wasReturned),
+  });
+}
+
+function change(issue: Issue, changes: Partial<Job>): void {
+  jobState.set(issue, { ...jobOf(issue)!, ...changes });
+}

@@ -1,0 +1,31 @@
+import type { AgentInfo } from '#contract/headers';
+import type { Actor } from '#contract/results';
+import type { KeyKind, Role } from '#contract/vocabulary';
+
+export interface Caller {
+  member: string;
+  role: Role;
+  keyId: string;
+  kind: KeyKind;
+  /** `KEYID:NAME`, or the key's id alone where the caller named no session. */
+  session: string;
+  agent: AgentInfo;
+}
+
+/** Several agents may be behind such a caller, so being "the same session" proves nothing. */
+export function isOnlyAKey(caller: Caller): boolean {
+  return caller.session === caller.keyId;
+}
+
+export function actorOf({ member, keyId, session }: Caller): Actor {
+  return { member, keyId, session };
+}
+
+/** What a project's decisions need to know about the installation's people. */
+export interface Roster {
+  /** Members who are not auditors. */
+  workers(): string[];
+  /** A current member's name as it was registered, from any letter case. */
+  memberNamed(name: string): string | undefined;
+  keyOpens(keyId: string, prefix: string): boolean;
+}

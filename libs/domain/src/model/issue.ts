@@ -1,0 +1,204 @@
+import { jsonBytes } from '#contract/bytes';
+import type { AgentInfo } from '#contract/headers';
+import type { HoldReason } from '#contract/operations/jobs';
+import type { Handover } from '#contract/results';
+import type { Priority, Status } from '#contract/vocabulary';
+import type { Instant } from './time.js';
+
+/** The fold of one issue's stream, without its links. Never changed in place. */
+export interface Issue extends IssueFacts, IssueTexts, ClaimState, WorkState {
+  status: Status;
+  /** Set while its status is `blocked`. */
+  parking: Parking | null;
+  /** Once a review was asked for, it cannot be skipped. Only a landing that the review accepted sets it aside. */
+  submission: Submission | null;
+  revision: number;
+  /** The revision and the time of the last event that was more than bookkeeping. */
+  editedRevision: number;
+  updatedAt: Instant;
+  /** What only one feature needs to know. See `FeatureState`. */
+  features: Readonly<Record<string, unknown>>;
+}
+
+interface IssueFacts {
+  identifier: string;
+  number: number;
+  title: string;
+  priority: Priority;
+  work: boolean;
+  labels: string[];
+  parent: string | null;
+  touches: string[];
+  dueAt: Instant | null;
+  source: Source | null;
+  /** Set while the import that brought it is unfinished. */
+  importId: string | null;
+  createdAt: Instant;
+}
+
+interface IssueTexts {
+  body: TextRef | null;
+  checkpoint: TextRef | null;
+  handoff: TextRef | null;
+  closingNote: TextRef | null;
+  /** Positions of its comments, and of the notes that parked or closed it. */
+  comments: number[];
+}
+
+interface ClaimState {
+  claim: Claim | null;
+  /** The latest sessions whose claim ended against their will, so that they are told so. */
+  oustedSessions: string[];
+  reclaimCount: number;
+  lapsesInARow: number;
+  assignee: string | null;
+  laneBorrowed: boolean;
+  laneEndsAt: Instant | null;
+}
+
+/** Where its work stands in git. */
+interface WorkState {
+  /** Fixed at the first claim. */
+  branch: string | null;
+  /** While a member's worktree is active, the unclaimed issue is kept for them. */
+  reservation: { member: string; until: Instant } | null;
+  /** Those of all its checkouts together. */
+  changedFiles: string[];
+  merge: MergeState | null;
+  handedOver: Handover | null;
+}
+
+/** What a `blocked` issue waits for. `from` is the status in which it was parked. */
+export type Parking = { from: Status; reason: string } & (Landing | { waitingFor: 'person'; holdReason?: HoldReason });
+
+/** A commit that has passed its gates, and is not yet known to be in the base. */
+export interface Landing {
+  waitingFor: 'landing';
+  commit: string;
+  /** The review that it passed. It covers this commit only, so it is owed again if the work goes back. */
+  accepted: Submission | null;
+}
+
+export interface Submission {
+  authors: Author[];
+  at: Instant;
+  commit?: string;
+  byRunner?: true;
+}
+
+export interface Author {
+  member: string;
+  session: string;
+}
+
+export interface Claim extends Author {
+  agent: AgentInfo;
+  tokenHash: string;
+  /** Subagents share their parent's session, so a claim from a wave always needs its token. */
+  inWave: boolean;
+  claimedAt: Instant;
+  renewedAt: Instant;
+  expiresAt: Instant;
+}
+
+export interface Source {
+  format: string;
+  id: string;
+  key: string;
+}
+
+export type MergeState = 'unmerged' | 'merged' | 'overridden';
+
+/** Long texts stay in the log. This is the event that holds one, and the room it would take in a result. */
+export interface TextRef {
+  position: number;
+  bytes: number;
+}
+
+/** A feature's own state for each issue. It must be plain data, because snapshots store it. */
+export class FeatureState<State> {
+  constructor(
+    private readonly name: string,
+    private readonly blank: State,
+  ) {}
+
+  of(issue: Issue): State {
+    return (issue.features[this.name] ?? this.blank) as State;
+  }
+
+  /** Only for the fold's own copy of an issue. */
+  set(issue: Issue, state: State): void {
+    issue.features = { ...issue.features, [this.name]: state };
+  }
+}
+
+/** Shared by all empty lists, to save memory. */
+export const none: never[] = [];
+const noFeatures = {};
+
+export function isOpen(issue: Issue): boolean {
+  return issue.status !== 'done' && issue.status !== 'canceled';
+}
+
+export function landingOf({ parking }: Issue): Landing | undefined {
+  return parking?.waitingFor === 'landing' ? parking : undefined;
+}
+
+export function isReserved(issue: Issue, now: Instant): boolean {
+  return issue.reservation !== null && issue.reservation.until > now;
+}
+
+export function textRef(position: number, text: string): TextRef {
+  return { position, bytes: jsonBytes(text) };
+}
+
+/** `commit` is free text on the wire. A name such as a branch's can move, and so hands over nothing. */
+export function handoverOf({ commit, machine }: Partial<Handover>): Handover | null {
+  return commit !== undefined && /^[0-9a-f]{7,64}$/.test(commit) ? { commit, machine } : null;
+}
+
+export function blankIssue(identifier: string, at: Instant): Issue {
+  return {
+    identifier,
+    number: Number(identifier.slice(identifier.indexOf('-') + 1)),
+    title: '',
+    status: 'todo',
+    priority: 'medium',
+    work: true,
+    labels: none,
+    assignee: null,
+    parent: null,
+    touches: none,
+    dueAt: null,
+    source: null,
+    importId: null,
+    createdAt: at,
+    updatedAt: at,
+    revision: 0,
+    editedRevision: 0,
+    body: null,
+    checkpoint: null,
+    handoff: null,
+    closingNote: null,
+    comments: none,
+    branch: null,
+    claim: null,
+    oustedSessions: none,
+    reclaimCount: 0,
+    lapsesInARow: 0,
+    laneBorrowed: false,
+    laneEndsAt: null,
+    submission: null,
+    parking: null,
+    reservation: null,
+    changedFiles: none,
+    merge: null,
+    handedOver: null,
+    features: noFeatures,
+  };
+}
+
+/** A lease ends at its time, even if its lapse is not yet recorded. */
+export function liveClaim(issue: Issue, now: Instant): Claim | undefined {
+  return issue.claim && issue.claim.expiresAt > now ? issue.claim : undefined;
+}

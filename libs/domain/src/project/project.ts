@@ -1,0 +1,233 @@
+import { quoted, Refusal } from '#contract/refusal';
+import type { Actor } from '#contract/results';
+import { defaultSettings, type Settings } from '#contract/settings';
+import { parseIdentifier } from '#contract/vocabulary';
+import { Indexes } from '../indexes/indexes.js';
+import { IssueNode } from '../indexes/issue-node.js';
+import type { LinkType } from '../issues/events.js';
+import { Mailboxes } from '../messages/events.js';
+import { identifierOfStream, issueStream } from '../model/events.js';
+import type { Issue } from '../model/issue.js';
+import { LogState, put, type Recorded, type Undo } from '../model/log-state.js';
+import type { Instant } from '../model/time.js';
+import { Archive } from './archive.js';
+import type { IssueEvent, ProjectEvent } from './catalogue.js';
+import { evolve } from './evolve.js';
+import { type IssueRecord, type Packer, type ProjectSnapshot, recordOf } from './snapshot.js';
+
+const sourceKey = (format: string, key: string): string => `${format} ${key}`;
+
+/** The fold of one project's log. */
+export class Project extends LogState<ProjectEvent> {
+  settings: Settings = defaultSettings;
+  /** Every open issue, and the closed ones that are not in the archive. `find` looks in both. */
+  readonly nodes = new Map<string, IssueNode>();
+  readonly claimsBySession = new Map<string, Set<IssueNode>>();
+  readonly mailboxes = new Mailboxes();
+  private readonly identifiersBySource = new Map<string, string>();
+  private readonly unfinishedImports = new Map<string, Set<IssueNode>>();
+  private readonly lazyIndexes = new Indexes(this);
+  private readonly archive: Archive | undefined;
+
+  /** Without a packer it has no archive. */
+  constructor(
+    readonly prefix: string,
+    packer?: Packer,
+  ) {
+    super();
+    this.archive = packer && new Archive(packer);
+  }
+
+  /** Reading this also brings the derived fields of every IssueNode up to date. */
+  get indexes(): Indexes {
+    this.settle();
+    return this.lazyIndexes;
+  }
+
+  /** Returns the issues that stopped waiting on others since the indexes were last read. */
+  settle(): IssueNode[] {
+    return this.lazyIndexes.settle();
+  }
+
+  get issueCount(): number {
+    return this.nodes.size + (this.archive?.size ?? 0);
+  }
+
+  get nextIdentifier(): string {
+    return `${this.prefix}-${this.issueCount + 1}`;
+  }
+
+  find(text: string): IssueNode | undefined {
+    const known = this.nodes.get(text);
+    const parsed = known ? undefined : parseIdentifier(text);
+    if (parsed?.prefix !== this.prefix) return known;
+    if (this.archive) this.adopt(this.archive.takeOut(parsed.number));
+    return this.nodes.get(`${parsed.prefix}-${parsed.number}`);
+  }
+
+  node(text: string): IssueNode {
+    const node = this.find(text);
+    if (node) return node;
+    throw parseIdentifier(text)
+      ? new Refusal('NOT_FOUND', `There is no issue ${text.trim()} in ${this.prefix}. Find it with list_issues.`)
+      : new Refusal('INVALID', `${quoted(text)} is not an identifier. Write it like ${this.prefix}-27.`);
+  }
+
+  imported(format: string, key: string): IssueNode | undefined {
+    const identifier = this.identifiersBySource.get(sourceKey(format, key));
+    return identifier === undefined ? undefined : this.find(identifier);
+  }
+
+  issuesOfImport(importId: string): IssueNode[] {
+    return [...(this.unfinishedImports.get(importId) ?? [])];
+  }
+
+  claimedBy(session: string): IssueNode[] {
+    return [...(this.claimsBySession.get(session) ?? [])].sort(byNumber);
+  }
+
+  claimed(): IssueNode[] {
+    return [...this.claimsBySession.values()].flatMap((nodes) => [...nodes]).sort(byNumber);
+  }
+
+  recordOn(identifier: string, event: IssueEvent, actor: Actor): number {
+    return this.record(issueStream(identifier), event, actor);
+  }
+
+  /** Packs closed issues away, a few at each call of the result, until that returns false. Call it only when committed. */
+  archiving(): () => boolean {
+    const steps = this.archive?.takeIn(this.nodes);
+    return () => {
+      this.settle();
+      return steps?.next().done === false;
+    };
+  }
+
+  /** Call it only when committed. It copies references, not issues, so it is quick. */
+  snapshot(): ProjectSnapshot {
+    return {
+      settings: this.settings,
+      lists: {
+        issues: Array.from(this.nodes.values(), recordOf),
+        archive: [...(this.archive?.blocks ?? [])],
+        sources: [...this.identifiersBySource],
+        revisions: [...this.revisions],
+        letters: Array.from(this.mailboxes.lettersByAddress, ([address, letters]) => [address, [...letters]]),
+        readMarks: [...this.mailboxes.readMarks],
+      },
+    };
+  }
+
+  /** Makes an empty project what it was after that event. */
+  restore({ settings, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
+    [this.settings, this.position, this.now] = [settings, last.position, last.at];
+    this.adopt(lists.issues);
+    for (const block of lists.archive) this.archive!.add(block);
+    for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
+    for (const [stream, revision] of lists.revisions) this.revisions.set(stream, revision);
+    for (const [address, letters] of lists.letters) this.mailboxes.lettersByAddress.set(address, letters);
+    for (const [reader, position] of lists.readMarks) this.mailboxes.readMarks.set(reader, position);
+  }
+
+  protected override revisionOf(stream: string): number {
+    const identifier = identifierOfStream(stream);
+    return identifier === undefined ? super.revisionOf(stream) : (this.find(identifier)?.issue.revision ?? 0);
+  }
+
+  protected override setRevision(stream: string, revision: number): void {
+    if (identifierOfStream(stream) === undefined) super.setRevision(stream, revision);
+  }
+
+  protected fold(event: Recorded<ProjectEvent>): Undo {
+    switch (event.type) {
+      case 'MessageSent':
+      case 'MessagesRead':
+        return this.mailboxes.fold(event);
+      case 'SettingsChanged':
+        return this.replaceSettings({ ...this.settings, ...event.data });
+      case 'ImportFinished': {
+        const nodes = this.issuesOfImport(event.data.importId);
+        const steps = nodes.map((node) => this.replace(node, { ...node.issue, importId: null }));
+        return () => steps.forEach((undo) => undo());
+      }
+      case 'IssueCreated':
+        return this.insert(evolve(undefined, event));
+      default:
+        return this.foldIssueEvent(event);
+    }
+  }
+
+  private foldIssueEvent(event: Recorded<IssueEvent>): Undo {
+    const node = this.find(identifierOfStream(event.stream)!)!;
+    const undoIssue = this.replace(node, evolve(node.issue, event));
+    if (event.type !== 'LinkAdded' && event.type !== 'LinkRemoved') return undoIssue;
+    const [target, linked] = [this.find(event.data.target)!, event.type === 'LinkAdded'];
+    this.setLink(node, event.data.type, target, linked);
+    return () => {
+      this.setLink(node, event.data.type, target, !linked);
+      undoIssue();
+    };
+  }
+
+  private insert(issue: Issue): Undo {
+    const node = unplacedNode(issue);
+    const steps = [put(this.nodes, issue.identifier, node), this.replace(node, issue)];
+    if (issue.source)
+      steps.push(put(this.identifiersBySource, sourceKey(issue.source.format, issue.source.key), issue.identifier));
+    return () => steps.forEach((undo) => undo());
+  }
+
+  /** Takes in issues whose parents and blockers are among them. */
+  private adopt(records: IssueRecord[]): void {
+    for (const { issue } of records) this.nodes.set(issue.identifier, unplacedNode(issue));
+    for (const { issue, blockers = [], looseLinks } of records) {
+      const node = this.nodes.get(issue.identifier)!;
+      node.looseLinks = looseLinks;
+      this.replace(node, issue);
+      for (const blocker of blockers) this.setLink(node, 'blocked_by', this.nodes.get(blocker)!, true);
+    }
+  }
+
+  private replace(node: IssueNode, after: Issue): Undo {
+    const before = node.issue;
+    node.issue = after;
+    regroup(this.claimsBySession, node, before.claim?.session ?? null, after.claim?.session ?? null);
+    regroup(this.unfinishedImports, node, before.importId, after.importId);
+    if (before.parent !== after.parent) this.lazyIndexes.graph.setParent(node, this.find(after.parent ?? ''));
+    this.lazyIndexes.graph.markStale(node);
+    return () => this.replace(node, before);
+  }
+
+  private replaceSettings(after: Settings): Undo {
+    const before = this.settings;
+    this.settings = after;
+    if ((['reviewDueSeconds', 'waitForMerge', 'overlapIgnore'] as const).some((name) => before[name] !== after[name])) {
+      for (const node of this.nodes.values()) this.lazyIndexes.graph.markStale(node);
+    }
+    return () => this.replaceSettings(before);
+  }
+
+  private setLink(node: IssueNode, type: LinkType, target: IssueNode, linked: boolean): void {
+    if (type === 'blocked_by') return this.lazyIndexes.graph.setBlocker(node, target, linked);
+    const change = linked ? 'add' : 'delete';
+    (node.looseLinks ??= new Set())[change](`${type} ${target.issue.identifier}`);
+    (target.looseLinks ??= new Set())[change](
+      `${type === 'related' ? type : 'duplicated_by'} ${node.issue.identifier}`,
+    );
+  }
+}
+
+export function byNumber(a: IssueNode, b: IssueNode): number {
+  return a.issue.number - b.issue.number;
+}
+
+/** A node starts as a closed issue that nothing refers to, and is taken back to one, so that the indexes let go of it. */
+function unplacedNode(issue: Issue): IssueNode {
+  return new IssueNode({ ...issue, status: 'canceled', parent: null, importId: null, claim: null, parking: null });
+}
+
+function regroup(groups: Map<string, Set<IssueNode>>, node: IssueNode, from: string | null, to: string | null): void {
+  if (from === to) return;
+  if (from !== null && groups.get(from)!.delete(node) && groups.get(from)!.size === 0) groups.delete(from);
+  if (to !== null && !groups.get(to)?.add(node)) groups.set(to, new Set([node]));
+}

@@ -1,0 +1,18 @@
+import { quoted, Refusal } from '#contract/refusal';
+import { jobOf } from '../jobs/events.js';
+import { type Issue, landingOf } from '../model/issue.js';
+import type { DecisionContext } from '../project/context.js';
+
+/** With `requireVerify`, nobody's word finishes agent work. A person still closes what only a person can do. */
+export function requireVerified({ project, caller }: DecisionContext, issue: Issue, named: string | undefined): void {
+  if (!project.settings.requireVerify || (!issue.work && caller.kind === 'person')) return;
+  const commit =
+    named ?? landingOf(issue)?.commit ?? (issue.status === 'review' ? issue.submission?.commit : undefined);
+  if (commit !== undefined && commit === jobOf(issue)?.verifiedCommit) return;
+  const lack = commit === undefined ? 'no "commit" was handed over' : `commit ${quoted(commit)} has none`;
+  throw new Refusal(
+    'VERIFY_REQUIRED',
+    `This project finishes ${issue.identifier} only on a runner's passing check, and ${lack}. Commit your work, ` +
+      `release the issue, and have your user run \`dibs run --issue ${issue.identifier} --worker CMD --verify CMD\`.`,
+  );
+}
