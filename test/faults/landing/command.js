@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, watch, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readFileSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scripts } from './world.js';
 
@@ -48,7 +48,7 @@ export async function runCommand(machine, world, { args, cwd, notes, kill, remot
       writeFileSync(join(notes, 'pushed'), '');
     }),
   ];
-  if (kill?.at === 'a removal') watchers.push(watchRemovals(world, () => strike('inside a removal', kill.isGroup)));
+  if (kill?.at === 'a removal') watchers.push(watchRemovals(world, (where) => strike(where, kill.isGroup)));
   const { signal, ...result } = await exited;
   clearTimeout(timer);
   for (const watcher of watchers) watcher.close();
@@ -70,14 +70,12 @@ function killVariables({ at, nth, when, depth, isGroup, lingers }) {
 
 /** Calls `notice` when a worktree begins to lose files that nobody edits, whether to git or to the product itself. */
 function watchRemovals(world, notice) {
-  const watchers = new Map();
+  const watched = new Map();
   const watchNewWorktrees = () => {
     for (const { act, path } of world.journal()) {
-      if (act !== 'setup' || watchers.has(path)) continue;
-      const sources = join(path, 'src');
-      const onChange = (_, name) => /^[az]\d\d/.test(name) && !existsSync(join(sources, name)) && notice();
+      if (act !== 'setup' || watched.has(path)) continue;
       try {
-        watchers.set(path, watch(sources, onChange));
+        watched.set(path, watchRemoval(path, notice));
       } catch (error) {
         if (error.code !== 'ENOENT') throw error;
       }
@@ -85,5 +83,16 @@ function watchRemovals(world, notice) {
   };
   watchNewWorktrees();
   const journal = watch(world.path('journal'), watchNewWorktrees);
-  return { close: () => [journal, ...watchers.values()].forEach((watcher) => watcher.close()) };
+  return { close: () => [journal, ...watched.values()].forEach((watcher) => watcher.close()) };
+}
+
+function watchRemoval(worktree, notice) {
+  const sources = join(worktree, 'src');
+  // A descriptor follows a folder that is renamed before it is deleted.
+  const folder = openSync(worktree);
+  const watcher = watch(sources, (_, name) => {
+    if (/^[az]\d\d/.test(name) && !existsSync(join(sources, name)))
+      notice(fstatSync(folder).nlink > 0 ? 'inside a removal' : 'after a removal');
+  });
+  return { close: () => watcher.once('close', () => closeSync(folder)).close() };
 }

@@ -1,5 +1,5 @@
-import { appendFileSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { awaitProcesses, removeLocks } from './aftermath.js';
 import { check } from './checker.js';
 import { runCommand } from './command.js';
@@ -86,8 +86,10 @@ export class Scenario {
     if (command === 'tidy') return ['tidy', '--prune'];
     const verify = ['--verify', script('verify')];
     if (command === 'land') return ['land', ...verify];
-    const options = ['--until-empty', '--jobs', String(jobs), '--min-free-memory', '0', '--worker', script('worker')];
-    return [...command.split(' '), ...options, ...verify, ...this.base];
+    const options = ['--until-empty', '--jobs', String(jobs), '--worker', script('worker')];
+    // The budget is shared with the other layouts that run meanwhile.
+    const budget = ['--machine-jobs', '100', '--min-free-memory', '0'];
+    return [...command.split(' '), ...options, ...budget, ...verify, ...this.base];
   }
 
   /** With no more faults and no help from a person, all that can land must land, and a new issue too. */
@@ -178,7 +180,12 @@ export class Scenario {
   }
 
   foldersOf(issue) {
-    return [...new Set(this.placesOf(issue).map(({ path }) => path))].filter(existsSync);
+    const paths = new Set(this.placesOf(issue).map(({ path }) => path));
+    // A folder may have been given a suffix on its way out.
+    return [...paths].flatMap((path) => {
+      const siblings = existsSync(dirname(path)) ? readdirSync(dirname(path)) : [];
+      return siblings.map((name) => join(dirname(path), name)).filter((other) => `${other}.`.startsWith(`${path}.`));
+    });
   }
 
   facts(start, user) {
