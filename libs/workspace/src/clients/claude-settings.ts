@@ -13,16 +13,22 @@ export const claudeSettings: WiringPart = {
   wire: (root, _launch, { teams } = {}) =>
     editSettings(root, file, (text) => {
       const allowed = withRule(text);
-      if (teams === undefined) return allowed;
-      return teams ? withTaskList(allowed) : withoutTaskList(allowed);
+      return (teams ?? hasTaskHook(text)) ? withTaskList(allowed) : withoutTaskList(allowed);
     }),
   unwire: (root) => editSettings(root, file, (text) => withoutTaskList(withoutRule(text))),
   check: (root) =>
-    checkSettings(root, file, (settings) =>
-      allowedIn(settings).includes(allowRule)
-        ? { state: 'ok', message: "Claude Code may call Dibs's tools without asking." }
-        : { state: 'missing', message: `${file} does not allow Dibs's tools. Run dibs bind --client claude.` },
-    ),
+    checkSettings(root, file, (settings) => {
+      const rebind = 'Run dibs bind --client claude.';
+      if (!allowedIn(settings).includes(allowRule))
+        return { state: 'missing', message: `${file} does not allow Dibs's tools. ${rebind}` };
+      const text = JSON.stringify(settings);
+      if (hasTaskHook(text) && taskListIn(text) === undefined)
+        return {
+          state: 'outdated',
+          message: `${file} lacks ${taskListVariable}, which the task hooks need. ${rebind}`,
+        };
+      return { state: 'ok', message: "Claude Code may call Dibs's tools without asking." };
+    }),
 };
 
 function allowedIn(settings: Settings): unknown[] {
@@ -51,12 +57,14 @@ function withoutRule(text: string): string {
 
 const taskListIn = (text: string): unknown => objectAt(file, parseSettings(file, text), 'env')[taskListVariable];
 
+const hasTaskHook = (text: string): boolean => text.includes(' hook task-created');
+
 function withTaskList(text: string): string {
   return taskListIn(text) === undefined ? setJson(text, ['env', taskListVariable], '1') : text;
 }
 
 /** Only beside Dibs's own task hook is the variable Dibs's. */
 function withoutTaskList(text: string): string {
-  if (taskListIn(text) !== '1' || !text.includes(' hook task-created')) return text;
+  if (taskListIn(text) !== '1' || !hasTaskHook(text)) return text;
   return removeJsonIfEmpty(removeJson(text, ['env', taskListVariable]), ['env']);
 }

@@ -53,3 +53,25 @@ test("Gemini CLI is passed Dibs's variables beside the user's own, whose choices
     env: { ...dibs.env, DIBS_KEY: '$DIBS_KEY' },
   });
 });
+
+test("Codex's list of variables from an older Dibs is filled up, and keeps the user's own", () => {
+  const root = scratchFolder();
+  wire(root, 'codex');
+  const file = '.codex/config.toml';
+  write(root, { [file]: read(root, file).replace(/env_vars = .*/, 'env_vars = ["DIBS_HOME", "NPM_TOKEN"]') });
+  expect(check(root, 'codex')[0]).toMatchObject({ state: 'outdated', message: expect.stringMatching(/env_vars/) });
+  wire(root, 'codex');
+  expect(read(root, file)).toMatch(/"DIBS_HOME", "NPM_TOKEN",.*"DIBS_STEP",.*"SSH_AUTH_SOCK"/);
+  expect(states(root, 'codex')).toEqual(new Set(['ok']));
+});
+
+test('task hooks from an older Dibs get the task list that they need, without --teams being given again', () => {
+  const root = scratchFolder();
+  wire(root, 'claude', { teams: true });
+  const file = '.claude/settings.json';
+  const { env, ...older } = JSON.parse(read(root, file));
+  write(root, { [file]: JSON.stringify(older) });
+  expect(states(root, 'claude')).toEqual(new Set(['ok', 'outdated']));
+  wire(root, 'claude');
+  expect(JSON.parse(read(root, file)).env).toEqual(env);
+});

@@ -54,8 +54,20 @@ export const geminiIgnoreFile = '.geminiignore';
 export const agentWorktreesFolder = '.dibs/worktrees';
 
 /** What the proxy reads from its environment. Some clients pass a server only the variables that its entry names. */
-const proxyVariables = ['DIBS_HOME', 'DIBS_URL', 'DIBS_KEY', 'XDG_DATA_HOME', 'DIBS_STEP', 'DIBS_RESUME_ID'];
+const proxyVariables = [
+  'DIBS_HOME',
+  'DIBS_URL',
+  'DIBS_KEY',
+  'XDG_DATA_HOME',
+  'DIBS_STEP',
+  'DIBS_RESUME_ID',
+  'DIBS_GRANT_WAIT_SECONDS',
+  // For the fetch before a worktree is made.
+  'SSH_AUTH_SOCK',
+];
 const callTools = "call Dibs's tools without asking";
+/** For a client that reads the settings of no folder above its own. */
+const onlyFromRoot = "if you start it in the repository's top folder";
 
 const plain: Client['entry'] = (command, args) => ({ command, args });
 const typed: Client['entry'] = (command, args) => ({ type: 'stdio', command, args });
@@ -69,7 +81,7 @@ export const clients: readonly Client[] = [
     entry: plain,
     // Or else the model sees neither the tools nor the instructions until it searches for them.
     defaults: { alwaysLoad: true },
-    granted: callTools,
+    granted: `${callTools}, ${onlyFromRoot}`,
     programs: ['claude'],
     homePaths: ['.claude', '.claude.json'],
     projectPaths: ['.claude'],
@@ -117,7 +129,7 @@ export const clients: readonly Client[] = [
     section: 'mcpServers',
     entry: plain,
     defaults: { trust: true, env: Object.fromEntries(proxyVariables.map((name) => [name, `$${name}`])) },
-    granted: `${callTools}, and read the files in ${agentWorktreesFolder}`,
+    granted: `${callTools}, and read the files in ${agentWorktreesFolder}, ${onlyFromRoot}`,
     programs: ['gemini'],
     homePaths: ['.gemini'],
     projectPaths: ['.gemini'],

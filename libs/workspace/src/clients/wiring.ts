@@ -30,11 +30,15 @@ function differingFields(
   return Object.entries(wanted).filter(([key, value]) => !sameData(entry[key], value));
 }
 
-/** The defaults that the user has not set. An object among them, such as `env`, is filled up. */
+/** The defaults that the user has not set. A list or an object among them, such as `env`, is filled up. */
 function unsetFields(entry: Settings, { defaults = {} }: Client): [string, unknown][] {
   return Object.entries(defaults).flatMap(([key, value]): [string, unknown][] => {
     const own = entry[key];
     if (own === undefined) return [[key, value]];
+    if (Array.isArray(own) && Array.isArray(value)) {
+      const lacking = value.filter((item) => !own.includes(item));
+      return lacking.length > 0 ? [[key, [...own, ...lacking]]] : [];
+    }
     const lacksSome = isSettings(own) && isSettings(value) && Object.keys(value).some((name) => !(name in own));
     return lacksSome ? [[key, { ...value, ...own }]] : [];
   });
@@ -121,7 +125,7 @@ export function checkClient(root: string, name: string, launch: Launch): WiringC
     if (differingFields(entry, client, launch).length > 0) {
       return { state: 'outdated', message: `${file} starts something other than this Dibs. Run ${rebind}.` };
     }
-    const unset = unsetFields(entry, client).map(([key]) => key);
+    const unset = unsetFields(entry, client).map(([key]) => (key in entry ? `part of ${key}` : key));
     if (unset.length > 0)
       return { state: 'outdated', message: `The dibs server in ${file} lacks ${unset.join(', ')}. Run ${rebind}.` };
     const lost = isRunnable(launch.command, root)
