@@ -42,7 +42,10 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
     const shop = await shopFor(client);
     const identifier = await shop.file({ body: marker('work') });
     const worktree = `${shop.root}-${identifier.toLowerCase()}`;
-    model.scripts.work = function* () {
+    model.scripts.work = function* (prompt) {
+      const [, scratch] = /temporary files in (.*) \(\$DIBS_SCRATCH\), and use the ports from \d+ to \d+/.exec(prompt);
+      yield { write: `${scratch}/notes.txt`, text: 'Some notes\n' };
+      yield* expecting('Some notes', { read: `${scratch}/notes.txt` });
       yield { write: `${worktree}/new.txt`, text: 'New\n' };
       yield* expecting(`Tests passed in ${worktree}`, { shell: 'npm test' });
       // Its shell may lose the PATH, and it needs no rule for the whole line.

@@ -11,6 +11,15 @@ export interface Assignment {
   standingRules: string;
 }
 
+interface Round {
+  /** What the last round left to mend. */
+  feedback?: string;
+  verify?: string;
+  scratch: string;
+  /** The worktree's variables. */
+  env: Record<string, string>;
+}
+
 const commentsShown = 10;
 const maxDiffCharacters = 400_000;
 
@@ -26,10 +35,12 @@ function issueSections({ issue, standingRules }: Assignment, notes: SteeringNote
   ];
 }
 
-const howToWork =
+/** With the values, since a preset's worker may run no command that names a variable. */
+const howToWork = ({ scratch, env }: Round): string =>
   "You are in this issue's own worktree, on its branch, and nobody is at the keyboard. Make the change here. Do not " +
   'commit, switch branches, push, or claim or close issues: the runner holds the claim, commits what you leave, and ' +
-  'has it checked. Keep temporary files in $DIBS_SCRATCH, and use the ports from $DIBS_PORT_FIRST to $DIBS_PORT_LAST.';
+  `has it checked. Keep temporary files in ${scratch} ($DIBS_SCRATCH), and use the ports from ` +
+  `${env.DIBS_PORT_FIRST} to ${env.DIBS_PORT_LAST} ($DIBS_PORT_FIRST to $DIBS_PORT_LAST).`;
 
 const howToEnd = `End with a short account of what you did, and then one of these as your very last line:
 
@@ -37,11 +48,8 @@ const howToEnd = `End with a short account of what you did, and then one of thes
 - "STATUS: question" if you cannot go on without a person. Your account is then the question.
 - "STATUS: no-change" if the issue needs no change. Say why.`;
 
-export function workerBrief(
-  assignment: Assignment,
-  notes: SteeringNote[],
-  { feedback, verify }: { feedback?: string; verify?: string },
-): string {
+export function workerBrief(assignment: Assignment, notes: SteeringNote[], round: Round): string {
+  const { feedback, verify } = round;
   const tests =
     verify && `Run the tests before you end. If you may not run this line, run ${testProgram}.\n\n${verify}`;
   const { checkpoint, comments, closedBlockers } = assignment;
@@ -55,7 +63,7 @@ export function workerBrief(
     ...section('Last checkpoint', checkpoint?.note),
     ...section('Latest comments', remarks.join('\n\n')),
     ...section('What to mend in this round', feedback),
-    ...section('How to work', howToWork),
+    ...section('How to work', howToWork(round)),
     ...section('Tests', tests),
     ...section('How to end', howToEnd),
   ].join('\n\n')}\n`;

@@ -6,6 +6,7 @@ test.each([
   ['Which API?\r\n\r\n**STATUS: question**\r\n', 'question', 'Which API?'],
   ['Nothing to do.\n```\nSTATUS: no-change\n```\n', 'no-change', 'Nothing to do.'],
   ['status: Done.', 'done', ''],
+  ['Added it.\n"STATUS: done"', 'done', 'Added it.'],
   ['STATUS: done\nBut wait, it fails.', undefined, 'STATUS: done\nBut wait, it fails.'],
   ['I will end with STATUS: done', undefined, 'I will end with STATUS: done'],
   ['STATUS: finished', undefined, 'STATUS: finished'],

@@ -13,7 +13,8 @@ function splitLastLine(stdout: string): { before: string; last: string } {
 /** `account` is what the worker printed, without its status. */
 export function readStatus(stdout: string): { status?: WorkerStatus; account: string } {
   const { before, last } = splitLastLine(stdout);
-  const status = /^status: *(done|question|no-change)\.?$/.exec(last)?.[1] as WorkerStatus | undefined;
+  // The prompt shows each line in quotes.
+  const status = /^"?status: *(done|question|no-change)[."]*$/.exec(last)?.[1] as WorkerStatus | undefined;
   return { status, account: status ? before : stdout.trim() };
 }
 

@@ -73,7 +73,12 @@ export class Rounds {
     this.notes = [...new Map([...this.notes, ...notes].map((note) => [note.position, note])).values()];
 
     const { verify } = this.site.options;
-    const brief = workerBrief(this.assignment, this.notes, { feedback: feedback.filter(Boolean).join('\n\n'), verify });
+    const brief = workerBrief(this.assignment, this.notes, {
+      feedback: feedback.filter(Boolean).join('\n\n'),
+      verify,
+      scratch: bench.scratch,
+      env: place.env,
+    });
     const ran = await this.runWorker(worker, brief);
     const { status, account } = readStatus(ran.stdout);
     this.account = account.slice(-jobLimits.gateOutputCharacters);
