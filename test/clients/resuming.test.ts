@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { eventually } from '../e2e/cli/testing/developer.js';
 import { marker } from './rig/model.js';
 import { dibs, expecting } from './rig/scripts.js';
 import { model, shopFor } from './rig/shop.js';
+import { claudeInTerminal } from './rig/terminal.js';
 
 function* claim() {
   yield* dibs('next_issue');
@@ -38,35 +38,12 @@ test.each(Object.keys(withoutTerminal))(
 test("after /clear, Claude Code is told what it holds, and the Dash has the new conversation's id", async () => {
   const shop = await shopFor('claude');
   const identifier = await shop.file();
-  const { env, folder } = shop.developer;
-  const tmux = (...args) =>
-    execFileSync('tmux', ['-S', `${folder}/tmux`, ...args], { env, cwd: shop.root, encoding: 'utf8' });
-  const shows = (text) => eventually(() => tmux('capture-pane', '-p').includes(text));
-  const enter = async (text) => {
-    tmux('send-keys', '-l', text);
-    await shows(text);
-    tmux('send-keys', 'Enter');
-  };
   model.scripts.claim = claim;
   model.scripts.after = function* () {
     yield* dibs('checkpoint', { identifier, note: 'After clearing' });
     return 'Saved it.';
   };
-  const approved = JSON.stringify({ enabledMcpjsonServers: ['dibs'] });
-  tmux(
-    'new-session',
-    '-d',
-    '-x',
-    '150',
-    '-y',
-    '50',
-    'claude',
-    marker('claim'),
-    '--permission-mode',
-    'acceptEdits',
-    '--settings',
-    approved,
-  );
+  const { shows, enter, close } = claudeInTerminal(shop, [marker('claim')]);
   try {
     await shows('I hold it now.');
     const { reopen: first } = await shop.session();
@@ -80,7 +57,7 @@ test("after /clear, Claude Code is told what it holds, and the Dash has the new 
     expect(JSON.stringify(body)).toContain('This window still holds these Dibs issues');
     expect(reopen).toBe(`claude --resume ${JSON.parse(body.metadata.user_id).session_id}`);
   } finally {
-    tmux('kill-server');
+    close();
   }
 });
 
@@ -95,4 +72,27 @@ test('with --teams, Claude Code has a task list, and a task for an unclaimed iss
     return 'Listed.';
   });
   expect(stdout).toContain('Listed.');
+});
+
+test('with --teams, a teammate that goes idle beside ready work is told once, and then let go', async () => {
+  const shop = await shopFor('claude', { bind: ['--teams'] });
+  await shop.file();
+  model.scripts.teammate = function* () {
+    yield* [];
+    return 'Nothing for me.';
+  };
+  model.scripts.lead = function* () {
+    yield { tool: 'Agent', args: { description: 'Help', name: 'ann', team_name: 'crew', prompt: marker('teammate') } };
+    return 'Started it.';
+  };
+  const { shows, close } = claudeInTerminal(shop, [marker('lead'), '--teammate-mode', 'in-process'], {
+    CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1',
+  });
+  try {
+    await shows('Teammate @ann finished');
+    const { body } = model.requests.findLast(({ script }) => script === 'teammate');
+    expect(JSON.stringify(body).match(/Dibs has ready work/g)).toHaveLength(1);
+  } finally {
+    close();
+  }
 });
