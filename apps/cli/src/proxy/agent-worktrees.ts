@@ -8,21 +8,12 @@ import type { Repository } from '#workspace/repository/repository';
 import { moveWorktree } from '#workspace/worktrees/move';
 import { openWorktree } from '#workspace/worktrees/open';
 import { planWorktree } from '#workspace/worktrees/plan';
-import type { PortRange } from '#workspace/worktrees/record';
 import { unmergedBlockerWarnings } from '../claims/blockers.js';
 import type { Site } from '../claims/site.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { type Holding, proxyOccupant } from './holding.js';
 import type { Notices } from './notices.js';
-import { stillPreparing, worktreeRules } from './worktree-rules.js';
-
-/** What a grant gains. */
-export interface WorktreeFields {
-  /** Null where none could be made. */
-  worktree: string | null;
-  worktreeReady: boolean;
-  ports?: PortRange;
-}
+import { stillPreparing, type WorktreeFields, worktreeRules } from './worktree-rules.js';
 
 /** A worktree that is being made or set up. */
 interface Preparation {

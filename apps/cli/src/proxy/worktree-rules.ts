@@ -1,5 +1,13 @@
 import type { Grant } from '#contract/results';
-import type { WorktreeFields } from './agent-worktrees.js';
+import type { PortRange } from '#workspace/worktrees/record';
+
+/** What a grant gains. */
+export interface WorktreeFields {
+  /** Null where none could be made. */
+  worktree: string | null;
+  worktreeReady: boolean;
+  ports?: PortRange;
+}
 
 const stayInside =
   'Give file tools absolute paths under it, and run every command in it: your shell may return to the main checkout, ' +

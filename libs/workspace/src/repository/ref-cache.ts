@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repository } from './repository.js';
 
 /** The user's own git configuration lies elsewhere, and a change to it shows after this long. */
 const maxAgeMs = 10_000;
@@ -13,14 +12,14 @@ interface Cache {
   answers: Map<string, unknown>;
 }
 
-const caches = new WeakMap<Repository, Cache>();
+const caches = new WeakMap<object, Cache>();
 
 /**
  * Saves running git again for an answer that depends only on the repository's branches, worktrees and configuration.
  * A pull needs several, and each process costs more than the pull itself. The answer must not be changed.
  */
 export async function whileRefsStand<Answer>(
-  repository: Repository,
+  repository: { commonDir: string },
   question: string,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
