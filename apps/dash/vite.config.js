@@ -1,7 +1,9 @@
 import { fileURLToPath } from 'node:url';
 
+const sourceOf = (library) => fileURLToPath(new URL(`../../libs/${library}/src`, import.meta.url));
+
 export default {
-  resolve: { alias: { '#contract': fileURLToPath(new URL('../../libs/contract/src', import.meta.url)) } },
+  resolve: { alias: { '#contract': sourceOf('contract'), '#domain': sourceOf('domain') } },
   build: {
     outDir: '../../dist/apps/dash',
     emptyOutDir: true,

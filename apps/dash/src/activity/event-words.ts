@@ -1,5 +1,4 @@
-import { eventInWords } from '#domain/project/catalogue';
-import { projectEventTypes } from '#domain/project/catalogue';
+import { eventInWords, projectEventTypes } from '#domain/project/catalogue';
 import { withLocalTimes } from '../parts/time.js';
 import { spelledOut } from '../parts/words.js';
 
