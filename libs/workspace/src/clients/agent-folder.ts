@@ -10,7 +10,7 @@ import { agentWorktreesFolder } from './table.js';
 const ownIgnoreFile = '.gitignore';
 const keepFile = 'DIBS-WORKTREES.txt';
 const keepText = `This folder holds Dibs's worktrees, in ${agentWorktreesFolder}, which git ignores.
-Removing it deletes their uncommitted work. Dibs deletes this note once they are gone.
+Removing it deletes their uncommitted work. Once they are gone, this note can go too.
 `;
 
 /** Where an issue's worktree goes for an agent that was started in `start`. */

@@ -1,9 +1,11 @@
 import { Refusal } from '#contract/refusal';
 import { removeJson, removeJsonIfEmpty, setJson } from './json-text.js';
 import { checkSettings, editSettings, objectAt, parseSettings } from './settings-file.js';
-import { claudeSettingsFile as file, type Settings, type WiringPart } from './table.js';
+import { claudeSettingsFile as file, type Settings, type WiringCheck, type WiringPart } from './table.js';
 
 const allowRule = 'mcp__dibs';
+/** The user's own, which Dibs only reads. */
+const localFile = '.claude/settings.local.json';
 /** Without it Claude Code has no task list, and so never runs the task hooks. */
 const taskListVariable = 'CLAUDE_CODE_ENABLE_TODO_TOOLS';
 
@@ -17,6 +19,7 @@ export const claudeSettings: WiringPart = {
     }),
   unwire: (root) => editSettings(root, file, (text) => withoutTaskList(withoutRule(text))),
   check: (root) =>
+    [file, localFile].map((each) => checkShutOut(root, each)).find(({ state }) => state === 'disabled') ??
     checkSettings(root, file, (settings) => {
       const rebind = 'Run dibs bind --client claude.';
       if (!allowedIn(settings).includes(allowRule))
@@ -30,6 +33,16 @@ export const claudeSettings: WiringPart = {
       return { state: 'ok', message: "Claude Code may call Dibs's tools without asking." };
     }),
 };
+
+function checkShutOut(root: string, path: string): WiringCheck {
+  return checkSettings(root, path, (settings) => {
+    const holds = (list: unknown, item: string): boolean => Array.isArray(list) && list.includes(item);
+    const isDenied = holds(objectAt(path, settings, 'permissions').deny, allowRule);
+    if (!isDenied && !holds(settings.disabledMcpjsonServers, 'dibs')) return { state: 'ok', message: '' };
+    const list = isDenied ? 'permissions.deny' : 'disabledMcpjsonServers';
+    return { state: 'disabled', message: `${list} in ${path} shuts out the dibs server. Take it off that list.` };
+  });
+}
 
 function allowedIn(settings: Settings): unknown[] {
   const { allow = [] } = objectAt(file, settings, 'permissions');

@@ -75,3 +75,17 @@ test('task hooks from an older Dibs get the task list that they need, without --
   wire(root, 'claude');
   expect(JSON.parse(read(root, file)).env).toEqual(env);
 });
+
+test.each([
+  ['gemini', '.gemini/settings.json', { mcp: { allowed: ['other'] } }, 'mcp.allowed'],
+  ['gemini', '.gemini/settings.json', { mcp: { excluded: ['dibs'] } }, 'mcp.excluded'],
+  ['claude', '.claude/settings.json', { permissions: { deny: ['mcp__dibs'] } }, 'permissions.deny'],
+  ['claude', '.claude/settings.local.json', { disabledMcpjsonServers: ['dibs'] }, 'disabledMcpjsonServers'],
+])('the check of %s names the list in %s that shuts Dibs out: %j', (name, file, settings, list) => {
+  const root = scratchFolder();
+  write(root, { [file]: JSON.stringify(settings) });
+  wire(root, name);
+  expect(check(root, name).filter(({ state }) => state !== 'ok')).toEqual([
+    { file, state: 'disabled', message: expect.stringContaining(`${list} in ${file}`) },
+  ]);
+});

@@ -35,6 +35,8 @@ export interface Client {
   entry: (command: string, args: string[]) => Settings;
   /** Written only where the user has not set them. */
   defaults?: Settings;
+  /** The setting elsewhere in the file that keeps the client from starting the server, if there is one. */
+  switchedOffBy?: (settings: Settings) => string | undefined;
   /** Its sandbox keeps it from writing to git, so the proxy commits for it. */
   cannotCommit?: true;
   /** What the wiring lets it do, after "it may now". */
@@ -129,6 +131,11 @@ export const clients: readonly Client[] = [
     section: 'mcpServers',
     entry: plain,
     defaults: { trust: true, env: Object.fromEntries(proxyVariables.map((name) => [name, `$${name}`])) },
+    switchedOffBy: ({ mcp }) => {
+      const { allowed, excluded } = (mcp ?? {}) as Settings;
+      if (Array.isArray(excluded) && excluded.includes('dibs')) return 'mcp.excluded';
+      return Array.isArray(allowed) && allowed.length > 0 && !allowed.includes('dibs') ? 'mcp.allowed' : undefined;
+    },
     granted: `${callTools}, and read the files in ${agentWorktreesFolder}, ${onlyFromRoot}`,
     programs: ['gemini'],
     homePaths: ['.gemini'],

@@ -112,6 +112,9 @@ export function checkClient(root: string, name: string, launch: Launch): WiringC
     if (entry.enabled === false || entry.disabled === true) {
       return { state: 'disabled', message: `The dibs server is switched off in ${file}. Switch it on there.` };
     }
+    const obstacle = client.switchedOffBy?.(settings);
+    if (obstacle)
+      return { state: 'disabled', message: `${obstacle} in ${file} shuts out the dibs server. Let it in there.` };
     if (isRemote(entry)) {
       return {
         state: 'outdated',
