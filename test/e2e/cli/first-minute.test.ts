@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { followRules, startAgent } from './testing/agent.js';
+import { startAgent } from './testing/agent.js';
 import { Developer, eventually } from './testing/developer.js';
 
 test('from an empty HOME: bind, three agents in three worktrees, merges and cleanup', async () => {
@@ -29,10 +29,10 @@ test('from an empty HOME: bind, three agents in three worktrees, merges and clea
   const grants = await Promise.all(agents.map((agent) => agent.call('next_issue')));
   const identifiers = grants.map(({ issue }) => issue.identifier);
   expect(identifiers.toSorted()).toEqual(['WEBSHOP-1', 'WEBSHOP-2', 'WEBSHOP-3']);
-  expect(grants[0].rules).toContain('origin/trunk');
 
-  const paths = grants.map(({ rules }) => followRules(developer, rules));
-  expect(paths).toEqual(identifiers.map((identifier) => `${root}-${identifier.toLowerCase()}`));
+  const paths = grants.map(({ worktree }) => worktree);
+  expect(paths).toEqual(identifiers.map((identifier) => join(root, '.dibs/worktrees', identifier.toLowerCase())));
+  expect(grants[0].rules).toContain(paths[0]);
   expect(new Set(identifiers.map((identifier) => readFileSync(join(developer.folder, identifier), 'utf8'))).size).toBe(
     3,
   );
