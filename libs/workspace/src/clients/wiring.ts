@@ -37,7 +37,7 @@ function unsetFields(entry: Settings, { defaults = {} }: Client): [string, unkno
     if (own === undefined) return [[key, value]];
     if (Array.isArray(own) && Array.isArray(value)) {
       const lacking = value.filter((item) => !own.includes(item));
-      return lacking.length > 0 ? [[key, [...own, ...lacking]]] : [];
+      return lacking.length > 0 ? [[key, own.concat(lacking)]] : [];
     }
     const lacksSome = isSettings(own) && isSettings(value) && Object.keys(value).some((name) => !(name in own));
     return lacksSome ? [[key, { ...value, ...own }]] : [];
