@@ -118,7 +118,7 @@ describeInBrowser('the pages of the Dash', (site) => {
 
     await page.getByLabel('Type').selectOption('IssueClaimed');
     await page.getByText('All green').waitFor({ state: 'detached' });
-    await region(page, 'Log').getByRole('cell', { name: 'Claimed' }).waitFor();
+    await region(page, 'Log').getByRole('cell', { name: 'Claimed', exact: true }).waitFor();
     expect(await region(page, 'Log').locator('tbody tr').count()).toBe(1);
     await page.getByLabel('To', { exact: true }).fill('2001-01-01T00:00');
     await page.getByText('No events match.').waitFor();

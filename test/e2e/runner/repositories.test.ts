@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { eventually } from '../cli/testing/developer.js';
 import { workshops } from './testing/workshop.js';
 
 const workshop = workshops();
@@ -26,6 +27,31 @@ test("beside the user's look-alike branch, work lands on the chosen base once a 
   expect([filesOn('release'), filesOn('trunk').length]).toEqual([['.gitignore', 'a', 'check.sh'], 2]);
   const [, folder] = /Moved ".env", .* to (.*)\.$/m.exec(landed.stderr);
   expect(readFileSync(join(folder, '.env'), 'utf8')).toBe('only here\n');
+});
+
+test('a fix round in a partial clone waits for the remote whose files its merge needs', async () => {
+  const shop = await workshop({ remote: true });
+  const [{ developer }, remote, teammate] = [shop, `${shop.root}.git`, `${shop.root} teammate`];
+  developer.git(remote, 'config', 'uploadpack.allowFilter', 'true');
+  shop.git('fetch', '--filter=blob:none', 'origin');
+  shop.git('clone', remote, teammate);
+  const push = (files) => {
+    developer.commit(teammate, files);
+    developer.git(teammate, 'push');
+  };
+  await shop.task('echo mine > a');
+  await shop.drain();
+  push({ a: 'theirs\n' });
+  expect(outcomesOf(await shop.spawn(['land', '--json']).exited)).toEqual(['merge-conflict']);
+  push({ b: 'not fetched\n' });
+  shop.git('fetch');
+
+  renameSync(remote, `${remote}.away`);
+  const { output, exited } = shop.start(['--land', '--until-empty']);
+  await Promise.race([exited, eventually(() => output.stderr.includes('git needs files from it'))]);
+  renameSync(`${remote}.away`, remote);
+  expect(outcomesOf(await exited)).toEqual(['landed']);
+  expect(developer.git(remote, 'show', 'trunk:a', 'trunk:b')).toBe('mine\nnot fetched');
 });
 
 test('a nested repository is held by name, and a command that fails on the base costs no fix round', async () => {

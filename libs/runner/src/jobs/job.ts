@@ -39,7 +39,7 @@ class Interruption extends Error {}
 
 const releaseRetryMs = 5000;
 /** With pauses that double, that is about four minutes. */
-const maxOpenTries = 9;
+const maxTries = 9;
 const linesShownOfHold = 12;
 
 /** One claimed issue, from its worktree to its delivery or its hold. */
@@ -73,13 +73,26 @@ export class Job {
       const ended = await (async () => {
         await client.call('start_job', { ...this.claim.held, worker: worker.name }, this.ending.signal);
         keepingAlive = this.claim.keepAlive(done.signal, (cause) => this.ending.abort(cause));
-        return this.pursue();
+        return this.pursuePatiently();
       })().catch((error: unknown) => this.settle(error));
       return { identifier: issue.identifier, ...ended };
     } finally {
       done.abort();
       await keepingAlive;
       if (this.rounds) await vacate(this.site.repository, this.rounds.place.path);
+    }
+  }
+
+  /** In a partial clone, or with LFS, any git command may need the remote. The job then goes on as after a crash. */
+  private async pursuePatiently(): Promise<Delivered> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.pursue();
+      } catch (error) {
+        if (tries === maxTries || !lacksRemote(error)) throw error;
+        this.site.say(`${this.bench.identifier}: The remote is away, and git needs files from it. Trying again.`);
+        await pause(500 * 2 ** tries, undefined, { signal: this.ending.signal });
+      }
     }
   }
 
@@ -126,7 +139,7 @@ export class Job {
     }
   }
 
-  private async openWorktree(tries = 1): Promise<OpenedWorktree> {
+  private async openWorktree(): Promise<OpenedWorktree> {
     const { identifier, branch } = this.order.issue;
     try {
       const occupant = { pid: process.pid, label: 'dibs run' };
@@ -135,12 +148,7 @@ export class Job {
       for (const warning of opened.warnings) this.site.say(`${identifier}: ${warning}`);
       return opened;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      // A partial clone, or LFS, needs the remote for a checkout.
-      if (tries === maxOpenTries || !isPassingTrouble(error.message)) throw new Hold('no-worktree', error.message);
-      this.site.say(`${identifier}: The remote is away, and its checkout needs it. Trying again.`);
-      await pause(500 * 2 ** tries, undefined, { signal: this.ending.signal });
-      return this.openWorktree(tries + 1);
+      throw error instanceof Refusal ? new Hold('no-worktree', error.message) : error;
     }
   }
 
@@ -213,6 +221,12 @@ export class Job {
     await client.call('release_issue', this.claim.held);
     return { outcome: 'released', message: 'Its work so far is saved, and it is back in the queue.' };
   }
+}
+
+function lacksRemote(error: unknown): boolean {
+  if (error instanceof Refusal) return error.code === 'CONFLICT' && isPassingTrouble(error.message);
+  const isGits = error instanceof Hold && (error.reason === 'no-worktree' || error.reason === 'git-failed');
+  return isGits && isPassingTrouble(`${error.message} ${error.evidence}`);
 }
 
 /** Trouble that is this issue's alone becomes its hold. Anything else is thrown on, and stops the runner. */
