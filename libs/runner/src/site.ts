@@ -50,7 +50,7 @@ export async function currentBase({ repository }: Site, signal: AbortSignal): Pr
   return { ...(await findBase(repository)), offline };
 }
 
-/** The site with the base that was chosen when the issue's work began, unless this command names one. */
+/** The site with the base that was chosen when the issue's work began, unless this command moves the issue to another. */
 export function siteFor(site: Site, identifier: string): Site {
   return { ...site, repository: withIssueBase(site.repository, identifier) };
 }

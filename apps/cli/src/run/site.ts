@@ -32,7 +32,12 @@ export async function runnerSite(
 ): Promise<{ site: Site; caller: DibsClient }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
-  const repository = { ...found, root: found.mainCheckout, chosenBase: flags.base?.trim() || undefined };
+  const repository = {
+    ...found,
+    root: found.mainCheckout,
+    chosenBase: flags.base?.trim() || undefined,
+    namedIssue: identifier?.trim().toUpperCase(),
+  };
   const caller = await connectForIssue(flags, identifier);
   const server = chosenServer();
   const subfolder = relative(found.root, currentFolder());

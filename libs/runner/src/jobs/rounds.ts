@@ -15,6 +15,7 @@ import { noteBaseCommit } from '#workspace/worktrees/issue-record';
 import { linkedGitDir } from '#workspace/worktrees/link';
 import { mergeInto } from '#workspace/worktrees/merge';
 import { objectionTo } from '#workspace/worktrees/own-work';
+import { noteOtherStashes } from '#workspace/worktrees/stashes';
 import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
 import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, Workbench } from '../commands/workbench.js';
@@ -79,6 +80,7 @@ export class Rounds {
       scratch: bench.scratch,
       env: place.env,
     });
+    await noteOtherStashes(this.site.repository, bench.identifier, place.branch);
     const ran = await this.runWorker(worker, brief);
     const { status, account } = readStatus(ran.stdout);
     this.account = account.slice(-jobLimits.gateOutputCharacters);

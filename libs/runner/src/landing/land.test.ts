@@ -6,7 +6,9 @@ import { checkReadiness } from '#workspace/repository/readiness';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { commitWork } from '#workspace/worktrees/commit';
+import { withIssueBase } from '#workspace/worktrees/issue-record';
 import { mergeInto } from '#workspace/worktrees/merge';
+import { noteOtherStashes } from '#workspace/worktrees/stashes';
 import {
   commit,
   git,
@@ -81,6 +83,45 @@ describe('the base', () => {
     await saveChosenBase(repository, 'upstream/main');
     expect(await landWork(repository)).toMatchObject(landed);
     expect([filesIn(remote).length, filesIn(fork).length]).toEqual([3, 1]);
+  });
+
+  test('is the branch that was chosen, not the one that it was made from', async () => {
+    const { clone, remote } = await team();
+    const repository = { ...(await clone()), chosenBase: 'topic' };
+    git(repository.root, 'branch', 'topic', 'origin/main');
+    expect(await checkReadiness(repository)).toEqual([expect.stringContaining('no landing is pushed')]);
+    git(repository.root, 'push', 'origin', 'topic');
+    await work(repository);
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect([filesIn(remote), filesIn(remote, 'topic')]).toEqual([['a.txt'], ['a.txt', 'work.txt']]);
+  });
+
+  test('that an issue began with gives way only to a command that names the issue', async () => {
+    const repository = await (await team()).clone();
+    await work({ ...repository, chosenBase: 'origin/main' });
+    const baseFor = (namedIssue?: string) =>
+      withIssueBase({ ...repository, chosenBase: 'other', namedIssue }, 'ACME-1').chosenBase;
+    expect([baseFor(), baseFor('ACME-1')]).toEqual(['origin/main', 'other']);
+  });
+
+  test('is not pushed to a remote that merely comes first', async () => {
+    const { clone, remote } = await team();
+    const repository = await clone('--origin', 'deploy');
+    git(repository.root, 'remote', 'add', 'forge', remote);
+    git(repository.root, 'branch', '--unset-upstream');
+    await work(repository);
+    await expect(landWork(repository)).rejects.toMatchObject(refusal('INVALID', /cannot tell where to land/));
+    git(repository.root, 'branch', '--set-upstream-to', 'deploy/main');
+    expect(await landWork(repository)).toMatchObject(landed);
+  });
+
+  test("does not get the commits of an issue's branch that the remote has deleted", async () => {
+    const { clone, remote, teammate } = await team();
+    commit(teammate, { 'rejected.txt': '' });
+    git(teammate, 'push', 'origin', 'HEAD:acme-1/fix');
+    const repository = await clone();
+    git(remote, 'branch', '-D', 'acme-1/fix');
+    expect(existsSync(join(await work(repository), 'rejected.txt'))).toBe(false);
   });
 
   test('does not get back what a force-push dropped, even during the tests', async () => {
@@ -211,6 +252,50 @@ describe("a worker's own commits", () => {
     await expect(work(repository, { '.gitignore': '' })).rejects.toMatchObject({ paths: ['.env'] });
     commit((await open(repository, 1)).path, {});
     expect(await landWork(repository)).toMatchObject({ message: expect.stringContaining('".env"') });
+  });
+
+  test.each([
+    ['a squash onto a newer base', ['reset', '--soft', 'origin/main']],
+    ['a merge that keeps one side', ['merge', '--no-commit', '--strategy=ours', 'origin/main']],
+  ])("do not undo a teammate's work by %s, though a later commit may", async (_, command) => {
+    const { clone, push, remote } = await team();
+    const path = await work(await clone());
+    const repository = await requireRepository(path);
+    push({ 'a.txt': 'theirs\n', 'theirs.txt': '' });
+    git(path, 'fetch');
+    git(path, ...command);
+    commit(path, {});
+    expect(await landWork(repository)).toMatchObject({
+      result: 'foreign-work',
+      message: expect.stringContaining('"a.txt", "theirs.txt"'),
+    });
+    git(path, 'checkout', 'origin/main', '--', '.');
+    commit(path, {});
+    commit(path, { 'a.txt': 'a\n' });
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect(filesIn(remote)).toEqual(['a.txt', 'theirs.txt', 'work.txt']);
+  });
+
+  test("do not land while work is in the stash, or with the user's popped stash in them", async () => {
+    const repository = await (await team()).clone();
+    write(repository.root, { 'private.txt': '' });
+    git(repository.root, 'stash', '--include-untracked');
+    const stash = git(repository.root, 'rev-parse', 'stash');
+    const path = await work(repository);
+    write(path, { 'a.txt': 'half' });
+    git(path, 'stash');
+    await noteOtherStashes(repository, 'ACME-1', 'acme-1/fix');
+    expect(await landWork(repository)).toMatchObject(leftBehind('stash@{0}'));
+    git(path, 'stash', 'pop');
+    commit(path, {});
+    git(path, 'stash', 'pop');
+    commit(path, {});
+    expect(await landWork(repository)).toMatchObject({
+      result: 'foreign-work',
+      message: expect.stringContaining(`"private.txt". Get it back with git stash store ${stash.slice(0, 12)}`),
+    });
+    git(path, 'reset', '--hard', 'HEAD~');
+    expect(await landWork(repository)).toMatchObject(landed);
   });
 
   test("keep a teammate's submodule upgrade through a conflict, or do not land", async () => {

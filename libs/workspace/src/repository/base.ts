@@ -50,7 +50,8 @@ async function chooseBase(repository: Repository): Promise<Base | undefined> {
   if (chosen) {
     const base = firstOf([source.branch], remote) ?? (source.mayBeLocal ? firstOf([source.branch]) : undefined);
     if (base) return base;
-    const next = 'Give one such as origin/main with --base, or go back to the default with dibs bind --base ""';
+    const next =
+      'Give one such as origin/main with --base, and name the issue if its work has begun. Or go back to the default with dibs bind --base ""';
     throw new Refusal('NOT_FOUND', `The base ${quoted(chosen)} is no branch, as last fetched. ${next}.`);
   }
   const fromRemote = remote && firstOf([source.branch, await declaredDefault(repository, remote)], remote);

@@ -47,8 +47,9 @@ export async function fetchFrom(
   const tracking = (branch: string): string => `refs/remotes/${remote}/${branch}`;
 
   const issue = options.identifier?.toLowerCase();
+  const issueStems = issue ? [`${issue}/`, `dibs/${issue}/`] : [];
   const isNeeded = (branch: string): boolean =>
-    possibleBases.includes(branch) || branch.replace(/^dibs\//, '').startsWith(`${issue}/`);
+    possibleBases.includes(branch) || issueStems.some((stem) => branch.startsWith(stem));
   const outdated = async (): Promise<string[]> => {
     const known = await listBranches(repository);
     return [...heads.keys()].filter((branch) => known.get(tracking(branch)) !== heads.get(branch));
@@ -75,10 +76,11 @@ export async function fetchFrom(
     const result = await write(['symbolic-ref', tracking('HEAD'), tracking(named)]);
     if (!result.ok && (await declaredDefault(repository, remote)) !== named) return trouble(result);
   }
-  // A branch that the remote has dropped must not serve as the base, or a landing would make it again.
-  const known = await listBranches(repository);
-  for (const branch of new Set(possibleBases))
-    if (!heads.has(branch) && known.has(tracking(branch))) await write(['update-ref', '-d', tracking(branch)]);
+  // A branch that the remote has dropped must not serve as the base or as the issue's work, or it would come back.
+  for (const ref of (await listBranches(repository)).keys()) {
+    const branch = ref.slice(tracking('').length);
+    if (ref === tracking(branch) && isNeeded(branch) && !heads.has(branch)) await write(['update-ref', '-d', ref]);
+  }
   return undefined;
 }
 

@@ -12,8 +12,8 @@ export async function checkReadiness(repository: Repository): Promise<string[]> 
   const base = await findBase(repository);
   await requireSigning(repository, base);
   const warnings = offline ? [offline] : [];
-  const { remote, chosen } = await baseSource(repository);
-  if (remote && !base.remote && !offline && !chosen)
+  const { remote } = await baseSource(repository);
+  if (remote && !base.remote && !offline)
     warnings.push(`${remote} has no branch ${base.name}, so the base is your local one, and no landing is pushed.`);
 
   const search = ['cat-file', 'blob', `${base.commit}:.gitattributes`];
@@ -34,10 +34,16 @@ async function requireSigning({ mainCheckout }: Repository, base: Base): Promise
   throw new Refusal('INVALID', `commit.gpgSign is on, but git cannot sign a commit. ${next}. Git said: ${stderr}`);
 }
 
-/** In a fork's clone the base is someone else's branch, so a push to it must be asked for by name. */
+/** A push to someone else's branch, as in a fork's clone, or to one remote among equals must be asked for by name. */
 export async function requireLandingAllowed(repository: Repository, base: Base): Promise<void> {
+  if (!base.remote) return;
+  const { chosen, isGuess } = await baseSource(repository);
+  if (isGuess) {
+    const cause = `No remote is called origin, and ${base.branch} tracks none, so Dibs cannot tell where to land`;
+    throw new Refusal('INVALID', `${cause}. Name the remote, as in --base ${base.name}.`);
+  }
   const own = await pushRemote(repository);
-  if (!base.remote || base.remote === own || (await baseSource(repository)).chosen) return;
+  if (base.remote === own || chosen) return;
   const next = `To land there, say --base ${base.name}. For a pull request, use dibs run --pr`;
   throw new Refusal('INVALID', `The base is ${base.name}, but your branches are pushed to ${own}. ${next}.`);
 }

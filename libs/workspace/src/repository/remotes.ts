@@ -13,8 +13,10 @@ export interface BaseSource {
   branch?: string;
   /** What the user wrote after `--base`. */
   chosen?: string;
-  /** A chosen name without a remote or an upstream may be a branch that exists only here. */
+  /** A chosen name without a remote, or an upstream of that name, may be a branch that exists only here. */
   mayBeLocal?: boolean;
+  /** Nothing speaks for `remote` except that it is the first of several. */
+  isGuess?: boolean;
 }
 
 class Config {
@@ -80,16 +82,21 @@ async function localDefault(repository: Repository, config: Config): Promise<str
 export async function baseSource(repository: Repository): Promise<BaseSource> {
   const config = await readConfig(repository);
   const chosen = repository.chosenBase ?? config.get(chosenBaseKey);
+  const usual = { remote: config.origin, isGuess: config.remotes.length > 1 && config.origin !== 'origin' };
   if (chosen) {
     const remote = config.remotes.find((name) => chosen.startsWith(`${name}/`));
     if (remote) return { chosen, remote, branch: chosen.slice(remote.length + 1) };
+    // After `git switch -c topic origin/main`, the upstream of topic is main, which the user did not choose.
     const upstream = config.upstreamOf(chosen);
-    return upstream ? { chosen, ...upstream } : { chosen, remote: config.origin, branch: chosen, mayBeLocal: true };
+    return upstream?.branch === chosen
+      ? { chosen, ...upstream }
+      : { chosen, ...usual, branch: chosen, mayBeLocal: true };
   }
-  if (config.remotes.length < 2) return { remote: config.origin };
+  if (config.remotes.length < 2) return usual;
   const local = await localDefault(repository, config);
   const tracked = local === undefined ? undefined : config.upstreamOf(local);
-  return tracked && tracked.remote !== config.origin ? tracked : { remote: config.origin };
+  if (!tracked) return usual;
+  return tracked.remote === config.origin ? { remote: config.origin } : tracked;
 }
 
 /** Where issue branches go. In a fork's clone that is not where the base is. */

@@ -13,6 +13,8 @@ export interface Repository {
   commonDir: string;
   /** The branch that `--base` named for this command. It outranks that of `dibs bind`. */
   chosenBase?: string;
+  /** The one issue that this command is about. For that one, `chosenBase` also outranks the base that it began with. */
+  namedIssue?: string;
 }
 
 /** Undefined outside a checkout. Other trouble, such as no git or a repository that git distrusts, is a refusal. */

@@ -35,8 +35,9 @@ function changeTimeMs(root: string, rawName: string): number {
 export async function hiddenEdits(path: string): Promise<string[]> {
   const edited: string[] = [];
   for (const entry of fields(await git(path, ['ls-files', '-z', '-v', '--stage']), '\0')) {
-    const [, blob, file] = /^[a-zS] \d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
-    if (!file || !entryAt(join(path, file))) continue;
+    const [, mark, blob, file] = /^([a-zS]) \d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
+    // A file with skip-worktree may be absent, as in a sparse checkout.
+    if (!file || (mark !== 'h' && !entryAt(join(path, file)))) continue;
     if ((await tryGit(path, ['hash-object', '--', file])).stdout.trim() !== blob) edited.push(file);
   }
   return edited;
@@ -44,6 +45,7 @@ export async function hiddenEdits(path: string): Promise<string[]> {
 
 const operations = {
   'rebase-merge': 'rebase',
+  'rebase-apply/applying': 'git am',
   'rebase-apply': 'rebase',
   MERGE_HEAD: 'merge',
   CHERRY_PICK_HEAD: 'cherry-pick',
@@ -54,4 +56,9 @@ const operations = {
 
 export function operationInProgress(gitDir: string): string | undefined {
   return Object.entries(operations).find(([file]) => entryAt(join(gitDir, file)))?.[1];
+}
+
+/** Whether the operation in progress has more commits to apply, so that one commit would not conclude it. */
+export function hasStepsLeft(gitDir: string): boolean {
+  return ['rebase-merge', 'rebase-apply', 'sequencer'].some((folder) => entryAt(join(gitDir, folder)));
 }

@@ -77,11 +77,27 @@ describe('work that would stay behind is refused by name', () => {
       'a.txt',
       (path) => (git(path, 'update-index', '--assume-unchanged', 'a.txt'), write(path, { 'a.txt': 'edit' })),
     ],
+    [
+      'a deletion that git overlooks',
+      'a.txt',
+      (path) => (git(path, 'update-index', '--assume-unchanged', 'a.txt'), rmSync(join(path, 'a.txt'))),
+    ],
     ['a secret while git-crypt is locked', 'x.key', (path) => write(path, { 'x.key': 'secret' })],
   ])('%s', async (_, name, arrange) => {
     const { path } = await open(await localRepository({ 'a.txt': '', '.gitattributes': '*.key filter=git-crypt' }), 1);
     arrange(path);
     await expectRefused(path, 'left-behind', [name]);
+  });
+
+  test('the commits that a cherry-pick has not reached', async () => {
+    const repository = await localRepository();
+    const { path } = await open(repository, 1);
+    commit(path, { 'a.txt': 'ours\n' });
+    commit(repository.root, { 'a.txt': 'theirs\n' });
+    commit(repository.root, { 'b.txt': '' });
+    expect(() => git(path, 'cherry-pick', '..main')).toThrow();
+    write(path, { 'a.txt': 'both\n' });
+    await expectRefused(path, 'left-behind', []);
   });
 
   test('in a submodule: edits, commits that its remote lacks, and files where it is not checked out', async () => {

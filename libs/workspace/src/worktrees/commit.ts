@@ -3,7 +3,7 @@ import { Refusal, quoted } from '#contract/refusal';
 import { entryAt, somePaths } from '../files.js';
 import { askGit, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
 import { resolveCommit } from '../repository/repository.js';
-import { hiddenEdits, uncommittedChanges } from './changes.js';
+import { hasStepsLeft, hiddenEdits, operationInProgress, uncommittedChanges } from './changes.js';
 import { openConflicts } from './conflicts.js';
 import { filtersOf, remedyForFilter } from './filters.js';
 import { linkedGitDir } from './link.js';
@@ -43,6 +43,10 @@ export async function commitWork(
   if (conflicts.length > 0) {
     const text = `A merge in ${path} has unresolved conflicts: ${somePaths(conflicts)}. Resolve each, and git add it.`;
     throw new Uncommittable('conflicts', text, conflicts);
+  }
+  if (hasStepsLeft(gitDir)) {
+    const text = `A ${operationInProgress(gitDir)} in ${path} has stopped halfway. Finish or abort it.`;
+    throw new Uncommittable('left-behind', text);
   }
   const submodules = await listSubmodules(path);
   await requireNothingLeftBehind(path, gitDir, submodules);

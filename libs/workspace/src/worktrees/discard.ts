@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { chmod, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, namesIn } from '../files.js';
 import type { Repository } from '../repository/repository.js';
@@ -22,13 +22,35 @@ export function holdsFiles(path: string): boolean {
  * Each folder is renamed first, so a kill leaves a whole worktree or a missing one, never one that lacks files.
  */
 export async function discardWorktree({ commonDir }: Repository, path: string): Promise<void> {
-  await rm(trashOf(path), everything);
+  await deleteFolder(trashOf(path));
   if (entryAt(path)) await rename(path, trashOf(path));
-  await rm(trashOf(path), everything);
+  await deleteFolder(trashOf(path));
 
   const gitDir = registeredGitDir(commonDir, path);
   const trash = join(commonDir, 'dibs', 'trash');
   await mkdir(trash, { recursive: true });
   if (gitDir) await rename(gitDir, join(trash, randomUUID()));
   await rm(trash, everything);
+}
+
+/** Some tools leave folders that nobody may write to, as Go does with its modules. */
+async function deleteFolder(path: string): Promise<void> {
+  try {
+    await rm(path, everything);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
+    await makeWritable(path);
+    await rm(path, everything);
+  }
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  try {
+    await chmod(folder, 0o700);
+    for (const entry of await readdir(folder, { withFileTypes: true }))
+      if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  } catch (error) {
+    // The deletion that failed may still be at work on other folders.
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  }
 }

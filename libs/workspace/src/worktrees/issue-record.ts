@@ -25,6 +25,8 @@ export interface IssueRecord {
   chosenBase?: string;
   /** The base's commits that the branch began at or took in. They are not its own, even if the base drops them. */
   baseCommits?: string[];
+  /** The stash entries that were not this issue's when a worker started. */
+  otherStashes?: string[];
   /** The commit that was handed over from here, or for a review here. */
   handedOver?: string;
   /** From the last grant, until a worktree has been opened with it. */
@@ -65,9 +67,10 @@ export function eraseIssueRecord(repository: Repository, identifier: string): vo
   rmSync(fileOf(repository, identifier), { force: true });
 }
 
-/** Work keeps the base that was chosen for it, unless this command names another. */
+/** Work keeps the base that was chosen for it, unless this command names both the issue and another base. */
 export function withIssueBase(repository: Repository, identifier: string): Repository {
-  const chosenBase = repository.chosenBase ?? readIssueRecord(repository, identifier)?.chosenBase;
+  const isMoved = repository.chosenBase !== undefined && repository.namedIssue === identifier;
+  const chosenBase = (!isMoved && readIssueRecord(repository, identifier)?.chosenBase) || repository.chosenBase;
   return chosenBase === repository.chosenBase ? repository : { ...repository, chosenBase };
 }
 

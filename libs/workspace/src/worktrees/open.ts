@@ -8,7 +8,7 @@ import { clearStaleRefLocks, clearStaleWorktreeLocks, gitHasLeft } from '../repo
 import { checkOutFiles, registerWorktree, rewritingFiles } from './checkout.js';
 import { discardWorktree } from './discard.js';
 import { copyIncludedFiles } from './include.js';
-import { noteBaseCommit, readIssueRecord, updateIssueRecord, withIssueBase } from './issue-record.js';
+import { readIssueRecord, updateIssueRecord, withIssueBase } from './issue-record.js';
 import { homeCheckout, isHalfMade, listWorktrees, requireIdentifier } from './list.js';
 import { withMarkLock, withWorktreeLock, type Occupant } from './marks.js';
 import { markOccupied } from './occupancy.js';
@@ -107,7 +107,8 @@ async function enter(repository: Repository, request: OpenRequest): Promise<{ pl
     chosenBase: repository.chosenBase,
     ...(add && { making: path }),
   });
-  if (plan.startCommit && request.base === undefined) noteBaseCommit(repository, identifier, plan.startCommit);
+  if (plan.startCommit && request.base === undefined)
+    updateIssueRecord(repository, identifier, { baseCommits: [plan.startCommit] });
 
   await clearStaleRefLocks(repository, [`refs/heads/${branch}`]);
   for (const missing of plan.forget) await discardWorktree(repository, missing);

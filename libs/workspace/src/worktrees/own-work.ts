@@ -9,7 +9,9 @@ import { readIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
 import { findIssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
+import { poppedStash, stashesOn } from './stashes.js';
 import { isFetchable, declaredSubmodules } from './submodules.js';
+import { undoneBaseChanges } from './undone.js';
 
 const maxEarlierBases = 1000;
 
@@ -24,6 +26,8 @@ interface Subject {
   identifier: string;
   commit: string;
   base: Base;
+  /** The issue's local branch, if it has one. */
+  branch?: string;
   /** The issue's worktree, if it is on this machine. */
   worktree?: { path: string; gitDir?: string };
 }
@@ -34,9 +38,14 @@ export async function objectionTo(
   { identifier, commit }: { identifier: string; commit: string },
   base: Base,
 ): Promise<Objection | undefined> {
-  const { worktrees } = await findIssueWork(repository, identifier);
-  const subject = { repository, identifier, commit, base, worktree: worktrees.find(({ gitDir }) => gitDir) };
-  return (await foreignCommits(subject)) ?? (await privateFiles(subject)) ?? (await badPointers(subject));
+  const { worktrees, branches } = await findIssueWork(repository, identifier);
+  const worktree = worktrees.find(({ gitDir }) => gitDir);
+  const subject = { repository, identifier, commit, base, worktree, branch: branches[0]?.name };
+  for (const check of [foreignCommits, privateFiles, stashTakenIn, badPointers, baseUndone, stashedWork]) {
+    const objection = await check(subject);
+    if (objection) return objection;
+  }
+  return undefined;
 }
 
 /** Commits that the branch has from a base which no longer has them: a force-pushed one, or another branch. */
@@ -83,6 +92,30 @@ async function privateFiles({ repository, commit, base, worktree }: Subject): Pr
   if (leaked.length === 0) return undefined;
   const message = `Its commits hold ${somePaths(leaked)}, from the main checkout's ignored files. Take that out of them.`;
   return { reason: 'foreign-work', message };
+}
+
+async function stashTakenIn({ repository, identifier, commit, base }: Subject): Promise<Objection | undefined> {
+  const popped = await poppedStash(repository, identifier, commit, base);
+  if (!popped) return undefined;
+  const cause = `A stash entry that was not this issue's is gone, and the branch changes its files: ${somePaths(popped.files)}.`;
+  const next = `Get it back with git stash store ${popped.commit.slice(0, 12)}. If the worker popped it, take its changes out of the commits`;
+  return { reason: 'foreign-work', message: `${cause} ${next}.` };
+}
+
+async function stashedWork({ repository, branch }: Subject): Promise<Objection | undefined> {
+  const names = branch ? await stashesOn(repository, branch) : [];
+  if (names.length === 0) return undefined;
+  const message = `Part of its work is in ${names.join(', ')}. Pop that in its worktree, or drop it.`;
+  return { reason: 'work-left-behind', message };
+}
+
+async function baseUndone({ repository, identifier, commit, base }: Subject): Promise<Objection | undefined> {
+  const began = readIssueRecord(repository, identifier)?.baseCommits ?? [];
+  const undone = await undoneBaseChanges(repository, commit, base, began);
+  if (!undone) return undefined;
+  const cause = `In taking in ${base.name}, commit ${undone.by.slice(0, 12)} undid its changes to ${somePaths(undone.files)}.`;
+  const next = `Commit those files as ${undone.takenIn.slice(0, 12)} has them. If undoing is meant, do it in a commit after that`;
+  return { reason: 'foreign-work', message: `${cause} ${next}.` };
 }
 
 async function badPointers(subject: Subject): Promise<Objection | undefined> {
