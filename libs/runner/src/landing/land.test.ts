@@ -33,11 +33,14 @@ async function work(repository, files: Record<string, string> = { 'work.txt': 'w
 }
 
 /** Lands ACME-1's branch. `beforePush` runs between the tests and the push. */
-function landWork(repository, { verify, beforePush }: { verify?: string; beforePush?: () => void } = {}) {
+function landWork(
+  repository,
+  { verify, beforePush, commit }: { verify?: string; beforePush?: () => void; commit?: string } = {},
+) {
   const options = { verify, delivery: 'land', timeoutSeconds: 600, maxOutputBytes: 2 ** 20 };
   const site = { repository, options, folder: scratchFolder(), client: { options: { key: 'no key' } } };
   const bench = new Workbench(site, 'ACME-1', new AbortController().signal);
-  const candidate = { ...issue(1), title: 'Fix', commit: git(repository.root, 'rev-parse', 'acme-1/fix') };
+  const candidate = { ...issue(1), title: 'Fix', commit: commit ?? git(repository.root, 'rev-parse', 'acme-1/fix') };
   let calls = 0;
   return land(site, bench, candidate, async () => void (++calls === 2 && beforePush?.()));
 }
@@ -124,6 +127,25 @@ describe('the base', () => {
     expect(existsSync(join(await work(repository), 'rejected.txt'))).toBe(false);
   });
 
+  test('may be named like a folder where the remote once had a branch', async () => {
+    const { clone, remote } = await team();
+    git(remote, 'branch', 'release');
+    const repository = await clone();
+    git(remote, 'branch', '--move', 'release', 'release/1');
+    expect(await saveChosenBase(repository, 'origin/release/1')).toMatchObject({ branch: 'release/1' });
+  });
+
+  test("does not get another base's commits from a clone that did not begin the work", async () => {
+    const { clone, teammate } = await team();
+    commit(teammate, { 'unreleased.txt': '' });
+    git(teammate, 'push', 'origin', 'HEAD:next');
+    const made = commit(teammate, { 'work.txt': '' });
+    git(teammate, 'push', 'origin', 'HEAD:acme-1/fix', 'HEAD:refs/heads/copy');
+    const repository = await clone();
+    expect(await landWork(repository, { commit: made })).toMatchObject({ result: 'foreign-work' });
+    expect(await landWork({ ...repository, chosenBase: 'next' }, { commit: made })).toMatchObject(landed);
+  });
+
   test('does not get back what a force-push dropped, even during the tests', async () => {
     const { clone, remote, push } = await team();
     const dropped = push({ 'secret.txt': '' });
@@ -186,6 +208,14 @@ describe('a layout', () => {
     expect(read(await work(repository, { 'new.key': 'new' }), 'old.key')).toBe('old');
     expect(await landWork(repository, { verify: 'grep new new.key' })).toMatchObject(landed);
     expect(git(remote, 'show', 'main:new.key')).toContain('GITCRYPT');
+  });
+
+  test('with a merge driver that keeps one side gets a conflict, and loses no edit', async () => {
+    const { clone, push } = await team({ '.gitattributes': 'a.txt merge=ours\n', 'a.txt': 'a\n' });
+    const repository = await clone('-c', 'merge.ours.driver=true');
+    await work(repository, { 'a.txt': 'ours\n' });
+    push({ 'a.txt': 'theirs\n' });
+    expect(await landWork(repository)).toMatchObject({ result: 'merge-conflict', output: 'a.txt' });
   });
 
   test('that cannot sign is refused before any work', async () => {

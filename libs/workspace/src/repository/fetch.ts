@@ -54,9 +54,20 @@ export async function fetchFrom(
     const known = await listBranches(repository);
     return [...heads.keys()].filter((branch) => known.get(tracking(branch)) !== heads.get(branch));
   };
+  const write = (args: string[]): Promise<GitResult> =>
+    tryGit(repository.mainCheckout, [...withoutHooks, ...args], { outlivesCaller: true });
+  const forgetDropped = async (matches: (branch: string) => boolean): Promise<void> => {
+    for (const ref of (await listBranches(repository)).keys()) {
+      const branch = ref.slice(tracking('').length);
+      if (ref === tracking(branch) && !heads.has(branch) && matches(branch)) await write(['update-ref', '-d', ref]);
+    }
+  };
+
   await clearStillbornWorktrees(repository);
   const isWide = options.everything || (await trackedBranches(repository, remote)) !== 'some';
   let wanted = (await outdated()).filter((branch) => isWide || isNeeded(branch));
+  // Git cannot make `origin/release/1.0` while it has an `origin/release` that the remote has dropped.
+  await forgetDropped((branch) => wanted.some((one) => isNeeded(one) && areNested(one, branch)));
   for (let tries = 1; wanted.length > 0 || (options.everything && tries === 1); tries++) {
     const refspecs = (isWide && tries === 1 ? ['*'] : wanted).map((name) => `+refs/heads/${name}:${tracking(name)}`);
     // With the configured refmap, a fetch into a mirror would overwrite the local branches.
@@ -69,19 +80,18 @@ export async function fetchFrom(
     await clearStaleRefLocks(repository, wanted.map(tracking));
   }
 
-  const write = (args: string[]): Promise<GitResult> =>
-    tryGit(repository.mainCheckout, [...withoutHooks, ...args], { outlivesCaller: true });
   if (named && named !== declared && heads.has(named)) {
     await clearStaleRefLocks(repository, [tracking('HEAD')]);
     const result = await write(['symbolic-ref', tracking('HEAD'), tracking(named)]);
     if (!result.ok && (await declaredDefault(repository, remote)) !== named) return trouble(result);
   }
   // A branch that the remote has dropped must not serve as the base or as the issue's work, or it would come back.
-  for (const ref of (await listBranches(repository)).keys()) {
-    const branch = ref.slice(tracking('').length);
-    if (ref === tracking(branch) && isNeeded(branch) && !heads.has(branch)) await write(['update-ref', '-d', ref]);
-  }
+  await forgetDropped(isNeeded);
   return undefined;
+}
+
+function areNested(one: string, other: string): boolean {
+  return one.startsWith(`${other}/`) || other.startsWith(`${one}/`);
 }
 
 /** Whether the commit is here, or could be fetched from any remote, under whatever branch name. */

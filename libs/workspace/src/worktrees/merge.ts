@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { entryAt } from '../files.js';
-import { type GitResult, tryGit } from '../repository/git.js';
+import { fields, type GitResult, tryGit } from '../repository/git.js';
 import { asCommitter } from './commit.js';
 import { unmergedFiles } from './conflicts.js';
 import { followPointers } from './submodules.js';
@@ -17,6 +17,7 @@ export async function mergeInto(
   const result = await tryGit(path, [
     ...(await asCommitter(path)),
     ...settings,
+    ...(await withoutOneSidedDrivers(path)),
     'merge',
     ...flags,
     '-m',
@@ -25,4 +26,17 @@ export async function mergeInto(
   ]);
   if (entryAt(join(path, '.gitmodules'))) await followPointers(path);
   return { ...result, conflicts: result.ok ? [] : await unmergedFiles(path) };
+}
+
+/** A merge driver that does nothing, as is usual for `merge=ours`, would drop one side's edits unseen. */
+async function withoutOneSidedDrivers(path: string): Promise<string[]> {
+  const query = [
+    'config',
+    '--name-only',
+    '--get-regexp',
+    String.raw`^merge\..+\.driver$`,
+    '^((/usr)?/bin/)?(true|:|exit 0)$',
+  ];
+  const drivers = fields((await tryGit(path, query)).stdout, '\n');
+  return drivers.flatMap((key) => ['-c', `${key}=git merge-file -L ours -L base -L theirs %A %O %B || exit 1`]);
 }

@@ -104,7 +104,7 @@ describe('resuming', () => {
     expect(await open(repository, 1, { base: 'main' })).toMatchObject({
       path,
       source: 'local-branch',
-      warnings: [expect.stringMatching(/not used/)],
+      warnings: [expect.stringMatching(/not used/), expect.stringMatching(/was missing/)],
     });
     expect(read(path, 'work.txt')).toBe('work');
   });

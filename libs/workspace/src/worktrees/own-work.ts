@@ -54,6 +54,7 @@ async function foreignCommits({
   identifier,
   commit,
   base,
+  branch,
   worktree,
 }: Subject): Promise<Objection | undefined> {
   const { mainCheckout } = repository;
@@ -64,6 +65,8 @@ async function foreignCommits({
     const unpushed = await resolveCommit(mainCheckout, `refs/heads/${base.branch}`);
     if (unpushed && !(await isAncestor(mainCheckout, commit, unpushed))) earlier.push(unpushed);
   }
+  // Only the clone that began the work knows its base.
+  if (!branch) earlier.push(...(await otherRemoteBranches(repository, identifier, commit)));
   // A branch that was stacked on another may land once that one has, even as a squash.
   const start = readWorktreeRecord(worktree?.gitDir)?.startCommit;
   if (start && !(await isMerged(repository, start, base))) earlier.push(start);
@@ -79,8 +82,19 @@ async function foreignCommits({
   const newest = (await commitsBeyond([base.commit])).find((one) => !own.has(one))?.slice(0, 12);
   if (!newest) return undefined;
   const cause = `Its branch carries commits up to ${newest} that are not this issue's, and that ${base.name} does not have.`;
-  const next = `If that base was rewritten or is the wrong one, run git rebase --onto ${base.name} ${newest} in its worktree`;
+  const next = `If it was begun for another base, name that with --base. To move it, run git rebase --onto ${base.name} ${newest} in its worktree`;
   return { reason: 'foreign-work', message: `${cause} ${next}.` };
+}
+
+/** The tips of those that are neither named for the issue nor hold its work. */
+async function otherRemoteBranches(
+  { mainCheckout }: Repository,
+  identifier: string,
+  commit: string,
+): Promise<string[]> {
+  const query = ['for-each-ref', '--format=%(objectname) %(refname)', `--no-contains=${commit}`, 'refs/remotes'];
+  const lines = fields(await git(mainCheckout, query), '\n');
+  return lines.filter((line) => !line.includes(`/${identifier.toLowerCase()}/`)).map((line) => line.split(' ')[0]!);
 }
 
 async function privateFiles({ repository, commit, base, worktree }: Subject): Promise<Objection | undefined> {

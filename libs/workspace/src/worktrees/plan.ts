@@ -117,6 +117,8 @@ async function decide(repository: Repository, request: WorktreeRequest): Promise
   const path = request.path ?? siblingPath(repository, identifier);
   const forget = work.worktrees.map(forgettablePath);
   if (!forget.includes(path)) requireFree(path);
+  for (const missing of forget.filter((one) => !entryAt(one) && !entryAt(trashOf(one))))
+    warnings.push(`${missing} was missing. If you moved it, copy its uncommitted changes over, and run no git there.`);
   const received = start.commit;
   const common = { path, branch, forget, received, warnings };
   if (local) {
