@@ -101,7 +101,9 @@ describe('the base', () => {
 
   test('that an issue began with gives way only to a command that names the issue', async () => {
     const repository = await (await team()).clone();
-    await work({ ...repository, chosenBase: 'origin/main' });
+    await saveChosenBase(repository, 'origin/main');
+    await work(repository);
+    await saveChosenBase(repository, '');
     const baseFor = (namedIssue?: string) =>
       withIssueBase({ ...repository, chosenBase: 'other', namedIssue }, 'ACME-1').chosenBase;
     expect([baseFor(), baseFor('ACME-1')]).toEqual(['origin/main', 'other']);

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { clonedRepository, commit, git, localRepository, open, otherProcess, write } from '../testing/sandbox.js';
@@ -34,6 +34,22 @@ test('a merged, clean and free worktree goes, with its branch and no other', asy
   });
   expect([existsSync(path), branches()]).toEqual([false, 'acme-11/other']);
   expect((await removeWorktree(repository, 'ACME-1')).outcome).toBe('absent');
+});
+
+test('a commit that was left on no branch is kept, and named', async () => {
+  const { repository, path } = await squashedIssue();
+  git(path, 'switch', '--detach');
+  const stranded = commit(path, { 'c.txt': '' });
+  git(path, 'switch', '-');
+  const { outcome, leftovers } = await removeWorktree(repository, 'ACME-1');
+  expect([outcome, git(repository.root, 'rev-parse', ...leftovers!.refs!)]).toEqual(['removed', stranded]);
+});
+
+test('a read-only folder goes too', async () => {
+  const { repository, path } = await squashedIssue();
+  for (const folder of [path, repository.root]) write(folder, { 'build/cache/module': '' });
+  chmodSync(join(path, 'build/cache'), 0o555);
+  expect((await removeWorktree(repository, 'ACME-1')).outcome).toBe('removed');
 });
 
 test('the merged branch of a deleted worktree goes', async () => {

@@ -21,7 +21,7 @@ export interface IssueRecord {
   branch?: string;
   /** Where Dibs last began to make a worktree, until that has a record of its own. */
   making?: string;
-  /** What `--base` named when the work began. */
+  /** What `--base` of this command, or of `dibs bind`, named when the work began. */
   chosenBase?: string;
   /** The base's commits that the branch began at or took in. They are not its own, even if the base drops them. */
   baseCommits?: string[];

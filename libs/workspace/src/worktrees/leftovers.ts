@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { entryAt, namesIn, somePaths } from '../files.js';
-import { listGit } from '../repository/git.js';
+import { askGit, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
 import type { Repository } from '../repository/repository.js';
 import { asideFolder, moveAside } from './aside.js';
 import { hiddenEdits, uncommittedChanges } from './changes.js';
@@ -20,17 +20,20 @@ export interface Leftovers {
   /** Where those are now, with any from an earlier attempt. */
   folder?: string;
   deleted: string[];
+  /** New refs, for commits that were made on no branch. */
+  refs?: string[];
 }
 
-export function hasLeftovers({ folder, deleted }: Leftovers): boolean {
-  return folder !== undefined || deleted.length > 0;
+export function hasLeftovers({ folder, deleted, refs }: Leftovers): boolean {
+  return folder !== undefined || deleted.length > 0 || refs !== undefined;
 }
 
-export function describeLeftovers({ movedAside, folder, deleted }: Leftovers): string {
+export function describeLeftovers({ movedAside, folder, deleted, refs }: Leftovers): string {
   const what = movedAside.length > 0 ? somePaths(movedAside) : 'some files';
   return [
     folder && `Moved ${what}, which only the worktree had, to ${folder}.`,
     deleted.length > 0 && `Deleted what was ignored and large: ${somePaths(deleted, Infinity)}.`,
+    refs && `Kept commits that were on no branch as ${refs.join(', ')}.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -67,6 +70,22 @@ export async function rescueLeftovers(
   moveAside(path, files, folder);
   leftovers.movedAside.push(...files);
   if (entryAt(folder)) leftovers.folder = folder;
+  for (const commit of await strandedCommits(path)) {
+    const ref = `refs/dibs/kept/${identifier.toLowerCase()}/${commit.slice(0, 12)}`;
+    await git(path, [...withoutHooks, 'update-ref', ref, commit], { outlivesCaller: true });
+    (leftovers.refs ??= []).push(ref);
+  }
+}
+
+/** Where a detached HEAD was left, if only this worktree's reflog still leads there. */
+async function strandedCommits(path: string): Promise<string[]> {
+  const { stdout } = await tryGit(path, ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', 'HEAD', '--']);
+  const stranded: string[] = [];
+  for (const commit of new Set(stdout.match(/(?<=^checkout: moving from )[0-9a-f]{40,64}(?= to )/gm))) {
+    const query = ['rev-list', '--max-count=1', commit, '--not', '--branches', '--remotes', '--tags', '--'];
+    if (await askGit(path, query)) stranded.push(commit);
+  }
+  return stranded;
 }
 
 /** Ignored files and folders, also those of submodules, and repositories that were begun in a tracked folder. */

@@ -3,6 +3,7 @@ import { fetchRemote } from '../repository/base.js';
 import { type FetchOptions, reachCommit } from '../repository/fetch.js';
 import { git, tryGit, withoutHooks } from '../repository/git.js';
 import { hasHook, hooksFolder } from '../repository/hooks.js';
+import { baseSource } from '../repository/remotes.js';
 import { type Repository, resolveCommit, resolveRef } from '../repository/repository.js';
 import { clearStaleRefLocks, clearStaleWorktreeLocks, gitHasLeft } from '../repository/stale-locks.js';
 import { checkOutFiles, registerWorktree, rewritingFiles } from './checkout.js';
@@ -104,7 +105,7 @@ async function enter(repository: Repository, request: OpenRequest): Promise<{ pl
   const { path, branch, existing, add } = plan;
   updateIssueRecord(repository, identifier, {
     branch,
-    chosenBase: repository.chosenBase,
+    chosenBase: (await baseSource(repository)).chosen,
     ...(add && { making: path }),
   });
   if (plan.startCommit && request.base === undefined)
