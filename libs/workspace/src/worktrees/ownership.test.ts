@@ -6,6 +6,7 @@ import { removeWorktree } from './cleanup.js';
 import { commitWork } from './commit.js';
 import { confirmMerges, inspectWorktrees } from './inspect.js';
 import { recognizeBranches } from './ownership.js';
+import { baseOfIssue } from './issue-record.js';
 import { noteGrant } from './start.js';
 
 test("the user's branch acme-1, in the main checkout, is neither adopted nor in the way", async () => {
@@ -123,4 +124,15 @@ describe('a handed-over commit', () => {
     noteGrant(repository, { issue: { identifier: 'ACME-1', status: 'doing' }, checkpoint });
     expect(await open(repository, 1)).toMatchObject({ source: 'base', warnings: [expect.stringMatching(/not on/)] });
   });
+});
+
+test("an issue of a project that was made anew does not get its namesake's base", async () => {
+  const repository = await localRepository();
+  git(repository.root, 'branch', 'release');
+  await open({ ...repository, chosenBase: 'release' }, 1);
+  const baseAfterGrant = async (branch: string) => {
+    noteGrant(repository, { issue: { identifier: 'ACME-1', status: 'doing', branch } });
+    return (await baseOfIssue(repository, 'ACME-1')).name;
+  };
+  expect([await baseAfterGrant('acme-1/fix'), await baseAfterGrant('acme-1/other')]).toEqual(['release', 'main']);
 });

@@ -3,6 +3,7 @@ import type { Base } from '../repository/base.js';
 import { isMerged } from '../repository/merged.js';
 import { isAncestor, isPushed, type Repository, resolveCommit } from '../repository/repository.js';
 import { type EarlierWork, readIssueRecord, updateIssueRecord } from './issue-record.js';
+import { branchNamesFor } from './ownership.js';
 
 /** Keeps the commit that a grant names, for whichever process then makes the worktree. */
 export function noteGrant(repository: Repository, grant: Pick<Grant, 'issue' | 'handedOver' | 'checkpoint'>): void {
@@ -10,7 +11,11 @@ export function noteGrant(repository: Repository, grant: Pick<Grant, 'issue' | '
   const isReview = grant.issue.status === 'review';
   const earlier = commit !== undefined && /^[0-9a-f]{7,64}$/.test(commit) ? { commit, machine, isReview } : undefined;
   const handedOver = isReview ? grant.handedOver?.commit : undefined;
-  updateIssueRecord(repository, grant.issue.identifier, { earlier, handedOver });
+  const { identifier, branch } = grant.issue;
+  // A project that was made anew counts from 1 again, and its issues must not get the bases of those that are gone.
+  const recorded = readIssueRecord(repository, identifier)?.branch;
+  const isOtherIssue = recorded !== undefined && !branchNamesFor(branch).includes(recorded);
+  updateIssueRecord(repository, identifier, { earlier, handedOver, ...(isOtherIssue && { chosenBase: undefined }) });
 }
 
 export interface Start {
