@@ -37,6 +37,25 @@ test('a guessed encoding is reported, and can be named', async () => {
   expect(each(await read('a.csv', bytes, { map: ['encoding=windows-1251'] }), 'title')).toEqual(['Задача']);
 });
 
+test('one stray byte in UTF-8 is reported, and spoils no other letter', async () => {
+  const backlog = await read(
+    'a.csv',
+    Buffer.concat([Buffer.from('title\nGröße\n'), Buffer.from('Don\x92t', 'latin1')]),
+  );
+  expect(each(backlog, 'title')).toEqual(['Größe', 'Don\uFFFDt']);
+  expect(backlog.warnings).toEqual([expect.stringContaining('not valid UTF-8')]);
+});
+
+test.each(['utf-16le', 'utf-16be'])('Japanese in %s needs no byte-order mark', async (encoding) => {
+  const bytes = iconv.encode('{"id":"bd-1","title":"ログイン画面の修正"}', encoding);
+  expect(each(await read('issues.jsonl', bytes), 'title')).toEqual(['ログイン画面の修正']);
+});
+
+test.each(['', ',,'])('objects in a JSON list may have "%s" between them', async (between) => {
+  const text = `[{"number": 1, "title": "A"}${between}\n{"number": 2, "title": "B"}]`;
+  expect(each(await read('issues.json', text), 'title')).toEqual(['A', 'B']);
+});
+
 describe('keys', () => {
   test.each(Object.entries(samples))('of %s hold when a status changes', async (_, text) => {
     const folder = folderWith({ backlog: text });

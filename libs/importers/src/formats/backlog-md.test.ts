@@ -53,6 +53,11 @@ test('a field that is not valid YAML is read as text and spoils no other', async
   ]);
 });
 
+test('the items of a list that is indented unevenly stay apart', async () => {
+  const backlog = await backlogOf({ 'tasks/a.md': task('id: back-1\ntitle: A\nlabels:\n  - one\n   - two') });
+  expect(each(backlog, 'labels')).toEqual([['one', 'two']]);
+});
+
 test('statuses are read in any spelling, and from the ends of the configured board', async () => {
   const statuses = ['To do', 'In-Progress', 'Completed', "Won't Do", 'Wontfix', 'Inbox', 'Legal', 'Live'];
   const files = Object.fromEntries(

@@ -7,6 +7,11 @@ test('nesting gives parents, with spaces or tabs, and a tick is done', async () 
   expect(each(backlog, 'status')).toEqual(['todo', 'done', 'done', 'todo', 'todo']);
 });
 
+test('a list need not be CommonMark', async () => {
+  const backlog = await read('TODO.md', '<details>\n1. [ ] A\n  • [ ] B\n</details>\n');
+  expect(linksOf(backlog)).toEqual(['B parent A']);
+});
+
 test('indented text and the heading go into the body', async () => {
   const backlog = await read('TODO.md', '## Soon\n- [ ] A\n  Why\n  - a detail\n\nOther text\n');
   expect(each(backlog, 'body')).toEqual(['Why\n- a detail\n\nListed under: Soon']);

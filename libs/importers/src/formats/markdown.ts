@@ -44,6 +44,10 @@ export function readChecklist(file: TextFile, backlog: BacklogBuilder): void {
   }
 }
 
+/**
+ * Goes by lines and indentation, since people's checklists are not CommonMark. `mdast-util-from-markdown` finds no
+ * list in `•` bullets or right under `<details>`, nests nothing two spaces under `1.`, and is slow on long lists.
+ */
 function itemsOf(file: TextFile, backlog: BacklogBuilder): Item[] {
   const items: Item[] = [];
   const isProse = proseTracker();

@@ -10,7 +10,13 @@ export interface Decoded {
   warning?: string;
 }
 
-/** Turns a file as an editor or a spreadsheet saved it into UTF-8 without a byte-order mark. */
+/**
+ * Turns a file as an editor or a spreadsheet saved it into UTF-8 without a byte-order mark.
+ *
+ * No detection library is used, because a title that reads differently can become a second issue on the next import.
+ * `chardet` and `jschardet` both take UTF-8 with one stray byte for a one-byte encoding. In UTF-16 without a mark, the
+ * first finds no UTF-16, and the second can swap the bytes of Japanese or Thai.
+ */
 export function decode(bytes: Buffer, name: string, encoding?: string): Decoded {
   const named = encoding ?? wideEncoding(bytes);
   const utf8 = withoutMarks(named === undefined ? bytes : Buffer.from(iconv.decode(bytes, named)));

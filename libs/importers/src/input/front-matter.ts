@@ -12,8 +12,8 @@ export function splitFrontMatter(lines: string[]): { yaml: string[]; body: strin
 }
 
 /**
- * Reads each top-level field by itself, so that one that is not valid YAML, such as an unquoted `@name` or a title
- * with a colon, is taken as plain text and spoils no other. Every value is text: the id 4.10 is not 4.1.
+ * Reads each top-level field by itself, because `yaml` rejects a whole document for one unquoted `@name` or one title
+ * with a colon. Such a field is taken as plain text and spoils no other. Every value is text: the id 4.10 is not 4.1.
  */
 export function yamlFields(lines: string[]): Fields {
   const blocks = new Map<string, string[]>();
@@ -32,7 +32,7 @@ function valueOf(first: string, rest: string[]): unknown {
   const more = rest.map((line) => line.trim()).filter(Boolean);
   // This keeps the `#12` of an unquoted title, which YAML takes for a comment.
   if (more.length === 0 && /^[\p{L}\p{N}]/u.test(first) && !/\s#\s/.test(first)) return first;
-  // The parser would take most of an import's time, and these forms need none.
+  // The parser would take most of an import's time, and it joins the items of a list that is indented unevenly.
   const isSimple =
     first === ''
       ? more.every((line) => /^- [\w./-]+$/.test(line))

@@ -41,6 +41,10 @@ function* recordsByLine(file: TextFile, failures: Failures): Generator<JsonRecor
   }
 }
 
+/**
+ * Only finds where each object starts and ends, and leaves the rest to a parser. `stream-json` cannot do this: it stops
+ * at a missing or spare comma between objects, which pages that were joined by hand often have.
+ */
 function* recordsByBraces({ utf8, name }: TextFile, failures: Failures): Generator<JsonRecord> {
   const lineAt = lineCounter(utf8);
   const broken = (at: number, cause: string): Refusal =>

@@ -14,7 +14,12 @@ const spreadsheetEpochMs = Date.UTC(1899, 11, 30);
 const timeOfDay =
   /(?:T|,?\s+(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?: utc| \(.*\))?$/i;
 
-/** Reads a date in any common spelling. A time without a zone is UTC. */
+/**
+ * Reads a date in any common spelling. A time without a zone is UTC.
+ *
+ * `date-fns` cannot do this: `parse` needs the exact format and knows neither "Sept" nor "fevrier", and `parseISO`
+ * silently takes an offset such as +5:30 for UTC.
+ */
 export function parseDate(written: string): WrittenDate | undefined {
   if (written.length > 100) return undefined;
   const text = written.normalize('NFKC').replace(/^'/, '').trim();
