@@ -34,10 +34,8 @@ export function decode(bytes: Buffer, name: string, encoding?: string): Decoded 
 
 function wideEncoding(bytes: Buffer): string | undefined {
   const mark = bytes.toString('hex', 0, 4);
-  if (mark === 'fffe0000') return 'utf-32le';
-  if (mark === '0000feff') return 'utf-32be';
-  if (mark.startsWith('fffe')) return 'utf-16le';
-  if (mark.startsWith('feff')) return 'utf-16be';
+  if (/^(fffe0000|0000feff)/.test(mark)) return 'utf-32';
+  if (/^(fffe|feff)/.test(mark)) return 'utf-16';
   const sample = bytes.subarray(0, sampleBytes);
   const zeros = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zeros(0), zeros(1)];
