@@ -13,10 +13,7 @@ async function dibs(waveSize) {
   const [{ openGateway }, { CommandBus }, { pino }] = await Promise.all(
     ['#gateway/gateway', '@nestjs/cqrs', 'pino'].map((name) => import(name)),
   );
-  const [{ NextBatch, NextIssue }, { SaveIssue }] = await Promise.all([
-    import('#gateway/claims/pulls'),
-    import('#gateway/issues/editing'),
-  ]);
+  const { bindings } = await import('#gateway/gateway.module');
   const [{ Api }, { fill }] = await Promise.all([import('../support/dibs.js'), import('./backlog.js')]);
   const options = { storeUrl: url, readStoreUrl: url, host: '127.0.0.1', port: 0, rateLimit: 0, allowedHosts: [] };
   const gateway = await openGateway({ ...options, logger: pino({ level: 'silent' }) });
@@ -33,12 +30,13 @@ async function dibs(waveSize) {
     together(async (index) => {
       const caller = { member: 'owner', role: 'owner', keyId, kind: 'agent', session: `${keyId}:${index}`, agent: {} };
       const context = { caller, key, project: 'ACME', signal: new AbortController().signal };
+      const send = (operation, args) => bus.execute(bindings[operation].messageOf(args, context));
       const finish = ({ issue, claimToken }) =>
-        bus.execute(new SaveIssue('save_issue', { identifier: issue.identifier, status: 'done', claimToken }, context));
+        send('save_issue', { identifier: issue.identifier, status: 'done', claimToken });
       const pull = async () =>
         waveSize
-          ? (await bus.execute(new NextBatch('next_batch', { ...filter, n: waveSize, claim: true }, context))).issues
-          : [await bus.execute(new NextIssue('next_issue', { ...filter, waitSeconds: 0 }, context))];
+          ? (await send('next_batch', { ...filter, n: waveSize, claim: true })).issues
+          : [await send('next_issue', { ...filter, waitSeconds: 0 })];
       for (let grants = await pull(); grants[0]?.issue; grants = await pull()) await Promise.all(grants.map(finish));
     }),
   );

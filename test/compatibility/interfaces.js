@@ -40,7 +40,10 @@ function* operationFacts() {
 }
 
 function* routeFacts() {
-  for (const controller of Reflect.getMetadata('controllers', GatewayModule)) {
+  const features = Reflect.getMetadata('imports', GatewayModule).filter((module) => typeof module === 'function');
+  for (const controller of [GatewayModule, ...features].flatMap(
+    (one) => Reflect.getMetadata('controllers', one) ?? [],
+  )) {
     for (const { value: handler } of Object.values(Object.getOwnPropertyDescriptors(controller.prototype))) {
       const method = typeof handler === 'function' ? Reflect.getMetadata('method', handler) : undefined;
       for (const path of method === undefined ? [] : [Reflect.getMetadata('path', handler)].flat()) {

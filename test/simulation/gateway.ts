@@ -2,17 +2,16 @@ import 'reflect-metadata';
 import { pino } from 'pino';
 import { parseArguments } from '#contract/arguments';
 import { Refusal } from '#contract/refusal';
-import { meetDeadlines } from '#domain/claims/leases';
 import { Engine } from '#engine/engine';
 import { Decisions } from '#gateway/calls/decisions';
-import { leases } from '#gateway/claims/leases';
-import { pulls } from '#gateway/claims/pulls';
-import { editing } from '#gateway/issues/editing';
+import { ClaimsModule } from '#gateway/claims/claims.module';
+import { LeaseExpired, LeaseExpiredHandler } from '#gateway/claims/commands';
+import { Pulls } from '#gateway/claims/pulls';
+import { IssuesModule } from '#gateway/issues/issues.module';
 import { OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { Link } from './link.js';
 
-const callTypes = { ...pulls.calls, ...leases.calls, ...editing.calls };
-const handlerTypes = [...pulls.providers, ...leases.providers, ...editing.providers];
+const bindings = [...ClaimsModule.bindings, ...IssuesModule.bindings];
 const options = { logger: pino({ level: 'silent' }) };
 const isStoreFailure = (error) => error instanceof StoreUnavailable || error instanceof OutcomeUnknown;
 
@@ -38,10 +37,7 @@ export class Gateway {
       (error) => this.note(error),
     );
     if (!this.isServing) return false;
-    this.engine.start(async (prefix) => {
-      const { loop } = await this.engine.queue(prefix);
-      await loop.submit({ decide: () => meetDeadlines(loop.state) });
-    });
+    this.engine.start((prefix) => new LeaseExpiredHandler(this.engine).execute(new LeaseExpired(prefix)));
     return true;
   }
 
@@ -53,10 +49,11 @@ export class Gateway {
 
   async handle(operation, args, context) {
     await this.link.travel();
-    const call = new callTypes[operation](operation, parseArguments(operation, args), context);
-    const Handler = handlerTypes.find(({ name }) => name === `${call.constructor.name}Handler`);
-    const handler = Object.assign(new Handler(), { decisions: new Decisions(this.engine, undefined), options });
-    const body = await handler.execute(call).catch((error) => {
+    const binding = bindings.find((one) => one.operation === operation);
+    const decisions = new Decisions(this.engine, undefined);
+    const [needed] = Reflect.getMetadata('design:paramtypes', binding.handler);
+    const handler = new binding.handler(needed === Pulls ? new Pulls(decisions, options) : decisions);
+    const body = await handler.execute(binding.messageOf(parseArguments(operation, args), context)).catch((error) => {
       if (error instanceof Refusal) return error.toBody();
       this.note(error);
     });

@@ -3,30 +3,43 @@ import { APP_FILTER } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
 import { Engine } from '#engine/engine';
 import { SqlViews } from '#views/sql-views';
-import { Authenticator } from './access/authenticator.js';
-import { RateLimiter } from './access/rate-limiter.js';
-import { Decisions } from './calls/decisions.js';
-import { Dispatcher } from './calls/dispatcher.js';
-import { capabilityControllers, capabilityProviders } from './capabilities.js';
+import { AdministrationModule } from './administration/administration.module.js';
+import { AuditModule } from './audit/audit.module.js';
+import { type Bindings, bindingsToken, byOperation } from './calls/binding.js';
+import { CallsModule } from './calls/calls.module.js';
+import { ClaimsModule } from './claims/claims.module.js';
+import { DashModule } from './dash/dash.module.js';
 import { ApiController } from './http/api.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
+import { ImportsModule } from './imports/imports.module.js';
+import { IssuesModule } from './issues/issues.module.js';
+import { JobsModule } from './jobs/jobs.module.js';
 import { McpController } from './mcp/mcp.controller.js';
+import { MessagesModule } from './messages/messages.module.js';
 import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { GatewayOptions } from './options.js';
+import { PeopleModule } from './people/people.module.js';
+
+const features = [
+  ClaimsModule,
+  IssuesModule,
+  MessagesModule,
+  ImportsModule,
+  JobsModule,
+  AdministrationModule,
+  PeopleModule,
+  AuditModule,
+  DashModule,
+];
+
+/** It does not compile while a row of the table of operations is bound by no feature. */
+export const bindings: Bindings = byOperation(features.map((feature) => feature.bindings).flat());
 
 @Module({
-  imports: [CqrsModule.forRoot()],
-  controllers: [ApiController, McpController, MonitoringController, ...capabilityControllers],
-  providers: [
-    Authenticator,
-    RateLimiter,
-    Decisions,
-    Dispatcher,
-    Metrics,
-    { provide: APP_FILTER, useClass: RefusalFilter },
-    ...capabilityProviders,
-  ],
+  imports: [CqrsModule.forRoot(), CallsModule, ...features],
+  controllers: [ApiController, McpController, MonitoringController],
+  providers: [Metrics, { provide: APP_FILTER, useClass: RefusalFilter }],
 })
 export class GatewayModule {
   static on(options: GatewayOptions, engine: Engine, views: SqlViews): DynamicModule {
@@ -34,6 +47,7 @@ export class GatewayModule {
       { provide: GatewayOptions, useValue: options },
       { provide: Engine, useValue: engine },
       { provide: SqlViews, useValue: views },
+      { provide: bindingsToken, useValue: bindings },
     ];
     return { module: GatewayModule, global: true, providers, exports: providers };
   }

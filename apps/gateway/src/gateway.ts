@@ -11,7 +11,7 @@ import { openStore } from '#store/open-store';
 import { openViewDatabase } from '#views/open-views';
 import { SqlSnapshots } from '#views/snapshots';
 import { SqlViews } from '#views/sql-views';
-import { LeaseExpired } from './claims/leases.js';
+import { LeaseExpired } from './claims/commands.js';
 import { GatewayModule } from './gateway.module.js';
 import { createHttpApp } from './http/http-app.js';
 import type { GatewayOptions } from './options.js';

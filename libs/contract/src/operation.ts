@@ -20,6 +20,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   /** Whether it is an MCP tool, as well as an HTTP route. */
   tool: boolean;
   writes: boolean;
+  /** The arguments with which it looks up a member, who may have been added through another gateway a moment ago. */
+  memberArguments: string[];
   /** Never set: it only carries the type. */
   result?: Result;
 }
@@ -27,6 +29,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
 interface Definition<Shape extends z.ZodRawShape> extends Partial<Pick<Operation, 'project' | 'tool'>> {
   description: string;
   input: Shape;
+  memberArguments?: (keyof NoInfer<Shape> & string)[];
   access: Access;
 }
 
@@ -35,7 +38,14 @@ type Define<Result> = <Shape extends z.ZodRawShape>(
 ) => Operation<z.ZodObject<Shape, z.core.$strict>, Result>;
 
 function define<Result>(writes: boolean): Define<Result> {
-  return ({ input, ...rest }) => ({ project: 'required', tool: false, writes, input: z.strictObject(input), ...rest });
+  return ({ input, ...rest }) => ({
+    project: 'required',
+    tool: false,
+    memberArguments: [],
+    writes,
+    input: z.strictObject(input),
+    ...rest,
+  });
 }
 
 /** Curried, so that the result's type is named and the input's is inferred. */

@@ -1,35 +1,32 @@
-import { QueryHandler } from '@nestjs/cqrs';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { iso } from '#domain/model/time';
 import { activityIn } from '#views/activity';
-import { Call } from '../calls/call.js';
-import { Handler } from '../calls/handler.js';
-
-export class ActivityStats extends Call<'activity_stats'> {}
+import type { Call } from '../calls/call.js';
+import type { Decisions } from '../calls/decisions.js';
 
 const intervals = { hour: { lengthMs: 3_600_000, usualCount: 24 }, day: { lengthMs: 86_400_000, usualCount: 30 } };
 const maxPeriods = 1000;
 
-@QueryHandler(ActivityStats)
-export class ActivityStatsHandler extends Handler {
-  async execute(call: ActivityStats): Promise<Result<'activity_stats'>> {
-    const { interval, since, until, utcOffsetMinutes } = call.args;
-    const [{ lengthMs, usualCount }, offsetMs] = [intervals[interval], utcOffsetMinutes * 60_000];
-    const views = await this.decisions.currentViews(call);
-    const now = Math.max(this.decisions.engine.clock.now, (await this.decisions.queueOf(call)).loop.state.now);
+export async function activityStats(
+  decisions: Decisions,
+  call: Call<'activity_stats'>,
+): Promise<Result<'activity_stats'>> {
+  const { interval, since, until, utcOffsetMinutes } = call.args;
+  const [{ lengthMs, usualCount }, offsetMs] = [intervals[interval], utcOffsetMinutes * 60_000];
+  const views = await decisions.currentViews(call);
+  const now = Math.max(decisions.engine.clock.now, (await decisions.queueOf(call)).loop.state.now);
 
-    const startOfPeriod = (at: number): number => Math.floor((at + offsetMs) / lengthMs) * lengthMs - offsetMs;
-    const last = startOfPeriod(until === undefined ? now : instantOf(until));
-    const start = since === undefined ? last - (usualCount - 1) * lengthMs : startOfPeriod(instantOf(since));
-    const count = (last - start) / lengthMs + 1;
-    if (count < 1) throw new Refusal('INVALID', 'The range ends before it starts. Send a "since" before "until".');
-    if (count > maxPeriods)
-      throw new Refusal('TOO_LARGE', `The range is over the limit of ${maxPeriods} ${interval}s. Shorten it.`);
+  const startOfPeriod = (at: number): number => Math.floor((at + offsetMs) / lengthMs) * lengthMs - offsetMs;
+  const last = startOfPeriod(until === undefined ? now : instantOf(until));
+  const start = since === undefined ? last - (usualCount - 1) * lengthMs : startOfPeriod(instantOf(since));
+  const count = (last - start) / lengthMs + 1;
+  if (count < 1) throw new Refusal('INVALID', 'The range ends before it starts. Send a "since" before "until".');
+  if (count > maxPeriods)
+    throw new Refusal('TOO_LARGE', `The range is over the limit of ${maxPeriods} ${interval}s. Shorten it.`);
 
-    const { periods, totals } = await activityIn(views.database.db, call.context.project!, { start, lengthMs, count });
-    const dated = periods.map((period, index) => ({ start: iso(start + index * lengthMs), ...period }));
-    return { interval, periods: dated, totals };
-  }
+  const { periods, totals } = await activityIn(views.database.db, call.context.project!, { start, lengthMs, count });
+  const dated = periods.map((period, index) => ({ start: iso(start + index * lengthMs), ...period }));
+  return { interval, periods: dated, totals };
 }

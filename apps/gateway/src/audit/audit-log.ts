@@ -1,10 +1,9 @@
-import { Inject } from '@nestjs/common';
-import { QueryHandler } from '@nestjs/cqrs';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import type { AuditEvent } from '#contract/operations/audit';
 import { quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
+import { requirePermission } from '#domain/directory/access';
 import { type Directory, directoryLog } from '#domain/directory/directory';
 import { identifierOfStream } from '#domain/model/events';
 import { iso } from '#domain/model/time';
@@ -12,68 +11,59 @@ import { publicData } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import { logOf } from '#views/follower';
 import { type LogFilter, positionsInLog } from '#views/log-index';
-import { SqlViews } from '#views/sql-views';
-import { Call } from '../calls/call.js';
-import { Handler } from '../calls/handler.js';
+import type { Call } from '../calls/call.js';
+import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
-import { requireOwnerOrAuditor } from './overseers.js';
-
-export class AuditLog extends Call<'audit_log'> {}
 
 /** An auditor gets each event whole, so a page of long ones ends early. */
 const charactersPerPage = 1_000_000;
 const eventsPerRead = 50;
 
-@QueryHandler(AuditLog)
-export class AuditLogHandler extends Handler {
-  @Inject(SqlViews) private readonly views!: SqlViews;
+export async function auditLog(decisions: Decisions, call: Call<'audit_log'>): Promise<Result<'audit_log'>> {
+  const { actor, type, identifier, since, until, order, limit } = call.args;
+  const [cursor] = readCursor(call.args.cursor, 1) ?? [];
+  const { engine } = decisions;
+  const project = subjectOf(call);
+  const filter = {
+    ...(actor !== undefined && actorFilter(await engine.currentDirectory(true), actor)),
+    type,
+    number: identifier === undefined ? undefined : numberIn(project, identifier),
+    since: since === undefined ? undefined : instantOf(since),
+    until: until === undefined ? undefined : instantOf(until),
+  };
 
-  async execute(call: AuditLog): Promise<Result<'audit_log'>> {
-    const { actor, type, identifier, since, until, order, limit } = call.args;
-    const [cursor] = readCursor(call.args.cursor, 1) ?? [];
-    const { engine } = this.decisions;
-    const project = subjectOf(call);
-    const filter = {
-      ...(actor !== undefined && actorFilter(await engine.currentDirectory(true), actor)),
-      type,
-      number: identifier === undefined ? undefined : numberIn(project, identifier),
-      since: since === undefined ? undefined : instantOf(since),
-      until: until === undefined ? undefined : instantOf(until),
-    };
-
-    const log = logOf(project);
-    const head = await engine.store.head(log);
-    await this.views.reach(project, head);
-    const found = await positionsInLog(this.views.database.db, project, head, filter, {
-      order,
-      cursor,
-      limit: limit + 1,
-    });
-    const events = await this.read(log, found.slice(0, limit));
-    return { log, events, nextCursor: events.length < found.length ? String(events.at(-1)!.position) : null };
-  }
-
-  private async read(log: string, positions: number[]): Promise<AuditEvent[]> {
-    const events: AuditEvent[] = [];
-    let characters = 0;
-    for (let start = 0; start < positions.length; start += eventsPerRead) {
-      const wanted = positions.slice(start, start + eventsPerRead);
-      const stored = await this.decisions.engine.store.readAt(log, wanted);
-      for (const position of wanted) {
-        const json = stored.find((event) => event.position === position)?.json;
-        if (json === undefined)
-          throw new Refusal('UNAVAILABLE', `Event ${position} of ${log} is missing. Run \`dibs audit verify\`.`);
-        events.push(auditEventOf(json));
-        if ((characters += json.length) > charactersPerPage) return events;
-      }
-    }
-    return events;
-  }
+  const log = logOf(project);
+  const head = await engine.store.head(log);
+  await decisions.views.reach(project, head);
+  const found = await positionsInLog(decisions.views.database.db, project, head, filter, {
+    order,
+    cursor,
+    limit: limit + 1,
+  });
+  const events = await read(decisions, log, found.slice(0, limit));
+  return { log, events, nextCursor: events.length < found.length ? String(events.at(-1)!.position) : null };
 }
 
-function subjectOf(call: AuditLog): string {
+async function read(decisions: Decisions, log: string, positions: number[]): Promise<AuditEvent[]> {
+  const events: AuditEvent[] = [];
+  let characters = 0;
+  for (let start = 0; start < positions.length; start += eventsPerRead) {
+    const wanted = positions.slice(start, start + eventsPerRead);
+    const stored = await decisions.engine.store.readAt(log, wanted);
+    for (const position of wanted) {
+      const json = stored.find((event) => event.position === position)?.json;
+      if (json === undefined)
+        throw new Refusal('UNAVAILABLE', `Event ${position} of ${log} is missing. Run \`dibs audit verify\`.`);
+      events.push(auditEventOf(json));
+      if ((characters += json.length) > charactersPerPage) return events;
+    }
+  }
+  return events;
+}
+
+function subjectOf(call: Call<'audit_log'>): string {
   if (call.args.log === 'directory') {
-    requireOwnerOrAuditor(call, 'The log of members, keys and projects');
+    requirePermission(call.context.caller, 'oversee', 'The log of members, keys and projects');
     return directoryLog;
   }
   if (call.context.project !== undefined) return call.context.project;

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Type } from '@nestjs/common';
 import type { Arguments, OperationName } from '#contract/operations';
 import type { Caller } from '#domain/model/caller';
 import type { DepartureSignal } from '#engine/departure';
@@ -19,7 +18,7 @@ export interface CallContext {
   signal: DepartureSignal;
 }
 
-/** The base of the commands and queries that the operations table describes. */
+/** One request for a row of the table of operations, with its checked arguments. */
 export class Call<Name extends OperationName = OperationName> {
   private derived: CallSecrets | undefined;
 
@@ -38,15 +37,7 @@ function nonceOf({ idempotencyKey, caller, project }: CallContext): string {
   return idempotencyKey === undefined ? randomUUID() : JSON.stringify([project, caller.session, idempotencyKey]);
 }
 
-export type CallTypes = { [Name in OperationName]: Type<Call<Name>> };
-
-/** They are injected, because a capability's controller may itself need the dispatcher. */
-export const callTypesToken = Symbol('CallTypes');
-
-/** One area of the product: the command or query of each of its operations, and their providers. */
-export interface Capability {
-  calls: Partial<CallTypes>;
-  providers: Type[];
-  /** For routes that are not operations, such as pages and streams. */
-  controllers?: Type[];
-}
+/** A command that implements this stops compiling when its row of the table gains an argument. */
+export type FieldsOf<Name extends OperationName> = {
+  [Field in keyof Required<Arguments<Name>>]: Arguments<Name>[Field];
+};

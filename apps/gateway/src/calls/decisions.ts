@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { operations } from '#contract/operations';
+import { type Arguments, type OperationName, operations } from '#contract/operations';
+import type { Cuttable, IssueSummary } from '#contract/results';
 import { requireAccess } from '#domain/directory/access';
 import type { DirectoryContext } from '#domain/directory/administration';
 import { projectLog } from '#domain/model/events';
@@ -21,7 +22,7 @@ export class Decisions {
 
   constructor(
     readonly engine: Engine,
-    private readonly views: SqlViews,
+    readonly views: SqlViews,
   ) {}
 
   queueOf({ context }: Call): Promise<Queue> {
@@ -41,12 +42,21 @@ export class Decisions {
   }
 
   /** Decides, then reads from the log the texts that the answer points to. */
-  async present<Answer extends object>(
-    call: Call,
-    decide: (context: DecisionContext) => Answer,
+  async present<Name extends OperationName, Answer extends object>(
+    call: Call<Name>,
+    decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => Answer,
   ): Promise<[Answer, Presenter]> {
-    const answer = await this.inProject(call, decide);
+    const answer = await this.inProject(call, (context) => decide(context, call.args));
     return [answer, await this.presenterFor(call, answer)];
+  }
+
+  /** For a decision that answers with an issue's summary, which is cut to fit. */
+  async aboutIssue<Name extends OperationName>(
+    call: Call<Name>,
+    decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => { issue: IssueSummary },
+  ): Promise<Cuttable & { issue: IssueSummary }> {
+    const [{ issue }, presenter] = await this.present(call, decide);
+    return presenter.fit<Cuttable & { issue: IssueSummary }>({ issue: presenter.summary(issue) });
   }
 
   presenterFor(call: Call, answer: object): Promise<Presenter> {

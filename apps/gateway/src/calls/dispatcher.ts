@@ -1,14 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { parseArguments } from '#contract/arguments';
-import { type OperationName, operations } from '#contract/operations';
+import { type Arguments, type OperationName, operations } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { projectFor, requireAccess } from '#domain/directory/access';
 import { unreadCount } from '#domain/messages/messages';
+import { Engine } from '#engine/engine';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { GatewayOptions } from '../options.js';
-import { type Call, type CallContext, type CallTypes, callTypesToken } from './call.js';
-import { Decisions } from './decisions.js';
+import { type Binding, type Bindings, bindingsToken } from './binding.js';
+import type { CallContext } from './call.js';
 import { refusalOf } from './failures.js';
 
 /** Where MCP and the HTTP API meet: checks a call against the operations table, and puts it on a bus. */
@@ -17,10 +18,10 @@ export class Dispatcher {
   constructor(
     private readonly commands: CommandBus,
     private readonly queries: QueryBus,
-    private readonly decisions: Decisions,
+    private readonly engine: Engine,
     private readonly rateLimiter: RateLimiter,
     private readonly options: GatewayOptions,
-    @Inject(callTypesToken) private readonly callTypes: CallTypes,
+    @Inject(bindingsToken) private readonly bindings: Bindings,
   ) {}
 
   /** Rejects only with a Refusal. */
@@ -28,12 +29,14 @@ export class Dispatcher {
     const { logger } = this.options;
     const facts = { operation: name, keyId: context.caller.keyId };
     try {
-      const call = await this.admit(name, sent, context);
+      const admitted = { ...context, project: await this.admit(name, context) };
+      const binding: Binding = this.bindings[name];
+      const message = binding.messageOf(await this.argumentsOf(name, sent), admitted);
       const result = await (operations[name].writes
-        ? this.commands.execute<Call, object>(call)
-        : this.queries.execute<Call, object>(call));
+        ? this.commands.execute<object, object>(message)
+        : this.queries.execute<object, object>(message));
       logger.debug(facts, 'call answered');
-      return await this.withUnreadCount(call, result);
+      return await this.withUnreadCount(admitted, result);
     } catch (error) {
       const refusal = refusalOf(error, logger);
       logger.debug({ ...facts, code: refusal.code }, 'call refused');
@@ -41,7 +44,8 @@ export class Dispatcher {
     }
   }
 
-  private async admit(name: OperationName, sent: unknown, context: CallContext): Promise<Call> {
+  /** Resolves to the project that the call is about. */
+  private async admit(name: OperationName, context: CallContext): Promise<string | undefined> {
     const operation = operations[name];
     this.rateLimiter.take(context.caller.keyId);
     requireAccess(context.caller, operation.access, name);
@@ -52,23 +56,27 @@ export class Dispatcher {
         'A person key opens every project. Name one in the Dibs-Project header, or with --project.',
       );
     }
+    return project;
+  }
+
+  private async argumentsOf(name: OperationName, sent: unknown): Promise<Arguments<OperationName>> {
     const args = parseArguments(name, sent);
     // A member whom another gateway added a moment ago must be known here.
-    if ('assignee' in args || 'reviewer' in args || 'to' in args || 'handoff' in args)
-      await this.decisions.engine.currentDirectory(true);
-    return new this.callTypes[name](name, args, { ...context, project });
+    if (operations[name].memberArguments.some((argument) => argument in args)) await this.engine.currentDirectory(true);
+    return args;
   }
 
   private async projectOf({ caller, project: named }: CallContext): Promise<string | undefined> {
-    const { engine } = this.decisions;
+    const { engine } = this;
     const isKnown = named === undefined || engine.directory.state.projects.has(named);
     const directory = isKnown ? engine.directory.state : await engine.currentDirectory(true);
     return projectFor(directory, directory.keys.get(caller.keyId)!.project, named);
   }
 
-  private async withUnreadCount(call: Call, result: object): Promise<object> {
-    if (call.context.project === undefined) return result;
-    const unreadMessages = unreadCount(this.decisions.contextOf(call, await this.decisions.queueOf(call)));
+  private async withUnreadCount(context: CallContext, result: object): Promise<object> {
+    if (context.project === undefined) return result;
+    const { loop } = await this.engine.queue(context.project);
+    const unreadMessages = unreadCount({ project: loop.state, caller: context.caller });
     return unreadMessages === 0 ? result : { ...result, unreadMessages };
   }
 }

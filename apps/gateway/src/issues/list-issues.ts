@@ -1,16 +1,13 @@
-import { QueryHandler } from '@nestjs/cqrs';
 import { jsonBytes } from '#contract/bytes';
 import type { Result } from '#contract/operations';
 import type { IssueSummary } from '#contract/results';
 import type { IssueNode } from '#domain/indexes/issue-node';
 import { readyPage } from '#domain/dispatch/ready-list';
 import { summaryOf } from '#domain/project/describe';
-import { Call } from '../calls/call.js';
-import { Handler } from '../calls/handler.js';
+import type { Call } from '../calls/call.js';
+import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
 import { pageOf } from '../results/fit.js';
-
-export class ListIssues extends Call<'list_issues'> {}
 
 /** A longer filter is not repeated in `rest`: `nextCursor` says enough. */
 const maxEchoBytes = 2000;
@@ -21,67 +18,71 @@ interface Listing {
   hasMore: boolean;
 }
 
-@QueryHandler(ListIssues)
-export class ListIssuesHandler extends Handler {
-  async execute(call: ListIssues): Promise<Result<'list_issues'>> {
-    const { assignee: named } = call.args;
-    const assignee =
-      named === undefined ? undefined : (this.decisions.engine.directory.state.memberNamed(named) ?? named);
-    const { rows, total, hasMore } = await (call.args.ready
-      ? this.inDispatchOrder(call, assignee)
-      : this.byNumber(call, assignee));
+export async function listIssues(decisions: Decisions, call: Call<'list_issues'>): Promise<Result<'list_issues'>> {
+  const { assignee: named } = call.args;
+  const assignee = named === undefined ? undefined : (decisions.engine.directory.state.memberNamed(named) ?? named);
+  const { rows, total, hasMore } = await (call.args.ready
+    ? inDispatchOrder(decisions, call, assignee)
+    : byNumber(decisions, call, assignee));
 
-    const presenter = await this.decisions.presenterFor(call, {});
-    const page = pageOf(
-      rows.map(({ issue }) => issue),
-      600 + Math.min(jsonBytes(call.args), maxEchoBytes),
-    );
-    const nextCursor = hasMore || page.length < rows.length ? rows[page.length - 1]!.cursor : null;
-    const result: Result<'list_issues'> = { issues: page.map((issue) => presenter.summary(issue)), total, nextCursor };
-    if (page.length < rows.length) result.truncated = true;
-    if (result.truncated && jsonBytes(call.args) <= maxEchoBytes)
-      result.rest = [{ tool: call.operation, arguments: { ...call.args, cursor: nextCursor } }];
-    return presenter.fit(result);
-  }
+  const presenter = await decisions.presenterFor(call, {});
+  const page = pageOf(
+    rows.map(({ issue }) => issue),
+    600 + Math.min(jsonBytes(call.args), maxEchoBytes),
+  );
+  const nextCursor = hasMore || page.length < rows.length ? rows[page.length - 1]!.cursor : null;
+  const result: Result<'list_issues'> = { issues: page.map((issue) => presenter.summary(issue)), total, nextCursor };
+  if (page.length < rows.length) result.truncated = true;
+  if (result.truncated && jsonBytes(call.args) <= maxEchoBytes)
+    result.rest = [{ tool: call.operation, arguments: { ...call.args, cursor: nextCursor } }];
+  return presenter.fit(result);
+}
 
-  private async byNumber(call: ListIssues, assignee: string | undefined): Promise<Listing> {
-    const [prefix, filter, { limit }] = [call.context.project!, { ...call.args, assignee }, call.args];
-    const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
-    const views = await this.decisions.currentViews(call);
-    const numbers = await views.issueNumbers(prefix, filter, { after, limit: limit + 1 });
-    const total = await views.issueCount(prefix, filter);
-    const rows = await this.decisions.inProject(call, ({ project }) =>
-      numbers
-        .slice(0, limit)
-        .map((number) => ({ issue: summaryOf(project, project.node(`${prefix}-${number}`)), cursor: `${number}` })),
-    );
-    return { rows, total, hasMore: numbers.length > limit };
-  }
+async function byNumber(
+  decisions: Decisions,
+  call: Call<'list_issues'>,
+  assignee: string | undefined,
+): Promise<Listing> {
+  const [prefix, filter, { limit }] = [call.context.project!, { ...call.args, assignee }, call.args];
+  const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
+  const views = await decisions.currentViews(call);
+  const numbers = await views.issueNumbers(prefix, filter, { after, limit: limit + 1 });
+  const total = await views.issueCount(prefix, filter);
+  const rows = await decisions.inProject(call, ({ project }) =>
+    numbers
+      .slice(0, limit)
+      .map((number) => ({ issue: summaryOf(project, project.node(`${prefix}-${number}`)), cursor: `${number}` })),
+  );
+  return { rows, total, hasMore: numbers.length > limit };
+}
 
-  private async inDispatchOrder(call: ListIssues, assignee: string | undefined): Promise<Listing> {
-    const { status, labels, query, limit } = call.args;
-    const [rank, review, createdAt, number] = readCursor(call.args.cursor, 4) ?? [];
-    const after =
-      rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number! };
-    const found =
-      query === undefined
-        ? undefined
-        : new Set(await (await this.decisions.currentViews(call)).issueNumbers(call.context.project!, { query }));
-    const matches = ({ issue }: IssueNode): boolean =>
-      [issue.status, 'open', undefined].includes(status) &&
-      (assignee ?? issue.assignee) === issue.assignee &&
-      found?.has(issue.number) !== false;
-    const filter = { labels, ...((status ?? assignee ?? query) !== undefined && { matches }) };
+async function inDispatchOrder(
+  decisions: Decisions,
+  call: Call<'list_issues'>,
+  assignee: string | undefined,
+): Promise<Listing> {
+  const { status, labels, query, limit } = call.args;
+  const [rank, review, createdAt, number] = readCursor(call.args.cursor, 4) ?? [];
+  const after =
+    rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number! };
+  const found =
+    query === undefined
+      ? undefined
+      : new Set(await (await decisions.currentViews(call)).issueNumbers(call.context.project!, { query }));
+  const matches = ({ issue }: IssueNode): boolean =>
+    [issue.status, 'open', undefined].includes(status) &&
+    (assignee ?? issue.assignee) === issue.assignee &&
+    found?.has(issue.number) !== false;
+  const filter = { labels, ...((status ?? assignee ?? query) !== undefined && { matches }) };
 
-    return this.decisions.inProject(call, ({ project }) => {
-      const { nodes, total, hasMore } = readyPage(project, filter, after, limit);
-      const cursorOf = ({ ticket }: IssueNode): string =>
-        [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number].join(':');
-      return {
-        rows: nodes.map((node) => ({ issue: summaryOf(project, node), cursor: cursorOf(node) })),
-        total,
-        hasMore,
-      };
-    });
-  }
+  return decisions.inProject(call, ({ project }) => {
+    const { nodes, total, hasMore } = readyPage(project, filter, after, limit);
+    const cursorOf = ({ ticket }: IssueNode): string =>
+      [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number].join(':');
+    return {
+      rows: nodes.map((node) => ({ issue: summaryOf(project, node), cursor: cursorOf(node) })),
+      total,
+      hasMore,
+    };
+  });
 }

@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { LiveOutput } from '#contract/operations/jobs';
+import type { Result } from '#contract/operations';
+import { jobLimits, type LiveOutput } from '#contract/operations/jobs';
+import { jobOf } from '#domain/jobs/events';
+import { heldJob } from '#domain/jobs/jobs';
+import { maskedTail } from '#domain/jobs/masking';
+import type { Call } from '../calls/call.js';
+import { Decisions } from '../calls/decisions.js';
 
 const maxJobs = 500;
 
@@ -8,15 +14,23 @@ const maxJobs = 500;
 export class LiveOutputs {
   private readonly outputs = new Map<string, { session: string; live: LiveOutput }>();
 
-  show(identifier: string, session: string, live: LiveOutput): void {
-    this.outputs.delete(identifier);
-    this.outputs.set(identifier, { session, live });
+  constructor(private readonly decisions: Decisions) {}
+
+  async keep(call: Call<'report_job'>): Promise<Result<'report_job'>> {
+    const issue = await this.decisions.inProject(call, (context) => heldJob(context, call.args).issue);
+    const { session, stopRequested } = jobOf(issue)!;
+    const { step, round } = call.args;
+    const output = maskedTail(call.args.output, jobLimits.liveOutputCharacters);
+    this.outputs.delete(issue.identifier);
+    this.outputs.set(issue.identifier, { session, live: { step, round, output, at: new Date().toISOString() } });
     if (this.outputs.size > maxJobs) this.outputs.delete(this.outputs.keys().next().value!);
+    return { stopRequested };
   }
 
-  /** An earlier job of the same issue had another session. */
-  of(identifier: string, session: string): LiveOutput | null {
-    const known = this.outputs.get(identifier);
-    return known?.session === session ? known.live : null;
+  async show(call: Call<'get_job_output'>): Promise<Result<'get_job_output'>> {
+    const issue = await this.decisions.inProject(call, ({ project }) => project.node(call.args.identifier).issue);
+    const known = this.outputs.get(issue.identifier);
+    // An earlier job of the same issue had another session.
+    return { live: known && known.session === issue.claim?.session ? known.live : null };
   }
 }

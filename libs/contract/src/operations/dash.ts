@@ -140,11 +140,13 @@ export const dashOperations = {
   dash_queue: query<QueueView>()({
     description: 'The ready issues in dispatch order, and why the others wait.',
     input: { ...filter, status: z.enum(statuses).optional() },
+    memberArguments: ['assignee'],
     access: 'reader',
   }),
   dash_board: query<BoardView>()({
     description: 'The first issues of each status: open ones by priority, closed ones latest first.',
     input: filter,
+    memberArguments: ['assignee'],
     access: 'reader',
   }),
   dash_graph: query<GraphView>()({

@@ -1,6 +1,7 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Holder, IssueSummary } from '#contract/results';
+import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { priorityOfRank } from '../indexes/rank.js';
 import { rankIn } from '../indexes/wait-graph.js';
@@ -150,7 +151,7 @@ function requireClaimable(context: DecisionContext, node: IssueNode): void {
     const message = `${issue.identifier} waits on ${someOf(blockers)}. Call next_issue, which hands out blockers first.`;
     throw new Refusal('BLOCKED', message, { blockedBy: blockers.slice(0, 100) });
   }
-  if (standing === 'needsPerson' && caller.kind !== 'person')
+  if (standing === 'needsPerson' && !may(caller, 'overrule'))
     throw notEligible(`Only a person can do ${issue.identifier}.`);
   if (isReserved(issue, project.now) && issue.reservation!.member !== caller.member) {
     throw notEligible(

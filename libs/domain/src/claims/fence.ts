@@ -1,4 +1,5 @@
 import { Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOnlyAKey } from '../model/caller.js';
 import { type Claim, isOpen, type Issue, liveClaim } from '../model/issue.js';
@@ -29,7 +30,7 @@ export function requireHolder(context: DecisionContext, { issue }: IssueNode, to
 }
 
 export function requireMayForce(context: DecisionContext, force: boolean | undefined): void {
-  if (!force || context.caller.kind === 'person') return;
+  if (!force || may(context.caller, 'overrule')) return;
   throw new Refusal('FORBIDDEN', 'Only a person key may use "force". Call again without it, or ask your user.');
 }
 

@@ -3,18 +3,49 @@ import { quoted, Refusal } from '#contract/refusal';
 import type { Caller } from '../model/caller.js';
 import type { Directory } from './directory.js';
 
-export function requireAccess(caller: Pick<Caller, 'role' | 'kind'>, access: Access, operation: string): void {
-  const forbidden = (cause: string): Refusal => new Refusal('FORBIDDEN', `${operation} ${cause}`);
-  if (access === 'anyone' || access === 'reader') return;
-  if (access !== 'worker' && caller.kind !== 'person') {
-    throw forbidden(
-      'needs a person key: agent and runner keys administer nothing. Ask your user to do it with the dibs command.',
-    );
-  }
-  if (access !== 'personReader' && caller.role === 'auditor') {
-    throw forbidden('changes something, and an auditor only reads. Ask an owner for another role.');
-  }
-  if (access === 'owner' && caller.role !== 'owner') throw forbidden('is for owners. Ask one to do it.');
+type Standing = Pick<Caller, 'role' | 'kind'>;
+
+/** The access policy: all that a key's kind and its member's role decide. */
+const policy = {
+  administer: ({ kind }) => kind === 'person',
+  write: ({ role }) => role !== 'auditor',
+  own: ({ role }) => role === 'owner',
+  // To see everybody's keys, and the log of members, keys and projects.
+  oversee: ({ role }) => role !== 'member',
+  // To pass the checks that are there for agents: to force a claim, or to file and close without evidence.
+  overrule: ({ kind }) => kind === 'person',
+  runJobs: ({ kind }) => kind === 'runner',
+  reopenFinished: ({ kind }) => kind !== 'agent',
+} satisfies Record<string, (caller: Standing) => boolean>;
+
+/** Each ends a sentence about what was tried. */
+const denials = {
+  administer:
+    'needs a person key: agent and runner keys administer nothing. Ask your user to do it with the dibs command.',
+  write: 'changes something, and an auditor only reads. Ask an owner for another role.',
+  own: 'is for owners. Ask one to do it.',
+  oversee: 'is for owners and auditors. Ask one of them.',
+};
+
+const permissionsOfAccess: Record<Access, (keyof typeof denials)[]> = {
+  anyone: [],
+  reader: [],
+  worker: ['write'],
+  personReader: ['administer'],
+  person: ['administer', 'write'],
+  owner: ['administer', 'write', 'own'],
+};
+
+export function may(caller: Standing, permission: keyof typeof policy): boolean {
+  return policy[permission](caller);
+}
+
+export function requirePermission(caller: Standing, permission: keyof typeof denials, deed: string): void {
+  if (!may(caller, permission)) throw new Refusal('FORBIDDEN', `${deed} ${denials[permission]}`);
+}
+
+export function requireAccess(caller: Standing, access: Access, operation: string): void {
+  for (const permission of permissionsOfAccess[access]) requirePermission(caller, permission, operation);
 }
 
 /** The project that a call is about. To a key, a project that it does not open does not exist. */

@@ -4,7 +4,7 @@ import type { Actor, KeyInfo, MemberInfo } from '#contract/results';
 import { prefixPattern, type Role } from '#contract/vocabulary';
 import { actorOf, type Caller } from '../model/caller.js';
 import { systemActor } from '../model/log-state.js';
-import { projectFor } from './access.js';
+import { may, projectFor } from './access.js';
 import type { Directory } from './directory.js';
 
 export interface DirectoryContext {
@@ -86,7 +86,7 @@ export function createKey(
   minted: MintedKey,
 ): KeyInfo {
   const member = requireMember(directory, args.member ?? caller.member).name;
-  if (member !== caller.member && caller.role !== 'owner') {
+  if (member !== caller.member && !may(caller, 'own')) {
     throw new Refusal(
       'FORBIDDEN',
       'Only an owner creates keys for other members. Leave "member" out for one of your own.',
@@ -112,7 +112,7 @@ export function recordKey(
 
 export function listKeys({ directory, caller }: DirectoryContext): Result<'list_keys'> {
   return {
-    keys: [...directory.keys.values()].filter((key) => caller.role !== 'member' || key.member === caller.member),
+    keys: [...directory.keys.values()].filter((key) => may(caller, 'oversee') || key.member === caller.member),
   };
 }
 

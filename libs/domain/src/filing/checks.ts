@@ -1,5 +1,6 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import type { Likeness } from '../indexes/title-index.js';
 import { isOpen } from '../model/issue.js';
@@ -19,7 +20,7 @@ function isLookAlike({ score, sharedWords }: Likeness): boolean {
 export function passFilingChecks(context: DecisionContext, title: string, args: Arguments<'save_issue'>): void {
   const { project, caller } = context;
   const declared = args.blockedBy !== undefined || (args.noDependency?.trim() ?? '') !== '';
-  if (caller.kind === 'person' || (declared && !project.settings.duplicateCheck)) return;
+  if (may(caller, 'overrule') || (declared && !project.settings.duplicateCheck)) return;
 
   const linked = [...(args.blockedBy ?? []), ...(args.parent === undefined ? [] : [args.parent])].map((one) =>
     project.node(one),

@@ -1,6 +1,7 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Status } from '#contract/vocabulary';
+import { may } from '../directory/access.js';
 import { requireNotAuthor } from '../claims/authors.js';
 import { recordClaim, release } from '../claims/claims.js';
 import { alreadyClaimed, requireHolder } from '../claims/fence.js';
@@ -70,21 +71,22 @@ function requireAuthority(
   args: Arguments<'save_issue'>,
 ): void {
   const { issue } = node;
-  const { kind, session } = context.caller;
+  const { caller } = context;
+  const { session } = caller;
   if (args.claimToken !== undefined) return;
-  if (landingOf(issue) && status === 'todo' && kind === 'agent') {
+  if (landingOf(issue) && status === 'todo' && !may(caller, 'reopenFinished')) {
     const message = `${issue.identifier} is finished, and waits for its commit to land. File further work as a new issue, or ask your user to reopen it.`;
     throw new Refusal('NOT_ELIGIBLE', message);
   }
   if (issue.claim && args.force) return release(context, node, { forced: true });
-  if (landingOf(issue) && status === 'done' && kind === 'runner') return;
+  if (landingOf(issue) && status === 'done' && may(caller, 'runJobs')) return;
 
   const resumesReview = status === 'review' && issue.parking?.from === 'review';
   const isVerdict =
     status === 'done' || (status === 'review' && !resumesReview) || (status === 'todo' && issue.status === 'review');
   const isOrWasHolder =
     issue.claim !== null && (issue.claim.session === session || issue.oustedSessions.includes(session));
-  if (isOrWasHolder || (kind !== 'person' && isVerdict)) requireHolder(context, node, undefined);
+  if (isOrWasHolder || (!may(caller, 'overrule') && isVerdict)) requireHolder(context, node, undefined);
   else if (issue.claim) throw alreadyClaimed(issue);
 }
 

@@ -1,6 +1,7 @@
 import type { Arguments } from '#contract/operations';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import { requireHolder } from '../claims/fence.js';
 import { ending, laneKeptFor } from '../claims/leases.js';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -91,6 +92,6 @@ export function heldJob(context: DecisionContext, { identifier, claimToken }: He
 }
 
 function runnersNode({ project, caller }: DecisionContext, identifier: string): IssueNode {
-  if (caller.kind === 'runner') return project.node(identifier);
+  if (may(caller, 'runJobs')) return project.node(identifier);
   throw new Refusal('FORBIDDEN', 'Only a runner key reports on a job. Leave that to `dibs run`, which has one.');
 }

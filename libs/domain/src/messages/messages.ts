@@ -1,5 +1,6 @@
 import type { Arguments } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import { actorOf } from '../model/caller.js';
 import { systemActor } from '../model/log-state.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
@@ -30,8 +31,10 @@ export function postNotice(project: Project, identifier: string, body: string): 
   project.record(streamOf(project), { type: 'MessageSent', data }, systemActor);
 }
 
-export function unreadCount(context: DecisionContext): number {
-  const hasNone = context.project.mailboxes.lettersByAddress.size === 0 || context.caller.role === 'auditor';
+type Reader = Pick<DecisionContext, 'project' | 'caller'>;
+
+export function unreadCount(context: Reader): number {
+  const hasNone = context.project.mailboxes.lettersByAddress.size === 0 || !may(context.caller, 'write');
   return hasNone ? 0 : lettersFor(context, undefined).length;
 }
 
@@ -50,7 +53,7 @@ export function readMessages(
   }
   const upTo = page.at(-1)?.position ?? project.position;
   const unread = page.filter(({ position, address }) => position > project.mailboxes.readUpTo(caller.session, address));
-  if (unread.length > 0 && caller.role !== 'auditor') {
+  if (unread.length > 0 && may(caller, 'write')) {
     const data = { addresses: [...new Set(unread.map(({ address }) => address))], upTo };
     project.record(streamOf(project), { type: 'MessagesRead', data }, actorOf(caller));
   }
@@ -59,12 +62,12 @@ export function readMessages(
 
 type AddressedLetter = Letter & { address: string };
 
-function lettersFor(context: DecisionContext, after: number | undefined): AddressedLetter[] {
+function lettersFor(context: Reader, after: number | undefined): AddressedLetter[] {
   const { project, caller } = context;
   const { mailboxes } = project;
   const broadcasts = ['all', `member:${caller.member}`];
   const own = [`session:${caller.session}`, ...liveClaimsOf(context).map(({ issue }) => `issue:${issue.identifier}`)];
-  const isAuditor = caller.role === 'auditor';
+  const isAuditor = !may(caller, 'write');
 
   const found: AddressedLetter[] = [];
   for (const address of isAuditor ? mailboxes.lettersByAddress.keys() : [...broadcasts, ...own]) {

@@ -30,6 +30,6 @@ export function requireWorker(roster: Roster, name: string): string {
   throw new Refusal('INVALID', `${quoted(name)} is not a member who can take work. Name one of: ${known}.`);
 }
 
-export function liveClaimsOf({ project, caller }: DecisionContext): IssueNode[] {
+export function liveClaimsOf({ project, caller }: Pick<DecisionContext, 'project' | 'caller'>): IssueNode[] {
   return project.claimedBy(caller.session).filter((node) => liveClaim(node.issue, project.now));
 }

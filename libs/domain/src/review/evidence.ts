@@ -1,11 +1,12 @@
 import { quoted, Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import { jobOf } from '../jobs/events.js';
 import { type Issue, landingOf } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
 
 /** With `requireVerify`, nobody's word finishes agent work. A person still closes what only a person can do. */
 export function requireVerified({ project, caller }: DecisionContext, issue: Issue, named: string | undefined): void {
-  if (!project.settings.requireVerify || (!issue.work && caller.kind === 'person')) return;
+  if (!project.settings.requireVerify || (!issue.work && may(caller, 'overrule'))) return;
   const commit =
     named ?? landingOf(issue)?.commit ?? (issue.status === 'review' ? issue.submission?.commit : undefined);
   if (commit !== undefined && commit === jobOf(issue)?.verifiedCommit) return;

@@ -1,5 +1,6 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
 import { reviewsByMember } from '../claims/authors.js';
 import { ending, laneKeptFor, noteProgress, provenanceOf } from '../claims/leases.js';
 import { keepAsComment } from '../comments/comments.js';
@@ -30,7 +31,7 @@ export function submitForReview(
   const assignee = reviewerFor(context, authors, args.reviewer ?? args.assignee);
   const handoff = args.handoff ?? (issue.handoff ? undefined : branchOf(issue));
   if (args.note !== undefined) noteProgress(context, node, args.note, args.commit);
-  const isJobs = context.caller.kind === 'runner' && jobOf(issue) !== null && args.commit !== undefined;
+  const isJobs = may(context.caller, 'runJobs') && jobOf(issue) !== null && args.commit !== undefined;
   const work = { handoff, authors, ...provenanceOf(context, args.commit), ...(isJobs && { byRunner: true as const }) };
   emit(context, node, { type: 'IssueSubmitted', data: { status: 'review', assignee, ...work, ...ending(issue) } });
 }

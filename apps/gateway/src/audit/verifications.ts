@@ -1,18 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { Inject } from '@nestjs/common';
-import { QueryHandler } from '@nestjs/cqrs';
+import { Injectable } from '@nestjs/common';
 import type { Result } from '#contract/operations';
 import type { Progress, Verification } from '#contract/operations/audit';
 import { Refusal } from '#contract/refusal';
 import { notedHead } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
+import { Engine } from '#engine/engine';
 import { SqlViews } from '#views/sql-views';
-import { Call } from '../calls/call.js';
-import { Handler } from '../calls/handler.js';
+import type { Call } from '../calls/call.js';
 import { headsOf } from './stored-logs.js';
 import { verifyStore } from './verify-store.js';
-
-export class AuditVerify extends Call<'audit_verify'> {}
 
 const maxUnfinishedRuns = 4;
 const resultLifeMs = 5 * 60_000;
@@ -23,14 +20,19 @@ interface Run {
 }
 
 /** Runs take turns, because each holds a second copy of a project in memory. One outlives the call that starts it. */
-@QueryHandler(AuditVerify)
-export class AuditVerifyHandler extends Handler {
-  @Inject(SqlViews) private readonly views!: SqlViews;
+@Injectable()
+export class Verifications {
   private readonly runs = new Map<string, Run>();
   private unfinishedRuns = 0;
   private lastRun: Promise<unknown> = Promise.resolve();
 
-  async execute(call: AuditVerify): Promise<Result<'audit_verify'>> {
+  constructor(
+    private readonly engine: Engine,
+    private readonly views: SqlViews,
+  ) {}
+
+  /** Waits for the run that the call names, which it starts if there is none. */
+  async follow(call: Call<'audit_verify'>): Promise<Result<'audit_verify'>> {
     // A gateway that does not know the run starts its own under that name, so any of them may take the next call.
     const { run: id = randomUUID(), expect, waitSeconds } = call.args;
     const key = JSON.stringify([id, call.context.project, expect]);
@@ -51,7 +53,7 @@ export class AuditVerifyHandler extends Handler {
     }
   }
 
-  private start(key: string, call: AuditVerify): Run {
+  private start(key: string, call: Call<'audit_verify'>): Run {
     if (this.unfinishedRuns === maxUnfinishedRuns)
       throw new Refusal('OVERLOADED', `${maxUnfinishedRuns} verifications are under way. Try again when one is done.`);
     const progress = { done: 0, total: 0 };
@@ -66,8 +68,11 @@ export class AuditVerifyHandler extends Handler {
     return run;
   }
 
-  private async verify({ args, context: { project } }: AuditVerify, progress: Progress): Promise<Verification> {
-    const { engine } = this.decisions;
+  private async verify(
+    { args, context: { project } }: Call<'audit_verify'>,
+    progress: Progress,
+  ): Promise<Verification> {
+    const { engine } = this;
     const logs = project === undefined ? undefined : [projectLog(project)];
     // What this gateway has folded must still be there. That shows a log that was cut or rewritten under it.
     const folded = [engine.directory, ...[...engine.queues.values()].map(({ loop }) => loop)]

@@ -1,0 +1,34 @@
+import { Module } from '@nestjs/common';
+import type { Result } from '#contract/operations';
+import { saveComment } from '#domain/comments/comments';
+import { addRelation, removeRelation } from '#domain/issues/links';
+import { saveIssue } from '#domain/issues/save-issue';
+import { bind, handlersOf } from '../calls/binding.js';
+import { CallsModule } from '../calls/calls.module.js';
+import { Decisions } from '../calls/decisions.js';
+import { getIssue } from './get-issue.js';
+import { issueHistory } from './issue-history.js';
+import { listIssues } from './list-issues.js';
+
+const bindings = [
+  bind('get_issue', Decisions, getIssue),
+  bind('list_issues', Decisions, listIssues),
+  bind('issue_history', Decisions, issueHistory),
+  bind('save_issue', Decisions, async (decisions, call) => {
+    const [answer, presenter] = await decisions.present(call, saveIssue);
+    const result: Result<'save_issue'> = { ...answer, issue: presenter.issue(answer.issue) };
+    presenter.allow(result, 'unblocked', () => ({ tool: 'list_issues', arguments: { ready: true } }));
+    return presenter.fit(result);
+  }),
+  bind('save_comment', Decisions, async (decisions, call) => {
+    const [{ commentIn }, presenter] = await decisions.present(call, saveComment);
+    return presenter.fit<Result<'save_comment'>>({ comment: presenter.comment(call.args.identifier, commentIn) });
+  }),
+  bind('add_relation', Decisions, (decisions, call) => decisions.aboutIssue(call, addRelation)),
+  bind('remove_relation', Decisions, (decisions, call) => decisions.aboutIssue(call, removeRelation)),
+];
+
+@Module({ imports: [CallsModule], providers: handlersOf(bindings) })
+export class IssuesModule {
+  static readonly bindings = bindings;
+}

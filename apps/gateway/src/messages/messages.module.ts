@@ -1,0 +1,50 @@
+import { Module } from '@nestjs/common';
+import type { Result } from '#contract/operations';
+import type { Message } from '#contract/results';
+import { readMessages, sendMessage } from '#domain/messages/messages';
+import { iso } from '#domain/model/time';
+import { bind, handlersOf } from '../calls/binding.js';
+import type { Call } from '../calls/call.js';
+import { CallsModule } from '../calls/calls.module.js';
+import { Decisions } from '../calls/decisions.js';
+import { readCursor } from '../results/cursor.js';
+import type { Presenter } from '../results/presenter.js';
+
+const bindings = [bind('send_message', Decisions, send), bind('read_messages', Decisions, read)];
+
+@Module({ imports: [CallsModule], providers: handlersOf(bindings) })
+export class MessagesModule {
+  static readonly bindings = bindings;
+}
+
+async function send(decisions: Decisions, call: Call<'send_message'>): Promise<Result<'send_message'>> {
+  const [{ messageIn }, presenter] = await decisions.present(call, sendMessage);
+  return presenter.fit<Result<'send_message'>>({ message: messageOf(presenter, messageIn, 0) });
+}
+
+/** The cursor `POSITION` reads on after that message, and `POSITION:OFFSET` within it. */
+async function read(decisions: Decisions, call: Call<'read_messages'>): Promise<Result<'read_messages'>> {
+  const [position, offset] = readCursor(call.args.cursor, 1, 2) ?? [];
+  const after = offset === undefined ? position : position! - 1;
+  const [{ messagesIn, upTo }, presenter] = await decisions.present(call, (context) => readMessages(context, after));
+  const messages = messagesIn.map((messageIn) =>
+    messageOf(presenter, messageIn, messageIn === position ? Math.max(0, offset ?? 0) : 0),
+  );
+  return presenter.fit<Result<'read_messages'>>({ messages, nextCursor: String(upTo) });
+}
+
+function messageOf(presenter: Presenter, position: number, offset: number): Message {
+  const { actor, at, data } = presenter.event(position);
+  const message: Message = {
+    to: data.to!,
+    from: actor.member,
+    session: actor.session,
+    body: data.body!.slice(offset),
+    at: iso(at),
+  };
+  presenter.allow(message, 'body', (kept) => ({
+    tool: 'read_messages',
+    arguments: { cursor: `${position}:${offset + kept}` },
+  }));
+  return message;
+}
