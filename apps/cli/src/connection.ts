@@ -116,8 +116,10 @@ export function agentKey(server: ServerName, folder: string): string {
 
 /** The gateway's advice on a refused key is about an HTTP header, which nobody here wrote. */
 export function withLocalAdvice<Thrown>(error: Thrown, forStoredKey: string): Thrown | Refusal {
-  const cause = error instanceof Refusal && /^(.*) Send "Authorization/.exec(error.message)?.[1];
-  return cause
-    ? new Refusal('UNAUTHORIZED', `${cause} ${process.env.DIBS_KEY ? 'Check DIBS_KEY' : forStoredKey}.`)
+  return error instanceof Refusal && error.facts.advice === 'sendKey'
+    ? new Refusal(
+        'UNAUTHORIZED',
+        `${String(error.facts.cause)} ${process.env.DIBS_KEY ? 'Check DIBS_KEY' : forStoredKey}.`,
+      )
     : error;
 }

@@ -1,3 +1,4 @@
+import { type Advice, advice } from './advice.js';
 import { jsonBytes } from './bytes.js';
 import { limits } from './limits.js';
 
@@ -43,12 +44,23 @@ export class Refusal extends Error {
     super(message);
   }
 
+  /** For a next step that differs by reader. The message is the model's, and the facts let a client word its own. */
+  static advising(code: ErrorCode, cause: string, next: Advice, facts: Record<string, unknown> = {}): Refusal {
+    return new Refusal(code, `${cause} ${advice[next].model}`, { ...facts, cause, advice: next });
+  }
+
   static fromBody({ error: { code, message, ...facts } }: ErrorBody): Refusal {
     return new Refusal(code, message, facts);
   }
 
   get httpStatus(): number {
     return httpStatusOfCode[this.code];
+  }
+
+  /** A newer gateway may give advice that this client does not know. */
+  get messageForPerson(): string {
+    const { cause, advice: next } = this.facts as { cause?: string; advice?: Advice };
+    return next !== undefined && Object.hasOwn(advice, next) ? `${cause} ${advice[next].person}` : this.message;
   }
 
   toBody(): ErrorBody {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
-import { inCommands, printNotice } from '../terminal/output.js';
+import { printNotice } from '../terminal/output.js';
 import type { HeldClaim } from './held-claim.js';
 import { renewUntilLost } from './renewal.js';
 import { cleanUpAfter, describeCleanup } from './tidy.js';
@@ -20,7 +20,7 @@ export async function whileRenewing(claim: HeldClaim, grant: Grant, work: () => 
       void orNothing(reportWorktrees(site));
     },
     signal: finished.signal,
-  }).then((lost) => lost && !claim.isForgotten && printNotice(`\ndibs: ${inCommands(lost.message)}`));
+  }).then((lost) => lost && !claim.isForgotten && printNotice(`\ndibs: ${lost.messageForPerson}`));
   try {
     await work();
   } finally {

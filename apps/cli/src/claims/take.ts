@@ -5,17 +5,11 @@ import { shellWords } from '#workspace/shell-words';
 import { issueOfFolder } from '#workspace/worktrees/list';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
+import { reasonFor } from '#contract/empty-pull';
 import { standingRulesIn } from '#contract/rules';
 import type { ProjectOptions } from '../connection.js';
 import { currentFolder } from '../home/bindings.js';
-import {
-  exitCodes,
-  inCommands,
-  type OutputOptions,
-  printNotice,
-  printResult,
-  printWarnings,
-} from '../terminal/output.js';
+import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 import { unmergedBlockerWarnings } from './blockers.js';
 import { HeldClaim, isClaimLost, type Keepers, storedClaim } from './held-claim.js';
 import { issueInHand, openIssueWorktree, requireWorktreeBase } from './issue-worktree.js';
@@ -59,7 +53,7 @@ async function take(site: Site, identifier: string | undefined, options: TakeOpt
     : claimNamed(site, identifier, keepers, options));
   if (!('claim' in taken)) {
     if (options.json) printResult(options, taken, () => '');
-    else printNotice(inCommands(taken.reason));
+    else printNotice(reasonFor(taken.counts, 'person'));
     process.exitCode = exitCodes.nothingReady;
     return;
   }

@@ -22,28 +22,8 @@ export function printNotice(text: string): void {
   process.stderr.write(`${safeText(text)}\n`);
 }
 
-const commandOfTool: Record<string, string> = {
-  next_issue: 'next',
-  claim_issue: 'claim',
-  release_issue: 'release',
-  save_comment: 'comment',
-};
-
-/** The gateway words its advice for a model, which has tools where a person has commands. */
-export function inCommands(advice: string): string {
-  return advice
-    .replace('claim_issue with allowOverlap true', 'add --allow-overlap')
-    .replace(', or tell the holder with send_message', '')
-    .replace('claim, with "force"', 'claim, with `dibs release --force`')
-    .replace(
-      /\b(Call |call )?(next_issue|claim_issue|release_issue|save_comment)\b(?!:)/g,
-      (_, verb: string | undefined, tool: string) =>
-        `${verb?.replace('Call', 'Run').replace('call', 'run') ?? ''}\`dibs ${commandOfTool[tool]}\``,
-    );
-}
-
 export function printError(refusal: Refusal, asJson: boolean): void {
-  printNotice(asJson ? JSON.stringify(refusal.toBody()) : `dibs: ${inCommands(refusal.message)} (${refusal.code})`);
+  printNotice(asJson ? JSON.stringify(refusal.toBody()) : `dibs: ${refusal.messageForPerson} (${refusal.code})`);
 }
 
 export function printWarnings(warnings: string[]): void {

@@ -30,7 +30,10 @@ export async function post<Answer>(path: string, body: object, sent: Record<stri
   } catch {
     throw new Refusal('UNAVAILABLE', 'The server does not answer. Try again once it is back.', { isUnreachable: true });
   }
-  if (answer.error) throw Refusal.fromBody(answer as ErrorBody);
+  if (answer.error) {
+    const { code, messageForPerson, facts } = Refusal.fromBody(answer as ErrorBody);
+    throw new Refusal(code, messageForPerson, facts);
+  }
   return answer;
 }
 

@@ -15,7 +15,7 @@ const maxHeaderLength = 255;
 export function requireLiveKey(key: KeyInfo | undefined): asserts key is KeyInfo {
   if (key?.revokedAt === null) return;
   const cause = key ? 'This key was revoked' : 'This request has no valid key';
-  throw new Refusal('UNAUTHORIZED', `${cause}. Send "Authorization: Bearer KEY", with a key from \`dibs key create\`.`);
+  throw Refusal.advising('UNAUTHORIZED', `${cause}.`, 'sendKey');
 }
 
 @Injectable()

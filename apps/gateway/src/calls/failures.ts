@@ -11,10 +11,8 @@ export function refusalOf(error: unknown, logger: Logger): Refusal {
   if (error instanceof StoreUnavailable)
     return unavailable(`${error.message.replace(/\.$/, '')}. Nothing was stored; try again shortly.`);
   if (error instanceof OutcomeUnknown) {
-    return unavailable(
-      'The store did not confirm this write, so it may or may not have been applied. Repeat it with the same ' +
-        'Idempotency-Key, or look with get_issue or whoami first.',
-    );
+    const cause = 'The store did not confirm this write, so it may or may not have been applied.';
+    return Refusal.advising('UNAVAILABLE', cause, 'lookBeforeRepeating');
   }
   if (error instanceof NewerEventVersion) return unavailable(error.message);
   return unavailable(

@@ -19,6 +19,6 @@ export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean
 export function requireNotAuthor(context: DecisionContext, issue: Issue): void {
   if (!isOwnSubmission(context, issue)) return;
   const other = reviewsByMember(context) ? 'another member' : 'another session, such as the Dash,';
-  const message = `You submitted ${issue.identifier}, so ${other} must review it. Call next_issue for other work.`;
-  throw new Refusal('AUTHOR_CANNOT_REVIEW', message);
+  const cause = `You submitted ${issue.identifier}, so ${other} must review it.`;
+  throw Refusal.advising('AUTHOR_CANNOT_REVIEW', cause, 'takeOther');
 }

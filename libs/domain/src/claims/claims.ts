@@ -127,8 +127,8 @@ function claimNamed(context: DecisionContext, node: IssueNode, allowOverlap: boo
   requireClaimable(context, node);
   const overlap = overlapCause(context.project, node);
   if (overlap && !allowOverlap) {
-    const message = `${overlap.sentence} Call next_issue for other work, or claim_issue with allowOverlap true.`;
-    throw new Refusal('OVERLAP', message, { with: overlap.other.issue.identifier, paths: overlap.paths });
+    const facts = { with: overlap.other.issue.identifier, paths: overlap.paths };
+    throw Refusal.advising('OVERLAP', overlap.sentence, 'takeOtherOrOverlap', facts);
   }
   requireClaimSlot(context);
   return recordClaim(context, node, { via: 'claim_issue', ...(overlap && { allowOverlap: true }) });
@@ -139,8 +139,7 @@ function requireClaimable(context: DecisionContext, node: IssueNode): void {
   const { project, caller } = context;
   project.settle();
   const { issue, standing } = node;
-  const notEligible = (cause: string): Refusal =>
-    new Refusal('NOT_ELIGIBLE', `${cause} Call next_issue for other work.`);
+  const notEligible = (cause: string): Refusal => Refusal.advising('NOT_ELIGIBLE', cause, 'takeOther');
 
   if (standing === 'closed') throw notEligible(`${issue.identifier} is ${issue.status}.`);
   requireNotAuthor(context, issue);
@@ -148,8 +147,8 @@ function requireClaimable(context: DecisionContext, node: IssueNode): void {
   if (standing === 'parked') throw notEligible(parkedCause(node)!);
   if (standing === 'blocked') {
     const blockers = identifiersOf(waitsOn(node));
-    const message = `${issue.identifier} waits on ${someOf(blockers)}. Call next_issue, which hands out blockers first.`;
-    throw new Refusal('BLOCKED', message, { blockedBy: blockers.slice(0, 100) });
+    const cause = `${issue.identifier} waits on ${someOf(blockers)}.`;
+    throw Refusal.advising('BLOCKED', cause, 'takeBlocker', { blockedBy: blockers.slice(0, 100) });
   }
   if (standing === 'needsPerson' && !may(caller, 'overrule'))
     throw notEligible(`Only a person can do ${issue.identifier}.`);

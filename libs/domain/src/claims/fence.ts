@@ -18,15 +18,15 @@ export function requireHolder(context: DecisionContext, { issue }: IssueNode, to
   if (claim?.session === caller.session) {
     if (!claim.inWave && !isOnlyAKey(caller)) return claim;
     const cause = claim.inWave ? 'was claimed in a wave' : 'was claimed with no agent session';
-    throw new Refusal('CLAIM_REQUIRED', `${issue.identifier} ${cause}. Call again with the claimToken from its grant.`);
+    throw Refusal.advising('CLAIM_REQUIRED', `${issue.identifier} ${cause}.`, 'sendToken');
   }
   if (issue.claim?.session === caller.session || issue.oustedSessions.includes(caller.session)) {
     throw claimLost(issue, claim, caller.session);
   }
-  const next = claim
-    ? `${claim.member}'s agent holds it: send its claimToken if that is you, or else use save_comment`
-    : 'Call claim_issue first';
-  throw new Refusal('CLAIM_REQUIRED', `You do not hold ${issue.identifier}. ${next}.`);
+  const cause = `You do not hold ${issue.identifier}.`;
+  throw claim
+    ? Refusal.advising('CLAIM_REQUIRED', `${cause} ${claim.member}'s agent holds it.`, 'sendTokenOrComment')
+    : Refusal.advising('CLAIM_REQUIRED', cause, 'claimFirst');
 }
 
 export function requireMayForce(context: DecisionContext, force: boolean | undefined): void {
@@ -36,24 +36,23 @@ export function requireMayForce(context: DecisionContext, force: boolean | undef
 
 export function alreadyClaimed(issue: Issue, isCallers = false): Refusal {
   const claim = issue.claim!;
-  const message = isCallers
-    ? `This agent session already holds ${issue.identifier}. Go on with the claimToken that it was given.`
-    : `${issue.identifier} is held by ${claim.member}'s agent until ${iso(claim.expiresAt)}. Call next_issue for other ` +
-      'work, or tell the holder with send_message. Only a person can end that claim, with "force".';
-  return new Refusal('ALREADY_CLAIMED', message, { holder: holderOf(claim) });
+  const cause = isCallers
+    ? `This agent session already holds ${issue.identifier}.`
+    : `${issue.identifier} is held by ${claim.member}'s agent until ${iso(claim.expiresAt)}.`;
+  return Refusal.advising('ALREADY_CLAIMED', cause, isCallers ? 'keepToken' : 'takeOtherOrForce', {
+    holder: holderOf(claim),
+  });
 }
 
 function claimLost(issue: Issue, current: Claim | undefined, session: string): Refusal {
-  if (current?.session === session) {
-    const message =
-      `That is not the current claimToken of ${issue.identifier}. Use the one from its latest grant. If you have no ` +
-      'newer one, stop editing, leave what you learned with save_comment, then call next_issue.';
-    return new Refusal('CLAIM_LOST', message);
-  }
+  if (current?.session === session)
+    return Refusal.advising(
+      'CLAIM_LOST',
+      `That is not the current claimToken of ${issue.identifier}.`,
+      'useLatestToken',
+    );
   const isFree = !current && isOpen(issue) && issue.status !== 'blocked';
   const state = current ? 'another agent holds it' : isFree ? 'the claim has ended' : `it is ${issue.status}`;
-  const next = isFree
-    ? 'Nobody holds it now: take it again with claim_issue and no claimToken, or call next_issue'
-    : 'Stop editing, leave what you learned with save_comment, then call next_issue';
-  return new Refusal('CLAIM_LOST', `${issue.identifier} is no longer yours: ${state}. ${next}.`);
+  const cause = `${issue.identifier} is no longer yours: ${state}.`;
+  return Refusal.advising('CLAIM_LOST', cause, isFree ? 'takeAgain' : 'stopEditing');
 }

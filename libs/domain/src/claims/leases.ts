@@ -134,8 +134,5 @@ function claimedWith(context: DecisionContext, token: string | undefined): Issue
   const hash = context.tokens.hash(token.trim());
   const node = context.project.claimed().find(({ issue }) => issue.claim!.tokenHash === hash);
   if (node) return node;
-  throw new Refusal(
-    'CLAIM_LOST',
-    'No claim has that claimToken any more. Stop editing, and call whoami to see what you hold.',
-  );
+  throw Refusal.advising('CLAIM_LOST', 'No claim has that claimToken any more.', 'seeClaims');
 }

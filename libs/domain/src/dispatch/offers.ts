@@ -43,30 +43,3 @@ export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
   for (const bucket of indexes.ready.buckets()) counts[standingOfBucket(context, bucket, allLanes)] += bucket.all.size;
   return counts;
 }
-
-const phrases: Record<Standing, string> = {
-  claimed: 'claimed',
-  parked: 'parked',
-  blocked: 'waiting on other issues',
-  needsPerson: 'for a person',
-  held: 'held for an active worktree',
-  awaitingReview: 'awaiting a review by someone else',
-  otherLanes: "in other members' lanes",
-  overlapping: 'overlapping work in flight',
-  paused: 'paused until reviews are done',
-  ready: 'ready but outside your labels or kind',
-};
-
-/** One sentence on why a pull came back empty, and what to do about it. */
-export function reasonFor(counts: Counts): string {
-  const parts = countNames.filter((name) => counts[name] > 0).map((name) => `${counts[name]} ${phrases[name]}`);
-  if (parts.length === 0) return 'There are no open issues, so stop, or file new work with save_issue.';
-  return `Nothing is ready for you (${parts.join(', ')}), so ${adviceFor(counts)}.`;
-}
-
-function adviceFor(counts: Counts): string {
-  if (counts.ready > 0) return 'widen the filter or stop';
-  if (counts.otherLanes > 0) return 'stop, or pull with allLanes if your user agrees';
-  const mayChange = counts.claimed + counts.held + counts.awaitingReview + counts.overlapping + counts.paused > 0;
-  return mayChange ? 'call again with waitSeconds, or stop' : 'stop and tell your user';
-}

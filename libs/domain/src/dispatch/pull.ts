@@ -1,5 +1,6 @@
 import { jsonBytes } from '#contract/bytes';
 import { limits } from '#contract/limits';
+import { reasonFor } from '#contract/empty-pull';
 import type { Arguments } from '#contract/operations';
 import type { EmptyPull, Pulled, Wave } from '#contract/results';
 import { claimSlotsLeft, recordClaim, requireClaimSlot } from '../claims/claims.js';
@@ -9,7 +10,7 @@ import { PathIndex } from '../indexes/path-index.js';
 import { priorityOfRank } from '../indexes/rank.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
 import { type IssueRef, mentionOf, refOf } from '../project/describe.js';
-import { countsFor, offers, type PullFilter, reasonFor } from './offers.js';
+import { countsFor, offers, type PullFilter } from './offers.js';
 
 const previewSize = 4;
 const previewLookahead = 16;

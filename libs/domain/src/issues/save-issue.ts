@@ -92,9 +92,10 @@ function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Issue
 /** Heartbeats and worktree reports raise the revision too, but conflict with no edit. */
 function requireRevision(issue: Issue, expected: number | undefined): void {
   if (expected === undefined || (expected >= issue.editedRevision && expected <= issue.revision)) return;
-  throw new Refusal(
+  throw Refusal.advising(
     'CONFLICT',
-    `${issue.identifier} is at revision ${issue.revision}, not ${expected}. Read it with get_issue, then send your change again.`,
+    `${issue.identifier} is at revision ${issue.revision}, not ${expected}.`,
+    'readAgain',
     { revision: issue.revision },
   );
 }

@@ -21,7 +21,7 @@ export function changeStatus(
 ): void {
   if (status === 'doing' && node.issue.status === 'doing') return keepAsComment(context, node, args.note);
   if (status === 'doing') {
-    throw new Refusal('INVALID', 'An issue becomes "doing" by being claimed. Call claim_issue or next_issue.');
+    throw Refusal.advising('INVALID', 'An issue becomes "doing" by being claimed.', 'claimInstead');
   }
   if (status === 'done' && node.issue.status === 'review') requireNotAuthor(context, node.issue);
   const holder = node.issue.claim;

@@ -38,10 +38,7 @@ export function steerJob(
 function nodeWithJob({ project }: DecisionContext, identifier: string): IssueNode {
   const node = project.node(identifier);
   if (jobOf(node.issue)) return node;
-  throw new Refusal(
-    'NOT_FOUND',
-    `No runner has worked on ${node.issue.identifier}. Reach its agent with send_message.`,
-  );
+  throw Refusal.advising('NOT_FOUND', `No runner has worked on ${node.issue.identifier}.`, 'reachAgent');
 }
 
 function notNow({ issue }: IssueNode, consequence: string): Refusal {

@@ -94,8 +94,9 @@ function recipientOf({ project, roster }: DecisionContext, to: string): { to: st
   const member = roster.memberNamed(to);
   if (member !== undefined) return { to: member, address: `member:${member}` };
   if (roster.keyOpens(to.split(':')[0]!, project.prefix)) return { to, address: `session:${to}` };
-  throw new Refusal(
+  throw Refusal.advising(
     'NOT_FOUND',
-    `${quoted(to)} is no issue, member or agent session of ${project.prefix}. Take a session from queue_status, or send to "all".`,
+    `${quoted(to)} is no issue, member or agent session of ${project.prefix}.`,
+    'findSession',
   );
 }

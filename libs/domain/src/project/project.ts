@@ -69,7 +69,7 @@ export class Project extends LogState<ProjectEvent> {
     const node = this.find(text);
     if (node) return node;
     throw parseIdentifier(text)
-      ? new Refusal('NOT_FOUND', `There is no issue ${text.trim()} in ${this.prefix}. Find it with list_issues.`)
+      ? Refusal.advising('NOT_FOUND', `There is no issue ${text.trim()} in ${this.prefix}.`, 'findIssue')
       : new Refusal('INVALID', `${quoted(text)} is not an identifier. Write it like ${this.prefix}-27.`);
   }
 

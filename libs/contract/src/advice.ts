@@ -1,0 +1,70 @@
+/** The next steps that differ by reader: a model has tools, where a person has commands. */
+export const advice = {
+  takeOther: { model: 'Call next_issue for other work.', person: 'Run `dibs next` for other work.' },
+  takeBlocker: {
+    model: 'Call next_issue, which hands out blockers first.',
+    person: 'Run `dibs next`, which hands out blockers first.',
+  },
+  takeOtherOrOverlap: {
+    model: 'Call next_issue for other work, or claim_issue with allowOverlap true.',
+    person: 'Run `dibs next` for other work, or add --allow-overlap.',
+  },
+  takeOtherOrForce: {
+    model:
+      'Call next_issue for other work, or tell the holder with send_message. Only a person can end that claim, with "force".',
+    person: 'Run `dibs next` for other work. Only a person can end that claim, with `dibs release --force`.',
+  },
+  takeAgain: {
+    model: 'Nobody holds it now: take it again with claim_issue and no claimToken, or call next_issue.',
+    person: 'Nobody holds it now: take it again with `dibs claim`, or run `dibs next`.',
+  },
+  claimFirst: { model: 'Call claim_issue first.', person: 'Run `dibs claim` first.' },
+  claimInstead: { model: 'Call claim_issue or next_issue.', person: 'Run `dibs claim` or `dibs next`.' },
+  sendToken: {
+    model: 'Call again with the claimToken from its grant.',
+    person: 'Do this where it was claimed, or end that claim with `dibs release --force`.',
+  },
+  sendTokenOrComment: {
+    model: 'Send its claimToken if that is you, or else use save_comment.',
+    person: 'Leave a note for it with `dibs comment`.',
+  },
+  keepToken: { model: 'Go on with the claimToken that it was given.', person: 'Go on with it.' },
+  useLatestToken: {
+    model:
+      'Use the one from its latest grant. If you have no newer one, stop editing, leave what you learned with ' +
+      'save_comment, then call next_issue.',
+    person: 'Stop editing, leave what you learned with `dibs comment`, then run `dibs next`.',
+  },
+  stopEditing: {
+    model: 'Stop editing, leave what you learned with save_comment, then call next_issue.',
+    person: 'Stop editing, leave what you learned with `dibs comment`, then run `dibs next`.',
+  },
+  seeClaims: {
+    model: 'Stop editing, and call whoami to see what you hold.',
+    person: 'Stop editing, and run `dibs status` to see what you hold.',
+  },
+  findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
+  readAgain: {
+    model: 'Read it with get_issue, then send your change again.',
+    person: 'Look at it again, then repeat your change.',
+  },
+  reachAgent: {
+    model: 'Reach its agent with send_message.',
+    person: 'Leave a note for its agent with `dibs comment`.',
+  },
+  findSession: {
+    model: 'Take a session from queue_status, or send to "all".',
+    person: 'Name an issue or a member, or send to "all".',
+  },
+  lookBeforeRepeating: {
+    model: 'Repeat it with the same Idempotency-Key, or look with get_issue or whoami first.',
+    person: 'Look whether it took effect before you repeat it.',
+  },
+  sendKey: {
+    model: 'Send "Authorization: Bearer KEY", with a key from `dibs key create`.',
+    person: 'Run `dibs doctor` to see how to get a new one.',
+  },
+};
+
+export type Advice = keyof typeof advice;
+export type Reader = 'model' | 'person';
