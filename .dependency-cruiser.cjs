@@ -1,6 +1,12 @@
 // `#name/file` imports resolve into dist/, so every rule matches a path with or without that prefix.
 const under = (folders) => `^(dist/)?(${folders})/`;
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+const importsOnly = (lib, others) =>
+  forbid(
+    `${lib}-imports`,
+    { path: `^libs/${lib}/` },
+    { path: under('libs'), pathNot: under(`libs/(domain|contract|${lib}|${others})`) },
+  );
 
 // A folder of the domain imports only those before it.
 const domainFolders =
@@ -33,7 +39,7 @@ module.exports = {
     forbid('libs-know-no-nest', { path: under('libs') }, { path: 'node_modules/@nestjs/' }),
     forbid(
       'libs-import-only-domain-contract-and-the-store-basics',
-      { path: '^libs/([^/]+)/', pathNot: '^libs/runner/' },
+      { path: '^libs/([^/]+)/', pathNot: '^libs/(agent|backup|runner)/' },
       {
         path: under('libs'),
         pathNot: [
@@ -42,11 +48,9 @@ module.exports = {
         ],
       },
     ),
-    forbid(
-      'runner-imports-only-workspace-domain-and-contract',
-      { path: '^libs/runner/' },
-      { path: under('libs'), pathNot: under('libs/(domain|contract|workspace|runner)') },
-    ),
+    importsOnly('agent', 'workspace'),
+    importsOnly('runner', 'agent|workspace'),
+    importsOnly('backup', 'engine|store|views'),
     forbid('contract-stands-alone', { path: under('libs/contract') }, { path: under('libs/(?!contract)[^/]+') }),
     forbid('domain-has-no-io', { path: under('libs/domain') }, { dependencyTypes: ['core'] }),
     forbid('domain-has-no-store', { path: under('libs/domain') }, { path: under('libs/store') }),

@@ -6,7 +6,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^#gateway/(.*)$': '<rootDir>/apps/gateway/src/$1.ts',
-    '^#(contract|domain|engine|store|views|importers|workspace|runner)/(.*)$': '<rootDir>/libs/$1/src/$2.ts',
+    '^#(contract|domain|engine|store|views|importers|workspace|agent|backup|runner)/(.*)$':
+      '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.ts', '$1.js'],
   },
   transform: {

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
+import { withLocalAdvice } from '#agent/connection';
 import { Refusal } from '#contract/refusal';
 import { version } from '#contract/version';
-import { withLocalAdvice } from './connection.js';
 import { exitCodes, printError } from './terminal/output.js';
 
 /** Resolves to the exit code. */

@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { advice } from './advice.js';
-import { toolNames } from './mcp/surface.js';
+import { toolList } from './mcp/surface.js';
 import { Refusal } from './refusal.js';
 
 test('no person is told to call a tool, or to send a token', () => {
-  const forModels = new RegExp(`\\b(${[...toolNames, 'claimToken'].join('|')})\\b`);
+  const forModels = new RegExp(`\\b(${[...toolList.tools.map(({ name }) => name), 'claimToken'].join('|')})\\b`);
   expect(Object.values(advice).filter(({ person }) => forModels.test(person))).toEqual([]);
 });
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { beginRestore, checkExport, copyEvents } from '#backup/restore';
 import { openStore } from '#store/open-store';
-import { beginRestore, checkExport, copyEvents } from '../../../apps/cli/src/backup/restore.js';
 import { newMachine } from '../../support/end-to-end.js';
 import { startStandIn } from '../../support/eventstoredb/stand-in.js';
 import { describeWithPostgres } from '../../support/postgres.js';

@@ -1,6 +1,6 @@
-import { eventInWords } from '#domain/project/catalogue';
+import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import type { HistoryEvent, Issue } from '#contract/results';
-import { connectForIssue, type ProjectOptions } from '../connection.js';
+import { eventInWords } from '#domain/project/catalogue';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { actorInWords } from './actor-words.js';

@@ -1,7 +1,7 @@
-import { eventInWords } from '#domain/project/catalogue';
+import { connect, connectForIssue, type ProjectOptions } from '#agent/connection';
 import { limits } from '#contract/limits';
 import type { AuditEvent } from '#contract/operations/audit';
-import { connect, connectForIssue, type ProjectOptions } from '../connection.js';
+import { eventInWords } from '#domain/project/catalogue';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { actorInWords } from './actor-words.js';

@@ -1,12 +1,12 @@
+import type { ProjectOptions } from '#agent/connection';
+import { DamagedExport, readExport } from '#backup/export-file';
 import type { DibsClient } from '#contract/client';
 import { notedHeadPattern, type Verification } from '#contract/operations/audit';
 import { quoted, Refusal } from '#contract/refusal';
 import { Verifier } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
 import { chainHash } from '#engine/hashing';
-import { DamagedExport, readExport } from '../backup/export-file.js';
 import { serverUnlessStore, type StoreOptions, withStore, withViews } from '../backup/stores.js';
-import type { ProjectOptions } from '../connection.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
 import { eventCount, headLines } from './heads.js';
@@ -51,8 +51,8 @@ async function verifyOnServer(client: DibsClient, { expect }: VerifyOptions): Pr
 }
 
 async function verifyDirectly(options: VerifyOptions): Promise<Verification> {
-  const { headsOf } = await import('#gateway/audit/stored-logs');
-  const { verifyStore } = await import('#gateway/audit/verify-store');
+  const { headsOf } = await import('#backup/stored-logs');
+  const { verifyStore } = await import('#backup/verify-store');
   const report = progressReporter();
   return withStore(options, async (store) => {
     const named = options.project && projectLog(options.project.trim().toUpperCase());

@@ -15,7 +15,7 @@ export async function runRebuild(options: OutputOptions & StoreOptions): Promise
 
 /** Resolves to the number of events. */
 export async function rebuildDirectly(store: EventStore, views: SqlViews): Promise<number> {
-  const { emptyViews, fillViews } = await import('#gateway/audit/rebuild');
+  const { emptyViews, fillViews } = await import('#backup/rebuild');
   await emptyViews(views);
   for (const report = progressReporter(); ;) {
     const reportAt = performance.now() + 2000;

@@ -1,10 +1,10 @@
+import { ensureHome } from '#agent/home/home';
+import { beginRestore, checkExport, copyEvents, finishRestore } from '#backup/restore';
 import { Refusal } from '#contract/refusal';
 import { AppendConflict, OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { eventCount, headLines } from '../audit/heads.js';
-import { ensureHome } from '../home/home.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
-import { beginRestore, checkExport, copyEvents, finishRestore } from './restore.js';
 import { rebuildDirectly } from './run-rebuild.js';
 import { type StoreOptions, withStore, withViews } from './stores.js';
 

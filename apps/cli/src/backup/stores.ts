@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
+import { connect } from '#agent/connection';
+import { homePath } from '#agent/home/home';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { openStore } from '#store/open-store';
 import type { EventStore } from '#store/port';
 import type { SqlViews } from '#views/sql-views';
-import { connect } from '../connection.js';
-import { homePath } from '../home/home.js';
 
 export interface StoreOptions {
   store?: string;

@@ -1,5 +1,8 @@
 import { hostname } from 'node:os';
 import { basename, relative, resolve } from 'node:path';
+import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed } from '#agent/connection';
+import { currentFolder, findBinding, saveBinding } from '#agent/home/bindings';
+import { type Binding, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { detectClients } from '#workspace/clients/detect';
@@ -9,9 +12,6 @@ import { agentWorktreesFolder, clientFiles, clientNamed, clients } from '#worksp
 import { entryAt, type FileChange } from '#workspace/files';
 import { defaultBase, saveChosenBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
-import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed } from '../connection.js';
-import { currentFolder, findBinding, saveBinding } from '../home/bindings.js';
-import { type Binding, localServerName, readKeystore, type ServerName } from '../home/keystore.js';
 import { ensureLocalServer } from '../server/background.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { type Questions, questions } from '../terminal/questions.js';

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
+import { agentKey, chosenServer, personKey, urlOf } from '#agent/connection';
+import { currentFolder, findBinding } from '#agent/home/bindings';
+import { keystorePath, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
 import { wiringPartsOf } from '#workspace/clients/parts';
 import { entryAt } from '#workspace/files';
 import { findBase } from '#workspace/repository/base';
 import { findRepository, requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
-import { agentKey, chosenServer, personKey, urlOf } from '../connection.js';
-import { currentFolder, findBinding } from '../home/bindings.js';
-import { keystorePath, localServerName, readKeystore, type ServerName } from '../home/keystore.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { installedLaunch, wiredRoot } from './launch.js';

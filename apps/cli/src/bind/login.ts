@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
+import { chosenServer, clientFor, serverNamed, urlOf } from '#agent/connection';
+import { type ServerName, updateKeystore } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
 import type { WhoAmI } from '#contract/results';
 import { randomKey, sha256 } from '#engine/hashing';
-import { chosenServer, clientFor, serverNamed, urlOf } from '../connection.js';
-import { type ServerName, updateKeystore } from '../home/keystore.js';
 import { type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 
 /** Undefined where the server does not accept the key. */

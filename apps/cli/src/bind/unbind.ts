@@ -1,3 +1,7 @@
+import { orNothing } from '#agent/claims/worktree-reports';
+import { clientFor, personKey } from '#agent/connection';
+import { currentFolder, findBinding, saveBinding } from '#agent/home/bindings';
+import type { Binding } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
 import { clearAgentFolder, stopIgnoringAgentFolders } from '#workspace/clients/agent-folder';
 import { letIntoGit } from '#workspace/clients/exclude';
@@ -6,10 +10,6 @@ import { agentWorktreesFolder } from '#workspace/clients/table';
 import { saveChosenBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
 import { listWorktrees } from '#workspace/worktrees/list';
-import { orNothing } from '../claims/worktree-reports.js';
-import { clientFor, personKey } from '../connection.js';
-import { currentFolder, findBinding, saveBinding } from '../home/bindings.js';
-import type { Binding } from '../home/keystore.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 import { whoHas } from './login.js';

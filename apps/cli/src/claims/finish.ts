@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
+import { cleanUpAfter, describeCleanup } from '#agent/claims/cleanup';
+import type { RepositoryContext } from '#agent/claims/context';
+import { HeldClaim, storedClaim } from '#agent/claims/held-claim';
+import { isClaimLost } from '#agent/claims/lease-keeper';
+import { provenanceOf } from '#agent/claims/provenance';
+import { isClosed } from '#agent/claims/worktree-reports';
+import type { ProjectOptions } from '#agent/connection';
 import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { shellWords } from '#workspace/shell-words';
 import { isRunning } from '#workspace/worktrees/processes';
-import type { ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
-import { HeldClaim, isClaimLost, storedClaim } from './held-claim.js';
 import { issueInHand } from './issue-worktree.js';
-import { provenanceOf } from './provenance.js';
-import { type Site, terminalSite } from './site.js';
-import { cleanUpAfter, describeCleanup } from './tidy.js';
-import { isClosed } from './worktree-reports.js';
+import { terminalContext } from './terminal-context.js';
 
 interface HolderOptions extends OutputOptions, ProjectOptions {
   note?: string;
@@ -24,18 +26,18 @@ export interface ReviewOptions extends HolderOptions {
 }
 
 interface InHand {
-  site: Site;
+  context: RepositoryContext;
   identifier: string;
   claim?: HeldClaim;
 }
 
 async function inHand(named: string | undefined, options: HolderOptions): Promise<InHand> {
-  const site = await terminalSite(options, named);
-  const identifier = await issueInHand(site, named);
-  const stored = options.force ? undefined : storedClaim(site.server, identifier);
-  if (stored) return { site, identifier, claim: new HeldClaim(site, stored) };
+  const context = await terminalContext(options, named);
+  const identifier = await issueInHand(context, named);
+  const stored = options.force ? undefined : storedClaim(context.server, identifier);
+  if (stored) return { context, identifier, claim: new HeldClaim(context, stored) };
   // With no claim this is the member in person, who may accept what one of their sessions submitted.
-  return { site: { ...site, client: site.client.with({ session: undefined }) }, identifier };
+  return { context: { ...context, client: context.client.with({ session: undefined }) }, identifier };
 }
 
 async function asHolder<Answer>(
@@ -47,8 +49,8 @@ async function asHolder<Answer>(
     return await claim.use(write);
   } catch (error) {
     if (!isClaimLost(error)) throw error;
-    const { identifier, site } = claim;
-    const { holder } = await site.client.call('check_claim', { identifier });
+    const { identifier, context } = claim;
+    const { holder } = await context.client.call('check_claim', { identifier });
     if (!holder) await claim.forget();
     const cause = holder ? `${holder.member}'s agent holds it now` : 'that claim was ended';
     throw new Refusal(
@@ -59,8 +61,8 @@ async function asHolder<Answer>(
 }
 
 export async function checkpoint(note: string, options: HolderOptions & { issue?: string }): Promise<void> {
-  const { site, identifier, claim } = await inHand(options.issue, options);
-  const { client, commit, warnings } = await provenanceOf(site, { identifier });
+  const { context, identifier, claim } = await inHand(options.issue, options);
+  const { client, commit, warnings } = await provenanceOf(context, { identifier });
   const result = await asHolder(claim, (claimToken) =>
     client.call('checkpoint', { identifier, note, commit, claimToken }),
   );
@@ -73,9 +75,9 @@ export async function checkpoint(note: string, options: HolderOptions & { issue?
 }
 
 export async function release(named: string | undefined, options: HolderOptions): Promise<void> {
-  const { site, identifier, claim } = await inHand(named, options);
+  const { context, identifier, claim } = await inHand(named, options);
   const { note, force } = options;
-  const { client, commit, warnings } = await provenanceOf(site, { identifier, status: 'todo' });
+  const { client, commit, warnings } = await provenanceOf(context, { identifier, status: 'todo' });
   const result = await asHolder(claim, async (claimToken) => {
     // Only a checkpoint can carry the commit.
     if (claimToken && note) await client.call('checkpoint', { identifier, note, commit, claimToken });
@@ -91,10 +93,10 @@ export async function release(named: string | undefined, options: HolderOptions)
 }
 
 async function setStatus(
-  { site, identifier, claim }: InHand,
+  { context, identifier, claim }: InHand,
   change: Input<'save_issue'>,
 ): Promise<Result<'save_issue'> & { warnings: string[] }> {
-  const { client, commit, branch, warnings } = await provenanceOf(site, { identifier, status: change.status });
+  const { client, commit, branch, warnings } = await provenanceOf(context, { identifier, status: change.status });
   const handoff = change.handoff ?? (change.status === 'review' ? branch : undefined);
   const result = await asHolder(claim, (claimToken) =>
     client.call('save_issue', { ...change, identifier, handoff, commit, claimToken }),
@@ -107,7 +109,7 @@ async function setStatus(
 export async function review(named: string | undefined, options: ReviewOptions): Promise<void> {
   const { note, handoff, reviewer, sendBack } = options;
   const held = await inHand(named, options);
-  const { identifier, site } = held;
+  const { identifier, context } = held;
   if (sendBack === undefined) {
     const result = await setStatus(held, { status: 'review', note, handoff, reviewer });
     return printResult(
@@ -116,7 +118,7 @@ export async function review(named: string | undefined, options: ReviewOptions):
       () => `${identifier} awaits review by ${result.issue.assignee ?? 'whoever takes it'}.`,
     );
   }
-  const { status } = (await site.client.call('get_issue', { identifier })).issue;
+  const { status } = (await context.client.call('get_issue', { identifier })).issue;
   if (status !== 'review')
     throw new Refusal('NOT_ELIGIBLE', `${identifier} is ${status}. Only an issue in review can be sent back.`);
   printResult(
@@ -134,19 +136,19 @@ export async function editWithStatus(
 ): Promise<Result<'save_issue'>> {
   const { claim, ...held } = await inHand(named, options);
   const result = await setStatus({ ...held, claim: isRunning(claim?.record.proxy) ? undefined : claim }, change);
-  const cleanup = isClosed(change.status) ? await cleanUpAfter(held.site, held.identifier) : undefined;
+  const cleanup = isClosed(change.status) ? await cleanUpAfter(held.context, held.identifier) : undefined;
   if (cleanup) printNotice(describeCleanup(cleanup));
   return result;
 }
 
 export async function done(named: string | undefined, options: HolderOptions): Promise<void> {
   const held = await inHand(named, options);
-  const { identifier, site } = held;
+  const { identifier, context } = held;
   const result = await setStatus(held, { status: 'done', note: options.note, force: options.force });
-  const { repository } = site;
+  const { repository } = context;
   if (repository && existsSync(repository.mainCheckout)) process.chdir(repository.mainCheckout);
   const isDone = result.issue.status === 'done';
-  const cleanup = isDone ? await cleanUpAfter(site, identifier, { leaving: true }) : undefined;
+  const cleanup = isDone ? await cleanUpAfter(context, identifier, { leaving: true }) : undefined;
   printResult(options, { ...result, cleanup: cleanup ?? null }, () =>
     [
       isDone ? `${identifier} is done.` : `${identifier} is accepted, and awaits landing.`,

@@ -1,23 +1,23 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { cleanUpAfter, describeCleanup } from '#agent/claims/cleanup';
+import type { HeldClaim } from '#agent/claims/held-claim';
+import { keepLease } from '#agent/claims/lease-keeper';
+import { isClosed, orNothing, reportWorktrees, statusOf } from '#agent/claims/worktree-reports';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { printNotice } from '../terminal/output.js';
-import type { HeldClaim } from './held-claim.js';
-import { renewUntilLost } from './renewal.js';
-import { cleanUpAfter, describeCleanup } from './tidy.js';
-import { isClosed, orNothing, reportWorktrees, statusOf } from './worktree-reports.js';
 
 export async function whileRenewing(claim: HeldClaim, grant: Grant, work: () => Promise<void>): Promise<void> {
-  const { identifier, site } = claim;
+  const { identifier, context } = claim;
   const finished = new AbortController();
-  const renewing = renewUntilLost({
+  const renewing = keepLease({
     grant,
-    client: () => site.client,
+    client: () => context.client,
     renew: async () => {
-      await claim.use((claimToken) => site.client.call('heartbeat', { identifier, claimToken }));
-      void orNothing(reportWorktrees(site));
+      await claim.use((claimToken) => context.client.call('heartbeat', { identifier, claimToken }));
+      void orNothing(reportWorktrees(context));
     },
     signal: finished.signal,
   }).then((lost) => lost && !claim.isForgotten && printNotice(`\ndibs: ${lost.messageForPerson}`));
@@ -31,7 +31,7 @@ export async function whileRenewing(claim: HeldClaim, grant: Grant, work: () => 
 
 /** The user's shell in the worktree. Leaving it ends no claim, but nothing renews the lease afterwards. */
 export async function runShell(claim: HeldClaim, worktree: OpenedWorktree | undefined): Promise<void> {
-  const { identifier, site } = claim;
+  const { identifier, context } = claim;
   const program = process.env.SHELL || process.env.ComSpec || '/bin/sh';
   const env = { ...process.env, DIBS_ISSUE: identifier, DIBS_BRANCH: claim.record.branch, ...worktree?.env };
   printNotice(`\nThe lease on ${identifier} is renewed until you leave this shell.`);
@@ -45,8 +45,8 @@ export async function runShell(claim: HeldClaim, worktree: OpenedWorktree | unde
     );
   });
 
-  if (isClosed(await orNothing(statusOf(site, identifier)))) {
-    const cleanup = await cleanUpAfter(site, identifier, { leaving: true });
+  if (isClosed(await orNothing(statusOf(context, identifier)))) {
+    const cleanup = await cleanUpAfter(context, identifier, { leaving: true });
     if (cleanup) printNotice(describeCleanup(cleanup));
   } else if (!claim.isForgotten) {
     printNotice(

@@ -1,21 +1,23 @@
+import { unmergedBlockerWarnings } from '#agent/claims/blockers';
+import type { RepositoryContext } from '#agent/claims/context';
+import { HeldClaim, type Keepers, storedClaim } from '#agent/claims/held-claim';
+import { isClaimLost } from '#agent/claims/lease-keeper';
+import { orNothing, reportWorktrees } from '#agent/claims/worktree-reports';
+import type { ProjectOptions } from '#agent/connection';
+import { currentFolder } from '#agent/home/bindings';
+import { reasonFor } from '#contract/empty-pull';
 import { Refusal } from '#contract/refusal';
 import type { EmptyPull, Grant } from '#contract/results';
+import { standingRulesIn } from '#contract/rules';
 import type { WorkKind } from '#contract/vocabulary';
 import { shellWords } from '#workspace/shell-words';
 import { issueOfFolder } from '#workspace/worktrees/list';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
-import { reasonFor } from '#contract/empty-pull';
-import { standingRulesIn } from '#contract/rules';
-import type { ProjectOptions } from '../connection.js';
-import { currentFolder } from '../home/bindings.js';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
-import { unmergedBlockerWarnings } from './blockers.js';
-import { HeldClaim, isClaimLost, type Keepers, storedClaim } from './held-claim.js';
 import { issueInHand, openIssueWorktree, requireWorktreeBase } from './issue-worktree.js';
 import { runShell, whileRenewing } from './shell.js';
-import { type Site, terminalSite } from './site.js';
-import { orNothing, reportWorktrees } from './worktree-reports.js';
+import { terminalContext } from './terminal-context.js';
 
 export interface TakeOptions extends OutputOptions, ProjectOptions {
   shell?: boolean;
@@ -36,21 +38,21 @@ interface Taken {
 
 /** `dibs claim` with no identifier takes the issue of the worktree that it is in, or else the next. */
 export async function claim(named: string | undefined, options: TakeOptions): Promise<void> {
-  const site = await terminalSite(options, named);
-  return take(site, named ?? (await issueOfFolder(currentFolder(), site.project)), options);
+  const context = await terminalContext(options, named);
+  return take(context, named ?? (await issueOfFolder(currentFolder(), context.project)), options);
 }
 
 export async function next(options: TakeOptions): Promise<void> {
-  return take(await terminalSite(options), undefined, options);
+  return take(await terminalContext(options), undefined, options);
 }
 
-async function take(site: Site, identifier: string | undefined, options: TakeOptions): Promise<void> {
-  if (options.worktree) await requireWorktreeBase(site, options.base);
-  await orNothing(reportWorktrees(site));
+async function take(context: RepositoryContext, identifier: string | undefined, options: TakeOptions): Promise<void> {
+  if (options.worktree) await requireWorktreeBase(context, options.base);
+  await orNothing(reportWorktrees(context));
   const keepers = { shell: options.shell ? processRef() : undefined };
   const taken = await (identifier === undefined
-    ? pull(site, keepers, options)
-    : claimNamed(site, identifier, keepers, options));
+    ? pull(context, keepers, options)
+    : claimNamed(context, identifier, keepers, options));
   if (!('claim' in taken)) {
     if (options.json) printResult(options, taken, () => '');
     else printNotice(reasonFor(taken.counts, 'person'));
@@ -60,8 +62,8 @@ async function take(site: Site, identifier: string | undefined, options: TakeOpt
 
   const { grant, claim } = taken;
   await whileRenewing(claim, grant, async () => {
-    const worktree = options.worktree ? await openOrRelease(site, taken, options) : undefined;
-    const blockers = worktree && (await orNothing(unmergedBlockerWarnings(site.repository!, grant, options.base)));
+    const worktree = options.worktree ? await openOrRelease(context, taken, options) : undefined;
+    const blockers = worktree && (await orNothing(unmergedBlockerWarnings(context.repository!, grant, options.base)));
     const warnings = [...(worktree?.warnings ?? []), ...(blockers ?? [])];
     const path = worktree?.path ?? null;
     printWarnings(warnings);
@@ -73,17 +75,22 @@ async function take(site: Site, identifier: string | undefined, options: TakeOpt
   });
 }
 
-async function pull(site: Site, keepers: Keepers, options: TakeOptions): Promise<Taken | EmptyPull> {
+async function pull(context: RepositoryContext, keepers: Keepers, options: TakeOptions): Promise<Taken | EmptyPull> {
   const { label: labels, kind, allLanes, wait: waitSeconds } = options;
-  const grant = await site.client.call('next_issue', { labels, kind, allLanes, waitSeconds });
-  return grant.issue === null ? grant : { grant, claim: await HeldClaim.keep(site, grant, keepers) };
+  const grant = await context.client.call('next_issue', { labels, kind, allLanes, waitSeconds });
+  return grant.issue === null ? grant : { grant, claim: await HeldClaim.keep(context, grant, keepers) };
 }
 
 /** Resumes this machine's own claim, unless a live agent or shell keeps it. */
-async function claimNamed(site: Site, identifier: string, keepers: Keepers, options: TakeOptions): Promise<Taken> {
-  const stored = storedClaim(site.server, identifier);
+async function claimNamed(
+  context: RepositoryContext,
+  identifier: string,
+  keepers: Keepers,
+  options: TakeOptions,
+): Promise<Taken> {
+  const stored = storedClaim(context.server, identifier);
   if (stored && !isRunning(stored.proxy) && !isRunning(stored.shell)) {
-    const claim = new HeldClaim(site, stored);
+    const claim = new HeldClaim(context, stored);
     try {
       const alone = { proxy: undefined, window: undefined, resumeId: undefined, inWave: undefined };
       return { claim, grant: await claim.takeOver({ ...alone, ...keepers }) };
@@ -91,19 +98,19 @@ async function claimNamed(site: Site, identifier: string, keepers: Keepers, opti
       if (!isClaimLost(error)) throw error;
     }
   }
-  const grant = await site.client.call('claim_issue', { identifier, allowOverlap: options.allowOverlap });
-  return { grant, claim: await HeldClaim.keep(site, grant, keepers) };
+  const grant = await context.client.call('claim_issue', { identifier, allowOverlap: options.allowOverlap });
+  return { grant, claim: await HeldClaim.keep(context, grant, keepers) };
 }
 
 async function openOrRelease(
-  site: Site,
+  context: RepositoryContext,
   { grant, claim }: Taken,
   { base, shell }: TakeOptions,
 ): Promise<OpenedWorktree> {
   const { identifier } = claim;
   const occupant = { pid: process.pid, label: shell ? 'dibs next --shell' : 'dibs' };
   try {
-    return await openIssueWorktree(site, { identifier, branch: grant.branch, base, occupant });
+    return await openIssueWorktree(context, { identifier, branch: grant.branch, base, occupant });
   } catch (error) {
     const outcome = await claim.release().then(
       () => `The claim on ${identifier} was released.`,
@@ -118,13 +125,17 @@ export async function prepareWorktree(
   named: string | undefined,
   options: OutputOptions & ProjectOptions,
 ): Promise<void> {
-  const site = await terminalSite(options, named);
-  await requireWorktreeBase(site, undefined);
-  const identifier = await issueInHand(site, named);
-  const stored = storedClaim(site.server, identifier);
+  const context = await terminalContext(options, named);
+  await requireWorktreeBase(context, undefined);
+  const identifier = await issueInHand(context, named);
+  const stored = storedClaim(context.server, identifier);
   if (!stored)
     throw new Refusal('CLAIM_REQUIRED', `Nobody here holds ${identifier}. Run \`dibs claim ${identifier}\`.`);
-  const opened = await openIssueWorktree(site, { identifier, branch: stored.branch, companionPid: stored.proxy?.pid });
+  const opened = await openIssueWorktree(context, {
+    identifier,
+    branch: stored.branch,
+    companionPid: stored.proxy?.pid,
+  });
   const { path, branch, ports, warnings } = opened;
   printWarnings(warnings);
   if (!options.json) printNotice(`${identifier} has the ports ${ports.first} to ${ports.last}.`);

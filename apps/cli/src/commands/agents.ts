@@ -12,7 +12,7 @@ export function defineAgents(program: Command): void {
         worktrees: true,
       }),
     )
-    .action(lazily(() => import('../proxy/run-proxy.js'), 'runProxy'));
+    .action(lazily(() => import('../run-proxy.js'), 'runProxy'));
 
   program
     .command('hook')

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { connect, connectToProject, type ProjectOptions } from '#agent/connection';
 import { type KeyKind, keyKinds } from '#contract/vocabulary';
-import { connect, connectToProject, type ProjectOptions } from '../connection.js';
 import { examples, projectOption } from '../terminal/options.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';

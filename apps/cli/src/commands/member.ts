@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
+import { connect } from '#agent/connection';
 import { type Role, roles } from '#contract/vocabulary';
-import { connect } from '../connection.js';
 import { examples } from '../terminal/options.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';

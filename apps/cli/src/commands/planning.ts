@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { connectToProject, type ProjectOptions } from '#agent/connection';
 import type { Plan } from '#contract/results';
-import { connectToProject, type ProjectOptions } from '../connection.js';
 import { examples, projectOption, wholeNumber } from '../terminal/options.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';

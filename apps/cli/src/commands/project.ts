@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { connect } from '#agent/connection';
 import type { Settings } from '#contract/settings';
-import { connect } from '../connection.js';
 import { examples } from '../terminal/options.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';

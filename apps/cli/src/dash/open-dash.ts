@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
+import { connect, connectToProject, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
-import { connect, connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 
 export interface LinkOptions extends OutputOptions {

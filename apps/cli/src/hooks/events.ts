@@ -1,16 +1,16 @@
+import type { RepositoryContext } from '#agent/claims/context';
+import { storedClaims } from '#agent/claims/held-claim';
+import { type StoredClaim, updateKeystore } from '#agent/home/keystore';
+import { isSameProcess, ownWindow } from '#agent/proxy/window';
 import { quoted, Refusal } from '#contract/refusal';
 import type { IssueDetail } from '#contract/results';
 import { issueOfFolder } from '#workspace/worktrees/list';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { isRunning } from '#workspace/worktrees/processes';
-import { storedClaims } from '../claims/held-claim.js';
-import type { Site } from '../claims/site.js';
-import { type StoredClaim, updateKeystore } from '../home/keystore.js';
-import { isSameProcess, ownWindow } from '../proxy/window.js';
 
 export type HookInput = Partial<Record<'session_id' | 'cwd' | 'task_subject' | 'teammate_name', string>>;
 
-type Objection = (site: Site, input: HookInput) => Promise<string | undefined>;
+type Objection = (context: RepositoryContext, input: HookInput) => Promise<string | undefined>;
 
 const nudgesKept = 100;
 
@@ -30,9 +30,9 @@ export const objections = {
       ? 'Dibs has ready work. Call next_issue, and work on what it gives you. Stop only when it gives you nothing.'
       : undefined;
   },
-  'task-created': async (site, input) => {
-    const unclaimed = (await namedIssues(site, input)).find(
-      (one) => one.why.standing !== 'closed' && !isHeldHere(site, one),
+  'task-created': async (context, input) => {
+    const unclaimed = (await namedIssues(context, input)).find(
+      (one) => one.why.standing !== 'closed' && !isHeldHere(context, one),
     );
     if (!unclaimed) return undefined;
     const { identifier } = unclaimed.issue;
@@ -40,11 +40,11 @@ export const objections = {
       ? `This task names ${identifier}, which another agent holds. Call next_issue for other work.`
       : `This task names ${identifier}, which you have not claimed. Call claim_issue, then create the task again.`;
   },
-  'task-completed': async (site, input) => {
+  'task-completed': async (context, input) => {
     // A claimed review is the reviewer's, and no longer part of the author's task.
     const isHanging = (one: IssueDetail): boolean =>
-      isHeldHere(site, one) && (one.issue.status !== 'review' || /\breview/i.test(input.task_subject!));
-    const hanging = (await namedIssues(site, input)).find(isHanging);
+      isHeldHere(context, one) && (one.issue.status !== 'review' || /\breview/i.test(input.task_subject!));
+    const hanging = (await namedIssues(context, input)).find(isHanging);
     return (
       hanging &&
       `${hanging.issue.identifier} is still claimed. Finish it with save_issue (status done or review), or call release_issue with a note. Then complete the task.`
@@ -53,7 +53,7 @@ export const objections = {
 } satisfies Record<string, Objection>;
 
 /** Only the subject counts: a description may mention other issues in passing. */
-async function namedIssues({ client, project }: Site, input: HookInput): Promise<IssueDetail[]> {
+async function namedIssues({ client, project }: RepositoryContext, input: HookInput): Promise<IssueDetail[]> {
   const named = input.task_subject?.toUpperCase().match(new RegExp(`\\b${project}-\\d+\\b`, 'g')) ?? [];
   const issues: IssueDetail[] = [];
   for (const identifier of new Set(named)) {
@@ -67,25 +67,29 @@ async function namedIssues({ client, project }: Site, input: HookInput): Promise
 }
 
 /** Teammates may each run in a process of their own, so any claim from this machine counts. */
-function isHeldHere({ server }: Site, { issue, holder }: IssueDetail): boolean {
+function isHeldHere({ server }: RepositoryContext, { issue, holder }: IssueDetail): boolean {
   return storedClaims(server).some(
     ({ identifier, session }) => identifier === issue.identifier && holder?.session.endsWith(`:${session}`),
   );
 }
 
 /** Tells an agent that has lost its context what it holds. Empty if that is nothing. */
-export async function briefing(site: Site, { session_id: resumeId }: HookInput, folder: string): Promise<string> {
-  const [window, here] = [ownWindow(), await issueOfFolder(folder, site.project)];
+export async function briefing(
+  context: RepositoryContext,
+  { session_id: resumeId }: HookInput,
+  folder: string,
+): Promise<string> {
+  const [window, here] = [ownWindow(), await issueOfFolder(folder, context.project)];
   const isOurs = (claim: StoredClaim): boolean =>
     isSameProcess(claim.window, window) ||
     (resumeId !== undefined && claim.resumeId === resumeId) ||
     (claim.identifier === here && !isRunning(claim.proxy));
   const lines: string[] = [];
-  for (const { identifier, branch, inWave, token } of storedClaims(site.server).filter(isOurs)) {
-    if (!identifier.startsWith(`${site.project}-`)) continue;
-    const detail = await site.client.call('get_issue', { identifier });
-    if (!isHeldHere(site, detail)) continue;
-    const path = site.repository && (await findIssueWork(site.repository, identifier)).worktrees[0]?.path;
+  for (const { identifier, branch, inWave, token } of storedClaims(context.server).filter(isOurs)) {
+    if (!identifier.startsWith(`${context.project}-`)) continue;
+    const detail = await context.client.call('get_issue', { identifier });
+    if (!isHeldHere(context, detail)) continue;
+    const path = context.repository && (await findIssueWork(context.repository, identifier)).worktrees[0]?.path;
     const facts = [`branch ${branch}`, path && `worktree ${path}`, inWave && `claimToken ${token}`];
     lines.push(`- ${identifier} ${quoted(detail.issue.title)}: ${facts.filter(Boolean).join(', ')}`);
   }

@@ -1,7 +1,7 @@
+import { connectToProject, type ProjectOptions } from '#agent/connection';
+import { currentFolder, findBinding } from '#agent/home/bindings';
 import { installGate } from '#workspace/gate/install';
 import { requireRepository } from '#workspace/repository/repository';
-import { connectToProject, type ProjectOptions } from '../connection.js';
-import { currentFolder, findBinding } from '../home/bindings.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 
 export async function gateInstall(options: OutputOptions & ProjectOptions): Promise<void> {

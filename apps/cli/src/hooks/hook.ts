@@ -1,12 +1,12 @@
 import { text } from 'node:stream/consumers';
+import type { RepositoryContext } from '#agent/claims/context';
+import { agentKey, bindingTo, chosenServer, clientFor } from '#agent/connection';
+import { currentFolder, findBinding } from '#agent/home/bindings';
+import { updateKeystore } from '#agent/home/keystore';
+import { isSameProcess, ownWindow } from '#agent/proxy/window';
 import { Refusal } from '#contract/refusal';
 import { findRepository } from '#workspace/repository/repository';
 import { isRunning } from '#workspace/worktrees/processes';
-import type { Site } from '../claims/site.js';
-import { agentKey, bindingTo, chosenServer, clientFor } from '../connection.js';
-import { currentFolder, findBinding } from '../home/bindings.js';
-import { updateKeystore } from '../home/keystore.js';
-import { isSameProcess, ownWindow } from '../proxy/window.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { briefing, type HookInput, objections } from './events.js';
 
@@ -21,14 +21,14 @@ export async function runHook(event: 'session-start' | keyof typeof objections, 
   try {
     if (event === 'session-start') {
       if (input.session_id) await noteConversation(input.session_id);
-      const context = await briefing(await siteAt(folder), input, folder);
+      const told = await briefing(await contextAt(folder), input, folder);
       // Gemini CLI shows plain text to the user, and not to the model.
-      const forGemini = { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: context } };
-      const shown = process.env.GEMINI_SESSION_ID ? JSON.stringify(forGemini) : context;
-      if (context || options.json) printResult(options, { context }, () => shown);
+      const forGemini = { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: told } };
+      const shown = process.env.GEMINI_SESSION_ID ? JSON.stringify(forGemini) : told;
+      if (told || options.json) printResult(options, { context: told }, () => shown);
       return;
     }
-    const objection = await objections[event](await siteAt(folder), input);
+    const objection = await objections[event](await contextAt(folder), input);
     if (!objection) return;
     printNotice(objection);
     process.exitCode = blockingExitCode;
@@ -50,7 +50,7 @@ async function readInput(): Promise<HookInput> {
   }
 }
 
-async function siteAt(folder: string): Promise<Site> {
+async function contextAt(folder: string): Promise<RepositoryContext> {
   const server = chosenServer(folder);
   const client = clientFor(server, agentKey(server, folder));
   const project = (await client.call('whoami', {})).project ?? bindingTo(server, folder)?.project;

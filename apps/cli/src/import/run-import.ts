@@ -1,8 +1,8 @@
+import { connectToProject, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import type { Backlog } from '#importers/backlog';
 import { readBacklog, type ReadOptions } from '#importers/read-backlog';
-import { connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { requestsOf } from './requests.js';

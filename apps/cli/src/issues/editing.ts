@@ -1,8 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
+import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import type { Input } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Priority, RelationType, Status } from '#contract/vocabulary';
-import { connectForIssue, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 
 type Options = OutputOptions & ProjectOptions;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
+import { connectToProject, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
 import type { Issue, IssueSummary } from '#contract/results';
 import { type Status, waitInWords } from '#contract/vocabulary';
-import { connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printNotice, printResult, safeText } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
 import { table } from '../terminal/table.js';

@@ -1,6 +1,6 @@
+import { bindingTo, chosenServer, connect, connectToProject, type ProjectOptions } from '#agent/connection';
 import { countNames, type Standing } from '#contract/results';
 import { type WaitingFor, waitInWords } from '#contract/vocabulary';
-import { bindingTo, chosenServer, connect, connectToProject, type ProjectOptions } from '../connection.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 

@@ -1,15 +1,15 @@
+import type { ProjectOptions } from '#agent/connection';
 import type { Checkpoint, IssueDetail } from '#contract/results';
 import { waitInWords } from '#contract/vocabulary';
 import { issueInHand } from '../claims/issue-worktree.js';
-import { terminalSite } from '../claims/site.js';
-import type { ProjectOptions } from '../connection.js';
+import { terminalContext } from '../claims/terminal-context.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { wholeDetail } from './whole.js';
 
 export async function show(named: string | undefined, options: OutputOptions & ProjectOptions): Promise<void> {
-  const site = await terminalSite(options, named);
-  const detail = await wholeDetail(site.client, await issueInHand(site, named));
+  const context = await terminalContext(options, named);
+  const detail = await wholeDetail(context.client, await issueInHand(context, named));
   printResult(options, detail, () => describe(detail));
 }
 

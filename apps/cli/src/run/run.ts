@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import { currentFolder } from '#agent/home/bindings';
+import { homePath } from '#agent/home/home';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { standingRulesIn } from '#contract/rules';
@@ -11,8 +13,6 @@ import { Runner } from '#runner/runner';
 import type { Outcome, Site } from '#runner/site';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
-import { currentFolder } from '../home/bindings.js';
-import { homePath } from '../home/home.js';
 import { wholeDetail } from '../issues/whole.js';
 import { exitCodes, printResult } from '../terminal/output.js';
 import { LiveView } from './live-view.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { ensureHome, homePath, readHomeFile, writeHomeFile } from '#agent/home/home';
 import { Refusal } from '#contract/refusal';
 import { withLock } from '#runner/machine/lock';
-import { ensureHome, homePath, readHomeFile, writeHomeFile } from '../home/home.js';
 
 const fileName = 'runner.json';
 const settingsVersion = 1;

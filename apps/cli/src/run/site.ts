@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { basename, relative } from 'node:path';
+import { bindingTo, chosenServer, connectForIssue, type ProjectOptions } from '#agent/connection';
+import { currentFolder } from '#agent/home/bindings';
+import { ensureHome, homePath } from '#agent/home/home';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import type { Outcome, Site } from '#runner/site';
@@ -8,9 +11,6 @@ import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
 import { requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
-import { bindingTo, chosenServer, connectForIssue, type ProjectOptions } from '../connection.js';
-import { currentFolder } from '../home/bindings.js';
-import { ensureHome, homePath } from '../home/home.js';
 import { type OutputOptions, printNotice, printWarnings } from '../terminal/output.js';
 import { readRunnerSettings, updateRunnerSettings } from './settings.js';
 

@@ -2,13 +2,13 @@ import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, renameSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
+import { ensureHome, homePath } from '#agent/home/home';
+import { localServerName, readKeystore } from '#agent/home/keystore';
+import { findLocalServer, type LocalServer } from '#agent/home/local-server';
 import { Refusal } from '#contract/refusal';
 import { entryAt } from '#workspace/files';
 import { isRunning } from '#workspace/worktrees/processes';
 import { mainScript } from '../bind/launch.js';
-import { ensureHome, homePath } from '../home/home.js';
-import { localServerName, readKeystore } from '../home/keystore.js';
-import { findLocalServer, type LocalServer } from '../home/local-server.js';
 
 const usualPort = 7437;
 const patienceMs = 120_000;

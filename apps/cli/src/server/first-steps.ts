@@ -1,4 +1,4 @@
-import { keystorePath } from '../home/keystore.js';
+import { keystorePath } from '#agent/home/keystore';
 import { dibsCommand } from '../bind/launch.js';
 
 export function firstSteps(url: string): string {

@@ -1,11 +1,11 @@
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { ensureHome, homePath } from '#agent/home/home';
+import { keystorePath, readKeystore, updateKeystore } from '#agent/home/keystore';
+import { announceLocalServer, findLocalServer, withdrawLocalServer } from '#agent/home/local-server';
 import { Refusal } from '#contract/refusal';
 import { randomKey, sha256 } from '#engine/hashing';
 import type { Gateway } from '#gateway/gateway';
 import { type StoreOptions, storeUrls } from '../backup/stores.js';
-import { ensureHome, homePath } from '../home/home.js';
-import { keystorePath, readKeystore, updateKeystore } from '../home/keystore.js';
-import { announceLocalServer, findLocalServer, withdrawLocalServer } from '../home/local-server.js';
 import { type OutputOptions, printNotice } from '../terminal/output.js';
 import { firstSteps } from './first-steps.js';
 

@@ -1,12 +1,12 @@
 import { Module } from '@nestjs/common';
+import { emptyViews, fillViews } from '#backup/rebuild';
+import { headsOf } from '#backup/stored-logs';
 import { requirePermission } from '#domain/directory/access';
 import { bind, handlersOf } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { activityStats } from './activity-stats.js';
 import { auditLog } from './audit-log.js';
-import { emptyViews, fillViews } from './rebuild.js';
-import { headsOf } from './stored-logs.js';
 import { Verifications } from './verifications.js';
 
 const eventsPerExportPage = 1000;

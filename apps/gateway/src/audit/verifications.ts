@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { headsOf } from '#backup/stored-logs';
+import { verifyStore } from '#backup/verify-store';
 import type { Result } from '#contract/operations';
 import type { Progress, Verification } from '#contract/operations/audit';
 import { Refusal } from '#contract/refusal';
@@ -8,8 +10,6 @@ import { projectLog } from '#domain/model/events';
 import { Engine } from '#engine/engine';
 import { SqlViews } from '#views/sql-views';
 import type { Call } from '../calls/call.js';
-import { headsOf } from './stored-logs.js';
-import { verifyStore } from './verify-store.js';
 
 const maxUnfinishedRuns = 4;
 const resultLifeMs = 5 * 60_000;

@@ -5,20 +5,24 @@ import { rethrowBugs } from '#workspace/files';
 import type { Repository } from '#workspace/repository/repository';
 import { checkoutId, confirmMerges, inspectWorktrees, type WorktreeReport } from '#workspace/worktrees/inspect';
 import { recognizeBranches } from '#workspace/worktrees/ownership';
-import type { Site } from './site.js';
+import type { RepositoryContext } from './context.js';
 
 const reportsPerCall = 500;
 
 /** Asks the server which of the local branches that look like an issue's really are. */
-export async function recognizeIssueBranches(site: Site, repository: Repository): Promise<void> {
-  await recognizeBranches(repository, site.project, async (identifier) => (await issueNamed(site, identifier))?.branch);
+export async function recognizeIssueBranches(context: RepositoryContext, repository: Repository): Promise<void> {
+  await recognizeBranches(
+    repository,
+    context.project,
+    async (identifier) => (await issueNamed(context, identifier))?.branch,
+  );
 }
 
 /** Tells the server what this repository's worktrees and issue branches hold, closed issues' too. */
-export async function reportWorktrees(site: Site): Promise<WorktreeReport[]> {
-  const { client, repository, project } = site;
+export async function reportWorktrees(context: RepositoryContext): Promise<WorktreeReport[]> {
+  const { client, repository, project } = context;
   if (!repository) return [];
-  await recognizeIssueBranches(site, repository);
+  await recognizeIssueBranches(context, repository);
   const reports = await inspectWorktrees(repository, project);
   for (let start = 0; start < reports.length; start += reportsPerCall) {
     const checkout = checkoutId(repository);
@@ -41,11 +45,11 @@ export async function orNothing<Answer>(step: Promise<Answer>): Promise<Answer |
 }
 
 /** Undefined for a branch that only looks like an issue's. */
-export async function statusOf(site: Site, identifier: string): Promise<Status | undefined> {
-  return (await issueNamed(site, identifier))?.status;
+export async function statusOf(context: RepositoryContext, identifier: string): Promise<Status | undefined> {
+  return (await issueNamed(context, identifier))?.status;
 }
 
-async function issueNamed({ client }: Site, identifier: string): Promise<Issue | undefined> {
+async function issueNamed({ client }: RepositoryContext, identifier: string): Promise<Issue | undefined> {
   try {
     return (await client.call('get_issue', { identifier })).issue;
   } catch (error) {

@@ -5,17 +5,18 @@ import { rethrowBugs } from '#workspace/files';
 import { fetchRemote } from '#workspace/repository/base';
 import type { Repository } from '#workspace/repository/repository';
 import { planWorktree } from '#workspace/worktrees/plan';
-import { dibsCommand } from '../bind/launch.js';
 import { unmergedBlockerWarnings } from '../claims/blockers.js';
-import type { Site } from '../claims/site.js';
+import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { maxResultBytes } from './notices.js';
+import type { Program } from './program.js';
 
 /** Replaces the gateway's general worktree command with the one for this repository, as far as the result has room. */
 export async function withLocalRules<Granted extends { rules: string }>(
-  { repository }: Site,
+  { repository }: RepositoryContext,
   result: Granted,
   grants: Grant[],
+  program: Program,
 ): Promise<{ result: Granted; warnings: string[] }> {
   if (!repository || grants.length === 0) return { result, warnings: [] };
   const isOne = grants.length === 1;
@@ -30,7 +31,7 @@ export async function withLocalRules<Granted extends { rules: string }>(
   }
 
   const opening = `Before the first edit, enter ${isOne ? "this issue's" : "each issue's"} own worktree, and work only there`;
-  const complete = dibsCommand('worktree', identifier ?? 'IDENTIFIER');
+  const complete = program.command('worktree', identifier ?? 'IDENTIFIER');
   const steps = [
     `${opening}:\n${commands.join('\n')}\nThen give it its ports, the user's setup and local files:\n${complete}`,
     `${opening}. This makes it, and prints its path:\n${complete}`,

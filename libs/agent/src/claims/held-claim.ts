@@ -5,7 +5,8 @@ import type { Grant } from '#contract/results';
 import { rethrowBugs } from '#workspace/files';
 import { noteGrant } from '#workspace/worktrees/start';
 import { readKeystore, type ServerName, type StoredClaim, updateKeystore } from '../home/keystore.js';
-import type { Site } from './site.js';
+import type { RepositoryContext } from './context.js';
+import { isClaimLost } from './lease-keeper.js';
 
 /** Who keeps a claim, as far as this machine knows. */
 export type Keepers = Pick<StoredClaim, 'proxy' | 'shell' | 'window' | 'resumeId' | 'inWave'>;
@@ -27,21 +28,18 @@ export function hadToken(claim: StoredClaim, token: string): boolean {
   return claim.token === token.trim() || claim.earlierTokens.includes(token.trim());
 }
 
-export const isClaimLost = (error: unknown): error is Refusal =>
-  error instanceof Refusal && error.code === 'CLAIM_LOST';
-
 /** A claim whose current token is in the keystore, where the command line and the proxy both find it. */
 export class HeldClaim {
   constructor(
-    public site: Site,
+    public context: RepositoryContext,
     private known: StoredClaim,
   ) {}
 
   /** A claim whose token cannot be kept is given back, since no later command could use it. */
-  static async keep(site: Site, grant: Grant, keepers: Keepers = {}): Promise<HeldClaim> {
+  static async keep(context: RepositoryContext, grant: Grant, keepers: Keepers = {}): Promise<HeldClaim> {
     const { issue, branch, claimToken: token } = grant;
-    const { server, client, repository } = site;
-    const claim = new HeldClaim(site, {
+    const { server, client, repository } = context;
+    const claim = new HeldClaim(context, {
       server,
       identifier: issue.identifier,
       branch,
@@ -96,16 +94,16 @@ export class HeldClaim {
     }
   }
 
-  /** Moves the lease to this site's agent session. */
+  /** Moves the lease to this context's agent session. */
   async takeOver(keepers: Keepers): Promise<Result<'claim_issue'>> {
     const { identifier } = this;
-    const grant = await this.use((claimToken) => this.site.client.call('claim_issue', { identifier, claimToken }));
+    const grant = await this.use((claimToken) => this.context.client.call('claim_issue', { identifier, claimToken }));
     await this.succeed(grant, keepers);
     return grant;
   }
 
   async release(): Promise<void> {
-    await this.site.client.call('release_issue', { identifier: this.identifier, claimToken: this.record.token });
+    await this.context.client.call('release_issue', { identifier: this.identifier, claimToken: this.record.token });
     await this.forget();
   }
 
@@ -116,7 +114,7 @@ export class HeldClaim {
   }
 
   private async claimAgain(): Promise<void> {
-    const { client } = this.site;
+    const { client } = this.context;
     if (!(await lapsedUntouched(client, this.record))) return;
     try {
       // Its files are already changed, so waiting would undo no overlap.
@@ -133,7 +131,7 @@ export class HeldClaim {
       ...keepers,
       token: claimToken,
       earlierTokens: [...before.earlierTokens, before.token].slice(-maxEarlierTokens),
-      session: this.site.client.options.session!,
+      session: this.context.client.options.session!,
       savedAt: new Date().toISOString(),
     };
     await this.save();

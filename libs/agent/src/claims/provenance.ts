@@ -10,8 +10,8 @@ import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { noteHandover } from '#workspace/worktrees/inspect';
 import { updateIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
 import { findIssueWork } from '#workspace/worktrees/ownership';
+import type { RepositoryContext } from './context.js';
 import { storedClaim } from './held-claim.js';
-import type { Site } from './site.js';
 import { isClosed, orNothing, recognizeIssueBranches, reportWorktrees } from './worktree-reports.js';
 
 export interface Provenance {
@@ -32,20 +32,20 @@ interface Occasion {
 }
 
 /** Where an issue's work stands, for a checkpoint, a handoff or a closing. Before the last two it reports the worktrees. */
-export async function provenanceOf(site: Site, occasion: Occasion): Promise<Provenance> {
-  const { client, repository } = site;
+export async function provenanceOf(context: RepositoryContext, occasion: Occasion): Promise<Provenance> {
+  const { client, repository } = context;
   if (repository && isClosed(occasion.status))
     await orNothing(fetchRemote(withIssueBase(repository, occasion.identifier)));
-  if (repository) await orNothing(recognizeIssueBranches(site, repository));
-  const { pushed, ...found } = (repository && (await orNothing(readFromGit(site, repository, occasion)))) ?? {
+  if (repository) await orNothing(recognizeIssueBranches(context, repository));
+  const { pushed, ...found } = (repository && (await orNothing(readFromGit(context, repository, occasion)))) ?? {
     warnings: [],
   };
-  if (occasion.status !== undefined) await orNothing(reportWorktrees(site));
+  if (occasion.status !== undefined) await orNothing(reportWorktrees(context));
   return { commit: occasion.commit, ...found, client: client.with({ agent: { ...client.options.agent, pushed } }) };
 }
 
 async function readFromGit(
-  { server }: Site,
+  { server }: RepositoryContext,
   repository: Repository,
   { identifier, status, commit: named }: Occasion,
 ): Promise<(Omit<Provenance, 'client'> & { pushed?: boolean }) | undefined> {

@@ -9,7 +9,7 @@ import { moveWorktree } from '#workspace/worktrees/move';
 import { openWorktree } from '#workspace/worktrees/open';
 import { planWorktree } from '#workspace/worktrees/plan';
 import { unmergedBlockerWarnings } from '../claims/blockers.js';
-import type { Site } from '../claims/site.js';
+import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { type Holding, proxyOccupant } from './holding.js';
 import type { Notices } from './notices.js';
@@ -49,12 +49,14 @@ export class AgentWorktrees {
 
   /** Adds the worktree to each grant, and resolves to the rules and warnings that go with them. */
   async provide(
-    site: Site,
+    context: RepositoryContext,
     granted: { grant: Grant; holding: Holding }[],
     rules: string,
     call: { startedAt: number; signal: AbortSignal },
   ): Promise<{ rules: string; warnings: string[] }> {
-    const all = granted.map(({ grant, holding }) => this.preparations.get(holding) ?? this.begin(site, grant, holding));
+    const all = granted.map(
+      ({ grant, holding }) => this.preparations.get(holding) ?? this.begin(context, grant, holding),
+    );
     await waitFor(all, Math.max(shortestWaitMs, call.startedAt + grantWaitMs - performance.now()), call.signal);
 
     const finished = all.filter(({ hasEnded, isAwaited }) => hasEnded && !isAwaited);
@@ -85,11 +87,11 @@ export class AgentWorktrees {
     this.stopping.abort();
   }
 
-  async clearIfEmpty({ repository }: Site): Promise<void> {
+  async clearIfEmpty({ repository }: RepositoryContext): Promise<void> {
     if (repository && this.preparations.size === 0) clearAgentFolder(repository, realpathSync(this.folder));
   }
 
-  private begin(site: Site, grant: Grant, holding: Holding): Preparation {
+  private begin(context: RepositoryContext, grant: Grant, holding: Holding): Preparation {
     const { identifier } = grant.issue;
     const fields: WorktreeFields = { worktree: null, worktreeReady: false };
     const failed = (error: unknown): string[] => {
@@ -107,15 +109,20 @@ export class AgentWorktrees {
       for (const warning of warnings) this.notices.tell(warning);
       return warnings;
     };
-    const ended = this.prepare(site, grant, holding, fields).catch(failed).then(end);
+    const ended = this.prepare(context, grant, holding, fields).catch(failed).then(end);
     const preparation: Preparation = { fields, ended, hasEnded: false, isAwaited: false };
     this.preparations.set(holding, preparation);
     return preparation;
   }
 
   /** Fills in `fields` as it learns them. */
-  private async prepare(site: Site, grant: Grant, holding: Holding, fields: WorktreeFields): Promise<string[]> {
-    const repository = site.repository!;
+  private async prepare(
+    context: RepositoryContext,
+    grant: Grant,
+    holding: Holding,
+    fields: WorktreeFields,
+  ): Promise<string[]> {
+    const repository = context.repository!;
     const { identifier } = grant.issue;
     const start = realpathSync(this.folder);
     const request = { identifier, branch: grant.branch, path: agentWorktreePath(start, identifier) };
@@ -127,7 +134,7 @@ export class AgentWorktrees {
     if (isInReach || outOfReach.length > 0) fields.worktree = planned;
 
     const signal = AbortSignal.any([holding.signal, this.stopping.signal]);
-    const setup = site.setup ? { command: site.setup, signal } : undefined;
+    const setup = context.setup ? { command: context.setup, signal } : undefined;
     const opened = await openWorktree(repository, { ...request, setup, occupant: proxyOccupant });
     await holding.noteOpened(opened.path);
     const blockers = (await orNothing(unmergedBlockerWarnings(repository, grant))) ?? [];

@@ -1,12 +1,11 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DibsClient } from '#contract/client';
-import type { Refusal } from '#contract/refusal';
+import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
-import { isClaimLost } from './held-claim.js';
 
-export interface Renewal {
-  /** The grant that has just come. */
-  grant: Grant;
+export interface Lease {
+  /** The grant that has just come. Without one, the lease is renewed at once. */
+  grant?: Grant;
   client: () => DibsClient;
   /** One heartbeat. It may do nothing, for a claim that has been idle for too long. */
   renew: (settings: { idleSeconds: number }) => Promise<unknown>;
@@ -15,11 +14,16 @@ export interface Renewal {
 
 const clockCheckMs = 1000;
 
+/** Whether a holder's call was refused because the claim is no longer the caller's. */
+export function isClaimLost(error: unknown): error is Refusal {
+  return error instanceof Refusal && (error.code === 'CLAIM_LOST' || error.code === 'CLAIM_REQUIRED');
+}
+
 /** Renews every third of a lease, through outages. Resolves to the refusal if the claim is lost, and to nothing once aborted. */
-export async function renewUntilLost({ grant, client, renew, signal }: Renewal): Promise<Refusal | undefined> {
+export async function keepLease({ grant, client, renew, signal }: Lease): Promise<Refusal | undefined> {
   // Both times are the server's, so this machine's clock may be wrong.
-  let periodMs = (Date.parse(grant.claimExpiresAt) - Date.parse(grant.issue.updatedAt)) / 3;
-  await wallClockReaches(Date.now() + periodMs, signal);
+  let periodMs = grant ? (Date.parse(grant.claimExpiresAt) - Date.parse(grant.issue.updatedAt)) / 3 : clockCheckMs;
+  if (grant) await wallClockReaches(Date.now() + periodMs, signal);
   while (!signal.aborted) {
     const startedAt = Date.now();
     try {

@@ -7,10 +7,10 @@ import { isRunning } from '#workspace/worktrees/processes';
 import { orNothing } from '../claims/worktree-reports.js';
 import type { ProjectOptions } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
-import { printNotice } from '../terminal/output.js';
 import { AgentSession, type ProxyMode } from './agent-session.js';
+import { GatewayConnection } from './gateway-connection.js';
 import { answerMalformedLines } from './malformed-lines.js';
-import { Uplink } from './uplink.js';
+import type { Program } from './program.js';
 
 const parentCheckMs = 250;
 const keystoreCheckMs = 1000;
@@ -18,10 +18,10 @@ const keystoreCheckMs = 1000;
 const lastCallsMs = 3000;
 
 /** Serves one agent over stdio, in either protocol era. Its claims outlive it by one lease, so that it can be resumed. */
-export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode): Promise<void> {
+export async function serveAgent(program: Program, { project, ...mode }: ProjectOptions & ProxyMode): Promise<void> {
   const folder = sharedGitFolder(currentFolder()) ? currentFolder() : process.env.CLAUDE_PROJECT_DIR || currentFolder();
-  const uplink = new Uplink(folder, project);
-  const session = new AgentSession(uplink, mode);
+  const connection = new GatewayConnection(program, folder, project);
+  const session = new AgentSession(connection, mode);
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   const calls = new Set<Promise<unknown>>();
@@ -30,7 +30,7 @@ export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode)
     const server = new Server(serverInfo, serverOptions);
     const note = ({ envelope, _meta: meta }: { envelope?: object; _meta?: Record<string, unknown> }): void => {
       const client = (envelope as Record<string, { name?: string } | undefined> | undefined)?.[CLIENT_INFO_META_KEY];
-      uplink.noteRequest(client?.name ?? server.getClientVersion()?.name, meta);
+      connection.noteRequest(client?.name ?? server.getClientVersion()?.name, meta);
     };
     server.oninitialized = () => note({});
     server.setRequestHandler('tools/list', (_, { mcpReq }) => {
@@ -52,7 +52,7 @@ export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode)
 
   // A process that the agent started may keep standard input open after the agent's death.
   const parentPid = process.ppid;
-  setInterval(() => (process.ppid !== parentPid || !isRunning(uplink.window)) && stop(), parentCheckMs);
+  setInterval(() => (process.ppid !== parentPid || !isRunning(connection.window)) && stop(), parentCheckMs);
   setInterval(() => {
     void orNothing(session.holdings.describeAgain());
     void session.holdings.dropEndedElsewhere();
@@ -62,7 +62,7 @@ export async function runProxy({ project, ...mode }: ProjectOptions & ProxyMode)
   // Ctrl-C reaches the whole terminal, and the agent may well live on.
   process.on('SIGINT', () => process.stdin.isTTY && stop());
   if (process.stdin.isTTY)
-    printNotice('This is the MCP server that coding agents start. `dibs bind` wires them; Ctrl-C ends it.');
+    program.say('This is the MCP server that coding agents start. `dibs bind` wires them; Ctrl-C ends it.');
 
   await Promise.race([session.watch.run(stopping.signal), once(stopping.signal, 'abort')]).finally(stop);
   await Promise.race([Promise.allSettled(calls), pause(lastCallsMs)]);

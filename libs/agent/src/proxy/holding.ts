@@ -1,9 +1,9 @@
 import type { Grant } from '#contract/results';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
-import { findIssueWork } from '#workspace/worktrees/ownership';
 import { occupy, vacate } from '#workspace/worktrees/occupancy';
-import { type HeldClaim, isClaimLost, type Keepers } from '../claims/held-claim.js';
-import { renewUntilLost } from '../claims/renewal.js';
+import { findIssueWork } from '#workspace/worktrees/ownership';
+import { type HeldClaim, type Keepers } from '../claims/held-claim.js';
+import { isClaimLost, keepLease } from '../claims/lease-keeper.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import type { Notices } from './notices.js';
 
@@ -29,9 +29,9 @@ export class Holding {
     private readonly notices: Notices,
   ) {
     this.described = this.description();
-    void renewUntilLost({
+    void keepLease({
       grant,
-      client: () => claim.site.client.with({ retryMs: 0 }),
+      client: () => claim.context.client.with({ retryMs: 0 }),
       renew: ({ idleSeconds }) => this.renewUnlessIdle(idleSeconds),
       signal: this.ended.signal,
     }).then((lost) => {
@@ -128,14 +128,14 @@ export class Holding {
 
   /** One heartbeat, which also takes a lapsed claim again. */
   async renew(): Promise<void> {
-    const { identifier, site } = this.claim;
+    const { identifier, context } = this.claim;
     const heartbeat = (claimToken: string): Promise<unknown> =>
-      site.client.with({ retryMs: 0 }).call('heartbeat', { identifier, claimToken });
+      context.client.with({ retryMs: 0 }).call('heartbeat', { identifier, claimToken });
     await this.inTurn(async () => this.isLive && this.claim.use(heartbeat));
   }
 
   private description(): string {
-    const { runtime, resumeId } = this.claim.site.client.options.agent ?? {};
+    const { runtime, resumeId } = this.claim.context.client.options.agent ?? {};
     return JSON.stringify([runtime, resumeId]);
   }
 
@@ -153,7 +153,7 @@ export class Holding {
   }
 
   private async enterWorktree(): Promise<void> {
-    const { repository } = this.claim.site;
+    const { repository } = this.claim.context;
     if (!repository || this.markedPath || this.isIdle) return;
     const path = (await findIssueWork(repository, this.claim.identifier)).worktrees.find(({ gitDir }) => gitDir)?.path;
     if (!path || !this.isLive) return;
@@ -164,7 +164,7 @@ export class Holding {
 
   /** The worktree in which the agent was started stays marked for as long as it runs. */
   private async leaveWorktree(): Promise<void> {
-    const [{ repository }, path] = [this.claim.site, this.markedPath];
+    const [{ repository }, path] = [this.claim.context, this.markedPath];
     this.markedPath = undefined;
     if (repository && path && path !== repository.root) await orNothing(vacate(repository, path));
   }

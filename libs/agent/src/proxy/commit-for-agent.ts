@@ -1,11 +1,11 @@
 import { Refusal } from '#contract/refusal';
+import { subjectOf } from '#runner/jobs/commits';
 import { rethrowBugs, somePaths } from '#workspace/files';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { commitWork } from '#workspace/worktrees/commit';
 import { findIssueWork } from '#workspace/worktrees/ownership';
-import { subjectOf } from '#runner/jobs/commits';
+import type { RepositoryContext } from '../claims/context.js';
 import { storedClaim } from '../claims/held-claim.js';
-import type { Site } from '../claims/site.js';
 
 export interface CommitOccasion {
   identifier: string;
@@ -20,7 +20,7 @@ const filesNamed = 30;
 
 /** Commits an issue's worktree for an agent whose sandbox cannot write to git. `commit` is set if it made one. */
 export async function commitForAgent(
-  { server, repository, client }: Site,
+  { server, repository, client }: RepositoryContext,
   { identifier, note, isHandover, requireClaim }: CommitOccasion,
 ): Promise<{ commit?: string; warnings: string[] }> {
   const claim = storedClaim(server, identifier);

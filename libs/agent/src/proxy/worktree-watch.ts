@@ -3,14 +3,13 @@ import { fetchRemote } from '#workspace/repository/base';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
 import { occupy } from '#workspace/worktrees/occupancy';
-import type { Site } from '../claims/site.js';
-import { describeCleanup } from '../claims/tidy.js';
+import { describeCleanup } from '../claims/cleanup.js';
+import type { RepositoryContext } from '../claims/context.js';
 import { isClosed, orNothing, reportWorktrees, statusOf } from '../claims/worktree-reports.js';
-import { printNotice } from '../terminal/output.js';
+import type { GatewayConnection } from './gateway-connection.js';
 import { proxyOccupant } from './holding.js';
 import type { Holdings } from './holdings.js';
 import type { Notices } from './notices.js';
-import type { Uplink } from './uplink.js';
 
 const longestPauseMs = 15_000;
 const fetchEveryMs = 60_000;
@@ -23,7 +22,7 @@ export class WorktreeWatch {
   private isHomeMarked = false;
 
   constructor(
-    private readonly uplink: Uplink,
+    private readonly connection: GatewayConnection,
     private readonly holdings: Holdings,
     private readonly notices: Notices,
   ) {}
@@ -33,44 +32,45 @@ export class WorktreeWatch {
     while (!signal.aborted) {
       // Whatever goes wrong here, the model's calls and the renewals go on.
       pauseMs =
-        (await orNothing(this.pass()).catch((error: Error) => printNotice(`dibs: ${error.message}`))) ?? pauseMs;
+        (await orNothing(this.pass()).catch((error: Error) => this.connection.program.say(`dibs: ${error.message}`))) ??
+        pauseMs;
       await pause(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }
 
-  async report(site: Site): Promise<WorktreeReport[]> {
-    const reports = await reportWorktrees(site);
+  async report(context: RepositoryContext): Promise<WorktreeReport[]> {
+    const reports = await reportWorktrees(context);
     for (const report of reports) await this.holdings.of(report.identifier)?.noteReport(report);
     return reports;
   }
 
   /** Resolves to the pause before the next. */
   private async pass(): Promise<number> {
-    const site = await this.uplink.site();
-    const { repository, client } = site;
+    const context = await this.connection.context();
+    const { repository, client } = context;
     if (repository && repository.root !== repository.mainCheckout && !this.isHomeMarked) {
       this.isHomeMarked = true;
       await orNothing(occupy(repository, repository.root, proxyOccupant));
     }
     const { leaseSeconds, idleSeconds } = (await client.call('whoami', {})).settings!;
-    await orNothing(this.holdings.adoptOwn(site));
+    await orNothing(this.holdings.adoptOwn(context));
     const startedAt = performance.now();
-    const reports = await this.report(site);
+    const reports = await this.report(context);
     const workMs = performance.now() - startedAt;
-    await this.sweep(site, reports);
+    await this.sweep(context, reports);
     return Math.max(pausePerWork * workMs, Math.min(longestPauseMs, (Math.min(leaseSeconds, idleSeconds) * 1000) / 3));
   }
 
-  private async sweep(site: Site, reports: WorktreeReport[]): Promise<void> {
+  private async sweep(context: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
     for (const { identifier, dirty, merged } of reports) {
-      if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(site, identifier))) continue;
+      if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(context, identifier))) continue;
       if (merged) {
-        const cleanup = await removeWorktree(site.repository!, identifier);
+        const cleanup = await removeWorktree(context.repository!, identifier);
         if (cleanup.leftovers) this.notices.tell(describeCleanup(cleanup));
       } else if (performance.now() - this.fetchedAt > fetchEveryMs) {
         // It may have been merged on the remote, which the next pass then sees.
         this.fetchedAt = performance.now();
-        await fetchRemote(site.repository!);
+        await fetchRemote(context.repository!);
       }
     }
   }

@@ -4,12 +4,12 @@ import { DibsClient } from '#contract/client';
 import type { AgentInfo } from '#contract/headers';
 import { Refusal } from '#contract/refusal';
 import { findRepository } from '#workspace/repository/repository';
-import type { Site } from '../claims/site.js';
+import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { agentKey, bindingTo, chosenServer, urlOf } from '../connection.js';
 import { localServerName, type ServerName } from '../home/keystore.js';
 import { findLocalServer } from '../home/local-server.js';
-import { ensureLocalServer } from '../server/background.js';
+import type { Program } from './program.js';
 import { ownWindow, resumeIdOf } from './window.js';
 
 /** Below the 60 s after which some clients give up on a call. */
@@ -18,18 +18,19 @@ const retryMs = 30_000;
 const restartGraceMs = 5000;
 
 /** The proxy's one agent session. It reads the binding for each call, so that `dibs bind` mends a running agent too. */
-export class Uplink {
+export class GatewayConnection {
   readonly window = ownWindow();
   /** Every client shares this, so the runtime is sent from the moment that the agent has named itself. */
   readonly agent: AgentInfo = { machine: hostname() };
   /** Only the model's own calls start the local server again, so that `dibs stop` is not undone at once. */
   callsInFlight = 0;
   private readonly session = `mcp-${randomUUID()}`;
-  private place?: Pick<Site, 'project' | 'repository'> & { key: string };
+  private place?: Pick<RepositoryContext, 'project' | 'repository'> & { key: string };
   private sentResumeId?: string;
   private goneSince: number | undefined = -Infinity;
 
   constructor(
+    readonly program: Program,
     readonly folder: string,
     private readonly namedProject: string | undefined,
   ) {}
@@ -46,7 +47,7 @@ export class Uplink {
       process.env.DIBS_RESUME_ID || this.sentResumeId || resumeIdOf(this.window, this.agent.runtime);
   }
 
-  async site(grantRoomBytes?: number): Promise<Site> {
+  async context(grantRoomBytes?: number): Promise<RepositoryContext> {
     this.refreshResumeId();
     const server = chosenServer(this.folder);
     const key = agentKey(server, this.folder);
@@ -83,7 +84,7 @@ export class Uplink {
 
   private async startServer(): Promise<void> {
     try {
-      await ensureLocalServer();
+      await this.program.startServer();
     } finally {
       this.goneSince = performance.now();
     }

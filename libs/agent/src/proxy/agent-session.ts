@@ -3,18 +3,18 @@ import type { Arguments, OperationName, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
 import type { Status } from '#contract/vocabulary';
+import { cleanUpAfter, describeCleanup } from '../claims/cleanup.js';
+import type { RepositoryContext } from '../claims/context.js';
 import { hadToken, HeldClaim, storedClaim } from '../claims/held-claim.js';
 import { type Provenance, provenanceOf } from '../claims/provenance.js';
-import type { Site } from '../claims/site.js';
-import { cleanUpAfter, describeCleanup } from '../claims/tidy.js';
 import { isClosed, orNothing } from '../claims/worktree-reports.js';
 import { withLocalAdvice } from '../connection.js';
 import { AgentWorktrees } from './agent-worktrees.js';
 import { commitForAgent } from './commit-for-agent.js';
+import type { GatewayConnection } from './gateway-connection.js';
 import { Holdings } from './holdings.js';
 import { withLocalRules } from './local-rules.js';
 import { Notices } from './notices.js';
-import type { Uplink } from './uplink.js';
 import { WorktreeWatch } from './worktree-watch.js';
 
 export interface ProxyMode {
@@ -45,12 +45,12 @@ export class AgentSession {
   private readonly worktrees?: AgentWorktrees;
 
   constructor(
-    private readonly uplink: Uplink,
+    private readonly connection: GatewayConnection,
     private readonly mode: ProxyMode,
   ) {
-    this.holdings = new Holdings(uplink, this.notices);
-    this.watch = new WorktreeWatch(uplink, this.holdings, this.notices);
-    if (mode.worktrees) this.worktrees = new AgentWorktrees(uplink.folder, this.notices, mode.commit ?? false);
+    this.holdings = new Holdings(connection, this.notices);
+    this.watch = new WorktreeWatch(connection, this.holdings, this.notices);
+    if (mode.worktrees) this.worktrees = new AgentWorktrees(connection.folder, this.notices, mode.commit ?? false);
   }
 
   stopPreparing(): void {
@@ -60,72 +60,89 @@ export class AgentSession {
   async call(name: OperationName, sent: unknown, signal: AbortSignal): Promise<object> {
     const args = parseArguments(name, sent);
     const call = { startedAt: performance.now(), signal };
-    this.uplink.callsInFlight++;
+    this.connection.callsInFlight++;
     try {
-      const site = await this.uplink.site(this.worktrees?.bytesPerGrant);
-      for (const { claim } of this.holdings.all()) if (claim.site.server === site.server) claim.site = site;
-      await orNothing(this.holdings.adoptOwn(site));
+      const context = await this.connection.context(this.worktrees?.bytesPerGrant);
+      for (const { claim } of this.holdings.all()) if (claim.context.server === context.server) claim.context = context;
+      await orNothing(this.holdings.adoptOwn(context));
       await this.holdings.describeAgain();
       if ('identifier' in args) this.holdings.of(args.identifier)?.noteActivity();
-      const { result, warnings } = await this.route(site, name, args, call);
+      const { result, warnings } = await this.route(context, name, args, call);
       return signal.aborted ? result : this.notices.attachTo(result, warnings);
     } catch (error) {
       throw withLocalAdvice(error, 'Ask your user to run `dibs bind` in the repository');
     } finally {
-      this.uplink.callsInFlight--;
+      this.connection.callsInFlight--;
     }
   }
 
-  private async route(site: Site, name: OperationName, args: object, call: ModelCall): Promise<Outcome> {
+  private async route(
+    context: RepositoryContext,
+    name: OperationName,
+    args: object,
+    call: ModelCall,
+  ): Promise<Outcome> {
     switch (name) {
       case 'next_issue':
-        return this.nextIssue(site, args as Arguments<typeof name>, call);
+        return this.nextIssue(context, args as Arguments<typeof name>, call);
       case 'next_batch':
-        return this.nextBatch(site, args as Arguments<typeof name>, call);
+        return this.nextBatch(context, args as Arguments<typeof name>, call);
       case 'claim_issue':
-        return this.claimIssue(site, args as Arguments<typeof name>, call);
+        return this.claimIssue(context, args as Arguments<typeof name>, call);
       case 'heartbeat':
-        return this.heartbeat(site, args, call);
+        return this.heartbeat(context, args, call);
       case 'checkpoint':
-        return this.checkpoint(site, args as Arguments<typeof name>);
+        return this.checkpoint(context, args as Arguments<typeof name>);
       case 'release_issue':
-        return this.release(site, args as Arguments<typeof name>);
+        return this.release(context, args as Arguments<typeof name>);
       case 'save_issue':
-        return this.saveIssue(site, args);
+        return this.saveIssue(context, args);
       case 'whoami':
-        return this.whoami(site);
+        return this.whoami(context);
       default:
-        return { result: await site.client.call(name, args, call.signal) };
+        return { result: await context.client.call(name, args, call.signal) };
     }
   }
 
-  private async nextIssue(site: Site, args: Arguments<'next_issue'>, call: ModelCall): Promise<Outcome> {
+  private async nextIssue(
+    context: RepositoryContext,
+    args: Arguments<'next_issue'>,
+    call: ModelCall,
+  ): Promise<Outcome> {
     this.requireMayClaim();
     const giveUpAt = call.startedAt + args.waitSeconds * 1000;
-    await orNothing(this.watch.report(site));
+    await orNothing(this.watch.report(context));
     for (;;) {
       call.signal.throwIfAborted();
       const waitSeconds = Math.min(waitSliceSeconds, Math.max(0, giveUpAt - performance.now()) / 1000);
-      const result = await site.client.call('next_issue', { ...args, waitSeconds });
-      if (result.issue !== null) return this.deliver(site, result, [result], call);
+      const result = await context.client.call('next_issue', { ...args, waitSeconds });
+      if (result.issue !== null) return this.deliver(context, result, [result], call);
       if (performance.now() >= giveUpAt) return { result };
     }
   }
 
-  private async nextBatch(site: Site, args: Arguments<'next_batch'>, call: ModelCall): Promise<Outcome> {
+  private async nextBatch(
+    context: RepositoryContext,
+    args: Arguments<'next_batch'>,
+    call: ModelCall,
+  ): Promise<Outcome> {
     if (args.claim) this.requireMayClaim();
-    await orNothing(this.watch.report(site));
-    const result = await site.client.call('next_batch', args);
+    await orNothing(this.watch.report(context));
+    const result = await context.client.call('next_batch', args);
     const grants = result.issues.filter((one) => 'claimToken' in one);
-    return this.deliver(site, result, grants, call, true);
+    return this.deliver(context, result, grants, call, true);
   }
 
-  private async claimIssue(site: Site, args: Arguments<'claim_issue'>, call: ModelCall): Promise<Outcome> {
+  private async claimIssue(
+    context: RepositoryContext,
+    args: Arguments<'claim_issue'>,
+    call: ModelCall,
+  ): Promise<Outcome> {
     this.requireMayClaim();
-    const resumed = await this.holdings.resume(site, args.identifier, args.claimToken);
-    if (resumed) return this.withWorktrees(site, resumed, [resumed], call);
-    const result = await site.client.call('claim_issue', args);
-    return this.deliver(site, result, [result], call);
+    const resumed = await this.holdings.resume(context, args.identifier, args.claimToken);
+    if (resumed) return this.withWorktrees(context, resumed, [resumed], call);
+    const result = await context.client.call('claim_issue', args);
+    return this.deliver(context, result, [result], call);
   }
 
   /** A worker of `dibs run` finds the server's instructions too, which tell it to pull. */
@@ -139,20 +156,20 @@ export class AgentSession {
 
   /** The gateway cannot know that nobody waits for these grants any more, so the proxy gives them back. */
   private async deliver(
-    site: Site,
+    context: RepositoryContext,
     result: { rules: string },
     grants: Grant[],
     call: ModelCall,
     inWave?: true,
   ): Promise<Outcome> {
     const kept = [];
-    for (const grant of grants) kept.push(await this.holdings.keep(site, grant, inWave));
-    const outcome = call.signal.aborted ? { result } : await this.withWorktrees(site, result, grants, call);
+    for (const grant of grants) kept.push(await this.holdings.keep(context, grant, inWave));
+    const outcome = call.signal.aborted ? { result } : await this.withWorktrees(context, result, grants, call);
     if (call.signal.aborted) {
       for (const holding of kept) {
         const { identifier } = holding.claim;
         await orNothing(
-          holding.write((claimToken) => site.client.call('release_issue', { identifier, claimToken }), true),
+          holding.write((claimToken) => context.client.call('release_issue', { identifier, claimToken }), true),
         );
         await holding.end();
       }
@@ -162,21 +179,21 @@ export class AgentSession {
 
   /** Gives the grants their worktrees, or else the commands that make them. */
   private async withWorktrees(
-    site: Site,
+    context: RepositoryContext,
     result: { rules: string },
     grants: Grant[],
     call: ModelCall,
   ): Promise<Outcome> {
-    if (!this.worktrees || !site.repository) return withLocalRules(site, result, grants);
+    if (!this.worktrees || !context.repository) return withLocalRules(context, result, grants, this.connection.program);
     const granted = grants.flatMap((grant) => {
       const holding = this.holdings.of(grant.issue.identifier);
       return holding ? [{ grant, holding }] : [];
     });
-    const { rules, warnings } = await this.worktrees.provide(site, granted, result.rules, call);
+    const { rules, warnings } = await this.worktrees.provide(context, granted, result.rules, call);
     return { result: { ...result, rules }, warnings };
   }
 
-  private async heartbeat(site: Site, args: Arguments<'heartbeat'>, call: ModelCall): Promise<Outcome> {
+  private async heartbeat(context: RepositoryContext, args: Arguments<'heartbeat'>, call: ModelCall): Promise<Outcome> {
     const { claimToken: token } = args;
     const all = this.holdings.all();
     const identifier =
@@ -184,10 +201,10 @@ export class AgentSession {
     const meant = all.filter((holding) => identifier === undefined || holding === this.holdings.of(identifier));
     const warnings = await this.worktrees?.waitUntilReady(meant, call.signal);
     const send = (claimToken?: string): Promise<Result<'heartbeat'>> =>
-      site.client.call('heartbeat', { identifier, claimToken });
+      context.client.call('heartbeat', { identifier, claimToken });
     if (identifier !== undefined) {
       this.holdings.of(identifier)?.noteActivity();
-      return { result: await this.asHolder(site, { identifier, claimToken: token }, send), warnings };
+      return { result: await this.asHolder(context, { identifier, claimToken: token }, send), warnings };
     }
     const result = await send(token);
     for (const holding of all) holding.noteActivity();
@@ -196,88 +213,88 @@ export class AgentSession {
     return { result: lapsed.length > 0 ? await send(token) : result, warnings };
   }
 
-  private async checkpoint(site: Site, args: Arguments<'checkpoint'>): Promise<Outcome> {
-    const { client, commit, warnings } = await this.savedWork(site, args);
-    const result = await this.asHolder(site, args, (claimToken) =>
+  private async checkpoint(context: RepositoryContext, args: Arguments<'checkpoint'>): Promise<Outcome> {
+    const { client, commit, warnings } = await this.savedWork(context, args);
+    const result = await this.asHolder(context, args, (claimToken) =>
       client.call('checkpoint', { ...args, commit, claimToken }),
     );
-    await orNothing(this.watch.report(site));
+    await orNothing(this.watch.report(context));
     return { result, warnings };
   }
 
-  private async release(site: Site, { note, ...args }: Arguments<'release_issue'>): Promise<Outcome> {
+  private async release(context: RepositoryContext, { note, ...args }: Arguments<'release_issue'>): Promise<Outcome> {
     const { identifier, force } = args;
-    const { client, commit, warnings } = await this.savedWork(site, { ...args, note, status: 'todo' });
+    const { client, commit, warnings } = await this.savedWork(context, { ...args, note, status: 'todo' });
     const send = async (claimToken?: string): Promise<object> => {
       // Only a checkpoint can carry the commit.
       if (note !== undefined && !force) await client.call('checkpoint', { identifier, note, commit, claimToken });
       return client.call('release_issue', { identifier, claimToken, force, note: force ? note : undefined });
     };
-    return { result: await this.asHolder(site, args, send, true), warnings };
+    return { result: await this.asHolder(context, args, send, true), warnings };
   }
 
-  private async saveIssue(site: Site, args: Arguments<'save_issue'>): Promise<Outcome> {
+  private async saveIssue(context: RepositoryContext, args: Arguments<'save_issue'>): Promise<Outcome> {
     const { identifier, status, claimToken: token } = args;
     const ends = status !== undefined && status !== 'doing';
     if (identifier === undefined || (!ends && token === undefined))
-      return { result: await site.client.call('save_issue', args) };
+      return { result: await context.client.call('save_issue', args) };
 
     const isOwn = token !== undefined || this.holdings.of(identifier) !== undefined;
     const { client, commit, warnings } =
       ends && isOwn
-        ? await this.savedWork(site, { ...args, identifier })
-        : { client: site.client, commit: args.commit, warnings: [] };
+        ? await this.savedWork(context, { ...args, identifier })
+        : { client: context.client, commit: args.commit, warnings: [] };
     const send = (claimToken?: string): Promise<object> => client.call('save_issue', { ...args, commit, claimToken });
-    const result = await this.asHolder(site, { identifier, claimToken: token }, send, ends);
-    const cleanup = isClosed(status) ? await cleanUpAfter(site, identifier) : undefined;
+    const result = await this.asHolder(context, { identifier, claimToken: token }, send, ends);
+    const cleanup = isClosed(status) ? await cleanUpAfter(context, identifier) : undefined;
     if (cleanup?.outcome === 'kept') warnings.push(describeCleanup(cleanup));
     if (cleanup?.outcome === 'removed')
       warnings.push(
-        `${describeCleanup(cleanup)} Go on from ${this.worktrees ? this.uplink.folder : site.repository!.mainCheckout}.`,
+        `${describeCleanup(cleanup)} Go on from ${this.worktrees ? this.connection.folder : context.repository!.mainCheckout}.`,
       );
-    if (cleanup?.outcome === 'removed' && this.worktrees) await orNothing(this.worktrees.clearIfEmpty(site));
+    if (cleanup?.outcome === 'removed' && this.worktrees) await orNothing(this.worktrees.clearIfEmpty(context));
     return { result, warnings };
   }
 
   /** Where the holder's work stands, after the commit that `--commit` makes of it. */
   private async savedWork(
-    site: Site,
+    context: RepositoryContext,
     args: { identifier: string; claimToken?: string; note?: string; commit?: string; status?: Status; force?: boolean },
   ): Promise<Provenance> {
     const { identifier, note, status } = args;
     const isHandover = status === 'done' || status === 'review';
     const isPreparing = this.worktrees?.isPreparing(this.holdings.of(identifier));
-    if (!this.mode.commit || status === 'canceled' || args.force) return provenanceOf(site, args);
+    if (!this.mode.commit || status === 'canceled' || args.force) return provenanceOf(context, args);
     if (isPreparing && isHandover)
       throw new Refusal('CONFLICT', `The worktree of ${identifier} is not ready. Call heartbeat until it is.`);
-    if (isPreparing) return provenanceOf(site, args);
+    if (isPreparing) return provenanceOf(context, args);
 
     const requireClaim = (): Promise<object> =>
-      this.asHolder(site, args, (claimToken) => site.client.call('heartbeat', { identifier, claimToken }));
-    const made = await commitForAgent(site, { identifier, note, isHandover, requireClaim });
-    const provenance = await provenanceOf(site, { identifier, status, commit: made.commit ?? args.commit });
+      this.asHolder(context, args, (claimToken) => context.client.call('heartbeat', { identifier, claimToken }));
+    const made = await commitForAgent(context, { identifier, note, isHandover, requireClaim });
+    const provenance = await provenanceOf(context, { identifier, status, commit: made.commit ?? args.commit });
     return { ...provenance, warnings: [...made.warnings, ...provenance.warnings] };
   }
 
-  private async whoami(site: Site): Promise<Outcome> {
-    const result = await site.client.call('whoami', {});
-    const left = (await orNothing(this.holdings.resumable(site))) ?? [];
+  private async whoami(context: RepositoryContext): Promise<Outcome> {
+    const result = await context.client.call('whoami', {});
+    const left = (await orNothing(this.holdings.resumable(context))) ?? [];
     const hint = `An agent that has ended still holds ${left.join(', ')}. If that was you, claim_issue takes each back, with no claimToken.`;
     return { result, warnings: left.length > 0 ? [hint] : [] };
   }
 
   /** Sends a holder's write with the claim's current token, which the model may never have seen. */
   private async asHolder(
-    site: Site,
+    context: RepositoryContext,
     { identifier, claimToken }: { identifier: string; claimToken?: string },
     send: (claimToken?: string) => Promise<object>,
     ends = false,
   ): Promise<object> {
-    const holding = await this.holdings.behind(site, identifier, claimToken);
+    const holding = await this.holdings.behind(context, identifier, claimToken);
     if (holding) return holding.write(send, ends);
-    const stored = storedClaim(site.server, identifier);
+    const stored = storedClaim(context.server, identifier);
     const result = await send(claimToken);
-    if (ends && stored) await orNothing(new HeldClaim(site, stored).forget());
+    if (ends && stored) await orNothing(new HeldClaim(context, stored).forget());
     return result;
   }
 }

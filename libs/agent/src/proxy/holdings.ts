@@ -2,13 +2,14 @@ import type { Result } from '#contract/operations';
 import type { Grant } from '#contract/results';
 import { issueOfFolder } from '#workspace/worktrees/list';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
-import { hadToken, HeldClaim, isClaimLost, type Keepers, storedClaim, storedClaims } from '../claims/held-claim.js';
-import type { Site } from '../claims/site.js';
+import type { RepositoryContext } from '../claims/context.js';
+import { hadToken, HeldClaim, type Keepers, storedClaim, storedClaims } from '../claims/held-claim.js';
+import { isClaimLost } from '../claims/lease-keeper.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import type { StoredClaim } from '../home/keystore.js';
+import type { GatewayConnection } from './gateway-connection.js';
 import { Holding } from './holding.js';
 import type { Notices } from './notices.js';
-import type { Uplink } from './uplink.js';
 
 /** The claim of an agent that has ended, which no shell keeps either. */
 const isOrphan = ({ proxy, shell }: StoredClaim): boolean =>
@@ -21,7 +22,7 @@ export class Holdings {
   private adoption?: Promise<void>;
 
   constructor(
-    private readonly uplink: Uplink,
+    private readonly connection: GatewayConnection,
     private readonly notices: Notices,
   ) {}
 
@@ -34,44 +35,52 @@ export class Holdings {
     return holding?.isLive ? holding : undefined;
   }
 
-  async keep(site: Site, grant: Grant, inWave?: true): Promise<Holding> {
+  async keep(context: RepositoryContext, grant: Grant, inWave?: true): Promise<Holding> {
     await this.of(grant.issue.identifier)?.end();
-    return this.hold(await HeldClaim.keep(site, grant, { ...this.keepers(site), inWave }), grant);
+    return this.hold(await HeldClaim.keep(context, grant, { ...this.keepers(context), inWave }), grant);
   }
 
   /** The holding for which a call speaks. Subagents share the session, so a wave's claim answers only to its token. */
-  async behind(site: Site, identifier: string, token: string | undefined): Promise<Holding | undefined> {
+  async behind(
+    context: RepositoryContext,
+    identifier: string,
+    token: string | undefined,
+  ): Promise<Holding | undefined> {
     const holding = this.of(identifier);
     if (holding) {
       const { record } = holding.claim;
       return (token === undefined ? !record.inWave : hadToken(record, token)) ? holding : undefined;
     }
-    const stored = storedClaim(site.server, identifier);
-    if (stored && token !== undefined && hadToken(stored, token) && isOrphan(stored)) await this.adopt(site, stored);
+    const stored = storedClaim(context.server, identifier);
+    if (stored && token !== undefined && hadToken(stored, token) && isOrphan(stored)) await this.adopt(context, stored);
     return this.of(identifier);
   }
 
   /** `claim_issue` for a claim that this machine already has. Undefined where the server must decide. */
-  async resume(site: Site, identifier: string, token: string | undefined): Promise<Result<'claim_issue'> | undefined> {
-    const [stored, holding] = [storedClaim(site.server, identifier), this.of(identifier)];
+  async resume(
+    context: RepositoryContext,
+    identifier: string,
+    token: string | undefined,
+  ): Promise<Result<'claim_issue'> | undefined> {
+    const [stored, holding] = [storedClaim(context.server, identifier), this.of(identifier)];
     if (!stored || (token !== undefined && !hadToken(stored, token))) return undefined;
     if (holding && (token !== undefined || holding.isUnannounced)) {
       holding.isUnannounced = false;
-      return holding.inTurn(() => holding.claim.takeOver(this.keepers(site)));
+      return holding.inTurn(() => holding.claim.takeOver(this.keepers(context)));
     }
     const isFree = token === undefined ? isOrphan(stored) : !isRunning(stored.proxy);
-    return isFree ? this.adopt(site, stored) : undefined;
+    return isFree ? this.adopt(context, stored) : undefined;
   }
 
   /** Takes over the claim on the worktree in which the agent was started, and those of the conversation that it resumes. */
-  adoptOwn(site: Site): Promise<void> {
-    return (this.adoption ??= this.findAndAdopt(site).finally(() => (this.adoption = undefined)));
+  adoptOwn(context: RepositoryContext): Promise<void> {
+    return (this.adoption ??= this.findAndAdopt(context).finally(() => (this.adoption = undefined)));
   }
 
   /** Keeps the server's record of each claim's conversation true, so that the Dash's resume command works. */
   async describeAgain(): Promise<void> {
-    if (this.all().length > 0) this.uplink.refreshResumeId();
-    for (const holding of this.all()) await orNothing(holding.describeAgain(this.keepers(holding.claim.site)));
+    if (this.all().length > 0) this.connection.refreshResumeId();
+    for (const holding of this.all()) await orNothing(holding.describeAgain(this.keepers(holding.claim.context)));
   }
 
   async dropEndedElsewhere(): Promise<void> {
@@ -79,16 +88,16 @@ export class Holdings {
   }
 
   /** What agents that have ended still hold in this repository. */
-  async resumable(site: Site): Promise<string[]> {
+  async resumable(context: RepositoryContext): Promise<string[]> {
     const found: string[] = [];
-    for (const { identifier, session } of this.unkept(site).filter(isOrphan).slice(-10)) {
-      const { holder } = await site.client.call('check_claim', { identifier });
+    for (const { identifier, session } of this.unkept(context).filter(isOrphan).slice(-10)) {
+      const { holder } = await context.client.call('check_claim', { identifier });
       if (holder?.session.endsWith(`:${session}`)) found.push(identifier);
     }
     return found;
   }
 
-  private unkept({ server, project, repository }: Site): StoredClaim[] {
+  private unkept({ server, project, repository }: RepositoryContext): StoredClaim[] {
     return storedClaims(server).filter(
       (claim) =>
         claim.identifier.startsWith(`${project}-`) &&
@@ -97,14 +106,14 @@ export class Holdings {
     );
   }
 
-  private async findAndAdopt(site: Site): Promise<void> {
-    const untried = this.unkept(site).filter(({ token }) => !this.triedTokens.has(token));
+  private async findAndAdopt(context: RepositoryContext): Promise<void> {
+    const untried = this.unkept(context).filter(({ token }) => !this.triedTokens.has(token));
     if (untried.length === 0) return;
-    const here = site.repository && (await issueOfFolder(this.uplink.folder, site.project));
-    const { resumeId } = this.keepers(site);
+    const here = context.repository && (await issueOfFolder(this.connection.folder, context.project));
+    const { resumeId } = this.keepers(context);
     for (const stored of untried) {
       if (stored.identifier !== here && (resumeId === undefined || stored.resumeId !== resumeId)) continue;
-      const grant = await this.adopt(site, stored);
+      const grant = await this.adopt(context, stored);
       this.triedTokens.add(stored.token);
       const { identifier, branch } = stored;
       if (grant) this.of(identifier)!.isUnannounced = true;
@@ -116,10 +125,10 @@ export class Holdings {
     }
   }
 
-  private async adopt(site: Site, stored: StoredClaim): Promise<Result<'claim_issue'> | undefined> {
-    const claim = new HeldClaim(site, stored);
+  private async adopt(context: RepositoryContext, stored: StoredClaim): Promise<Result<'claim_issue'> | undefined> {
+    const claim = new HeldClaim(context, stored);
     try {
-      const grant = await claim.takeOver({ ...this.keepers(site), inWave: undefined });
+      const grant = await claim.takeOver({ ...this.keepers(context), inWave: undefined });
       this.hold(claim, grant);
       return grant;
     } catch (error) {
@@ -134,7 +143,7 @@ export class Holdings {
     return holding;
   }
 
-  private keepers({ client }: Site): Keepers {
-    return { proxy: processRef(), window: this.uplink.window, resumeId: client.options.agent?.resumeId };
+  private keepers({ client }: RepositoryContext): Keepers {
+    return { proxy: processRef(), window: this.connection.window, resumeId: client.options.agent?.resumeId };
   }
 }
