@@ -1,9 +1,9 @@
 import { Refusal } from '#contract/refusal';
-import { subjectOf } from '#runner/jobs/commits';
 import { rethrowBugs, somePaths } from '#workspace/files';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { commitWork } from '#workspace/worktrees/commit';
 import { findIssueWork } from '#workspace/worktrees/ownership';
+import { subjectOf } from '../claims/commit-subject.js';
 import type { RepositoryContext } from '../claims/context.js';
 import { storedClaim } from '../claims/held-claim.js';
 
