@@ -11,7 +11,7 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
-import { type Outcome, type Site, siteFor } from './site.js';
+import type { Outcome, Site } from './site.js';
 
 export interface RunOrder {
   worker: Agent;
@@ -138,7 +138,7 @@ export class Runner {
     const { admission, order } = this;
     admission.save(slot);
     noteGrant(this.site.repository, grant);
-    const job: Job = new Job(siteFor(this.site, grant.issue.identifier), {
+    const job: Job = new Job(this.site, {
       client,
       issue: grant.issue,
       claimToken: grant.claimToken,

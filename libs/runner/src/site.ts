@@ -4,6 +4,7 @@ import { type Base, fetchRemote, findBase } from '#workspace/repository/base';
 import type { FetchOptions } from '#workspace/repository/fetch';
 import type { Repository } from '#workspace/repository/repository';
 import { withIssueBase } from '#workspace/worktrees/issue-record';
+import { noteJobBase } from '#workspace/worktrees/job-base';
 import type { Agent } from './commands/presets.js';
 
 /** Every command here comes from the user's flags or local settings. */
@@ -50,7 +51,12 @@ export async function currentBase({ repository }: Site, signal: AbortSignal): Pr
   return { ...(await findBase(repository)), offline };
 }
 
-/** The site with the base that was chosen when the issue's work began, unless this command moves the issue to another. */
-export function siteFor(site: Site, identifier: string): Site {
-  return { ...site, repository: withIssueBase(site.repository, identifier) };
+/** The site with the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
+export async function siteFor(
+  site: Site,
+  job: { identifier: string; base?: string | null },
+  signal: AbortSignal,
+): Promise<Site> {
+  await noteJobBase(site.repository, job, patience(signal));
+  return { ...site, repository: withIssueBase(site.repository, job.identifier) };
 }

@@ -61,6 +61,8 @@ export interface JobSummary {
   identifier: string;
   title: string;
   branch: string;
+  /** The branch that it is to land on, without a remote's name. Null where no runner has said. */
+  base: string | null;
   state: JobState;
   /** The worker's preset or program, without its arguments. */
   worker: string;
@@ -102,7 +104,16 @@ const round = z.int().min(0).max(1_000_000).default(0);
 export const jobOperations = {
   start_job: command<{ job: JobSummary }>()({
     description: 'Runner keys only. Says that a claimed issue is now worked on by `dibs run`.',
-    input: { ...holder, worker: name },
+    input: {
+      ...holder,
+      worker: name,
+      base: z
+        .string()
+        .min(1)
+        .max(1000)
+        .optional()
+        .describe("The branch to land on, without a remote's name. Default: that of the job so far."),
+    },
     access: 'worker',
   }),
   record_gate: command<{ job: JobSummary }>()({

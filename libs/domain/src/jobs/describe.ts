@@ -15,12 +15,13 @@ export function jobStateOf(issue: Issue): JobState {
 }
 
 export function jobSummaryOf(issue: Issue): JobSummary {
-  const { worker, machine, startedAt, stopRequested, gates } = jobOf(issue)!;
+  const { worker, machine, base = null, startedAt, stopRequested, gates } = jobOf(issue)!;
   const newest = gates.filter((result) => result === gates.findLast(({ gate }) => gate === result.gate));
   return {
     identifier: issue.identifier,
     title: issue.title,
     branch: branchOf(issue),
+    base,
     state: jobStateOf(issue),
     worker,
     machine,

@@ -11,6 +11,8 @@ export interface Job {
   session: string;
   worker: string;
   machine: string | null;
+  /** The branch that it is to land on, without a remote's name. */
+  base?: string;
   startedAt: Instant;
   /** The latest results. Their output stays in the log. */
   gates: (GateSummary & { position: number })[];
@@ -31,12 +33,19 @@ const jobState = new FeatureState<Job | null>('job', null);
 export const jobOf = (issue: Issue): Job | null => jobState.of(issue);
 
 export const jobEvents = {
-  JobStarted: issueEventType<{ worker: string; machine?: string }>({
+  JobStarted: issueEventType<{ worker: string; machine?: string; base?: string }>({
     version: 1,
     words: ({ worker, machine }) => `started the worker ${worker}${machine ? ` on ${machine}` : ''}`,
-    evolve(issue, { at, actor, data: { worker, machine = null } }) {
+    evolve(issue, { at, actor, data: { worker, machine = null, base } }) {
       const earlier = jobOf(issue) ?? { gates: [], verifiedCommit: null, notes: [], stopRequested: false, returns: 0 };
-      jobState.set(issue, { ...earlier, session: actor.session!, worker, machine, startedAt: at });
+      jobState.set(issue, {
+        ...earlier,
+        ...(base && { base }),
+        session: actor.session!,
+        worker,
+        machine,
+        startedAt: at,
+      });
     },
   }),
   GateRecorded: issueEventType<GateResult & { output: string; notesUpTo?: number }>({

@@ -145,3 +145,13 @@ test('secrets are masked, also where the cut would go through one', () => {
   );
   expect(maskedTail(`start ${key} end`, 12)).toBe('[masked] end');
 });
+
+test('a job keeps its base until a runner names another', () => {
+  const { call, job } = running();
+  expect(job().base).toBeNull();
+  call('start_job', { worker: 'script', base: 'release' });
+  call('start_job', { worker: 'script' });
+  expect(job().base).toBe('release');
+  call('start_job', { worker: 'script', base: 'main' });
+  expect(job().base).toBe('main');
+});

@@ -25,7 +25,8 @@ export function startJob(context: DecisionContext, args: Arguments<'start_job'>)
   if (node.issue.status === 'review') {
     throw new Refusal('NOT_ELIGIBLE', `${node.issue.identifier} is in review, which is no work for a runner.`);
   }
-  emit(context, node, { type: 'JobStarted', data: { worker: args.worker, machine: context.caller.agent.machine } });
+  const data = { worker: args.worker, machine: context.caller.agent.machine, base: args.base };
+  emit(context, node, { type: 'JobStarted', data });
   return { job: jobSummaryOf(node.issue) };
 }
 

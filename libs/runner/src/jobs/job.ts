@@ -8,6 +8,7 @@ import { isPassingTrouble } from '#workspace/repository/push';
 import { resolveCommit } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
+import { baseBranchName } from '#workspace/worktrees/job-base';
 import { vacate } from '#workspace/worktrees/occupancy';
 import { type OpenedWorktree, openWorktree } from '#workspace/worktrees/open';
 import type { ProcessRef } from '#workspace/worktrees/processes';
@@ -16,7 +17,7 @@ import type { Agent } from '../commands/presets.js';
 import { Workbench } from '../commands/workbench.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
-import { type Outcome, patience, type Site } from '../site.js';
+import { type Outcome, patience, type Site, siteFor } from '../site.js';
 import type { Assignment } from './briefs.js';
 import { Hold, isClaimLost, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
@@ -51,7 +52,7 @@ export class Job {
   private rounds: Rounds | undefined;
 
   constructor(
-    private readonly site: Site,
+    private site: Site,
     readonly order: JobOrder,
   ) {
     const { client, issue, claimToken: token, onCommand: onStart } = order;
@@ -66,12 +67,12 @@ export class Job {
 
   /** Rejects only where the queue could not be told, so that the claim is left for the next runner. */
   async run(): Promise<Outcome> {
-    const { client, worker, issue } = this.order;
+    const { issue } = this.order;
     const done = new AbortController();
     let keepingAlive: Promise<void> | undefined;
     try {
       const ended = await (async () => {
-        await client.call('start_job', { ...this.claim.held, worker: worker.name }, this.ending.signal);
+        await this.start();
         keepingAlive = this.claim.keepAlive(done.signal, (cause) => this.ending.abort(cause));
         return this.pursuePatiently();
       })().catch((error: unknown) => this.settle(error));
@@ -81,6 +82,20 @@ export class Job {
       await keepingAlive;
       if (this.rounds) await vacate(this.site.repository, this.rounds.place.path);
     }
+  }
+
+  /** Settles the job's base, and tells the queue, so that every clone keeps to it. */
+  private async start(): Promise<void> {
+    const {
+      client,
+      worker,
+      issue: { identifier },
+    } = this.order;
+    const { signal } = this.ending;
+    const { job } = await client.call('get_job', { identifier }, signal);
+    this.site = await siteFor(this.site, { identifier, base: job?.base }, signal);
+    const base = await baseBranchName(this.site.repository);
+    await client.call('start_job', { ...this.claim.held, worker: worker.name, base }, signal);
   }
 
   /** In a partial clone, or with LFS, any git command may need the remote. The job then goes on as after a crash. */
@@ -107,6 +122,7 @@ export class Job {
       await closeLanded(site, { ...claim, commit: landed, note: 'Its work was found in the base.' });
       return { outcome: 'merged', message: 'Its work is already in the base.' };
     }
+    await rounds.requireOnBranch();
     await this.setUp(rounds);
 
     const failures = new Map<GateName, number>();

@@ -8,7 +8,7 @@ import { deepenUntilRelated } from '#workspace/repository/fetch';
 import { askGit } from '#workspace/repository/git';
 import { compareWithBase } from '#workspace/repository/merged';
 import { rewritingFiles } from '#workspace/worktrees/checkout';
-import { commitWork, Uncommittable } from '#workspace/worktrees/commit';
+import { commitWork, offBranch, Uncommittable } from '#workspace/worktrees/commit';
 import { withConflictMarkers } from '#workspace/worktrees/conflicts';
 import { checkoutId } from '#workspace/worktrees/inspect';
 import { noteBaseCommit } from '#workspace/worktrees/issue-record';
@@ -67,6 +67,7 @@ export class Rounds {
     setback: Pick<Setback, 'gate' | 'message' | 'evidence'> | undefined,
   ): Promise<{ commit: string; status?: WorkerStatus }> {
     const { bench, claim, place } = this;
+    await this.requireOnBranch();
     bench.round++;
     bench.enter('work');
     const feedback = [setback?.message, setback?.evidence, setback?.gate === 'land' && (await this.takeInBase())];
@@ -95,11 +96,16 @@ export class Rounds {
     if (!isFinished) throw new Setback('work', 'no-status', 'The worker did not end on a STATUS line.', this.account);
     if (commit) return { commit, status };
     const { obstacle, message, paths } = this.obstacle!;
-    if (obstacle === 'off-branch')
-      throw new Hold('off-branch', `The worker left the worktree off ${place.branch}. See git status there.`);
+    if (obstacle === 'off-branch') throw new Hold('off-branch', `The worker left its branch. ${message}`);
     if (obstacle === 'left-behind') throw new Hold('work-left-behind', message);
     const advice = 'These files still hold conflict markers, or an unresolved conflict. Edit, delete or git add each.';
     throw new Setback('work', 'merge-conflict', advice, paths.join('\n'));
+  }
+
+  /** On another branch, a command could commit to what is the user's own. */
+  async requireOnBranch(): Promise<void> {
+    const trouble = await offBranch(this.place);
+    if (trouble) throw new Hold('off-branch', trouble);
   }
 
   /** Commits what the worker left. Undefined where that cannot be done whole. */

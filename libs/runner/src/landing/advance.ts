@@ -6,6 +6,7 @@ import { isAncestor, type Repository, resolveCommit } from '#workspace/repositor
 import { clearStaleRefLocks } from '#workspace/repository/stale-locks';
 import { operationInProgress } from '#workspace/worktrees/changes';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
+import { plainMerge } from '#workspace/worktrees/merge';
 import { pointersMoved } from '#workspace/worktrees/own-work';
 import { currentBase, type Site } from '../site.js';
 import { publish } from './publish.js';
@@ -84,7 +85,7 @@ async function fastForward(repository: Repository, branch: string, commit: strin
   const obstacle = await checkoutObstacle(repository, branch);
   if (obstacle) return { ok: false, stdout: '', stderr: obstacle };
   const checkout = await checkoutOf(repository, branch);
-  const merge = ['merge', '--quiet', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit];
+  const merge = ['--quiet', '--ff-only', '--no-autostash', '--no-overwrite-ignore', commit];
   // Without a plus, a fetch moves a branch only forward.
   const move = [
     'fetch',
@@ -97,6 +98,6 @@ async function fastForward(repository: Repository, branch: string, commit: strin
   ];
   await clearStaleRefLocks(repository, [`refs/heads/${branch}`]);
   // A kill must not leave the user's checkout half moved.
-  const command = [...withoutHooks, ...(checkout ? merge : move)];
+  const command = [...withoutHooks, ...(checkout ? [...(await plainMerge(checkout.path)), ...merge] : move)];
   return tryGit(checkout?.path ?? repository.mainCheckout, command, { outlivesCaller: true });
 }

@@ -13,7 +13,7 @@ class MovedOn extends Error {}
 export async function landAwaiting(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
   const { identifier } = job;
   const commit = job.commit!;
-  const site = siteFor(given, identifier);
+  const site = await siteFor(given, job, signal);
   const { client, repository } = site;
   if (!(await reachCommit(repository, commit, patience(signal)))) {
     const message = `Its commit is not here. Land it on ${job.machine ?? 'the machine that made it'}, or push ${job.branch} from there.`;

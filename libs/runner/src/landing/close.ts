@@ -5,6 +5,7 @@ import { isMerged } from '#workspace/repository/merged';
 import type { Repository } from '#workspace/repository/repository';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
 import { baseOfIssue } from '#workspace/worktrees/issue-record';
+import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { Workbench } from '../commands/workbench.js';
 import type { Site } from '../site.js';
@@ -65,7 +66,9 @@ export async function removeIfFinished({ repository, say }: Site, identifier: st
 /** Closes those issues that await landing and whose commit is in the base as last fetched, whoever merged it. */
 export async function closeMerged(client: DibsClient, repository: Repository, jobs?: JobSummary[]): Promise<string[]> {
   const closed: string[] = [];
-  for (const { identifier, commit } of jobs ?? (await awaitingLanding(client))) {
+  for (const job of jobs ?? (await awaitingLanding(client))) {
+    const { identifier, commit } = job;
+    await noteJobBase(repository, job);
     const base = await baseOfIssue(repository, identifier);
     if (!(await isMerged(repository, commit!, base))) continue;
     try {

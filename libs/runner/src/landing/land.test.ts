@@ -1,12 +1,13 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { saveChosenBase } from '#workspace/repository/base';
+import { fetchRemote, findBase, saveChosenBase } from '#workspace/repository/base';
 import { checkReadiness } from '#workspace/repository/readiness';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { commitWork } from '#workspace/worktrees/commit';
 import { withIssueBase } from '#workspace/worktrees/issue-record';
+import { noteJobBase } from '#workspace/worktrees/job-base';
 import { mergeInto } from '#workspace/worktrees/merge';
 import { noteOtherStashes } from '#workspace/worktrees/stashes';
 import {
@@ -107,6 +108,22 @@ describe('the base', () => {
     const baseFor = (namedIssue?: string) =>
       withIssueBase({ ...repository, chosenBase: 'other', namedIssue }, 'ACME-1').chosenBase;
     expect([baseFor(), baseFor('ACME-1')]).toEqual(['origin/main', 'other']);
+  });
+
+  test("is the job's in every clone, whatever its remote is called, and follows a renamed default", async () => {
+    const { clone, remote } = await team();
+    git(remote, 'branch', 'release');
+    const repository = await clone('--origin', 'forge');
+    const baseFor = async (base: string, command = {}) => {
+      await noteJobBase({ ...repository, ...command }, { identifier: 'ACME-1', base });
+      return (await findBase(withIssueBase({ ...repository, ...command }, 'ACME-1'))).name;
+    };
+    expect(await baseFor('release')).toBe('forge/release');
+    expect(await baseFor('release', { chosenBase: 'main', namedIssue: 'ACME-1' })).toBe('forge/main');
+    expect(await baseFor('main', { chosenBase: 'release' })).toBe('forge/main');
+    git(remote, 'branch', '--move', 'main', 'trunk');
+    await fetchRemote(repository);
+    expect(await baseFor('main')).toBe('forge/trunk');
   });
 
   test('is not pushed to a remote that merely comes first', async () => {
@@ -220,6 +237,16 @@ describe('a layout', () => {
     expect(await landWork(repository)).toMatchObject({ result: 'merge-conflict', output: 'a.txt' });
   });
 
+  test('with settings that would drop one side lands whole, and its checkout follows', async () => {
+    const { clone, remote } = await team();
+    const settings = ['pull.twohead=ours', 'branch.HEAD.mergeOptions=-s ours', 'branch.main.mergeOptions=--squash'];
+    const repository = await clone(...settings.flatMap((setting) => ['-c', setting]));
+    await work(repository);
+    expect(await landWork(repository)).toMatchObject(landed);
+    expect(filesIn(remote)).toEqual(['a.txt', 'work.txt']);
+    expect(git(repository.root, 'rev-parse', 'main')).toBe(git(remote, 'rev-parse', 'main'));
+  });
+
   test('that cannot sign is refused before any work', async () => {
     const repository = await (await team()).clone('-c', 'commit.gpgSign=true', '-c', 'gpg.program=false');
     await expect(checkReadiness(repository)).rejects.toMatchObject(refusal('INVALID', /cannot sign/));
@@ -276,6 +303,31 @@ describe("a worker's own commits", () => {
     commit(join(path, 'app'), { 'main.js': '' });
     commit(path, {});
     expect(await landWork(repository)).toMatchObject(leftBehind('"app"'));
+  });
+
+  test.each(['--ff', '--no-ff'])("do not land the user's private branch, merged with %s", async (option) => {
+    const repository = await (await team()).clone();
+    git(repository.root, 'switch', '-c', 'diary');
+    commit(repository.root, { 'private.txt': '' });
+    git((await open(repository, 1)).path, 'merge', option, 'diary');
+    git(await work(repository), 'branch', 'backup');
+    expect(await landWork(repository)).toMatchObject({
+      result: 'foreign-work',
+      message: expect.stringContaining('"diary"'),
+    });
+  });
+
+  test("land with a backup, a merged side branch, and another issue's branch beneath them", async () => {
+    const repository = await (await team()).clone();
+    commit((await open(repository, 2)).path, { 'below.txt': '' });
+    const path = await work(repository);
+    git(path, 'merge', 'acme-2/fix');
+    git(path, 'switch', '-c', 'side');
+    commit(path, { 'side.txt': '' });
+    git(path, 'switch', '-');
+    git(path, 'merge', '--no-ff', 'side');
+    git(path, 'branch', 'backup');
+    expect(await landWork(repository)).toMatchObject(landed);
   });
 
   test("do not land the user's included files", async () => {

@@ -13,7 +13,7 @@ export function lacksPullRequest({ gates }: JobSummary): boolean {
 export async function retryPullRequest(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
   const { identifier } = job;
   const commit = job.commit!;
-  const site = siteFor(given, identifier);
+  const site = await siteFor(given, job, signal);
   const awaiting = (message: string): Outcome => ({ identifier, outcome: 'awaiting-landing', message });
   if (!(await resolveCommit(site.repository.mainCheckout, commit)))
     return awaiting(`Its commit is not here. Run dibs run --pr on ${job.machine ?? 'the machine that made it'}.`);

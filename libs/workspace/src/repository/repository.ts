@@ -11,7 +11,7 @@ export interface Repository {
   mainCheckout: string;
   /** The git folder that all worktrees share: the repository's identity on this machine. */
   commonDir: string;
-  /** The branch that `--base` named for this command. It outranks that of `dibs bind`. */
+  /** The branch that `--base` named for this command. It outranks that of `dibs bind`. Empty for the default base. */
   chosenBase?: string;
   /** The one issue that this command is about. For that one, `chosenBase` also outranks the base that it began with. */
   namedIssue?: string;

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { clonedRepository, commit, git, localRepository, open, otherProcess, write } from '../testing/sandbox.js';
@@ -145,4 +145,26 @@ test('with a remote, a merge counts once it is pushed', async () => {
   git(origin, 'switch', '--detach');
   git(repository.root, 'push');
   expect((await removeWorktree(repository, 'ACME-1')).outcome).toBe('removed');
+});
+
+test('a side branch with commits that did not land is named, and a backup is not', async () => {
+  const { repository, path } = await squashedIssue();
+  git(path, 'branch', 'backup');
+  git(path, 'switch', '-c', 'side');
+  commit(path, { 'c.txt': '' });
+  git(path, 'switch', '-');
+  expect((await removeWorktree(repository, 'ACME-1')).leftovers).toMatchObject({ sideBranches: ['side'] });
+});
+
+test('a worktree that was moved by hand keeps its link, and one that cannot be found is named', async () => {
+  const { repository, path } = await squashedIssue();
+  renameSync(path, `${path}-moved`);
+  const { outcome, reasons } = await removeWorktree(repository, 'ACME-1');
+  expect([outcome, reasons[0].message]).toEqual(['kept', expect.stringContaining('worktree repair')]);
+  expect(git(`${path}-moved`, 'branch', '--show-current')).toBe('acme-1/fix');
+  rmSync(`${path}-moved`, { recursive: true });
+  expect(await removeWorktree(repository, 'ACME-1')).toMatchObject({
+    outcome: 'removed',
+    leftovers: { missing: path },
+  });
 });

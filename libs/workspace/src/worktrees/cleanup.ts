@@ -1,16 +1,19 @@
-import { explainFailure, isInside, somePaths } from '../files.js';
+import { entryAt, explainFailure, isInside, somePaths } from '../files.js';
 import type { Base } from '../repository/base.js';
 import { tryGit } from '../repository/git.js';
 import { compareWithBase, isMerged } from '../repository/merged.js';
 import { resolveCommit, type Repository } from '../repository/repository.js';
 import { clearStaleRefLocks } from '../repository/stale-locks.js';
+import { shellWords } from '../shell-words.js';
 import { operationInProgress } from './changes.js';
 import { discardWorktree, holdsFiles } from './discard.js';
 import { eraseIssueRecord, isIssueRecordOld, readIssueRecord, baseOfIssue } from './issue-record.js';
 import { hasLeftovers, type Leftovers, rescueLeftovers, unsavedFiles } from './leftovers.js';
+import { movedWorktree, trashOf } from './link.js';
 import { isHalfMade, listWorktrees, type Worktree } from './list.js';
 import { describeOccupants, withWorktreeLock } from './marks.js';
 import { occupantsOf } from './occupancy.js';
+import { sideBranches } from './other-branches.js';
 import { findIssueWork, type IssueWork, type IssueWorktree } from './ownership.js';
 import { ownLineage, processesIn } from './processes.js';
 import { submodulesWithOwnCommits } from './submodules.js';
@@ -76,11 +79,11 @@ export function removeWorktree(
       const unreadable = (error: unknown): StayReason[] => [
         { code: 'git-refused', message: explainFailure(worktree.path, error) },
       ];
-      reasons.push(...(await reasonsToStay(worktree, all, options).catch(unreadable)));
+      reasons.push(...(await reasonsToStay(repository, worktree, all, options).catch(unreadable)));
     }
     if (reasons.length > 0) return result('kept', reasons);
     if (options.dryRun) return result('removable');
-    const failure = await remove(repository, work, leftovers);
+    const failure = await remove(repository, work, base, leftovers);
     if (failure) return result('kept', [{ code: 'git-refused', message: failure }]);
     await forgetIssue(repository, work, base);
     return result('removed');
@@ -106,6 +109,7 @@ async function unmergedWork(repository: Repository, work: IssueWork, base: Base)
 }
 
 async function reasonsToStay(
+  repository: Repository,
   worktree: IssueWorktree,
   all: Worktree[],
   { leaving }: CleanupOptions,
@@ -122,6 +126,11 @@ async function reasonsToStay(
   if (worktree.locked) stay('locked', `${path} is locked. Release it with git worktree unlock.`);
   if (!gitDir) {
     if (holdsFiles(path)) stay('git-refused', `${path} has lost its link to the repository. Run git worktree repair.`);
+    const moved = movedWorktree(repository.commonDir, path, repository.root);
+    if (moved) {
+      const repair = shellWords(['git', '-C', moved, 'worktree', 'repair']);
+      stay('git-refused', `${path} was moved to ${moved}. Run ${repair}, then dibs tidy --prune.`);
+    }
     return reasons;
   }
 
@@ -153,13 +162,22 @@ async function reasonsToStay(
 }
 
 /** Resolves to what stopped it. A run that is killed leaves what the next one takes up. */
-async function remove(repository: Repository, work: IssueWork, leftovers: Leftovers): Promise<string | undefined> {
+async function remove(
+  repository: Repository,
+  work: IssueWork,
+  base: Base,
+  leftovers: Leftovers,
+): Promise<string | undefined> {
   const { mainCheckout } = repository;
   for (const { path, gitDir, commit } of work.worktrees) {
     if (gitDir && commit && (await resolveCommit(path, 'HEAD')) !== commit)
       return `${path} has just got a new commit. Try again.`;
     try {
       if (gitDir) await rescueLeftovers(repository, work.identifier, { path, gitDir }, leftovers);
+      const branches = gitDir && commit ? await sideBranches(path, base) : [];
+      const others = branches.filter((name) => !work.branches.some((own) => own.name === name));
+      if (others.length > 0) (leftovers.sideBranches ??= []).push(...others);
+      if (!entryAt(path) && !entryAt(trashOf(path))) leftovers.missing = path;
       await discardWorktree(repository, path);
     } catch (error) {
       return explainFailure(path, error);

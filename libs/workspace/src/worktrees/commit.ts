@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import { entryAt, somePaths } from '../files.js';
 import { askGit, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
-import { resolveCommit } from '../repository/repository.js';
+import { resolveCommit, shortRef } from '../repository/repository.js';
+import { shellWords } from '../shell-words.js';
 import { hasStepsLeft, hiddenEdits, operationInProgress, uncommittedChanges } from './changes.js';
 import { openConflicts } from './conflicts.js';
 import { filtersOf, remedyForFilter } from './filters.js';
@@ -83,8 +84,27 @@ async function requireOnBranch(path: string, branch: string): Promise<string> {
   // Every file that is not yet checked out would be committed as deleted.
   if (isHalfMade(gitDir))
     throw new Refusal('CONFLICT', `${path} is not fully checked out. Run dibs worktree to finish it.`);
-  if ((await askGit(path, ['symbolic-ref', '--quiet', 'HEAD'])) === `refs/heads/${branch}`) return gitDir;
-  throw new Uncommittable('off-branch', `${path} is not on ${branch}. See git status there, and switch back.`);
+  const trouble = await offBranch({ path, gitDir, branch });
+  if (trouble) throw new Uncommittable('off-branch', trouble);
+  return gitDir;
+}
+
+/** Says where a worktree is and how it gets back, unless it is on its branch. */
+export async function offBranch({
+  path,
+  gitDir,
+  branch,
+}: {
+  path: string;
+  gitDir: string;
+  branch: string;
+}): Promise<string | undefined> {
+  const head = await askGit(path, ['symbolic-ref', '--quiet', 'HEAD']);
+  if (head === `refs/heads/${branch}`) return undefined;
+  const operation = operationInProgress(gitDir);
+  const first = operation ? `Finish or abort the ${operation} there` : 'See git status there';
+  const command = shellWords(['git', '-C', path, 'switch', branch]);
+  return `${path} is not on ${branch}, but on ${head ? shortRef(head) : 'no branch'}. ${first}, then run: ${command}`;
 }
 
 async function requireNothingLeftBehind(path: string, gitDir: string, submodules: Submodule[]): Promise<void> {

@@ -3,13 +3,9 @@ import { chmod, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, namesIn } from '../files.js';
 import type { Repository } from '../repository/repository.js';
-import { registeredGitDir } from './link.js';
+import { registeredGitDir, trashOf } from './link.js';
 
 const everything = { recursive: true, force: true, maxRetries: 3 };
-
-export function trashOf(path: string): string {
-  return `${path}.dibs-removing`;
-}
 
 /** False for what git leaves when it is killed before it has checked anything out. */
 export function holdsFiles(path: string): boolean {

@@ -4,7 +4,7 @@ import { clientFiles } from '../clients/table.js';
 import { confinedPath, entryAt, explainFailure, isInside } from '../files.js';
 import { fields, git, tryGit } from '../repository/git.js';
 import type { Repository } from '../repository/repository.js';
-import { trashOf } from './discard.js';
+import { trashOf } from './link.js';
 import { registeredPaths } from './link.js';
 import { homeCheckout } from './list.js';
 

@@ -21,7 +21,7 @@ export interface IssueRecord {
   branch?: string;
   /** Where Dibs last began to make a worktree, until that has a record of its own. */
   making?: string;
-  /** What `--base` of this command, or of `dibs bind`, named when the work began. */
+  /** What `--base` of this command, or of `dibs bind`, named when the work began, or what its job has. Empty for the default base. */
   chosenBase?: string;
   /** The base's commits that the branch began at or took in. They are not its own, even if the base drops them. */
   baseCommits?: string[];
@@ -67,10 +67,14 @@ export function eraseIssueRecord(repository: Repository, identifier: string): vo
   rmSync(fileOf(repository, identifier), { force: true });
 }
 
+export function isMovedToOtherBase({ chosenBase, namedIssue }: Repository, identifier: string): boolean {
+  return Boolean(chosenBase) && namedIssue === identifier;
+}
+
 /** Work keeps the base that was chosen for it, unless this command names both the issue and another base. */
 export function withIssueBase(repository: Repository, identifier: string): Repository {
-  const isMoved = repository.chosenBase !== undefined && repository.namedIssue === identifier;
-  const chosenBase = (!isMoved && readIssueRecord(repository, identifier)?.chosenBase) || repository.chosenBase;
+  if (isMovedToOtherBase(repository, identifier)) return repository;
+  const chosenBase = readIssueRecord(repository, identifier)?.chosenBase ?? repository.chosenBase;
   return chosenBase === repository.chosenBase ? repository : { ...repository, chosenBase };
 }
 

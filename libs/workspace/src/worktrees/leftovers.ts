@@ -22,18 +22,24 @@ export interface Leftovers {
   deleted: string[];
   /** New refs, for commits that were made on no branch. */
   refs?: string[];
+  /** Other branches, which stay, with commits that were made in the worktree and are not in the base. */
+  sideBranches?: string[];
+  /** The worktree's folder, if that was gone already. */
+  missing?: string;
 }
 
-export function hasLeftovers({ folder, deleted, refs }: Leftovers): boolean {
-  return folder !== undefined || deleted.length > 0 || refs !== undefined;
+export function hasLeftovers({ folder, deleted, refs, sideBranches, missing }: Leftovers): boolean {
+  return folder !== undefined || deleted.length > 0 || (refs ?? sideBranches ?? missing) !== undefined;
 }
 
-export function describeLeftovers({ movedAside, folder, deleted, refs }: Leftovers): string {
+export function describeLeftovers({ movedAside, folder, deleted, refs, sideBranches, missing }: Leftovers): string {
   const what = movedAside.length > 0 ? somePaths(movedAside) : 'some files';
   return [
     folder && `Moved ${what}, which only the worktree had, to ${folder}.`,
     deleted.length > 0 && `Deleted what was ignored and large: ${somePaths(deleted, Infinity)}.`,
     refs && `Kept commits that were on no branch as ${refs.join(', ')}.`,
+    sideBranches && `Commits that were made in the worktree, and have not landed, stay on ${sideBranches.join(', ')}.`,
+    missing && `${missing} was missing. If you moved it, its files are untouched, but are no longer a git worktree.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -9,8 +9,7 @@ import { entryAt, isInside, namesIn, readIfPresent } from '../files.js';
  */
 export function linkedGitDir(path: string, commonDir?: string): string | undefined {
   try {
-    if (!entryAt(join(path, '.git'))?.isFile()) return undefined;
-    const target = /^gitdir: (.*?)[\r\n]*$/.exec(readIfPresent(join(path, '.git')) ?? '')?.[1];
+    const target = linkTarget(path);
     if (!target) return undefined;
     const top = realpathSync(path);
     const gitDir = realpathSync(resolve(top, target));
@@ -31,6 +30,39 @@ export function registeredGitDir(commonDir: string, path: string): string | unde
   return namesIn(parent)
     .map((name) => join(parent, name))
     .find((gitDir) => worktreePathOf(gitDir) === path);
+}
+
+/** Where a missing worktree is now, if it was moved by hand to `hint`, or to within two levels of its old parent. */
+export function movedWorktree(commonDir: string, path: string, hint: string): string | undefined {
+  const gitDir = entryAt(path) ? undefined : registeredGitDir(commonDir, path);
+  if (!gitDir) return undefined;
+  const inside = (folder: string): string[] =>
+    unlessUnreadable(() => namesIn(folder).map((name) => join(folder, name))) ?? [];
+  const leadsBack = (folder: string): boolean | undefined =>
+    unlessUnreadable(() => {
+      const target = linkTarget(folder);
+      return target !== undefined && realpathSync(resolve(folder, target)) === realpathSync(gitDir);
+    });
+  const siblings = inside(dirname(path)).filter((folder) => folder !== trashOf(path));
+  return [hint, ...siblings].find(leadsBack) ?? siblings.flatMap(inside).find(leadsBack);
+}
+
+/** Where a worktree lies while Dibs deletes it. */
+export function trashOf(path: string): string {
+  return `${path}.dibs-removing`;
+}
+
+function linkTarget(path: string): string | undefined {
+  if (!entryAt(join(path, '.git'))?.isFile()) return undefined;
+  return /^gitdir: (.*?)[\r\n]*$/.exec(readIfPresent(join(path, '.git')) ?? '')?.[1];
+}
+
+function unlessUnreadable<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }
 
 export function registeredPaths(commonDir: string): string[] {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { entryAt } from '../files.js';
-import { fields, type GitResult, tryGit } from '../repository/git.js';
+import { askGit, fields, type GitResult, tryGit } from '../repository/git.js';
+import { shortRef } from '../repository/repository.js';
 import { asCommitter } from './commit.js';
 import { unmergedFiles } from './conflicts.js';
 import { followPointers } from './submodules.js';
@@ -11,14 +12,14 @@ export async function mergeInto(
   commit: string,
   message: string,
 ): Promise<GitResult & { conflicts: string[] }> {
-  // The user's settings could replay an old resolution, or leave the merge uncommitted.
-  const settings = ['-c', 'rerere.enabled=false', '-c', 'submodule.recurse=false'];
-  const flags = ['--no-ff', '--commit', '--no-squash', '--no-edit', '--no-autostash'];
+  // The user's settings could replay an old resolution, hide a conflict, or leave the merge uncommitted.
+  const settings = ['-c', 'rerere.enabled=false', '-c', 'submodule.recurse=false', '-c', 'merge.default=text'];
+  const flags = ['--no-ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-log'];
   const result = await tryGit(path, [
     ...(await asCommitter(path)),
     ...settings,
     ...(await withoutOneSidedDrivers(path)),
-    'merge',
+    ...(await plainMerge(path)),
     ...flags,
     '-m',
     message,
@@ -26,6 +27,16 @@ export async function mergeInto(
   ]);
   if (entryAt(join(path, '.gitmodules'))) await followPointers(path);
   return { ...result, conflicts: result.ok ? [] : await unmergedFiles(path) };
+}
+
+/**
+ * `git merge` with git's own strategy, and without the options that the user has set for the branch.
+ * `pull.twohead=ours` or `branch.NAME.mergeOptions` could drop one side, even from a fast-forward.
+ */
+export async function plainMerge(path: string): Promise<string[]> {
+  const head = shortRef((await askGit(path, ['symbolic-ref', '--quiet', 'HEAD'])) ?? 'HEAD');
+  const isBeforeOrt = /^git version 2\.3[1-3]\./.test((await askGit(path, ['version'])) ?? '');
+  return ['-c', `branch.${head}.mergeOptions=`, 'merge', `--strategy=${isBeforeOrt ? 'recursive' : 'ort'}`];
 }
 
 /** A merge driver that does nothing, as is usual for `merge=ours`, would drop one side's edits unseen. */

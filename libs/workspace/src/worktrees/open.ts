@@ -105,7 +105,7 @@ async function enter(repository: Repository, request: OpenRequest): Promise<{ pl
   const { path, branch, existing, add } = plan;
   updateIssueRecord(repository, identifier, {
     branch,
-    chosenBase: (await baseSource(repository)).chosen,
+    chosenBase: (await baseSource(repository)).chosen ?? repository.chosenBase,
     ...(add && { making: path }),
   });
   if (plan.startCommit && request.base === undefined)

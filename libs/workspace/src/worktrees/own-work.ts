@@ -7,6 +7,7 @@ import { isMerged } from '../repository/merged.js';
 import { isAncestor, type Repository, resolveCommit } from '../repository/repository.js';
 import { readIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
+import { privateBranchTakenIn } from './other-branches.js';
 import { findIssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 import { poppedStash, stashesOn } from './stashes.js';
@@ -41,7 +42,15 @@ export async function objectionTo(
   const { worktrees, branches } = await findIssueWork(repository, identifier);
   const worktree = worktrees.find(({ gitDir }) => gitDir);
   const subject = { repository, identifier, commit, base, worktree, branch: branches[0]?.name };
-  for (const check of [foreignCommits, privateFiles, stashTakenIn, badPointers, baseUndone, stashedWork]) {
+  for (const check of [
+    foreignCommits,
+    privateBranch,
+    privateFiles,
+    stashTakenIn,
+    badPointers,
+    baseUndone,
+    stashedWork,
+  ]) {
     const objection = await check(subject);
     if (objection) return objection;
   }
@@ -65,7 +74,7 @@ async function foreignCommits({
     const unpushed = await resolveCommit(mainCheckout, `refs/heads/${base.branch}`);
     if (unpushed && !(await isAncestor(mainCheckout, commit, unpushed))) earlier.push(unpushed);
   }
-  // Only the clone that began the work knows its base.
+  // Only the clone that began the work knows which commit it began at.
   if (!branch) earlier.push(...(await otherRemoteBranches(repository, identifier, commit)));
   // A branch that was stacked on another may land once that one has, even as a squash.
   const start = readWorktreeRecord(worktree?.gitDir)?.startCommit;
@@ -95,6 +104,16 @@ async function otherRemoteBranches(
   const query = ['for-each-ref', '--format=%(objectname) %(refname)', `--no-contains=${commit}`, 'refs/remotes'];
   const lines = fields(await git(mainCheckout, query), '\n');
   return lines.filter((line) => !line.includes(`/${identifier.toLowerCase()}/`)).map((line) => line.split(' ')[0]!);
+}
+
+async function privateBranch(subject: Subject): Promise<Objection | undefined> {
+  const { baseCommits = [], received } = readIssueRecord(subject.repository, subject.identifier) ?? {};
+  const start = readWorktreeRecord(subject.worktree?.gitDir)?.startCommit;
+  const name = await privateBranchTakenIn(subject, [...baseCommits, received ?? [], start ?? []].flat());
+  if (!name) return undefined;
+  const cause = `Its branch carries commits of your local branch ${quoted(name)}, which no remote has.`;
+  const next = 'Take them out of it. If they are meant to land, push or delete that branch';
+  return { reason: 'foreign-work', message: `${cause} ${next}.` };
 }
 
 async function privateFiles({ repository, commit, base, worktree }: Subject): Promise<Objection | undefined> {
