@@ -95,3 +95,22 @@ test("a reviewer in another clone gets the author's commit, and only its merge f
   await reviewer(['tidy', '--prune']);
   expect([(await shop.issue(dependent)).ready, existsSync(path)]).toEqual([true, false]);
 });
+
+test('work lands on the base that it began on, from a second clone and under another --base', async () => {
+  const shop = await workshop({ remote: true });
+  const [remote, second] = [`${shop.root}.git`, `${shop.root} second`];
+  shop.git('push', 'origin', 'trunk:release', 'trunk:develop');
+  const hotfix = await shop.task('touch hotfix');
+  await shop.drain(['--base', 'release']);
+  const feature = await shop.task('touch feature');
+  await shop.drain();
+  const jobs = [await shop.job(hotfix), await shop.job(feature)];
+  expect(jobs.map(({ base }) => base)).toEqual(['release', 'trunk']);
+
+  shop.git('push', 'origin', ...jobs.map(({ branch }) => branch));
+  shop.git('clone', '--origin', 'forge', remote, second);
+  const landed = await shop.spawn(['land', '--base', 'develop', '--json'], { cwd: second }).exited;
+  expect(outcomesOf(landed)).toEqual(['landed', 'landed']);
+  const filesOn = (branch) => shop.developer.git(remote, 'ls-tree', '--name-only', branch);
+  expect(['release', 'trunk', 'develop'].map(filesOn)).toEqual(['check.sh\nhotfix', 'check.sh\nfeature', 'check.sh']);
+});
