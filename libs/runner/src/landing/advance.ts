@@ -1,6 +1,5 @@
 import type { Base } from '#workspace/repository/base';
 import { git, type GitResult, tryGit, withoutHooks } from '#workspace/repository/git';
-import type { Pushed } from '#workspace/repository/push';
 import { hasPushUrl } from '#workspace/repository/remotes';
 import { isAncestor, type Repository, resolveCommit } from '#workspace/repository/repository';
 import { clearStaleRefLocks } from '#workspace/repository/stale-locks';
@@ -31,31 +30,37 @@ export async function checkoutObstacle(repository: Repository, branch: string): 
   return `${checkout.path} has uncommitted changes on ${branch}. Commit or stash them, then run dibs land.`;
 }
 
+export interface Advance {
+  /** `later` is trouble that passes: the remote is away, or a local base cannot move now. */
+  result: 'advanced' | 'later' | 'refused';
+  output: string;
+}
+
 /**
  * Moves the base forward to a commit that descends from it, which is checked out in `from`.
- * Changes nothing if the base has moved in any way. A local base that cannot move now counts as away.
+ * Changes nothing if the base has moved in any way.
  */
 export async function advanceBase(
   site: Site,
   base: Base,
   { from, commit, signal }: { from: string; commit: string; signal: AbortSignal },
-): Promise<Pushed> {
+): Promise<Advance> {
   const { repository } = site;
   const { remote } = base;
   const branch = base.branch!;
   if (!remote) {
     if ((await resolveCommit(repository.mainCheckout, `refs/heads/${branch}`)) !== base.commit)
-      return { result: 'away', output: 'It has moved.' };
+      return { result: 'later', output: 'It has moved.' };
     const { ok, stderr } = await fastForward(repository, branch, commit);
-    return { result: ok ? 'pushed' : 'away', output: stderr };
+    return { result: ok ? 'advanced' : 'later', output: stderr };
   }
-  const pushed = await publish(site, base, { from, remote, branch, commit, expected: base.commit, signal });
-  if (pushed.result !== 'pushed') return pushed;
+  const { result, output } = await publish(site, base, { from, remote, branch, commit, expected: base.commit, signal });
+  if (result !== 'pushed') return { result: result === 'away' ? 'later' : result, output };
   if (await hasPushUrl(repository, remote)) {
     const now = await currentBase(site, signal);
     if (now.offline || !(await isAncestor(repository.mainCheckout, commit, now.commit)))
       return {
-        result: 'away',
+        result: 'later',
         output: `The push went to remote.${remote}.pushurl, and ${base.name} does not show it.`,
       };
   }
@@ -68,7 +73,7 @@ export async function advanceBase(
     },
   );
   await followLocally(repository, branch, commit);
-  return pushed;
+  return { result: 'advanced', output };
 }
 
 /** The remote has the commit, so the local branch follows only as a courtesy. */

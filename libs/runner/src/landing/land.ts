@@ -139,9 +139,9 @@ async function advance({ site, bench, base, confirm }: Attempt, from: string, ch
   }
   await confirm();
   const { result, output } = await advanceBase(site, base, { from, commit, signal: bench.signal });
-  if (result === 'pushed') return checked;
+  if (result === 'advanced') return checked;
   if (!base.remote) return waiting(`${base.name} cannot move now. ${output}`);
-  if (result === 'away')
+  if (result === 'later')
     return waiting(
       `The push to ${base.name} did not get through. It is tried again by dibs land, or a runner with --land.`,
       output,
