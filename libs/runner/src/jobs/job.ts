@@ -8,6 +8,7 @@ import { isPassingTrouble } from '#workspace/repository/push';
 import { resolveCommit } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
+import { updateIssueRecord } from '#workspace/worktrees/issue-record';
 import { baseBranchName } from '#workspace/worktrees/job-base';
 import { vacate } from '#workspace/worktrees/occupancy';
 import { type OpenedWorktree, openWorktree } from '#workspace/worktrees/open';
@@ -115,6 +116,7 @@ export class Job {
     const { site, bench, claim, order } = this;
     const [earlier, assignment] = [await claim.state(), await order.assignment()];
     const worktree = await this.openWorktree();
+    await this.noteDependencies(assignment);
     const rounds = (this.rounds = new Rounds(site, bench, claim, assignment, worktree));
     rounds.mayBlameBase = !earlier.results.some(({ gate, outcome }) => gate === 'verify' && outcome === 'failed');
     const landed = await this.alreadyLanded(earlier, worktree.path);
@@ -153,6 +155,15 @@ export class Job {
         setback = error;
       }
     }
+  }
+
+  /** The work may build on the branches of the issue's blockers and children, though no remote has them. */
+  private async noteDependencies({ closedBlockers }: Assignment): Promise<void> {
+    const { identifier, signal } = this.bench;
+    const { relations } = await this.order.client.call('get_issue', { identifier, part: 'relations' }, signal);
+    const children = relations.filter(({ type }) => type === 'child');
+    const dependsOn = [...closedBlockers, ...children].map((issue) => issue.identifier);
+    updateIssueRecord(this.site.repository, identifier, { dependsOn });
   }
 
   private async openWorktree(): Promise<OpenedWorktree> {

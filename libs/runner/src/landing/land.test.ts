@@ -6,7 +6,7 @@ import { checkReadiness } from '#workspace/repository/readiness';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { commitWork } from '#workspace/worktrees/commit';
-import { withIssueBase } from '#workspace/worktrees/issue-record';
+import { updateIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
 import { noteJobBase } from '#workspace/worktrees/job-base';
 import { mergeInto } from '#workspace/worktrees/merge';
 import { noteOtherStashes } from '#workspace/worktrees/stashes';
@@ -317,7 +317,7 @@ describe("a worker's own commits", () => {
     });
   });
 
-  test("land with a backup, a merged side branch, and another issue's branch beneath them", async () => {
+  test("land with a backup, a merged side branch, and only a blocker's branch beneath them", async () => {
     const repository = await (await team()).clone();
     commit((await open(repository, 2)).path, { 'below.txt': '' });
     const path = await work(repository);
@@ -327,6 +327,9 @@ describe("a worker's own commits", () => {
     git(path, 'switch', '-');
     git(path, 'merge', '--no-ff', 'side');
     git(path, 'branch', 'backup');
+    updateIssueRecord(repository, 'ACME-1', { dependsOn: [] });
+    expect((await landWork(repository)).message).toContain('"acme-2/fix"');
+    updateIssueRecord(repository, 'ACME-1', { dependsOn: ['ACME-2'] });
     expect(await landWork(repository)).toMatchObject(landed);
   });
 

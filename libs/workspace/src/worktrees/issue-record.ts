@@ -25,6 +25,8 @@ export interface IssueRecord {
   chosenBase?: string;
   /** The base's commits that the branch began at or took in. They are not its own, even if the base drops them. */
   baseCommits?: string[];
+  /** The issues that it waited for, whose branches it may build on. Absent until a runner has worked on it here. */
+  dependsOn?: string[];
   /** The stash entries that were not this issue's when a worker started. */
   otherStashes?: string[];
   /** The commit that was handed over from here, or for a review here. */

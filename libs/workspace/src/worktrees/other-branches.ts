@@ -80,7 +80,9 @@ export async function privateBranchTakenIn(work: Work, accepted: string[]): Prom
 
 /** The branches that the work may be stacked on. One that has all of the work is stacked on it instead. */
 async function otherIssueBranches({ repository, identifier, commit }: Work): Promise<string[]> {
-  const others = recordedIssues(repository, parseIdentifier(identifier)!.prefix).filter((one) => one !== identifier);
+  const others =
+    readIssueRecord(repository, identifier)?.dependsOn ??
+    recordedIssues(repository, parseIdentifier(identifier)!.prefix).filter((one) => one !== identifier);
   const refs = others.map((other) => `refs/heads/${readIssueRecord(repository, other)?.branch ?? ''}`);
   const present = await listBranches(repository);
   const above = await branchesWith(repository.mainCheckout, [commit]);
