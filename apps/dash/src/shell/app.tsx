@@ -8,7 +8,7 @@ import { call, pageToken } from '../gateway/api.js';
 import { QueuePage } from '../queue/queue-page.js';
 import { SettingsPage } from '../settings/settings-page.js';
 import { ActivityPage } from '../activity/activity-page.js';
-import { NoProject, SignedOut } from './doorstep.js';
+import { NoProject, SignedOut } from './entry-pages.js';
 import { Shell } from './shell.js';
 import { type Viewer, ViewerContext } from './viewer.js';
 

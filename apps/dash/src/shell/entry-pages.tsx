@@ -9,7 +9,7 @@ import { useViewer } from './viewer.js';
 
 export function SignedOut({ problem }: { problem: string | undefined }): ReactNode {
   return (
-    <main className="doorstep">
+    <main className="entry-page">
       <img src={logo} alt="" width={40} height={40} />
       <h1>Sign in to Dibs</h1>
       <Problem message={problem} />
@@ -31,7 +31,7 @@ export function NoProject({ named }: { named: string | undefined }): ReactNode {
   };
   return (
     <Page title="Projects">
-      <div className="doorstep">
+      <div className="entry-page">
         <h2>{named === undefined ? 'There is no project yet' : `There is no project ${named}`}</h2>
         {mayWrite && (
           <Form command={command} onSubmit={create} submit="Create project">
