@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { isClaimLost, keepLease } from '#agent/claims/lease-keeper';
 import type { DibsClient } from '#contract/client';
 import type { Input } from '#contract/operations';
 import { type HoldReason, type JobDetail, jobLimits } from '#contract/operations/jobs';
@@ -16,10 +17,6 @@ export class Hold extends Error {
   ) {
     super(message);
   }
-}
-
-export function isClaimLost(error: unknown): error is Refusal {
-  return error instanceof Refusal && (error.code === 'CLAIM_LOST' || error.code === 'CLAIM_REQUIRED');
 }
 
 export type GateResult = Pick<Input<'record_gate'>, 'outcome' | 'commit' | 'exitCode' | 'output' | 'notesUpTo'>;
@@ -51,19 +48,19 @@ export class JobClaim {
     return job!;
   }
 
-  async renew(signal: AbortSignal = this.bench.signal): Promise<number> {
+  async renew(signal: AbortSignal = this.bench.signal): Promise<void> {
     await this.client.call('heartbeat', this.held, signal);
-    const { settings } = await this.client.call('get_settings', {}, signal);
-    return (settings.leaseSeconds * 1000) / 3;
   }
 
   /** Renews the lease and shows the output until `done` aborts. Calls `end` on a stop or a lost claim. */
   async keepAlive(done: AbortSignal, end: (cause: Error) => void): Promise<void> {
-    let [renewAt, periodMs] = [0, reportEveryMs];
+    const lease = keepLease({ client: () => this.client, renew: () => this.renew(done), signal: done });
+    await Promise.all([lease.then((lost) => lost && end(lost)), this.showOutput(done, end)]);
+  }
+
+  private async showOutput(done: AbortSignal, end: (cause: Error) => void): Promise<void> {
     while (!done.aborted) {
       try {
-        const now = Date.now();
-        if (now >= renewAt) renewAt = now + (periodMs = await this.renew(done));
         const { step, round, transcript } = this.bench;
         const output = transcript.last(jobLimits.liveOutputCharacters);
         const { stopRequested } = await this.client.call('report_job', { ...this.held, step, round, output }, done);
@@ -72,7 +69,7 @@ export class JobClaim {
         if (isClaimLost(error) || (error instanceof Refusal && error.code === 'UNAUTHORIZED')) return end(error);
         // An outage costs no lease, so the job goes on.
       }
-      await pause(Math.min(reportEveryMs, periodMs / 2), undefined, { signal: done }).catch(() => undefined);
+      await pause(reportEveryMs, undefined, { signal: done }).catch(() => undefined);
     }
   }
 }

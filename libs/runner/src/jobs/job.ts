@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { isClaimLost } from '#agent/claims/lease-keeper';
 import type { DibsClient } from '#contract/client';
 import { type GateName, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
@@ -20,7 +21,7 @@ import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type Site, siteFor } from '../site.js';
 import type { Assignment } from './briefs.js';
-import { Hold, isClaimLost, JobClaim } from './claim.js';
+import { Hold, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
 import { settleUnchanged } from './no-change.js';
 import { Rounds, Setback } from './rounds.js';

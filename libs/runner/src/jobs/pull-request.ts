@@ -1,3 +1,4 @@
+import { subjectOf } from '#agent/claims/commit-subject';
 import { findBase } from '#workspace/repository/base';
 import type { Pushed } from '#workspace/repository/push';
 import { pushRemote } from '#workspace/repository/remotes';
@@ -6,7 +7,6 @@ import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { Workbench } from '../commands/workbench.js';
 import { publish } from '../landing/publish.js';
 import type { Site } from '../site.js';
-import { subjectOf } from './commits.js';
 
 /** The issue's text reaches `gh` in variables and on standard input, and so is never read as a command. */
 const openDraft =

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
-import { type GateName, type HoldReason, jobLimits, type SteeringNote } from '#contract/operations/jobs';
+import { subjectOf } from '#agent/claims/commit-subject';
 import { limits } from '#contract/limits';
+import { type GateName, type HoldReason, jobLimits, type SteeringNote } from '#contract/operations/jobs';
 import { somePaths } from '#workspace/files';
 import { findBase } from '#workspace/repository/base';
 import { deepenUntilRelated } from '#workspace/repository/fetch';
@@ -23,7 +24,7 @@ import { type Check, exitInWords, tryOnBase } from '../landing/checks.js';
 import { currentBase, patience, type Site } from '../site.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim } from './claim.js';
-import { diffFrom, subjectOf } from './commits.js';
+import { diffFrom } from './diff.js';
 import { readStatus, readVerdict, type WorkerStatus } from './last-line.js';
 
 /** A gate's "no", which the worker may mend in another round. */

@@ -1,8 +1,8 @@
+import { isClaimLost } from '#agent/claims/lease-keeper';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { reachCommit } from '#workspace/repository/fetch';
 import { Workbench } from '../commands/workbench.js';
-import { isClaimLost } from '../jobs/claim.js';
 import { type Outcome, patience, type Site, siteFor } from '../site.js';
 import { closeLanded } from './close.js';
 import { land } from './land.js';

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { subjectOf } from '#agent/claims/commit-subject';
 import type { HoldReason } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import type { Base } from '#workspace/repository/base';
@@ -12,7 +13,6 @@ import { mergeInto } from '#workspace/worktrees/merge';
 import { objectionTo } from '#workspace/worktrees/own-work';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { Place, Workbench } from '../commands/workbench.js';
-import { subjectOf } from '../jobs/commits.js';
 import { withLock } from '../machine/lock.js';
 import { currentBase, patience, type Site } from '../site.js';
 import { advanceBase, checkoutObstacle } from './advance.js';

@@ -1,7 +1,7 @@
+import { isClaimLost } from '#agent/claims/lease-keeper';
 import type { JobSummary } from '#contract/operations/jobs';
 import { resolveCommit } from '#workspace/repository/repository';
 import { Workbench } from '../commands/workbench.js';
-import { isClaimLost } from '../jobs/claim.js';
 import { openPullRequest } from '../jobs/pull-request.js';
 import { type Outcome, type Site, siteFor } from '../site.js';
 
