@@ -61,7 +61,7 @@ export async function advanceBase(
     if (now.offline || !(await isAncestor(repository.mainCheckout, commit, now.commit)))
       return {
         result: 'later',
-        output: `The push went to remote.${remote}.pushurl, and ${base.name} does not show it.`,
+        output: `The push went to the pushurl or pushInsteadOf address of ${remote}, and ${base.name} does not show it.`,
       };
   }
   // Git does this itself only where a refspec says so, which a bare clone lacks.
@@ -81,8 +81,10 @@ async function followLocally(repository: Repository, branch: string, commit: str
   const { mainCheckout } = repository;
   const local = await resolveCommit(mainCheckout, `refs/heads/${branch}`);
   if (!local) return;
-  // A submodule's checkout would stay behind, and the user's next `git commit -a` would revert it.
-  if ((await checkoutOf(repository, branch)) && (await pointersMoved(mainCheckout, local, commit)).size > 0) return;
+  // A submodule's checkout would stay behind, and the user's next commit of everything would undo its move or removal.
+  const moves = async (from: string, to: string): Promise<boolean> =>
+    (await pointersMoved(mainCheckout, from, to)).size > 0;
+  if ((await checkoutOf(repository, branch)) && ((await moves(local, commit)) || (await moves(commit, local)))) return;
   await fastForward(repository, branch, commit);
 }
 

@@ -50,6 +50,29 @@ const filesIn = (remote: string, branch = 'main') => git(remote, 'ls-tree', '-r'
 const landed = { result: 'landed' };
 
 describe('the base', () => {
+  test('is not taken for advanced by a push that pushInsteadOf sends elsewhere', async () => {
+    const { clone, remote } = await team();
+    const repository = await clone();
+    const elsewhere = join(scratchFolder(), 'other.git');
+    git(remote, 'clone', '--bare', remote, elsewhere);
+    git(repository.root, 'config', `url.${elsewhere}.pushInsteadOf`, `file://${remote}`);
+    await work(repository);
+    expect(await landWork(repository)).toMatchObject({ result: 'waiting', output: expect.stringMatching(/not show/) });
+  });
+
+  test("loses a submodule without leaving a stray repository in the user's checkout", async () => {
+    const { repository } = await repositoryWithSubmodule();
+    const remote = join(scratchFolder(), 'remote.git');
+    git(repository.root, 'clone', '--bare', '.', remote);
+    git(repository.root, 'remote', 'add', 'origin', remote);
+    git(repository.root, 'fetch');
+    const path = await work(repository);
+    git(path, 'rm', 'lib');
+    commit(path, {});
+    expect(await landWork(repository, { verify: 'test ! -e lib' })).toMatchObject(landed);
+    expect(git(repository.root, 'status', '--porcelain')).toBe('');
+  });
+
   test.each([[[]], [['--single-branch']]])('follows a renamed default branch (clone %j)', async (options) => {
     const { clone, remote } = await team();
     const repository = await clone(...options);

@@ -17,6 +17,8 @@ export interface GitOptions {
   outlivesCaller?: boolean;
   /** `folder` may lie anywhere in a checkout. Otherwise it is the top, and git never looks above it. */
   searchesUpward?: boolean;
+  /** An index to use in place of the checkout's own. */
+  indexFile?: string;
 }
 
 export interface GitResult {
@@ -46,7 +48,15 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
   const detached = networkTimeoutMs !== undefined && process.platform !== 'win32';
   // A worktree that has lost its link must not lead git to a checkout above it.
   const ceiling = options.searchesUpward ? {} : { GIT_CEILING_DIRECTORIES: dirname(folder) };
-  const env = { ...environmentOutsideHooks(), ...noPrompts, ...ceiling, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+  const index = options.indexFile ? { GIT_INDEX_FILE: options.indexFile } : {};
+  const env = {
+    ...environmentOutsideHooks(),
+    ...noPrompts,
+    ...ceiling,
+    ...index,
+    GIT_OPTIONAL_LOCKS: '0',
+    LC_ALL: 'C',
+  };
   if (options.outlivesCaller && process.platform !== 'win32') return runApart(['-C', folder, ...args], env);
   return new Promise((resolve, reject) => {
     const child = spawn('git', ['-C', folder, ...args], { env, detached, windowsHide: true });

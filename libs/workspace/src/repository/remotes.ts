@@ -123,7 +123,9 @@ export async function trackedBranches(repository: Repository, remote: string): P
   return isWide && !refspecs.some((refspec) => refspec.startsWith('^')) ? 'all' : 'some';
 }
 
-/** Whether a push goes to another address than a fetch comes from. */
+/** Whether a push goes to another address than a fetch comes from, by `pushurl` or `pushInsteadOf`. */
 export async function hasPushUrl(repository: Repository, remote: string): Promise<boolean> {
-  return (await readConfig(repository)).get(`remote.${remote}.pushurl`) !== undefined;
+  const address = (...flags: string[]): Promise<string | undefined> =>
+    askGit(repository.mainCheckout, ['remote', 'get-url', ...flags, '--', remote]);
+  return (await address('--push')) !== (await address());
 }

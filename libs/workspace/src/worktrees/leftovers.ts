@@ -7,6 +7,7 @@ import { asideFolder, moveAside } from './aside.js';
 import { hiddenEdits, uncommittedChanges } from './changes.js';
 import { strayFiles } from './checkout.js';
 import { homeCheckout, isHalfMade } from './list.js';
+import { keepSubmoduleClones } from './submodule-clones.js';
 import { isLagging, listSubmodules } from './submodules.js';
 
 /** Beyond these, an ignored file or folder is taken for something that a tool made, and can make again. */
@@ -74,7 +75,7 @@ export async function rescueLeftovers(
   const folder = asideFolder(repository, identifier);
   const files = [...new Set(worthKeeping)];
   moveAside(path, files, folder);
-  leftovers.movedAside.push(...files);
+  leftovers.movedAside.push(...files, ...(await keepSubmoduleClones(gitDir, folder)));
   if (entryAt(folder)) leftovers.folder = folder;
   for (const commit of await strandedCommits(path)) {
     const ref = `refs/dibs/kept/${identifier.toLowerCase()}/${commit.slice(0, 12)}`;

@@ -1,10 +1,8 @@
-import { join } from 'node:path';
-import { entryAt } from '../files.js';
 import { askGit, fields, type GitResult, tryGit } from '../repository/git.js';
 import { shortRef } from '../repository/repository.js';
 import { asCommitter } from './commit.js';
 import { unmergedFiles } from './conflicts.js';
-import { followPointers } from './submodules.js';
+import { withSubmodulesFollowing } from './submodules.js';
 
 /** Merges a commit into a clean worktree, whose submodules follow. A conflict is left in the files, and named. */
 export async function mergeInto(
@@ -15,7 +13,7 @@ export async function mergeInto(
   // The user's settings could replay an old resolution, hide a conflict, or leave the merge uncommitted.
   const settings = ['-c', 'rerere.enabled=false', '-c', 'submodule.recurse=false', '-c', 'merge.default=text'];
   const flags = ['--no-ff', '--commit', '--no-squash', '--no-edit', '--no-autostash', '--no-log'];
-  const result = await tryGit(path, [
+  const merge = [
     ...(await asCommitter(path)),
     ...settings,
     ...(await withoutOneSidedDrivers(path)),
@@ -24,8 +22,8 @@ export async function mergeInto(
     '-m',
     message,
     commit,
-  ]);
-  if (entryAt(join(path, '.gitmodules'))) await followPointers(path);
+  ];
+  const result = await withSubmodulesFollowing(path, commit, () => tryGit(path, merge));
   return { ...result, conflicts: result.ok ? [] : await unmergedFiles(path) };
 }
 

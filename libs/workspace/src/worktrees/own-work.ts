@@ -5,13 +5,14 @@ import type { Base } from '../repository/base.js';
 import { askGit, fields, git, listGit, tryGit } from '../repository/git.js';
 import { isMerged } from '../repository/merged.js';
 import { isAncestor, type Repository, resolveCommit } from '../repository/repository.js';
+import { unfilteredFiles } from './filters.js';
 import { readIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
 import { privateBranchTakenIn } from './other-branches.js';
 import { findIssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 import { poppedStash, stashesOn } from './stashes.js';
-import { isFetchable, declaredSubmodules } from './submodules.js';
+import { declaredSubmodules, isFetchable, unfetchableInside } from './submodules.js';
 import { undoneBaseChanges } from './undone.js';
 
 const maxEarlierBases = 1000;
@@ -46,6 +47,7 @@ export async function objectionTo(
     foreignCommits,
     privateBranch,
     privateFiles,
+    skippedFilters,
     stashTakenIn,
     badPointers,
     baseUndone,
@@ -127,6 +129,17 @@ async function privateFiles({ repository, commit, base, worktree }: Subject): Pr
   return { reason: 'foreign-work', message };
 }
 
+async function skippedFilters({ repository, commit, base }: Subject): Promise<Objection | undefined> {
+  const { secrets, large } = await unfilteredFiles(repository.mainCheckout, commit, base.commit);
+  if (secrets.length + large.length === 0) return undefined;
+  const cause =
+    secrets.length > 0
+      ? `Its commits hold ${somePaths(secrets)} unencrypted, though git-crypt applies. With git-crypt unlocked`
+      : `Its commits hold ${somePaths(large)} whole, though Git LFS applies. After git lfs install`;
+  const next = `make them anew in its worktree: git reset --soft to where it left ${base.name}, git add --renormalize those files, and commit`;
+  return { reason: 'foreign-work', message: `${cause}, ${next}.` };
+}
+
 async function stashTakenIn({ repository, identifier, commit, base }: Subject): Promise<Objection | undefined> {
   const popped = await poppedStash(repository, identifier, commit, base);
   if (!popped) return undefined;
@@ -175,6 +188,13 @@ async function badPointers(subject: Subject): Promise<Objection | undefined> {
     if (!folder) return leftBehind('points at another commit, and is not checked out to show that others can fetch it');
     if (!(await isFetchable(folder, pointer)))
       return leftBehind(`points at ${pointer.slice(0, 12)}, which the submodule's remote lacks. Push that commit`);
+    const inner = await unfetchableInside(
+      folder,
+      pointer,
+      await askGit(mainCheckout, ['rev-parse', `${fork}:${name}`]),
+    );
+    if (inner)
+      return leftBehind(`has the submodule ${quoted(inner)} at a commit that its remote lacks. Push that commit`);
     const upgrade = await upgradeTakenIn(subject, name);
     if (upgrade && !(await isAncestor(folder, upgrade, pointer))) {
       const message = `It would undo the base's move of the submodule ${quoted(name)} to ${upgrade.slice(0, 12)}. Point it there again.`;

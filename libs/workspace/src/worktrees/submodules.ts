@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { quoted } from '#contract/refusal';
 import { entryAt, namesIn } from '../files.js';
 import { askGit, fields, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
 import { isPushed, resolveCommit } from '../repository/repository.js';
@@ -42,7 +43,24 @@ export async function workInSubmodule({ folder, pointer, head }: Submodule): Pro
   // Git does not look into the folder of a submodule that is not checked out.
   if (!head) return namesIn(folder).length > 0 ? 'has files, but is not checked out' : undefined;
   if ((await uncommittedChanges(folder)).files.length > 0) return 'has uncommitted changes';
-  return head === pointer || (await isFetchable(folder, head)) ? undefined : 'is at a commit that its remote lacks';
+  if (head === pointer) return undefined;
+  if (!(await isFetchable(folder, head))) return 'is at a commit that its remote lacks';
+  const inner = await unfetchableInside(folder, head, pointer);
+  return inner && `has the submodule ${quoted(inner)} at a commit that its remote lacks`;
+}
+
+/** A submodule's own submodule, at any depth, that `commit` has moved since `earlier` to a commit nobody else can fetch. */
+export async function unfetchableInside(path: string, commit: string, earlier?: string): Promise<string | undefined> {
+  for (const { name, folder, head } of await listSubmodules(path)) {
+    if (!head) continue;
+    const pointer = await askGit(path, ['rev-parse', `${commit}:${name}`]);
+    const before = earlier && (await askGit(path, ['rev-parse', `${earlier}:${name}`]));
+    if (!pointer || pointer === before) continue;
+    if (!(await isFetchable(folder, pointer))) return name;
+    const inner = await unfetchableInside(folder, pointer, before);
+    if (inner) return `${name}/${inner}`;
+  }
+  return undefined;
 }
 
 /** Whether a submodule's remote has the commit, as last seen or else as it answers now. */
@@ -84,10 +102,59 @@ export async function followPointers(path: string): Promise<void> {
   for (const submodule of await listSubmodules(path)) {
     const { name, folder, head, pointer } = submodule;
     if (!head || head === pointer || !(await updateSubmodules(path, [name]))) continue;
-    const hasOwnGitFolder = entryAt(join(folder, '.git'))?.isDirectory();
-    if (hasOwnGitFolder || (await askGit(folder, ['status', '--porcelain', '--ignored', '-unormal']))) continue;
-    for (const entry of namesIn(folder)) rmSync(join(folder, entry), { recursive: true });
+    await emptyIfNothingIsLost(folder);
   }
+}
+
+/** Its clone stays in the git folder, with all its commits. */
+async function emptyIfNothingIsLost(folder: string): Promise<boolean> {
+  if (!(await holdsOnlyCommittedFiles(folder))) return false;
+  for (const entry of namesIn(folder)) rmSync(join(folder, entry), { recursive: true });
+  return true;
+}
+
+async function holdsOnlyCommittedFiles(path: string): Promise<boolean> {
+  if (entryAt(join(path, '.git'))?.isDirectory()) return false;
+  const status = await tryGit(path, ['status', '--porcelain', '--ignored', '-unormal', '--ignore-submodules=none']);
+  if (!status.ok || status.stdout !== '') return false;
+  for (const { folder, head } of await listSubmodules(path))
+    if (head ? !(await holdsOnlyCommittedFiles(folder)) : namesIn(folder).length > 0) return false;
+  return true;
+}
+
+/**
+ * Runs a merge of `commit`, and has the submodules follow it. Git itself would leave the checkout of one that is removed
+ * or moved, as an untracked repository, and would not check out one that is new.
+ */
+export async function withSubmodulesFollowing<T>(path: string, commit: string, merge: () => Promise<T>): Promise<T> {
+  const hasSubmodules = (): boolean => entryAt(join(path, '.gitmodules')) !== undefined;
+  const before = hasSubmodules() ? await listSubmodules(path) : [];
+  const fork = before.length > 0 ? await askGit(path, ['merge-base', 'HEAD', commit]) : undefined;
+  const emptied = new Set<string>();
+  for (const { name, folder, head } of before) {
+    const isRemoved = head && fork && !(await hasPointer(path, commit, name)) && (await hasPointer(path, fork, name));
+    if (isRemoved && (await emptyIfNothingIsLost(folder))) emptied.add(name);
+  }
+  const result = await merge();
+  if (!hasSubmodules()) return result;
+  await followPointers(path);
+  const known = new Set(before.map(({ name }) => name));
+  const missing = wantedSubmodules(await listSubmodules(path), before).filter(
+    ({ name, head }) => !head && (emptied.has(name) || !known.has(name)),
+  );
+  for (const { name } of missing) await updateSubmodules(path, [name]);
+  return result;
+}
+
+async function hasPointer(path: string, commit: string, name: string): Promise<boolean> {
+  return (await git(path, ['--literal-pathspecs', 'ls-tree', commit, '--', name])).startsWith('160000 ');
+}
+
+/** Those that are checked out in `model`, and those that it does not have yet, unless it leaves out all that it has. */
+function wantedSubmodules(submodules: Submodule[], model: Submodule[]): Submodule[] {
+  const isCheckedOut = new Map(model.map(({ name, head }) => [name, head !== undefined]));
+  const takesNew = model.length === 0 || model.some(({ head }) => head);
+  return submodules.filter(({ name, folder }) => entryAt(folder) && (isCheckedOut.get(name) ?? takesNew));
 }
 
 /** A worktree has its own clone of each submodule, whose branches and stashes would go with it. */
@@ -102,11 +169,11 @@ export async function submodulesWithOwnCommits(path: string): Promise<string[]> 
   return names;
 }
 
-/** Checks out those submodules that the user has checked out in `home`. Resolves to git's complaint, if any. */
+/** Checks out those submodules that the user has checked out in `home`, and new ones. Resolves to git's complaint, if any. */
 export async function checkOutSubmodules(path: string, home: string): Promise<string | undefined> {
-  const wanted = (await listSubmodules(path)).filter(
-    ({ name, folder }) => entryAt(folder) && entryAt(join(home, name, '.git')),
-  );
+  const declared = await declaredSubmodules(path);
+  const submodules = (await listSubmodules(path)).filter(({ name }) => declared.has(name));
+  const wanted = wantedSubmodules(submodules, await listSubmodules(home));
   return updateSubmodules(
     path,
     wanted.map(({ name }) => name),
