@@ -4,6 +4,7 @@ import type { DibsClient } from '#contract/client';
 import type { Input } from '#contract/operations';
 import { type HoldReason, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
+import type { Relation } from '#contract/results';
 import type { Workbench } from '../commands/workbench.js';
 
 const reportEveryMs = 1000;
@@ -46,6 +47,12 @@ export class JobClaim {
     const { job } = await this.client.call('get_job', { identifier: this.held.identifier }, this.bench.signal);
     if (job!.stopRequested) throw stopped();
     return job!;
+  }
+
+  async children(): Promise<Relation[]> {
+    const { identifier, signal } = this.bench;
+    const { relations } = await this.client.call('get_issue', { identifier, part: 'relations' }, signal);
+    return relations.filter(({ type }) => type === 'child');
   }
 
   async renew(signal: AbortSignal = this.bench.signal): Promise<void> {

@@ -160,11 +160,8 @@ export class Job {
 
   /** The work may build on the branches of the issue's blockers and children, though no remote has them. */
   private async noteDependencies({ closedBlockers }: Assignment): Promise<void> {
-    const { identifier, signal } = this.bench;
-    const { relations } = await this.order.client.call('get_issue', { identifier, part: 'relations' }, signal);
-    const children = relations.filter(({ type }) => type === 'child');
-    const dependsOn = [...closedBlockers, ...children].map((issue) => issue.identifier);
-    updateIssueRecord(this.site.repository, identifier, { dependsOn });
+    const dependsOn = [...closedBlockers, ...(await this.claim.children())].map((issue) => issue.identifier);
+    updateIssueRecord(this.site.repository, this.bench.identifier, { dependsOn });
   }
 
   private async openWorktree(): Promise<OpenedWorktree> {
@@ -228,11 +225,12 @@ export class Job {
       reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
       `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${worker.isPreset ? worker.name : 'CMD'}`,
     ].filter(Boolean);
-    const details = `${facts.join('\n')}\n\n${evidence.trim().slice(-jobLimits.gateOutputCharacters)}`.trim();
+    const outputEnd = evidence.trim().slice(-jobLimits.gateOutputCharacters);
+    const details = `${facts.join('\n')}\n\n${outputEnd}`.trim();
     // Indented, so that Markdown leaves paths and output as they are.
     const note = `${message}\n\n${details.replace(/^/gm, '    ')}`;
     await this.claim.client.call('park_job', { ...this.claim.held, reason, note });
-    const lastLines = evidence.trim().slice(-jobLimits.gateOutputCharacters).match(/.+/g) ?? [];
+    const lastLines = outputEnd.match(/.+/g) ?? [];
     const shown = lastLines.slice(-linesShownOfHold).map((line) => `| ${line}`);
     return { outcome: 'held', reason, message: [message, ...shown, ...facts].join('\n  ') };
   }

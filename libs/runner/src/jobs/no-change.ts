@@ -13,8 +13,7 @@ export async function settleUnchanged(site: Site, claim: JobClaim, rounds: Round
   const { files } = await compareWithBase(site.repository, commit, await findBase(site.repository));
   if (files.length > 0)
     throw new Hold('no-change', 'The worker says that nothing needs to change, but its branch has changes.', account);
-  const { relations } = await client.call('get_issue', { identifier: held.identifier, part: 'relations' });
-  const children = relations.filter(({ type }) => type === 'child');
+  const children = await claim.children();
   if (children.length === 0) throw new Hold('no-change', 'The worker says that nothing needs to change.', account);
 
   const note = account || 'Its children hold all of its work.';

@@ -139,3 +139,9 @@ export async function listGit(folder: string, args: readonly string[], options?:
 export function fields(output: string, separator: '\n' | '\0'): string[] {
   return output.split(separator).filter(Boolean);
 }
+
+/** `git rev-list` for any number of revisions. One that git no longer has is left out. */
+export async function revisions(folder: string, revs: string[], ...options: string[]): Promise<string[]> {
+  const input = revs.map((rev) => `${rev}\n`).join('');
+  return fields(await git(folder, ['rev-list', '--ignore-missing', '--stdin', ...options, '--'], { input }), '\n');
+}

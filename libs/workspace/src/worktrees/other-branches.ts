@@ -1,6 +1,6 @@
 import { parseIdentifier } from '#contract/vocabulary';
 import type { Base } from '../repository/base.js';
-import { fields, git, tryGit } from '../repository/git.js';
+import { fields, git, revisions, tryGit } from '../repository/git.js';
 import { listBranches, type Repository, shortRef } from '../repository/repository.js';
 import { readIssueRecord, recordedIssues } from './issue-record.js';
 
@@ -10,13 +10,15 @@ const madeCommit =
   /^(commit|cherry-pick|revert|am|.*\((pick|reword|edit|squash|fixup|continue)\))[^:]*: (?!fast-forward$)|: Merge made by /;
 const madeOrRebased = new RegExp(String.raw`${madeCommit.source}|\(finish\): `);
 
-interface Work {
+export interface Work {
   repository: Repository;
   identifier: string;
   commit: string;
   base: Base;
+  /** The issue's local branch, if it has one. */
   branch?: string;
-  worktree?: { path: string };
+  /** The issue's worktree, if it is on this machine. */
+  worktree?: { path: string; gitDir?: string };
 }
 
 async function reflogCommits(folder: string, ref: string, action: RegExp): Promise<string[]> {
@@ -30,11 +32,6 @@ async function reflogCommits(folder: string, ref: string, action: RegExp): Promi
   ]);
   const entries = fields(stdout, '\n').filter((entry) => action.test(entry.slice(entry.indexOf(' ') + 1)));
   return entries.map((entry) => entry.slice(0, entry.indexOf(' ')));
-}
-
-async function revisions(folder: string, revs: string[], ...options: string[]): Promise<string[]> {
-  const input = revs.map((rev) => `${rev}\n`).join('');
-  return fields(await git(folder, ['rev-list', '--ignore-missing', '--stdin', ...options, '--'], { input }), '\n');
 }
 
 async function branchesWith(folder: string, commits: string[]): Promise<string[]> {

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { quoted } from '#contract/refusal';
 import { entryAt, somePaths } from '../files.js';
 import type { Base } from '../repository/base.js';
-import { askGit, fields, git, listGit, tryGit } from '../repository/git.js';
+import { askGit, fields, git, listGit, revisions, tryGit } from '../repository/git.js';
 import { isMerged } from '../repository/merged.js';
 import { isAncestor, type Repository, resolveCommit } from '../repository/repository.js';
 import { unfilteredFiles } from './filters.js';
 import { readIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
-import { privateBranchTakenIn } from './other-branches.js';
+import { privateBranchTakenIn, type Work } from './other-branches.js';
 import { findIssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 import { poppedStash, stashesOn } from './stashes.js';
@@ -23,17 +23,6 @@ export interface Objection {
   message: string;
 }
 
-interface Subject {
-  repository: Repository;
-  identifier: string;
-  commit: string;
-  base: Base;
-  /** The issue's local branch, if it has one. */
-  branch?: string;
-  /** The issue's worktree, if it is on this machine. */
-  worktree?: { path: string; gitDir?: string };
-}
-
 /** Judges the commits themselves, since a worker may have made them without `commitWork`. */
 export async function objectionTo(
   repository: Repository,
@@ -42,7 +31,7 @@ export async function objectionTo(
 ): Promise<Objection | undefined> {
   const { worktrees, branches } = await findIssueWork(repository, identifier);
   const worktree = worktrees.find(({ gitDir }) => gitDir);
-  const subject = { repository, identifier, commit, base, worktree, branch: branches[0]?.name };
+  const work = { repository, identifier, commit, base, worktree, branch: branches[0]?.name };
   for (const check of [
     foreignCommits,
     privateBranch,
@@ -53,7 +42,7 @@ export async function objectionTo(
     baseUndone,
     stashedWork,
   ]) {
-    const objection = await check(subject);
+    const objection = await check(work);
     if (objection) return objection;
   }
   return undefined;
@@ -67,7 +56,7 @@ async function foreignCommits({
   base,
   branch,
   worktree,
-}: Subject): Promise<Objection | undefined> {
+}: Work): Promise<Objection | undefined> {
   const { mainCheckout } = repository;
   const earlier = [...(readIssueRecord(repository, identifier)?.baseCommits ?? [])];
   if (base.remote) {
@@ -82,13 +71,8 @@ async function foreignCommits({
   const start = readWorktreeRecord(worktree?.gitDir)?.startCommit;
   if (start && !(await isMerged(repository, start, base))) earlier.push(start);
 
-  const commitsBeyond = async (others: string[]): Promise<string[]> => {
-    const input = others.map((other) => `^${other}\n`).join('');
-    return fields(
-      await git(mainCheckout, ['rev-list', '--topo-order', '--ignore-missing', commit, '--stdin'], { input }),
-      '\n',
-    );
-  };
+  const commitsBeyond = (others: string[]): Promise<string[]> =>
+    revisions(mainCheckout, [commit, ...others.map((other) => `^${other}`)], '--topo-order');
   const own = new Set(await commitsBeyond([base.commit, ...earlier]));
   const newest = (await commitsBeyond([base.commit])).find((one) => !own.has(one))?.slice(0, 12);
   if (!newest) return undefined;
@@ -108,17 +92,17 @@ async function otherRemoteBranches(
   return lines.filter((line) => !line.includes(`/${identifier.toLowerCase()}/`)).map((line) => line.split(' ')[0]!);
 }
 
-async function privateBranch(subject: Subject): Promise<Objection | undefined> {
-  const { baseCommits = [], received } = readIssueRecord(subject.repository, subject.identifier) ?? {};
-  const start = readWorktreeRecord(subject.worktree?.gitDir)?.startCommit;
-  const name = await privateBranchTakenIn(subject, [...baseCommits, received ?? [], start ?? []].flat());
+async function privateBranch(work: Work): Promise<Objection | undefined> {
+  const { baseCommits = [], received } = readIssueRecord(work.repository, work.identifier) ?? {};
+  const start = readWorktreeRecord(work.worktree?.gitDir)?.startCommit;
+  const name = await privateBranchTakenIn(work, [...baseCommits, received ?? [], start ?? []].flat());
   if (!name) return undefined;
   const cause = `Its branch carries commits of your local branch ${quoted(name)}, which no remote has.`;
   const next = 'Take them out of it. If they are meant to land, push or delete that branch';
   return { reason: 'foreign-work', message: `${cause} ${next}.` };
 }
 
-async function privateFiles({ repository, commit, base, worktree }: Subject): Promise<Objection | undefined> {
+async function privateFiles({ repository, commit, base, worktree }: Work): Promise<Objection | undefined> {
   const copied = new Set(readWorktreeRecord(worktree?.gitDir)?.copied);
   if (copied.size === 0) return undefined;
   const log = ['log', '--format=', '--name-only', '-z', '--no-renames', '--no-show-signature', '--diff-filter=A'];
@@ -129,7 +113,7 @@ async function privateFiles({ repository, commit, base, worktree }: Subject): Pr
   return { reason: 'foreign-work', message };
 }
 
-async function skippedFilters({ repository, commit, base }: Subject): Promise<Objection | undefined> {
+async function skippedFilters({ repository, commit, base }: Work): Promise<Objection | undefined> {
   const { secrets, large } = await unfilteredFiles(repository.mainCheckout, commit, base.commit);
   if (secrets.length + large.length === 0) return undefined;
   const cause =
@@ -140,7 +124,7 @@ async function skippedFilters({ repository, commit, base }: Subject): Promise<Ob
   return { reason: 'foreign-work', message: `${cause}, ${next}.` };
 }
 
-async function stashTakenIn({ repository, identifier, commit, base }: Subject): Promise<Objection | undefined> {
+async function stashTakenIn({ repository, identifier, commit, base }: Work): Promise<Objection | undefined> {
   const popped = await poppedStash(repository, identifier, commit, base);
   if (!popped) return undefined;
   const cause = `A stash entry that was not this issue's is gone, and the branch changes its files: ${somePaths(popped.files)}.`;
@@ -148,14 +132,14 @@ async function stashTakenIn({ repository, identifier, commit, base }: Subject): 
   return { reason: 'foreign-work', message: `${cause} ${next}.` };
 }
 
-async function stashedWork({ repository, branch }: Subject): Promise<Objection | undefined> {
+async function stashedWork({ repository, branch }: Work): Promise<Objection | undefined> {
   const names = branch ? await stashesOn(repository, branch) : [];
   if (names.length === 0) return undefined;
   const message = `Part of its work is in ${names.join(', ')}. Pop that in its worktree, or drop it.`;
   return { reason: 'work-left-behind', message };
 }
 
-async function baseUndone({ repository, identifier, commit, base }: Subject): Promise<Objection | undefined> {
+async function baseUndone({ repository, identifier, commit, base }: Work): Promise<Objection | undefined> {
   const began = readIssueRecord(repository, identifier)?.baseCommits ?? [];
   const undone = await undoneBaseChanges(repository, commit, base, began);
   if (!undone) return undefined;
@@ -164,8 +148,8 @@ async function baseUndone({ repository, identifier, commit, base }: Subject): Pr
   return { reason: 'foreign-work', message: `${cause} ${next}.` };
 }
 
-async function badPointers(subject: Subject): Promise<Objection | undefined> {
-  const { repository, commit, base, worktree } = subject;
+async function badPointers(work: Work): Promise<Objection | undefined> {
+  const { repository, commit, base, worktree } = work;
   const { mainCheckout } = repository;
   const fork = await askGit(mainCheckout, ['merge-base', commit, base.commit]);
   const moved = fork ? await pointersMoved(mainCheckout, fork, commit) : new Map<string, string>();
@@ -195,7 +179,7 @@ async function badPointers(subject: Subject): Promise<Objection | undefined> {
     );
     if (inner)
       return leftBehind(`has the submodule ${quoted(inner)} at a commit that its remote lacks. Push that commit`);
-    const upgrade = await upgradeTakenIn(subject, name);
+    const upgrade = await upgradeTakenIn(work, name);
     if (upgrade && !(await isAncestor(folder, upgrade, pointer))) {
       const message = `It would undo the base's move of the submodule ${quoted(name)} to ${upgrade.slice(0, 12)}. Point it there again.`;
       return { reason: 'foreign-work', message };
@@ -206,7 +190,7 @@ async function badPointers(subject: Subject): Promise<Objection | undefined> {
 
 /** Where the base had last moved a submodule to, when the branch merged it in. */
 async function upgradeTakenIn(
-  { repository: { mainCheckout }, commit, base }: Subject,
+  { repository: { mainCheckout }, commit, base }: Work,
   name: string,
 ): Promise<string | undefined> {
   const merges = await git(mainCheckout, [
