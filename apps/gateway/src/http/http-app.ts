@@ -1,7 +1,7 @@
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply } from 'fastify';
+import Fastify, { type FastifyReply } from 'fastify';
 import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 import { requireTrustedSource } from '../access/host-check.js';
@@ -10,7 +10,8 @@ import type { GatewayOptions } from '../options.js';
 import { sendRefusal } from './refusal.filter.js';
 
 export async function createHttpApp(module: DynamicModule, options: GatewayOptions): Promise<NestFastifyApplication> {
-  const adapter = new FastifyAdapter({
+  // NestJS 11 would make its own, of an older Fastify that serves a fifth fewer calls.
+  const fastify = Fastify({
     bodyLimit: limits.requestBytes,
     requestTimeout: 60_000,
     // Fastify's own answers during a stop, and to a bad URL, would not have the contract's shape.
@@ -18,7 +19,6 @@ export async function createHttpApp(module: DynamicModule, options: GatewayOptio
     frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
       sendRefusal(reply, new Refusal('INVALID', 'The URL is malformed. Check the path.')),
   });
-  const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   fastify.addHook('onRequest', (request, reply, done) => {
@@ -30,7 +30,7 @@ export async function createHttpApp(module: DynamicModule, options: GatewayOptio
     done();
   });
   adviseOAuthClients(fastify);
-  return NestFactory.create<NestFastifyApplication>(module, adapter, {
+  return NestFactory.create<NestFastifyApplication>(module, new FastifyAdapter(fastify as never), {
     bodyParser: false,
     logger: false,
     abortOnError: false,
