@@ -3,7 +3,6 @@ import { Refusal } from '#contract/refusal';
 import { serialize } from '#domain/project/envelope';
 import type { LogState } from '#domain/model/log-state';
 import type { StoredEvent } from '#store/port';
-import type { DepartureSignal } from './departure.js';
 import { chainHash } from './hashing.js';
 import type { Receipts } from './receipts.js';
 
@@ -15,7 +14,7 @@ export interface Work<Answer> {
   /** The same for a repeated write, which is then applied once. */
   receiptKey?: string | undefined;
   /** Work whose caller has gone is not decided. */
-  signal?: DepartureSignal | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 export type Outcome = { answer: unknown } | { error: unknown } | { repeatOf: number };

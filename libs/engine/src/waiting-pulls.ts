@@ -1,5 +1,3 @@
-import type { DepartureSignal } from './departure.js';
-
 interface Waiter {
   isOffered(): boolean;
   wake(): void;
@@ -14,7 +12,7 @@ export class WaitingPulls {
   }
 
   /** Resolves when the caller may be offered something, when the time is up, or when a signal aborts. */
-  wait(isOffered: () => boolean, timeoutMs: number, signal: DepartureSignal): Promise<void> {
+  wait(isOffered: () => boolean, timeoutMs: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       // The very batch that found nothing for it may have gone on to free an issue.
       if (signal.aborted || isOffered()) return resolve();

@@ -4,7 +4,6 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type AgentInfo, headers } from '#contract/headers';
 import { Refusal } from '#contract/refusal';
 import type { KeyInfo } from '#contract/results';
-import { Departure } from '#engine/departure';
 import { Engine } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
 import type { CallContext } from '../calls/call.js';
@@ -68,11 +67,11 @@ export class Authenticator {
   }
 }
 
-function goneSignal({ raw: response }: FastifyReply): Departure {
-  const gone = new Departure();
+function goneSignal({ raw: response }: FastifyReply): AbortSignal {
+  const gone = new AbortController();
   if (response.destroyed) gone.abort();
   response.on('close', () => response.writableFinished || gone.abort());
-  return gone;
+  return gone.signal;
 }
 
 function header(sent: IncomingHttpHeaders, name: string): string | undefined {

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Arguments, OperationName } from '#contract/operations';
 import type { Caller } from '#domain/model/caller';
-import type { DepartureSignal } from '#engine/departure';
 import { CallSecrets } from '#engine/hashing';
 
 /** Who calls, and how. */
@@ -15,7 +14,7 @@ export interface CallContext {
   /** What a proxy will add to each grant. */
   grantRoomBytes?: number;
   /** Aborts when the caller has gone. */
-  signal: DepartureSignal;
+  signal: AbortSignal;
 }
 
 /** One request for a row of the table of operations, with its checked arguments. */

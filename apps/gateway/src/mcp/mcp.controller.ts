@@ -17,7 +17,6 @@ import { headers } from '#contract/headers';
 import { ProtocolError } from '#contract/mcp/protocol-error';
 import { toolResult } from '#contract/mcp/surface';
 import { Refusal } from '#contract/refusal';
-import { Departure, following } from '#engine/departure';
 import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import type { CallContext } from '../calls/call.js';
@@ -45,7 +44,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
   private legacy!: LegacyEra;
   private readonly modern: ModernEra;
   /** Older clients cancel with a notification, and leave the connection of their waiting pull open. */
-  private readonly cancelers = new Map<string, Departure>();
+  private readonly cancelers = new Map<string, AbortController>();
 
   constructor(
     private readonly authenticator: Authenticator,
@@ -137,10 +136,11 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     answer: (context: CallContext) => Promise<Answer>,
   ): Promise<Answer> {
     if (params?.name !== 'next_issue') return answer(context);
-    const [key, canceler] = [cancelKey(context, id), following(context.signal, new Departure())];
+    const key = cancelKey(context, id);
+    const canceler = new AbortController();
     this.cancelers.set(key, canceler);
     try {
-      return await answer({ ...context, signal: canceler });
+      return await answer({ ...context, signal: AbortSignal.any([context.signal, canceler.signal]) });
     } finally {
       if (this.cancelers.get(key) === canceler) this.cancelers.delete(key);
     }

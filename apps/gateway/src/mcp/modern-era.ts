@@ -2,7 +2,6 @@ import { type AuthInfo, createMcpHandler, type McpHttpHandler, Server } from '@m
 import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { promptList, promptResult, serverInfo, serverOptions, toolList, toolResult } from '#contract/mcp/surface';
-import { following } from '#engine/departure';
 import type { CallContext } from '../calls/call.js';
 import type { Dispatcher } from '../calls/dispatcher.js';
 
@@ -29,8 +28,7 @@ export class ModernEra {
 
   answer(request: FastifyRequest, parsedBody: unknown, context: CallContext): Promise<Response> {
     const authInfo: AuthInfo = { token: '', clientId: context.caller.keyId, scopes: [], extra: { context } };
-    const { signal } = following(context.signal, new AbortController());
-    const init = { method: 'POST', headers: request.headers as Record<string, string>, signal };
+    const init = { method: 'POST', headers: request.headers as Record<string, string>, signal: context.signal };
     return this.handler.fetch(new Request('http://localhost/mcp', init), { authInfo, parsedBody });
   }
 
