@@ -9,7 +9,7 @@ import { clientNamed } from '#workspace/clients/table';
 import { checkClient } from '#workspace/clients/wiring';
 import { findBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
-import { issueOfFolder } from '#workspace/worktrees/list';
+import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import { type OpenedWorktree, type OpenRequest, openWorktree } from '#workspace/worktrees/open';
 import { installedLaunch } from '../bind/launch.js';
 import { printNotice, safeText } from '../terminal/output.js';

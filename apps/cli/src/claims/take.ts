@@ -11,7 +11,7 @@ import type { EmptyPull, Grant } from '#contract/results';
 import { standingRulesIn } from '#contract/rules';
 import type { WorkKind } from '#contract/vocabulary';
 import { shellWords } from '#workspace/shell-words';
-import { issueOfFolder } from '#workspace/worktrees/list';
+import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';

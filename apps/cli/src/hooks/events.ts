@@ -4,7 +4,7 @@ import { type StoredClaim, updateKeystore } from '#agent/home/keystore';
 import { isSameProcess, ownWindow } from '#agent/proxy/window';
 import { quoted, Refusal } from '#contract/refusal';
 import type { IssueDetail } from '#contract/results';
-import { issueOfFolder } from '#workspace/worktrees/list';
+import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { isRunning } from '#workspace/worktrees/processes';
 

@@ -1,6 +1,6 @@
 import type { Result } from '#contract/operations';
 import type { Grant } from '#contract/results';
-import { issueOfFolder } from '#workspace/worktrees/list';
+import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
 import type { RepositoryContext } from '../claims/context.js';
 import { hadToken, HeldClaim, type Keepers, storedClaim, storedClaims } from '../claims/held-claim.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GateName, jobLimits } from '#contract/operations/jobs';
-import { requireIdentifier } from '#workspace/worktrees/list';
+import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import type { Site } from '../site.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';

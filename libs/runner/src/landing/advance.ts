@@ -6,7 +6,7 @@ import { clearStaleRefLocks } from '#workspace/repository/stale-locks';
 import { operationInProgress } from '#workspace/worktrees/changes';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
 import { plainMerge } from '#workspace/worktrees/merge';
-import { pointersMoved } from '#workspace/worktrees/own-work';
+import { pointersMoved } from '#workspace/worktrees/objections/pointers';
 import { currentBase, type Site } from '../site.js';
 import { publish } from './publish.js';
 

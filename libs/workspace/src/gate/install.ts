@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import {
   confinedPath,
@@ -12,6 +12,7 @@ import {
   type FileChange,
 } from '../files.js';
 import { git } from '../repository/git.js';
+import { hooksFolder } from '../repository/hooks.js';
 import type { Repository } from '../repository/repository.js';
 import { blockEnd, hookBlock, workflow, workflowHeader } from './scripts.js';
 
@@ -32,7 +33,8 @@ export async function installGate(
       `${quoted(projectPrefix)} is no project prefix. Use 2 to 10 letters or digits, a letter first.`,
     );
   }
-  const hookFile = join(await hooksFolder(repository), 'commit-msg');
+  const hooks = await hooksFolder(repository, repository.root);
+  const hookFile = join(outsideHuskysOwn(hooks.path), 'commit-msg');
   return {
     hook: await orSkipped(hookFile, () => installHook(repository, hookFile, prefix)),
     workflow: await orSkipped(join(repository.root, workflowFile), async () => installWorkflow(repository, prefix)),
@@ -47,9 +49,8 @@ async function orSkipped(file: string, install: () => Promise<Omit<FileChange, '
   }
 }
 
-async function hooksFolder({ root }: Repository): Promise<string> {
-  const folder = resolve(root, (await git(root, ['rev-parse', '--git-path', 'hooks'])).replace(/\n$/, ''));
-  // Husky regenerates .husky/_, whose hooks run the user's from the folder above.
+/** Husky regenerates `.husky/_`, whose hooks run the user's from the folder above. */
+function outsideHuskysOwn(folder: string): string {
   return basename(folder) === '_' && basename(dirname(folder)) === '.husky' ? dirname(folder) : folder;
 }
 

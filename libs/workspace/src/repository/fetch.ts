@@ -1,7 +1,8 @@
 import { askGit, type GitResult, tryGit, withoutHooks } from './git.js';
 import { declaredDefault, listRemotes, trackedBranches, usualDefaults } from './remotes.js';
-import { listBranches, resolveCommit, type Repository } from './repository.js';
+import { resolveCommit, type Repository } from './repository.js';
 import { clearStaleRefLocks, clearStillbornWorktrees } from './stale-locks.js';
+import { type BranchFilter, TrackingRefs } from './tracking-refs.js';
 
 export interface FetchOptions {
   /** Default 10 s. */
@@ -40,54 +41,52 @@ export async function fetchFrom(
     `Could not fetch ${remote}, so its branches may be out of date: ${stderr.split('\n')[0]}`;
   const listed = await call(['ls-remote', '--symref', '--', remote, 'HEAD', 'refs/heads/*']);
   if (!listed.ok) return trouble(listed);
-  const heads = new Map([...listed.stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, id, name]) => [name!, id]));
-  const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed.stdout)?.[1];
+  const tracking = new TrackingRefs(repository, remote, listed.stdout);
   const declared = await declaredDefault(repository, remote);
-  const possibleBases = [baseBranch, named, declared, ...(await usualDefaults(repository))].flatMap((one) => one ?? []);
-  const tracking = (branch: string): string => `refs/remotes/${remote}/${branch}`;
-
-  const issue = options.identifier?.toLowerCase();
-  const issueStems = issue ? [`${issue}/`, `dibs/${issue}/`] : [];
-  const isNeeded = (branch: string): boolean =>
-    possibleBases.includes(branch) || issueStems.some((stem) => branch.startsWith(stem));
-  const outdated = async (): Promise<string[]> => {
-    const known = await listBranches(repository);
-    return [...heads.keys()].filter((branch) => known.get(tracking(branch)) !== heads.get(branch));
-  };
-  const write = (args: string[]): Promise<GitResult> =>
-    tryGit(repository.mainCheckout, [...withoutHooks, ...args], { outlivesCaller: true });
-  const forgetDropped = async (matches: (branch: string) => boolean): Promise<void> => {
-    for (const ref of (await listBranches(repository)).keys()) {
-      const branch = ref.slice(tracking('').length);
-      if (ref === tracking(branch) && !heads.has(branch) && matches(branch)) await write(['update-ref', '-d', ref]);
-    }
-  };
+  const possibleBases = [baseBranch, tracking.remoteDefault, declared, ...(await usualDefaults(repository))];
+  const isNeeded = neededBranches(possibleBases, options.identifier);
 
   await clearStillbornWorktrees(repository);
-  const isWide = options.everything || (await trackedBranches(repository, remote)) !== 'some';
-  let wanted = (await outdated()).filter((branch) => isWide || isNeeded(branch));
+  const failure = (await fetchOutdated(call, tracking, isNeeded, options)) ?? (await tracking.followDefault(declared));
+  if (failure) return trouble(failure);
+  // A branch that the remote has dropped must not serve as the base or as the issue's work, or it would come back.
+  await tracking.forgetDropped(isNeeded);
+  return undefined;
+}
+
+/** Whatever may serve as the base, and the issue's own branches. */
+function neededBranches(possibleBases: (string | undefined)[], identifier: string | undefined): BranchFilter {
+  const issue = identifier?.toLowerCase();
+  const issueStems = issue ? [`${issue}/`, `dibs/${issue}/`] : [];
+  return (branch) => possibleBases.includes(branch) || issueStems.some((stem) => branch.startsWith(stem));
+}
+
+/** Resolves to the failed call, if a needed branch could not be fetched. */
+async function fetchOutdated(
+  call: RemoteCall,
+  tracking: TrackingRefs,
+  isNeeded: BranchFilter,
+  { everything }: FetchOptions,
+): Promise<GitResult | undefined> {
+  const { repository, remote } = tracking;
+  const isWide = everything || (await trackedBranches(repository, remote)) !== 'some';
+  let wanted = (await tracking.outdated()).filter((branch) => isWide || isNeeded(branch));
   // Git cannot make `origin/release/1.0` while it has an `origin/release` that the remote has dropped.
-  await forgetDropped((branch) => wanted.some((one) => isNeeded(one) && areNested(one, branch)));
-  for (let tries = 1; wanted.length > 0 || (options.everything && tries === 1); tries++) {
-    const refspecs = (isWide && tries === 1 ? ['*'] : wanted).map((name) => `+refs/heads/${name}:${tracking(name)}`);
+  await tracking.forgetDropped((branch) => wanted.some((one) => isNeeded(one) && areNested(one, branch)));
+  if (wanted.length === 0 && !everything) return undefined;
+
+  for (let tries = 1; ; tries++) {
+    const names = isWide && tries === 1 ? ['*'] : wanted;
+    const refspecs = names.map((name) => `+refs/heads/${name}:${tracking.refOf(name)}`);
     // With the configured refmap, a fetch into a mirror would overwrite the local branches.
     const result = await call([...fetch, '--refmap=', '--', remote, ...refspecs]);
-    if (result.ok) break;
+    if (result.ok) return undefined;
     // Another fetch may have been writing the same ref, and trouble with someone's other branch does not matter.
-    wanted = (await outdated()).filter(isNeeded);
-    if (wanted.length === 0) break;
-    if (tries === maxTries || !/\block\b/.test(result.stderr)) return trouble(result);
-    await clearStaleRefLocks(repository, wanted.map(tracking));
+    wanted = (await tracking.outdated()).filter(isNeeded);
+    if (wanted.length === 0) return undefined;
+    if (tries === maxTries || !/\block\b/.test(result.stderr)) return result;
+    await tracking.clearStaleLocks(wanted);
   }
-
-  if (named && named !== declared && heads.has(named)) {
-    await clearStaleRefLocks(repository, [tracking('HEAD')]);
-    const result = await write(['symbolic-ref', tracking('HEAD'), tracking(named)]);
-    if (!result.ok && (await declaredDefault(repository, remote)) !== named) return trouble(result);
-  }
-  // A branch that the remote has dropped must not serve as the base or as the issue's work, or it would come back.
-  await forgetDropped(isNeeded);
-  return undefined;
 }
 
 function areNested(one: string, other: string): boolean {

@@ -4,17 +4,17 @@ import { askGit } from './git.js';
 import type { Repository } from './repository.js';
 
 export interface HooksFolder {
-  /** As the user's own checkout has it. */
+  /** As the given checkout has it. */
   path: string;
   /** Set where `core.hooksPath` names a folder of whichever checkout git runs in, so that a branch can change it. */
   inCheckout?: string;
 }
 
-export async function hooksFolder({ commonDir }: Repository, home: string): Promise<HooksFolder> {
-  const configured = await askGit(home, ['config', '--type=path', 'core.hooksPath']);
+export async function hooksFolder({ commonDir }: Repository, checkout: string): Promise<HooksFolder> {
+  const configured = await askGit(checkout, ['config', '--type=path', 'core.hooksPath']);
   if (!configured) return { path: join(commonDir, 'hooks') };
-  const path = resolve(home, configured);
-  const isAmongFiles = !isAbsolute(configured) && isInside(home, path) && !isInside(join(home, '.git'), path);
+  const path = resolve(checkout, configured);
+  const isAmongFiles = !isAbsolute(configured) && isInside(checkout, path) && !isInside(join(checkout, '.git'), path);
   return { path, inCheckout: isAmongFiles ? configured : undefined };
 }
 

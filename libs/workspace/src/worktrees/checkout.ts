@@ -9,7 +9,8 @@ import { asideFolder, moveAside } from './aside.js';
 import { uncommittedChanges } from './changes.js';
 import { holdsFiles } from './discard.js';
 import { linkedGitDir, registeredPaths } from './link.js';
-import { homeCheckout, isLockedByGit, lockAsGitDoes } from './list.js';
+import { isLockedByGit, lockAsGitDoes } from './half-made.js';
+import { homeCheckout } from './list.js';
 import { updateWorktreeRecord } from './record.js';
 import { checkOutSubmodules, followPointers } from './submodules.js';
 

@@ -8,7 +8,7 @@ import { hasStepsLeft, hiddenEdits, operationInProgress, uncommittedChanges } fr
 import { openConflicts } from './conflicts.js';
 import { filtersOf, remedyForFilter } from './filters.js';
 import { linkedGitDir } from './link.js';
-import { isHalfMade } from './list.js';
+import { isHalfMade } from './half-made.js';
 import { readWorktreeRecord } from './record.js';
 import { declaredSubmodules, isLagging, listSubmodules, type Submodule, workInSubmodule } from './submodules.js';
 

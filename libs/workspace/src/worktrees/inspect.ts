@@ -8,7 +8,7 @@ import { compareWithBase, filesBetween, isMerged } from '../repository/merged.js
 import { type Repository, resolveCommit } from '../repository/repository.js';
 import { operationInProgress, uncommittedChanges } from './changes.js';
 import { baseOfIssue, readIssueRecord, updateIssueRecord } from './issue-record.js';
-import { isHalfMade } from './list.js';
+import { isHalfMade } from './half-made.js';
 import { listIssueWork, type IssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { entryAt, namesIn, readRecord, writeRecord } from '../files.js';
 import { type Base, findBase } from '../repository/base.js';
 import type { Repository } from '../repository/repository.js';
-import { requireIdentifier } from './list.js';
+import { requireIdentifier } from './issue-names.js';
 
 const maxBaseCommits = 20;
 const keptMs = 30 * 24 * 60 * 60 * 1000;

@@ -6,7 +6,8 @@ import type { Repository } from '../repository/repository.js';
 import { asideFolder, moveAside } from './aside.js';
 import { hiddenEdits, uncommittedChanges } from './changes.js';
 import { strayFiles } from './checkout.js';
-import { homeCheckout, isHalfMade } from './list.js';
+import { isHalfMade } from './half-made.js';
+import { homeCheckout } from './list.js';
 import { keepSubmoduleClones } from './submodule-clones.js';
 import { isLagging, listSubmodules } from './submodules.js';
 

@@ -1,11 +1,10 @@
-import { basename, dirname, join, resolve } from 'node:path';
-import { Refusal, quoted } from '#contract/refusal';
-import { parseIdentifier } from '#contract/vocabulary';
-import { entryAt, readIfPresent, replaceFile } from '../files.js';
+import { join, resolve } from 'node:path';
+import { readIfPresent } from '../files.js';
 import { git } from '../repository/git.js';
 import { whileRefsStand } from '../repository/ref-cache.js';
-import { findRepository, shortRef, type Repository } from '../repository/repository.js';
+import { shortRef, type Repository } from '../repository/repository.js';
 import { clearStillbornWorktrees } from '../repository/stale-locks.js';
+import { gitsOwnLock } from './half-made.js';
 import { linkedGitDir } from './link.js';
 import { readWorktreeRecord } from './record.js';
 
@@ -20,23 +19,6 @@ export interface Worktree {
   isMain: boolean;
   /** By a person. Git's own lock on a worktree that it is making does not count. */
   locked: boolean;
-}
-
-export function requireIdentifier(text: string): { identifier: string; prefix: string } {
-  const prefix = parseIdentifier(text)?.prefix;
-  if (!prefix) throw new Refusal('INVALID', `${quoted(text)} is no issue identifier. Write one like ACME-27.`);
-  return { identifier: text.trim().toUpperCase(), prefix };
-}
-
-export function siblingPath({ mainCheckout }: Repository, identifier: string): string {
-  const name = basename(mainCheckout).replace(/(.)\.git$/, '$1');
-  return join(dirname(mainCheckout), `${name}-${identifier.toLowerCase()}`);
-}
-
-/** The issue that a branch's name suggests. That is no evidence of whose work it is. */
-export function issueOfBranch(branch: string, prefix: string): string | undefined {
-  const [, identifier, found] = /^(?:DIBS\/)?(([A-Z0-9]+)-\d+)(\/|$)/.exec(branch.toUpperCase()) ?? [];
-  return found === prefix.toUpperCase() ? identifier : undefined;
 }
 
 export async function listWorktrees(repository: Repository): Promise<Worktree[]> {
@@ -65,23 +47,6 @@ export async function listWorktrees(repository: Repository): Promise<Worktree[]>
     });
 }
 
-const gitsOwnLock = 'initializing';
-
-/** Whether git is still making this linked worktree, or was killed at that. */
-export function isLockedByGit(gitDir: string): boolean {
-  return readIfPresent(join(gitDir, 'locked'))?.trim() === gitsOwnLock;
-}
-
-export function lockAsGitDoes(gitDir: string): void {
-  if (!entryAt(join(gitDir, 'locked'))) replaceFile(join(gitDir, 'locked'), gitsOwnLock);
-}
-
-/** Whether a linked worktree's files are not to be trusted, because git has not finished writing them. */
-export function isHalfMade(gitDir: string): boolean {
-  // Git writes the index last.
-  return !entryAt(join(gitDir, 'index')) || isLockedByGit(gitDir) || readWorktreeRecord(gitDir)?.unfinished === true;
-}
-
 /** The checkout with the user's ignored files and hooks. A bare repository has its default branch in a worktree. */
 export async function homeCheckout(repository: Repository): Promise<string> {
   const [main, ...linked] = await listWorktrees(repository);
@@ -89,19 +54,4 @@ export async function homeCheckout(repository: Repository): Promise<string> {
   const head = readIfPresent(join(repository.commonDir, 'HEAD'))?.trim();
   const own = linked.filter(({ gitDir, branch }) => gitDir && branch && !readWorktreeRecord(gitDir));
   return (own.find(({ branch }) => head === `ref: refs/heads/${branch}`) ?? own[0] ?? main!).path;
-}
-
-/** The issue that a command in `folder` is about, if it names none. Nothing is adopted on these grounds. */
-export async function issueOfFolder(folder: string, prefix: string): Promise<string | undefined> {
-  const repository = await findRepository(folder);
-  const worktree = repository && (await listWorktrees(repository)).find(({ path }) => path === repository.root);
-  if (!worktree) return undefined;
-  const names = [readWorktreeRecord(worktree.gitDir)?.identifier, worktree.branch];
-  const identifier = names.map((name) => issueOfBranch(name ?? '', prefix)).find(Boolean);
-  return identifier ?? issueOfSiblingPath(repository, worktree.path, prefix);
-}
-
-export function issueOfSiblingPath(repository: Repository, path: string, prefix: string): string | undefined {
-  const identifier = issueOfBranch(/[a-z0-9]+-\d+$/.exec(path)?.[0] ?? '', prefix);
-  return identifier && path === siblingPath(repository, identifier) ? identifier : undefined;
 }

@@ -17,7 +17,8 @@ import {
   scratchFolder,
   write,
 } from '../testing/sandbox.js';
-import { issueOfFolder, listWorktrees } from './list.js';
+import { issueOfFolder } from './issue-names.js';
+import { listWorktrees } from './list.js';
 import { occupy, vacate } from './occupancy.js';
 import { planWorktree } from './plan.js';
 import { fromPs } from './processes.js';

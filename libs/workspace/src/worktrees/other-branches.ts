@@ -3,23 +3,13 @@ import type { Base } from '../repository/base.js';
 import { fields, git, revisions, tryGit } from '../repository/git.js';
 import { listBranches, type Repository, shortRef } from '../repository/repository.js';
 import { readIssueRecord, recordedIssues } from './issue-record.js';
+import type { Work } from './objections/objection.js';
 
 // A commit does not say which branch it was made on, so these functions ask the reflogs.
 
 const madeCommit =
   /^(commit|cherry-pick|revert|am|.*\((pick|reword|edit|squash|fixup|continue)\))[^:]*: (?!fast-forward$)|: Merge made by /;
 const madeOrRebased = new RegExp(String.raw`${madeCommit.source}|\(finish\): `);
-
-export interface Work {
-  repository: Repository;
-  identifier: string;
-  commit: string;
-  base: Base;
-  /** The issue's local branch, if it has one. */
-  branch?: string;
-  /** The issue's worktree, if it is on this machine. */
-  worktree?: { path: string; gitDir?: string };
-}
 
 async function reflogCommits(folder: string, ref: string, action: RegExp): Promise<string[]> {
   const { stdout } = await tryGit(folder, [

@@ -3,14 +3,8 @@ import { readIfPresent } from '../files.js';
 import { listBranches, shortRef, type Repository } from '../repository/repository.js';
 import { type IssueRecord, readIssueRecord, recordedIssues, updateIssueRecord } from './issue-record.js';
 import { registeredGitDir } from './link.js';
-import {
-  issueOfBranch,
-  issueOfSiblingPath,
-  listWorktrees,
-  requireIdentifier,
-  siblingPath,
-  type Worktree,
-} from './list.js';
+import { issueOfBranch, issueOfSiblingPath, requireIdentifier, siblingPath } from './issue-names.js';
+import { listWorktrees, type Worktree } from './list.js';
 import { readWorktreeRecord } from './record.js';
 
 // This file alone decides which branches and worktrees are an issue's. A name that looks right is never enough.

@@ -6,7 +6,8 @@ import { checkOutFiles, registerWorktree } from './checkout.js';
 import { discardWorktree, holdsFiles } from './discard.js';
 import { copyIncludedFiles } from './include.js';
 import { linkedGitDir, registeredGitDir } from './link.js';
-import { listWorktrees, siblingPath } from './list.js';
+import { siblingPath } from './issue-names.js';
+import { listWorktrees } from './list.js';
 import { withMarkLock, withWorktreeLock } from './marks.js';
 import { freePortRange, type PortRange, readWorktreeRecord, writeWorktreeRecord } from './record.js';
 
