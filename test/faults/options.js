@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 
 const usage = `npm run faults -- [options]
   --only queue|landing  one kind of run; default: both
-  --short               the small runs that npm test includes
+  --short               the small runs that npm run test:long includes
   --seed N              default: 1
 For the landing run:
   --kills N             at least so many, shared among the layouts; default: 200
