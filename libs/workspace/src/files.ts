@@ -69,7 +69,12 @@ export function confinedPath(root: string, file: string): string {
   );
 }
 
-/** A reader sees the old text or the new, never half. Keeps the file's mode unless given one. */
+/**
+ * A reader sees the old text or the new, never half. Keeps the file's mode unless given one.
+ *
+ * `write-file-atomic` and `atomically` do not fit. Both write through a symbolic link, which a cloned repository may
+ * have planted, and both put half a file in place, with no error, when a write is cut short as on a full disk.
+ */
 export function replaceFile(path: string, text: string | Buffer, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
   const finalMode = mode ?? unlessAbsent(() => statSync(path).mode);

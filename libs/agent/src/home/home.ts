@@ -1,7 +1,8 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { Refusal } from '#contract/refusal';
+import { replaceFile } from '#workspace/files';
 
 /** A path in DIBS_HOME, which holds the embedded data, the keystore and the local server's address. */
 export function homePath(...names: string[]): string {
@@ -57,13 +58,6 @@ export function readHomeFile<Content extends { version: number }>(
 
 /** Replaces the file whole or not at all, readable by its owner alone. */
 export function writeHomeFile(name: string, content: { version: number }): void {
-  const draft = homePath(`${name}.${process.pid}.tmp`);
-  const file = openSync(draft, 'w', 0o600);
-  try {
-    writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`);
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
-  renameSync(draft, homePath(name));
+  ensureHome();
+  replaceFile(homePath(name), `${JSON.stringify(content, null, 2)}\n`, 0o600);
 }

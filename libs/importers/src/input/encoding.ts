@@ -13,9 +13,10 @@ export interface Decoded {
 /**
  * Turns a file as an editor or a spreadsheet saved it into UTF-8 without a byte-order mark.
  *
- * No detection library is used, because a title that reads differently can become a second issue on the next import.
- * `chardet` and `jschardet` both take UTF-8 with one stray byte for a one-byte encoding. In UTF-16 without a mark, the
- * first finds no UTF-16, and the second can swap the bytes of Japanese or Thai.
+ * `iconv-lite` decodes. No library detects, because none reads every file as release 0.1.0 did, and a title that reads
+ * differently can become a second issue on the next import. `jschardet` misreads either Windows-1252 or UTF-8 with a
+ * stray byte, whichever encodings it may choose from. `chardet`, `encoding-sniffer` and
+ * `detect-file-encoding-and-language` misread such UTF-8, and UTF-16 without a mark as well.
  */
 export function decode(bytes: Buffer, name: string, encoding?: string): Decoded {
   const named = encoding ?? wideEncoding(bytes);

@@ -38,7 +38,7 @@ export function environmentOutsideHooks(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !locationVariables.test(name)));
 }
 
-/** Uses plain `spawn` because every CLI command loads this file, and start-up time counts. */
+/** Uses plain `spawn`: every CLI command loads this file, and importing `execa` takes about 100 ms of CPU time. */
 export function tryGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   const { input, encoding = 'utf8', networkTimeoutMs, signal } = options;
   if ([folder, ...args].some((word) => word.includes('\0'))) {
