@@ -1,8 +1,8 @@
 export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.test.ts'],
-  // The real coding agents have a suite of their own.
-  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/clients/'],
+  // The real coding agents and the released clients have commands of their own.
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/clients/', '<rootDir>/test/released/'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^#gateway/(.*)$': '<rootDir>/apps/gateway/src/$1.ts',

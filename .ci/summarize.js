@@ -11,7 +11,8 @@ const count = (status) => tests.filter((test) => test.status === status).length;
 const skipped = tests.filter(({ status }) => status !== 'passed' && status !== 'failed');
 const brokenSuites = runs.reduce((sum, run) => sum + run.numRuntimeErrorTestSuites, 0);
 const failedTests = count('failed') + skipped.length + brokenSuites;
-const otherFailures = failedSteps.filter((step) => failedTests === 0 || !/^npm (run )?test/.test(step));
+// A step that writes Jest's results is not counted on top of its failed tests.
+const otherFailures = failedSteps.filter((step) => failedTests === 0 || !step.includes('--outputFile'));
 
 for (const { fullName } of skipped) console.log(`Skipped, and so failed: ${fullName}`);
 for (const step of failedSteps) console.log(`Failed step: ${step}`);
