@@ -1,8 +1,10 @@
 import { fileURLToPath } from 'node:url';
+import { compression } from 'vite-plugin-compression2';
 
 const sourceOf = (library) => fileURLToPath(new URL(`../../libs/${library}/src`, import.meta.url));
 
 export default {
+  plugins: [compression({ algorithms: ['gzip'] })],
   resolve: { alias: { '#contract': sourceOf('contract'), '#domain': sourceOf('domain') } },
   build: {
     outDir: '../../dist/apps/dash',

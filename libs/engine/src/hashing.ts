@@ -48,7 +48,8 @@ export class CallSecrets {
   }
 
   derive(purpose: string, position: number): string {
-    // SHA-3 cannot be extended, so with the key in front it is a MAC. Node's HMAC costs several times as much.
+    // SHA-3 with the key in front is a MAC. HMAC cannot replace it: a repeated call may reach a gateway of another
+    // release, which must derive the very token, key, invitation or link whose hash the first one stored.
     return hash('sha3-256', `${this.callersKey} ${purpose} ${position} ${this.nonce}`, 'base64url');
   }
 }

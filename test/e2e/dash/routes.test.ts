@@ -99,6 +99,17 @@ describe('a gateway', () => {
     const { owner } = await server.project();
     const policy = (await fetch(`${server.url}/p/ACME/queue`)).headers.get('content-security-policy');
     expect(policy).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'$/);
+    const page = await fetch(server.url);
+    expect(Object.fromEntries(page.headers)).toMatchObject({ 'cache-control': 'no-cache', vary: 'accept-encoding' });
+    expect(['etag', 'last-modified'].filter((name) => page.headers.has(name))).toEqual([]);
+    const script = await fetch(server.url + /\/assets\/[\w-]+\.js/.exec(await page.text())[0]);
+    expect(Object.fromEntries(script.headers)).toMatchObject({
+      'cache-control': expect.stringContaining('immutable'),
+      'content-encoding': 'gzip',
+      'content-type': expect.stringContaining('javascript'),
+    });
+    expect(await script.text()).toContain('/dash/events');
+    expect((await (await fetch(`${server.url}/assets/gone.js`)).json()).error.message).toContain('Reload the page');
     expect((await fetch(`${server.url}/assets/..%2F..%2Fcli%2Fsrc%2Fmain.js`)).status).toBe(404);
 
     const { paths } = await (await fetch(`${server.url}/api/v1/openapi.json`)).json();

@@ -1,3 +1,4 @@
+import { createParser } from 'eventsource-parser';
 import { useEffect, useState } from 'react';
 import { setServerTime } from '../parts/time.js';
 import { sessionHeaders } from './api.js';
@@ -67,12 +68,11 @@ async function listen(
   const signal = AbortSignal.any([stop, silence.signal]);
   const response = await fetch('/dash/events', { headers: sessionHeaders(project), signal });
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = '', chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  const parser = createParser({ onEvent: ({ data }) => onHeads(JSON.parse(data) as Heads) });
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     clearTimeout(watchdog);
     watchdog = setTimeout(() => silence.abort(), silenceMs);
-    const lines = (rest + chunk.value).split('\n');
-    rest = lines.pop()!;
-    for (const line of lines) if (line.startsWith('data: ')) onHeads(JSON.parse(line.slice(6)) as Heads);
+    parser.feed(chunk.value);
   }
   return response.status;
 }

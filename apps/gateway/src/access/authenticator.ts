@@ -1,12 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyRequest } from 'fastify';
 import { type AgentInfo, headers } from '#contract/headers';
 import { Refusal } from '#contract/refusal';
 import type { KeyInfo } from '#contract/results';
 import { Engine } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
 import type { CallContext } from '../calls/call.js';
+import { closeSignalOf } from './close-signal.js';
 
 const maxGrantRoomBytes = 5000;
 const maxHeaderLength = 255;
@@ -21,31 +22,31 @@ export function requireLiveKey(key: KeyInfo | undefined): asserts key is KeyInfo
 export class Authenticator {
   constructor(private readonly engine: Engine) {}
 
-  async authenticate(request: FastifyRequest, reply: FastifyReply): Promise<CallContext> {
+  async authenticate(request: FastifyRequest): Promise<CallContext> {
     const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    return this.contextFor(key ?? '', request, reply);
+    return this.contextFor(key ?? '', request);
   }
 
   /** For the operations that need no key. A stranger is told apart by address, and may do nothing else. */
-  strangerContext(request: FastifyRequest, reply: FastifyReply): CallContext {
+  strangerContext(request: FastifyRequest): CallContext {
     const keyId = `address ${request.ip}`;
     const caller = { member: '', role: 'auditor', keyId, kind: 'agent', session: keyId, agent: {} } as const;
-    return { caller, key: '', project: undefined, idempotencyKey: undefined, signal: goneSignal(reply) };
+    return { caller, key: '', project: undefined, idempotencyKey: undefined, signal: closeSignalOf(request.socket) };
   }
 
   /** The context of a request that proved itself with this key. */
-  async contextFor(key: string, request: FastifyRequest, reply: FastifyReply): Promise<CallContext> {
+  async contextFor(key: string, request: FastifyRequest): Promise<CallContext> {
     const keyHash = sha256(key);
     let directory = await this.engine.currentDirectory();
     // Another gateway may have made the key a moment ago.
     if (key !== '' && !directory.keyWithHash(keyHash)) directory = await this.engine.currentDirectory(true);
     const info = directory.keyWithHash(keyHash);
     requireLiveKey(info);
-    return this.contextOfKey(info, key, request, reply);
+    return this.contextOfKey(info, key, request);
   }
 
   /** The same for a live key, where `key` is its secret or that of a browser's session. */
-  contextOfKey(info: KeyInfo, key: string, request: FastifyRequest, reply: FastifyReply): CallContext {
+  contextOfKey(info: KeyInfo, key: string, request: FastifyRequest): CallContext {
     const sent = request.headers;
     const sessionName = header(sent, headers.session) ?? header(sent, headers.mcpSession);
     const caller = {
@@ -62,16 +63,9 @@ export class Authenticator {
       project: header(sent, headers.project),
       idempotencyKey: header(sent, headers.idempotencyKey),
       grantRoomBytes: Math.min(Math.max(Number(sent[headers.grantRoom]) || 0, 0), maxGrantRoomBytes),
-      signal: goneSignal(reply),
+      signal: closeSignalOf(request.socket),
     };
   }
-}
-
-function goneSignal({ raw: response }: FastifyReply): AbortSignal {
-  const gone = new AbortController();
-  if (response.destroyed) gone.abort();
-  response.on('close', () => response.writableFinished || gone.abort());
-  return gone.signal;
 }
 
 function header(sent: IncomingHttpHeaders, name: string): string | undefined {

@@ -1,26 +1,25 @@
 import { Injectable } from '@nestjs/common';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Refusal } from '#contract/refusal';
 import { GatewayOptions } from '../options.js';
 
-/** A token bucket for each key, which holds one second's worth. */
+/** Limits each key's requests in a second. Each gateway counts for itself. */
 @Injectable()
 export class RateLimiter {
-  private readonly buckets = new Map<string, { tokens: number; at: number }>();
+  private readonly requests: RateLimiterMemory;
 
-  constructor(private readonly options: GatewayOptions) {}
+  constructor(private readonly options: GatewayOptions) {
+    this.requests = new RateLimiterMemory({ points: options.rateLimit, duration: 1 });
+  }
 
-  take(keyId: string): void {
+  async take(keyId: string): Promise<void> {
     const perSecond = this.options.rateLimit;
     if (perSecond === 0) return;
-    const at = performance.now();
-    const bucket = this.buckets.get(keyId) ?? { tokens: perSecond, at };
-    const tokens = Math.min(perSecond, bucket.tokens + ((at - bucket.at) / 1000) * perSecond);
-    if (tokens < 1) {
+    await this.requests.consume(keyId).catch(() => {
       throw new Refusal(
         'OVERLOADED',
         `This key is over the limit of ${perSecond} requests a second. Try again in a second.`,
       );
-    }
-    this.buckets.set(keyId, { tokens: tokens - 1, at });
+    });
   }
 }

@@ -13,7 +13,7 @@ export interface CallContext {
   idempotencyKey: string | undefined;
   /** What a proxy will add to each grant. */
   grantRoomBytes?: number;
-  /** Aborts when the caller has gone. */
+  /** Aborts when the caller has gone. It may outlive the call, so remove any listener that you add. */
   signal: AbortSignal;
 }
 

@@ -47,7 +47,7 @@ export class Dispatcher {
   /** Resolves to the project that the call is about. */
   private async admit(name: OperationName, context: CallContext): Promise<string | undefined> {
     const operation = operations[name];
-    this.rateLimiter.take(context.caller.keyId);
+    await this.rateLimiter.take(context.caller.keyId);
     requireAccess(context.caller, operation.access, name);
     const project = operation.project === 'none' ? undefined : await this.projectOf(context);
     if (project === undefined && operation.project === 'required') {

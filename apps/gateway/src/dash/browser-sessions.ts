@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { parseCookie, stringifySetCookie } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#contract/refusal';
 import type { KeyInfo } from '#contract/results';
@@ -56,9 +57,8 @@ export class BrowserSessions {
   }
 
   private secretOf({ headers }: FastifyRequest): string {
-    const start = `${this.cookieName()}=`;
-    const cookie = headers.cookie?.split(/; */).find((pair) => pair.startsWith(start));
-    return `${cookie?.slice(start.length) ?? ''}.${(headers[csrfHeader] as string | undefined) ?? ''}`;
+    const cookie = parseCookie(headers.cookie ?? '')[this.cookieName()];
+    return `${cookie ?? ''}.${(headers[csrfHeader] as string | undefined) ?? ''}`;
   }
 
   /** The same on every gateway of one installation, and another for a demo on the same host. */
@@ -68,9 +68,16 @@ export class BrowserSessions {
   }
 
   private setCookie(request: FastifyRequest, reply: FastifyReply, value: string, maxAgeSeconds: number): void {
-    // The page's own origin tells of TLS even where a proxy has ended it.
-    const secure = request.headers.origin?.startsWith('https:') ? '; Secure' : '';
-    const attributes = `Path=/dash/; Max-Age=${maxAgeSeconds}; HttpOnly; SameSite=Strict${secure}`;
-    reply.header('set-cookie', `${this.cookieName()}=${value}; ${attributes}`);
+    const cookie = stringifySetCookie({
+      name: this.cookieName(),
+      value,
+      path: '/dash/',
+      maxAge: maxAgeSeconds,
+      httpOnly: true,
+      sameSite: 'strict',
+      // The page's own origin tells of TLS even where a proxy has ended it.
+      secure: request.headers.origin?.startsWith('https:') ?? false,
+    });
+    reply.header('set-cookie', cookie);
   }
 }

@@ -29,7 +29,7 @@ export class BrowserController {
   @Post('sign-in')
   @HttpCode(200)
   async signIn(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<object> {
-    this.rateLimiter.take(this.authenticator.strangerContext(request, reply).caller.keyId);
+    await this.rateLimiter.take(this.authenticator.strangerContext(request).caller.keyId);
     const code = (parseBody(request.body) as { code?: unknown } | null | undefined)?.code;
     return { token: await this.sessions.signIn(typeof code === 'string' ? code : '', request, reply) };
   }
@@ -44,13 +44,9 @@ export class BrowserController {
   /** As over MCP, an operation's refusal is an answer like any other, and no failure of the request. */
   @Post('api/:operation')
   @HttpCode(200)
-  async call(
-    @Param('operation') name: string,
-    @Req() request: FastifyRequest,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<object> {
+  async call(@Param('operation') name: string, @Req() request: FastifyRequest): Promise<object> {
     const { secret, key } = await this.sessions.require(request);
-    const context = this.authenticator.contextOfKey(key, secret, request, reply);
+    const context = this.authenticator.contextOfKey(key, secret, request);
     context.caller = { ...context.caller, session: `${key.id}:dash`, agent: { runtime: 'dash' } };
     try {
       const sent = parseBody(request.body);
@@ -64,7 +60,7 @@ export class BrowserController {
   @Get('events')
   async events(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const { secret, key } = await this.sessions.require(request);
-    const { project = '' } = this.authenticator.contextOfKey(key, secret, request, reply);
+    const { project = '' } = this.authenticator.contextOfKey(key, secret, request);
     const { projects } = await this.engine.currentDirectory(true);
     const queue = projects.has(project) ? await this.engine.queue(project) : undefined;
     this.feed.open(reply.hijack().raw, queue, () => this.sessions.keyOf(secret) !== undefined);

@@ -1,20 +1,14 @@
-import { readFile } from 'node:fs/promises';
-import { extname } from 'node:path';
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
-import { Controller, Get, Param, Req, Res } from '@nestjs/common';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import fastifyStatic from '@fastify/static';
+import { Controller, Get, type OnModuleInit, Param, Res } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { openApiDocument } from '#contract/openapi';
 import { Refusal } from '#contract/refusal';
 
-const builtDash = new URL('../../../dash/', import.meta.url);
-
-const contentTypes: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.svg': 'image/svg+xml',
-};
+const builtDash = fileURLToPath(new URL('../../../dash/', import.meta.url));
 
 const safetyHeaders = {
   'content-security-policy':
@@ -27,8 +21,20 @@ const safetyHeaders = {
 
 /** What needs no key: the Dash's own files, and the description of the API. */
 @Controller()
-export class PagesController {
-  private readonly files = new Map<string, { plain: Buffer; gzipped: Buffer }>();
+export class PagesController implements OnModuleInit {
+  constructor(private readonly http: HttpAdapterHost) {}
+
+  onModuleInit(): void {
+    // Awaiting this would settle every route before NestJS has set its handler of errors.
+    void this.http.httpAdapter.getInstance<FastifyInstance>().register(fastifyStatic, {
+      serve: false,
+      preCompressed: true,
+      cacheControl: false,
+      // These go by a file's date and size, which can be the same in two releases: npm packs all files with one date.
+      etag: false,
+      lastModified: false,
+    });
+  }
 
   @Get('api/v1/openapi.json')
   openApi(): object {
@@ -36,30 +42,21 @@ export class PagesController {
   }
 
   @Get(['', 'p/:project', 'p/:project/:page', 'p/:project/issues/:identifier'])
-  page(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    return this.send('index.html', 'no-cache', request, reply);
+  page(@Res() reply: FastifyReply): FastifyReply {
+    return sendBuilt('index.html', 'no-cache', reply);
   }
 
   /** Each name holds a hash of the content. */
   @Get('assets/:name')
-  asset(@Param('name') name: string, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  asset(@Param('name') name: string, @Res() reply: FastifyReply): FastifyReply {
     if (!/^[\w-]+\.(js|css|svg)$/.test(name)) throw noSuchFile();
-    return this.send(`assets/${name}`, 'public, max-age=31536000, immutable', request, reply);
+    return sendBuilt(`assets/${name}`, 'public, max-age=31536000, immutable', reply);
   }
+}
 
-  private async send(path: string, caching: string, request: FastifyRequest, reply: FastifyReply): Promise<void> {
-    let file = this.files.get(path);
-    if (!file) {
-      const plain = await readFile(new URL(path, builtDash)).catch(() => Promise.reject(noSuchFile()));
-      this.files.set(path, (file = { plain, gzipped: await promisify(gzip)(plain) }));
-    }
-    const takesGzip = /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
-    return reply
-      .headers({ ...safetyHeaders, 'cache-control': caching, vary: 'accept-encoding' })
-      .headers(takesGzip ? { 'content-encoding': 'gzip' } : {})
-      .type(contentTypes[extname(path)]!)
-      .send(takesGzip ? file.gzipped : file.plain);
-  }
+function sendBuilt(path: string, caching: string, reply: FastifyReply): FastifyReply {
+  if (!existsSync(join(builtDash, path))) throw noSuchFile();
+  return reply.headers({ ...safetyHeaders, 'cache-control': caching }).sendFile(path, builtDash);
 }
 
 function noSuchFile(): Refusal {

@@ -1,5 +1,5 @@
-import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { nearest } from '#contract/arguments';
 import { isOperationName, operations } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
@@ -21,15 +21,11 @@ export class ApiController {
 
   @Post('api/v1/:operation')
   @HttpCode(200)
-  async call(
-    @Param('operation') name: string,
-    @Req() request: FastifyRequest,
-    @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<object> {
+  async call(@Param('operation') name: string, @Req() request: FastifyRequest): Promise<object> {
     const needsKey = !isOperationName(name) || operations[name].access !== 'anyone';
     const context = needsKey
-      ? await this.authenticator.authenticate(request, reply)
-      : this.authenticator.strangerContext(request, reply);
+      ? await this.authenticator.authenticate(request)
+      : this.authenticator.strangerContext(request);
     if (!isOperationName(name)) {
       throw new Refusal(
         'NOT_FOUND',

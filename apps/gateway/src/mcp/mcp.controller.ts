@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { addAbortListener } from 'node:events';
 import { isJSONRPCNotification, isJSONRPCRequest, type RequestId } from '@modelcontextprotocol/sdk/types.js';
 import { classifyInboundRequest } from '@modelcontextprotocol/server';
 import {
@@ -66,7 +67,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
   @Post()
   @HttpCode(200)
   async post(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const context = await this.authenticator.authenticate(request, reply);
+    const context = await this.authenticator.authenticate(request);
     let body: Message | undefined;
     try {
       body = parseMessage(request.body) as Message | undefined;
@@ -80,7 +81,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
   /** The server sends nothing unasked, and keeps no transport session that could be ended. */
   @Get()
   async openStream(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    await this.authenticator.authenticate(request, reply);
+    await this.authenticator.authenticate(request);
     return reply.status(405).header('allow', 'POST').send();
   }
 
@@ -96,13 +97,13 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     reply: FastifyReply,
   ): Promise<void> {
     // The dispatcher counts tool calls, so that their refusal is a tool's result.
-    if (body?.method !== 'tools/call') this.rateLimiter.take(context.caller.keyId);
+    if (body?.method !== 'tools/call') await this.rateLimiter.take(context.caller.keyId);
     context.caller.agent.runtime ??= runtimeOf(request, body);
 
     const protocolVersion = request.headers['mcp-protocol-version'] as string | undefined;
     if (isPlainCall(body, protocolVersion))
       return void reply.type('application/json; charset=utf-8').send(await this.answerPlainly(body, context));
-    if (!isLegacy(request, body)) return reply.send(await this.modern.answer(request, body, context));
+    if (!isLegacy(request, body)) return reply.send(await this.modern.answer(reply, body, context));
     requireKnownVersion(protocolVersion);
     const messages: unknown[] = Array.isArray(body) ? body : [body];
     if (messages.length > maxBatchSize)
@@ -138,10 +139,12 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     if (params?.name !== 'next_issue') return answer(context);
     const key = cancelKey(context, id);
     const canceler = new AbortController();
+    const leaving = addAbortListener(context.signal, () => canceler.abort());
     this.cancelers.set(key, canceler);
     try {
-      return await answer({ ...context, signal: AbortSignal.any([context.signal, canceler.signal]) });
+      return await answer({ ...context, signal: canceler.signal });
     } finally {
+      leaving[Symbol.dispose]();
       if (this.cancelers.get(key) === canceler) this.cancelers.delete(key);
     }
   }

@@ -1,5 +1,5 @@
 import { type AuthInfo, createMcpHandler, type McpHttpHandler, Server } from '@modelcontextprotocol/server';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { promptList, promptResult, serverInfo, serverOptions, toolList, toolResult } from '#contract/mcp/surface';
 import type { CallContext } from '../calls/call.js';
@@ -26,9 +26,13 @@ export class ModernEra {
     );
   }
 
-  answer(request: FastifyRequest, parsedBody: unknown, context: CallContext): Promise<Response> {
+  answer({ request, raw: response }: FastifyReply, parsedBody: unknown, context: CallContext): Promise<Response> {
     const authInfo: AuthInfo = { token: '', clientId: context.caller.keyId, scopes: [], extra: { context } };
-    const init = { method: 'POST', headers: request.headers as Record<string, string>, signal: context.signal };
+    // A Request goes on listening to its signal, so it cannot have the connection's.
+    const gone = new AbortController();
+    if (response.destroyed) gone.abort();
+    response.once('close', () => response.writableFinished || gone.abort());
+    const init = { method: 'POST', headers: request.headers as Record<string, string>, signal: gone.signal };
     return this.handler.fetch(new Request('http://localhost/mcp', init), { authInfo, parsedBody });
   }
 

@@ -25,8 +25,8 @@ export class MonitoringController {
 
   @Get('metrics')
   async scrape(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
-    const { caller } = await this.authenticator.authenticate(request, reply);
-    this.rateLimiter.take(caller.keyId);
+    const { caller } = await this.authenticator.authenticate(request);
+    await this.rateLimiter.take(caller.keyId);
     requireAccess(caller, 'personReader', '/metrics');
     reply.type(this.metrics.registry.contentType);
     return this.metrics.registry.metrics();

@@ -1,31 +1,33 @@
-import { Injectable } from '@nestjs/common';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Refusal } from '#contract/refusal';
 
-const windowMs = 10 * 60 * 1000;
-
-/** Limits what can be tried over and over: guessing codes, and asking for logins. Each gateway counts for itself. */
-@Injectable()
+/** Limits how often one caller may try something in ten minutes. Each gateway counts for itself. */
 export class Attempts {
-  private readonly counts = new Map<string, number>();
-  private windowStartedAt = performance.now();
+  private readonly counts: RateLimiterMemory;
 
-  /** Counts before the attempt is made, so that many at once cannot slip past the limit. */
-  take(what: string, who: string, limit: number): void {
-    if (performance.now() - this.windowStartedAt > windowMs) {
-      this.counts.clear();
-      this.windowStartedAt = performance.now();
-    }
-    const count = this.counts.get(`${what} ${who}`) ?? 0;
-    if (count >= limit)
-      throw new Refusal('OVERLOADED', `That is over the limit of ${limit} ${what} in ten minutes. Try again later.`);
-    this.counts.set(`${what} ${who}`, count + 1);
+  constructor(
+    private readonly limit: number,
+    private readonly what: string,
+  ) {
+    this.counts = new RateLimiterMemory({ points: limit, duration: 10 * 60 });
   }
 
-  /** Only a wrong guess counts. */
+  async take(who: string): Promise<void> {
+    await this.counts.consume(who).catch(async () => {
+      // What is turned away here was never tried.
+      await this.counts.reward(who);
+      throw new Refusal(
+        'OVERLOADED',
+        `That is over the limit of ${this.limit} ${this.what} in ten minutes. Try again later.`,
+      );
+    });
+  }
+
+  /** Only a wrong guess counts. It is counted before it is made, so that many at once cannot slip past the limit. */
   async guess<Answer>(who: string, attempt: () => Promise<Answer>): Promise<Answer> {
-    this.take('wrong codes', who, 10);
+    await this.take(who);
     const answer = await attempt();
-    this.counts.set(`wrong codes ${who}`, Math.max(0, (this.counts.get(`wrong codes ${who}`) ?? 0) - 1));
+    await this.counts.reward(who);
     return answer;
   }
 }

@@ -26,7 +26,7 @@ export class DeviceController {
     const [code, proof] = [form.get('code') ?? '', form.get('proof')?.trim() ?? ''];
     reply.headers(devicePageHeaders);
     try {
-      reply.status(200).send(approvedPage(await this.approve(code, proof, request, reply)));
+      reply.status(200).send(approvedPage(await this.approve(code, proof, request)));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const problem =
@@ -38,18 +38,13 @@ export class DeviceController {
   }
 
   /** Resolves to the member whom the device now acts as. */
-  private async approve(
-    userCode: string,
-    proof: string,
-    request: FastifyRequest,
-    reply: FastifyReply,
-  ): Promise<string> {
+  private async approve(userCode: string, proof: string, request: FastifyRequest): Promise<string> {
     if (proof.startsWith(invitationPrefix)) {
-      const stranger = this.authenticator.strangerContext(request, reply);
+      const stranger = this.authenticator.strangerContext(request);
       const accepted = await this.dispatcher.dispatch('accept_invitation', { invitation: proof, userCode }, stranger);
       return (accepted as Result<'accept_invitation'>).member.name;
     }
-    const context = await this.authenticator.contextFor(proof, request, reply);
+    const context = await this.authenticator.contextFor(proof, request);
     await this.dispatcher.dispatch('approve_login', { userCode }, context);
     return context.caller.member;
   }

@@ -16,13 +16,13 @@ const hashOfCode = (code: string): string => sha256(code.toUpperCase().replace(/
 /** The calls that make or take a short code, and so must be rationed. */
 @Injectable()
 export class Logins {
-  constructor(
-    private readonly decisions: Decisions,
-    private readonly attempts: Attempts,
-  ) {}
+  private readonly starts = new Attempts(30, 'logins');
+  private readonly wrongCodes = new Attempts(10, 'wrong codes');
+
+  constructor(private readonly decisions: Decisions) {}
 
   async start(call: Call<'start_login'>): Promise<Result<'start_login'>> {
-    this.attempts.take('logins', call.context.caller.keyId, 30);
+    await this.starts.take(call.context.caller.keyId);
     const half = (): string => Array.from({ length: 4 }, () => codeLetters[randomInt(codeLetters.length)]).join('');
     const userCode = `${half()}-${half()}`;
     const { keyHash, machine = null } = call.args;
@@ -48,6 +48,6 @@ export class Logins {
   }
 
   private guessing<Answer>(call: Call, decide: (context: DirectoryContext) => Answer): Promise<Answer> {
-    return this.attempts.guess(call.context.caller.keyId, () => this.decisions.inDirectory(call, decide));
+    return this.wrongCodes.guess(call.context.caller.keyId, () => this.decisions.inDirectory(call, decide));
   }
 }

@@ -4,7 +4,6 @@ import { loginState } from '#domain/directory/logins';
 import { bind, handlersOf, inDirectory } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
-import { Attempts } from './attempts.js';
 import { DeviceController } from './device.controller.js';
 import { invite } from './invitations.js';
 import { Logins } from './logins.js';
@@ -23,7 +22,7 @@ const bindings = [
 
 @Module({
   imports: [CallsModule],
-  providers: [Attempts, Logins, ...handlersOf(bindings)],
+  providers: [Logins, ...handlersOf(bindings)],
   controllers: [DeviceController],
 })
 export class PeopleModule {
