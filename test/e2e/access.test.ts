@@ -80,6 +80,7 @@ describe('every operation in the table', () => {
       note: 'x',
       body: 'x',
       to: foreign,
+      issues: [{ ref: 'a', title: 'x', parent: foreign }],
     };
     for (const [name, { input, project, access }] of table.filter(([, row]) => row.project !== 'none')) {
       const isOpen = ['reader', 'worker'].includes(access);
@@ -87,7 +88,7 @@ describe('every operation in the table', () => {
       expect([name, project, crossing.code]).toEqual([name, project, isOpen ? 'NOT_FOUND' : 'FORBIDDEN']);
 
       const args = Object.fromEntries(Object.entries(samples).filter(([argument]) => argument in input.shape));
-      if (!isOpen || !Object.values(args).includes(foreign)) continue;
+      if (!isOpen || !JSON.stringify(args).includes(foreign)) continue;
       const { body } = await mine.agent('a').send(name, args);
       expect(JSON.stringify(body)).not.toContain('Their secret');
       if (operations[name].tool) expect([name, body.error?.code]).toEqual([name, 'NOT_FOUND']);

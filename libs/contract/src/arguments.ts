@@ -79,10 +79,21 @@ function unknownArgument(owner: string, key: string, valid: string[]): Refusal {
 function refusalFor(name: string, problem: z.core.$ZodIssue, sent: unknown): Refusal {
   if (problem.path.length === 0) return new Refusal('INVALID', `Send the arguments of ${name} as one JSON object.`);
   const argument = problem.path.join('.');
-  const value = problem.path.reduce((inner, key) => (inner as Record<PropertyKey, unknown> | undefined)?.[key], sent);
+  const value = valueAt(sent, problem.path);
   const tooLarge = problem.code === 'custom' && problem.params?.tooLarge === true;
   const complaint = value === undefined ? 'is missing; send it' : complaintOf(problem);
-  return new Refusal(tooLarge ? 'TOO_LARGE' : 'INVALID', `${name}: "${argument}" ${complaint}.`, { argument });
+  // Whoever wrote a plan knows its issues by their refs, not by their places in the list.
+  const ref = valueAt(sent, [...problem.path.slice(0, 2), 'ref']);
+  const hasRef = typeof ref === 'string';
+  const message = `${name}: "${argument}"${hasRef ? ` (ref ${quoted(ref)})` : ''} ${complaint}.`;
+  return new Refusal(tooLarge ? 'TOO_LARGE' : 'INVALID', message, {
+    argument,
+    ...(hasRef && { ref: ref.slice(0, 100) }),
+  });
+}
+
+function valueAt(sent: unknown, path: PropertyKey[]): unknown {
+  return path.reduce((inner, key) => (inner as Record<PropertyKey, unknown> | undefined)?.[key], sent);
 }
 
 const typeNames: Record<string, string> = { int: 'a whole number', array: 'a list', object: 'an object' };

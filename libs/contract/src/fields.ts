@@ -32,6 +32,15 @@ export function instantOf(text: string): number {
 }
 
 export const identifier = z.string().max(100);
+/** Short enough that a whole plan's refs fit in its result. */
+export const ref = z
+  .string()
+  .trim()
+  .refine(isVisible, 'is blank; write one')
+  .refine(
+    (text) => jsonBytes(text) - 2 <= limits.refBytes,
+    limit(`is over the limit of ${limits.refBytes} bytes; shorten it`),
+  );
 export const claimToken = z.string().max(200);
 export const cursor = z.string().max(200);
 export const name = z.string().max(200);

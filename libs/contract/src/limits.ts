@@ -13,6 +13,8 @@ export const limits = {
   changedFiles: 10_000,
   links: 10_000,
   parentLevels: 64,
+  planSize: 100,
+  refBytes: 100,
   importBytes: 512 * KiB * KiB,
   /** Standing rules travel whole with every claim, so they must leave room for the grant. */
   rulesBytes: 8 * KiB,

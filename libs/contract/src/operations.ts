@@ -7,11 +7,13 @@ import { importOperations } from './operations/imports.js';
 import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
 import { peopleOperations } from './operations/people.js';
+import { planOperations } from './operations/plans.js';
 
 /** The one table. MCP tools, HTTP routes, the typed client and the reference all come from it. */
 export const operations = {
   ...claimOperations,
   ...issueOperations,
+  ...planOperations,
   ...importOperations,
   ...administrationOperations,
   ...peopleOperations,

@@ -3,7 +3,8 @@ import type { Result } from '#contract/operations';
 import { saveComment } from '#domain/comments/comments';
 import { addRelation, removeRelation } from '#domain/issues/links';
 import { saveIssue } from '#domain/issues/save-issue';
-import { bind, handlersOf } from '../calls/binding.js';
+import { savePlan } from '#domain/issues/save-plan';
+import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { getIssue } from './get-issue.js';
@@ -20,6 +21,7 @@ const bindings = [
     presenter.allow(result, 'unblocked', () => ({ tool: 'list_issues', arguments: { ready: true } }));
     return presenter.fit(result);
   }),
+  inProject('save_plan', savePlan),
   bind('save_comment', Decisions, async (decisions, call) => {
     const [{ commentIn }, presenter] = await decisions.present(call, saveComment);
     return presenter.fit<Result<'save_comment'>>({ comment: presenter.comment(call.args.identifier, commentIn) });

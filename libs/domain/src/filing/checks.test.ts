@@ -55,3 +55,28 @@ test('titles that differ only by a number are no look-alikes, and a script witho
   expect(file({ title: 'ログイン画面の表示崩れを直す' })).toBeUndefined();
   expect(file({ title: 'ログイン画面の表示崩れ' }).code).toBe('DUPLICATE_CHECK_REQUIRED');
 });
+
+test.each([true, false])(
+  'a mention of the issue in hand passes, and links it (duplicateCheck=%s)',
+  (duplicateCheck) => {
+    const { queue, agent, file } = withOpenIssues({ duplicateCheck });
+    const found = { title: 'Fix the contrast', body: 'Found in acme-2.', noDependency: null };
+    queue.agent('b').claim('ACME-3');
+    expect(file(found).code).toBe('DEPENDENCY_REQUIRED');
+    agent.claim('ACME-2');
+    expect(file({ ...found, body: 'Found in ACME-3.' }).code).toBe('DEPENDENCY_REQUIRED');
+    expect(file(found)).toBeUndefined();
+    expect(file({ title: 'After ACME-2, ship it', blockedBy: ['ACME-2'] })).toBeUndefined();
+    expect(agent.call('get_issue', { identifier: 'ACME-2' }).relations).toMatchObject([
+      { type: 'blocks', identifier: 'ACME-5' },
+      { type: 'related', identifier: 'ACME-4' },
+    ]);
+  },
+);
+
+test('a mention of the issue in hand excuses no other look-alike', () => {
+  const { webhooks, agent, file } = withOpenIssues();
+  agent.claim('ACME-2');
+  const refusal = file({ title: 'Retry failed webhook deliveries', body: 'Found in ACME-2.', noDependency: null });
+  expect(refusal.similar).toMatchObject([{ identifier: webhooks }]);
+});

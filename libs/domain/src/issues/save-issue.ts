@@ -1,4 +1,3 @@
-import { instantOf } from '#contract/fields';
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { requireHolder, requireMayForce } from '../claims/fence.js';
@@ -6,15 +5,14 @@ import { lapseIfDue } from '../claims/leases.js';
 import { keepAsComment } from '../comments/comments.js';
 import { passFilingChecks } from '../filing/checks.js';
 import type { IssueNode } from '../indexes/issue-node.js';
-import { actorOf } from '../model/caller.js';
 import { isOpen, type Issue } from '../model/issue.js';
-import { normalizePaths } from '../model/paths.js';
 import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
-import { type DecisionContext, emit, requireWorker } from '../project/context.js';
+import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
 import type { IssueFields } from './events.js';
 import { addLink, removeLink, setParent } from './links.js';
+import { recordNewIssue, sentFields } from './new-issue.js';
 import { changeStatus } from './status.js';
 
 type SaveIssue = Arguments<'save_issue'>;
@@ -52,7 +50,7 @@ function requireStatusFor(args: SaveIssue): void {
 }
 
 function create(context: DecisionContext, args: SaveIssue): IssueNode {
-  const { title, noDependency } = args;
+  const { title } = args;
   if (title === undefined) {
     throw new Refusal('INVALID', 'Send a "title" to create an issue, or an "identifier" to change one.', {
       argument: 'title',
@@ -62,11 +60,9 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
     throw new Refusal('INVALID', 'Without an "identifier" this would create an issue. Send that of the one you hold.');
   }
   const fields = sentFields(context, args);
-  passFilingChecks(context, title, args);
-  const identifier = context.project.nextIdentifier;
-  const data = { title, status: 'todo' as const, ...fields, noDependency };
-  context.project.recordOn(identifier, { type: 'IssueCreated', data }, actorOf(context.caller));
-  return context.project.node(identifier);
+  const draft = { ...args, title };
+  passFilingChecks(context, [draft]);
+  return recordNewIssue(context, draft, fields);
 }
 
 function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): IssueNode {
@@ -98,19 +94,6 @@ function requireRevision(issue: Issue, expected: number | undefined): void {
     'readAgain',
     { revision: issue.revision },
   );
-}
-
-function sentFields(context: DecisionContext, args: SaveIssue): Partial<IssueFields> {
-  const fields: Partial<IssueFields> = {};
-  if (args.title !== undefined) fields.title = args.title;
-  if (args.body !== undefined) fields.body = args.body;
-  if (args.priority !== undefined) fields.priority = args.priority;
-  if (args.work !== undefined) fields.work = args.work;
-  if (args.labels !== undefined) fields.labels = [...new Set(args.labels)];
-  if (args.assignee !== undefined) fields.assignee = requireWorker(context.roster, args.assignee);
-  if (args.touches !== undefined) fields.touches = normalizePaths(args.touches, 'touches');
-  if (args.dueAt !== undefined) fields.dueAt = iso(instantOf(args.dueAt));
-  return fields;
 }
 
 function clearedFields({ clear = [] }: SaveIssue): Partial<IssueFields> {

@@ -10,6 +10,7 @@ import { finishImport, importIssues, importLinks } from '../imports/imports.js';
 import { detailOf } from '../issues/detail.js';
 import { addRelation, removeRelation } from '../issues/links.js';
 import { saveIssue } from '../issues/save-issue.js';
+import { savePlan } from '../issues/save-plan.js';
 import { parkJob, recordGate, returnJob, startJob } from '../jobs/jobs.js';
 import { steerJob, stopJob } from '../jobs/steering.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
@@ -27,6 +28,7 @@ const decisions = {
   release_issue: releaseIssue,
   check_claim: (context, { identifier }) => checkClaim(context, identifier),
   save_issue: saveIssue,
+  save_plan: savePlan,
   get_issue: (context, { identifier }) => detailOf(context, identifier),
   add_relation: addRelation,
   remove_relation: removeRelation,
