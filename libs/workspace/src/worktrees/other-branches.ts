@@ -1,7 +1,7 @@
 import { parseIdentifier } from '#contract/vocabulary';
 import type { Base } from '../repository/base.js';
 import { fields, git, revisions, tryGit } from '../repository/git.js';
-import { listBranches, type Repository, shortRef } from '../repository/repository.js';
+import { listBranches, shortRef } from '../repository/repository.js';
 import { readIssueRecord, recordedIssues } from './issue-record.js';
 import type { Work } from './objections/objection.js';
 
