@@ -1,6 +1,14 @@
+export const reviewByAdvice =
+  "The project's setting reviewBy asks for another member, as it does by default once there are two. " +
+  "To let members accept their own agents' work, an owner runs `dibs project set PREFIX reviewBy=session`.";
+
 /** The next steps that differ by reader: a model has tools, where a person has commands. */
 export const advice = {
   takeOther: { model: 'Call next_issue for other work.', person: 'Run `dibs next` for other work.' },
+  takeOtherOrSetReviewBy: {
+    model: `Call next_issue for other work. ${reviewByAdvice}`,
+    person: `Run \`dibs next\` for other work. ${reviewByAdvice}`,
+  },
   takeBlocker: {
     model: 'Call next_issue, which hands out blockers first.',
     person: 'Run `dibs next`, which hands out blockers first.',

@@ -18,7 +18,8 @@ export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean
 
 export function requireNotAuthor(context: DecisionContext, issue: Issue): void {
   if (!isOwnSubmission(context, issue)) return;
-  const other = reviewsByMember(context) ? 'another member' : 'another session, such as the Dash,';
+  const byMember = reviewsByMember(context);
+  const other = byMember ? 'another member' : 'another session, such as the Dash,';
   const cause = `You submitted ${issue.identifier}, so ${other} must review it.`;
-  throw Refusal.advising('AUTHOR_CANNOT_REVIEW', cause, 'takeOther');
+  throw Refusal.advising('AUTHOR_CANNOT_REVIEW', cause, byMember ? 'takeOtherOrSetReviewBy' : 'takeOther');
 }

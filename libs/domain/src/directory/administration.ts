@@ -6,6 +6,7 @@ import { actorOf, type Caller } from '../model/caller.js';
 import { systemActor } from '../model/log-state.js';
 import { may, projectFor } from './access.js';
 import type { Directory } from './directory.js';
+import { secondMemberWarning } from './second-member.js';
 
 export interface DirectoryContext {
   directory: Directory;
@@ -54,8 +55,9 @@ export function newMemberName(directory: Directory, sent: string): string {
 
 export function addMember(directory: Directory, actor: Actor, args: Arguments<'add_member'>): Result<'add_member'> {
   const name = newMemberName(directory, args.name);
+  const warning = secondMemberWarning(directory, name, args.role);
   directory.record('members', { type: 'MemberAdded', data: { name, role: args.role } }, actor);
-  return { member: directory.member(name)! };
+  return { member: directory.member(name)!, ...warning };
 }
 
 export function setMemberRole(
@@ -64,8 +66,9 @@ export function setMemberRole(
 ): Result<'set_member_role'> {
   const { name } = requireMember(directory, args.name);
   requireAnOwnerLeft(directory, name, args.role);
+  const warning = secondMemberWarning(directory, name, args.role);
   directory.record('members', { type: 'MemberRoleChanged', data: { name, role: args.role } }, actorOf(caller));
-  return { member: directory.member(name)! };
+  return { member: directory.member(name)!, ...warning };
 }
 
 export function removeMember(

@@ -6,6 +6,7 @@ import { iso, secondsAfter } from '../model/time.js';
 import { type DirectoryContext, newMemberName } from './administration.js';
 import type { Directory } from './directory.js';
 import type { Invitation } from './events.js';
+import { secondMemberWarning } from './second-member.js';
 
 const invitationSeconds = 7 * 24 * 60 * 60;
 
@@ -13,11 +14,14 @@ export function inviteMember(
   { directory, caller }: DirectoryContext,
   args: Arguments<'invite_member'>,
   codeHash: string,
-): InvitationInfo {
+): InvitationInfo & { warnings?: string[] } {
   const name = newMemberName(directory, args.name);
   const data = { name, role: args.role, codeHash, expiresAt: iso(secondsAfter(directory.now, invitationSeconds)) };
   directory.record('members', { type: 'MemberInvited', data }, actorOf(caller));
-  return infoOf(directory.invitations.get(name.toLowerCase())!);
+  return {
+    ...infoOf(directory.invitations.get(name.toLowerCase())!),
+    ...secondMemberWarning(directory, name, args.role),
+  };
 }
 
 /** An invitation is worth only as much as its sender still is: it ends when they stop being an owner. */
