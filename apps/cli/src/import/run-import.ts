@@ -3,7 +3,7 @@ import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import type { Backlog } from '#importers/backlog';
 import { readBacklog, type ReadOptions } from '#importers/read-backlog';
-import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
+import { type OutputOptions, printNotice, printResultAlone } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { requestsOf } from './requests.js';
 import { emptyResult, type ImportResult, requireMembers, sendBacklog } from './send-backlog.js';
@@ -20,7 +20,7 @@ export async function runImport(path: string, options: ImportOptions): Promise<v
   const backlog = await readBacklog(path, options);
   const result = await sendBacklog(client, backlog);
   printProblems(result, options);
-  printResult(
+  printResultAlone(
     options,
     result,
     () => `Imported from ${backlog.format} into ${client.options.project!.toUpperCase()}: ${countsOf(result)}.`,
@@ -47,7 +47,7 @@ async function dryRun(backlog: Backlog, options: ImportOptions): Promise<void> {
     effectivePriority,
   }));
   printProblems(counted, options);
-  printResult(options, { ...counted, dryRun: true, format, mappings, ready, firstToDispatch }, () =>
+  printResultAlone(options, { ...counted, dryRun: true, format, mappings, ready, firstToDispatch }, () =>
     [
       `Dry run of a ${format} import; nothing was stored. It would give: ${countsOf(counted)}.`,
       ...(mappings.length > 0 ? ['', 'Mappings:', ...mappings.map((line) => `  ${line}`)] : []),

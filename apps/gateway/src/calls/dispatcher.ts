@@ -8,6 +8,7 @@ import { unreadCount } from '#domain/messages/messages';
 import { Engine } from '#engine/engine';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { GatewayOptions } from '../options.js';
+import { secretWarning, type Text, textsToCheck } from '../pasted-secrets/warning.js';
 import { type Binding, type Bindings, bindingsToken } from './binding.js';
 import type { CallContext } from './call.js';
 import { refusalOf } from './failures.js';
@@ -31,12 +32,17 @@ export class Dispatcher {
     try {
       const admitted = { ...context, project: await this.admit(name, context) };
       const binding: Binding = this.bindings[name];
-      const message = binding.messageOf(await this.argumentsOf(name, sent), admitted);
+      const args = await this.argumentsOf(name, sent);
+      const message = binding.messageOf(args, admitted);
       const result = await (operations[name].writes
         ? this.commands.execute<object, object>(message)
         : this.queries.execute<object, object>(message));
       logger.debug(facts, 'call answered');
-      return await this.withUnreadCount(admitted, result);
+      const texts = operations[name].writes ? textsToCheck(args) : [];
+      return await this.withUnreadCount(
+        admitted,
+        texts.length > 0 ? await this.withSecretWarning(texts, result) : result,
+      );
     } catch (error) {
       const refusal = refusalOf(error, logger);
       logger.debug({ ...facts, code: refusal.code }, 'call refused');
@@ -71,6 +77,14 @@ export class Dispatcher {
     const isKnown = named === undefined || engine.directory.state.projects.has(named);
     const directory = isKnown ? engine.directory.state : await engine.currentDirectory(true);
     return projectFor(directory, directory.keys.get(caller.keyId)!.project, named);
+  }
+
+  private async withSecretWarning(texts: Text[], result: { warnings?: string[] }): Promise<object> {
+    // The write is committed by now, so a failure here must not refuse it.
+    const warning = await secretWarning(texts).catch((err: unknown) =>
+      this.options.logger.error({ err }, 'the check for secrets failed'),
+    );
+    return warning ? { ...result, warnings: [warning, ...(result.warnings ?? [])] } : result;
   }
 
   private async withUnreadCount(context: CallContext, result: object): Promise<object> {

@@ -17,9 +17,10 @@ export class Notices {
     this.waiting.push({ text: text.slice(0, maxNoticeCharacters), afterwards });
   }
 
-  attachTo(result: object, ownWarnings: string[] = []): object {
+  /** The gateway's own warnings stay, and come first. */
+  attachTo(result: { warnings?: string[] }, ownWarnings: string[] = []): object {
     for (const warning of ownWarnings) this.tell(warning);
-    const warnings: string[] = [];
+    const warnings = [...(result.warnings ?? [])];
     while (
       this.waiting[0] &&
       jsonBytes({ ...result, warnings: [...warnings, this.waiting[0].text] }) < maxResultBytes
