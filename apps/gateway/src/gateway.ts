@@ -76,11 +76,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 
 function followLogs(engine: Engine, views: SqlViews): void {
   const projectLogPrefix = projectLog('');
-  engine.on('appended', (prefix, _durationMs, events, stored) => {
-    const logged = stored.map(({ hash, json }, index) => ({ event: events[index]!, hash, characters: json.length }));
-    views.follower(prefix).tail.add(logged);
-    views.followSoon(prefix, stored.at(-1)!.position);
-  });
+  engine.on('appended', (prefix, _durationMs, events) => views.followSoon(prefix, events.at(-1)!.position));
   engine.on('advanced', (log, position) => {
     if (log.startsWith(projectLogPrefix)) views.followLater(log.slice(projectLogPrefix.length), position);
   });

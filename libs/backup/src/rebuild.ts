@@ -1,6 +1,7 @@
 import type { Progress } from '#contract/operations/audit';
 import { prefixOfLog } from '#domain/audit/verifier';
 import type { EventStore } from '#store/port';
+import { projectionNames } from '#views/projections/projections';
 import { SqlSnapshots } from '#views/snapshots';
 import type { SqlViews } from '#views/sql-views';
 import { headsOf } from './stored-logs.js';
@@ -8,7 +9,7 @@ import { headsOf } from './stored-logs.js';
 /** Deletes everything that was made from the logs. */
 export async function emptyViews(views: SqlViews): Promise<void> {
   await new SqlSnapshots(views.database.db).drop();
-  const followed = await views.database.db.selectFrom('view_positions').select('project').execute();
+  const followed = await views.database.db.selectFrom('view_positions').select('project').distinct().execute();
   for (const { project } of followed) await views.follower(project).reset();
 }
 
@@ -18,7 +19,7 @@ export async function fillViews(store: EventStore, views: SqlViews, shouldStop: 
   for (const { log, position } of await headsOf(store)) {
     const project = prefixOfLog(log) ?? log;
     const follower = views.follower(project);
-    await follower.reach(position, shouldStop);
+    await follower.reach(position, projectionNames, shouldStop);
     if (follower.position < position) views.followSoon(project, position);
     progress.done += Math.min(follower.position, position);
     progress.total += position;

@@ -20,7 +20,28 @@ export interface Pulse {
 /** Gateways pulse several times within this span, so a longer silence means that none could commit. */
 export const outageGapMs = 2000;
 
+/** A record that was never written has version 0. One that was erased keeps counting. */
+export interface VersionedRecord {
+  version: number;
+  value: string | null;
+}
+
+/**
+ * Small values that change in place: secrets, and reactors' positions and leases. They are as durable as the logs,
+ * but have no history and are in no export.
+ */
+export interface RecordStore {
+  /** It includes every acknowledged write. A key is made of letters, digits and hyphens. */
+  read(key: string): Promise<VersionedRecord>;
+  /**
+   * Stores a JSON text, or erases with null, and raises the version by one. False if the version was not the expected
+   * one. Rejects with StoreUnavailable or OutcomeUnknown.
+   */
+  write(key: string, expectedVersion: number, value: string | null): Promise<boolean>;
+}
+
 export interface EventStore {
+  readonly records: RecordStore;
   /** True when no other process can append, so that what this one has folded is always current. */
   readonly exclusive: boolean;
   /** The most `json` bytes that one append may hold. */

@@ -3,17 +3,13 @@ import type { Status } from '#contract/vocabulary';
 
 /** `project` is a prefix or, for the directory's log, that log's name. Times are milliseconds since 1970. */
 export interface Tables {
-  /** How far each project's views have followed its log. It is committed with their rows. */
-  view_positions: { project: string; position: number; hash: string };
+  /** How far each projection has followed each log. It is committed with the projection's rows. */
+  view_positions: { project: string; projection: string; position: number; event_hash: string };
   issues: {
     project: string;
     number: number;
     status: Status;
     assignee: string | null;
-    /** When it took that status. */
-    since: number;
-    /** 1 until an imported issue first changes its status. */
-    imported: 0 | 1;
     /** The last event that changed this row, its labels or its text. */
     position: number;
   };
@@ -40,6 +36,15 @@ export interface Tables {
     session: string | null;
     number: number | null;
   };
+  issue_stays: {
+    project: string;
+    number: number;
+    status: Status;
+    /** When it took that status. */
+    since: number;
+    /** 1 until an imported issue first changes its status. */
+    imported: 0 | 1;
+  };
   /** Sums for each quarter of an hour, of which every time zone's days and hours are made. */
   activity: { project: string; start: number; measure: Measure; count: number; ms: number };
 }
@@ -47,14 +52,9 @@ export interface Tables {
 export type Measure = 'created' | 'imported' | 'completed' | 'lapses' | 'queue' | 'work' | 'review';
 
 /** The tables whose rows come from events. */
-export const projectTables = [
-  'issues',
-  'issue_labels',
-  'issue_texts',
-  'claim_outcomes',
-  'log_entries',
-  'activity',
-] as const satisfies (keyof Tables)[];
+export type EventTable = Exclude<keyof Tables, 'view_positions'>;
+/** Those with one row for each issue. */
+export type IssueTable = 'issues' | 'issue_stays';
 
 /** Rows to insert, each with the same columns. Kysely takes longer to build such a statement than SQLite to run it. */
 export interface Rows<Table extends keyof Tables = keyof Tables> {
@@ -65,7 +65,21 @@ export interface Rows<Table extends keyof Tables = keyof Tables> {
 }
 
 export type Write = Rows | Compilable;
-export type Place = Pick<Tables['view_positions'], 'position' | 'hash'>;
+
+/** An event of a log, or 0 and '' before the first. */
+export interface Place {
+  position: number;
+  hash: string;
+}
+
+export type ProjectionPlace = Place & { projection: string };
+
+export interface Advance {
+  project: string;
+  projections: string[];
+  from: Place;
+  to: Place;
+}
 
 /** A database for the views, and what differs from one kind to another. */
 export interface ViewDatabase {
@@ -74,13 +88,29 @@ export interface ViewDatabase {
   db: Kysely<Tables>;
   /** True for rows of `issues` in whose text each of the words starts a word. */
   hasWords(project: string, words: string[]): Expression<SqlBool>;
-  /** Those rows of `issues`, each found by its key, however stale the database's statistics are. */
-  issuesNumbered(project: string, numbers: number[]): RawBuilder<Tables['issues']>;
+  /** The rows of those issues, each found by its key, however stale the database's statistics are. */
+  rowsNumbered(table: IssueTable, project: string, numbers: number[]): RawBuilder<object>;
   /** Applies all of the writes or none. */
   write(writes: Write[]): Promise<void>;
-  /** Applies the writes and moves the project's position, if it is still at `from`. Resolves to where it is then. */
-  advance(project: string, from: Place, to: Place, writes: Write[]): Promise<number>;
+  /** Applies the writes and moves those projections, if all are still at `from`. Resolves to every place after that. */
+  advance(advance: Advance, writes: Write[]): Promise<ProjectionPlace[]>;
   close(): Promise<void>;
+}
+
+export function storedPlaces(db: Kysely<Tables>, project: string): Promise<ProjectionPlace[]> {
+  return db
+    .selectFrom('view_positions')
+    .select(['projection', 'position', 'event_hash as hash'])
+    .where('project', '=', project)
+    .execute();
+}
+
+export function insert<Table extends keyof Tables>(
+  into: Table,
+  rows: Tables[Table][],
+  onConflict?: string,
+): Rows<Table> {
+  return { into, rows, onConflict };
 }
 
 /** The statement that inserts such rows, given where the values of their columns come from. */

@@ -3,27 +3,34 @@ import { directoryLog } from '#domain/directory/directory';
 import { projectLog } from '#domain/model/events';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
-import { type EventStore, StoreUnavailable } from '#store/port';
-import { type Place, projectTables, type ViewDatabase } from './database.js';
-import { type LoggedEvent, LogTail } from './log-tail.js';
-import { changedIssues, type IssueRow, Projection } from './projection.js';
-import { writesOf } from './writes.js';
+import { type EventStore, type StoredEvent, StoreUnavailable } from '#store/port';
+import { insert, type IssueTable, type Place, storedPlaces } from './database.js';
+import type { ProjectionPlace, Tables, ViewDatabase, Write } from './database.js';
+import { byNumber } from './projections/comparing.js';
+import { type ProjectionName, projectionNames, projections } from './projections/projections.js';
 
 /** Small enough that a page holds up the commit loop, or another gateway's follower, only briefly. */
 const eventsPerPage = 500;
 const charactersPerPage = 500_000;
 const start: Place = { position: 0, hash: '' };
 
+type Places = Record<ProjectionName, Place>;
+
+/** Rows that a page needs are not there: the projection has moved meanwhile, or has lost them. */
+class MissingRows extends Error {}
+
 /** The log behind a `project` column. */
 export const logOf = (project: string): string => (project === directoryLog ? project : projectLog(project));
 
-/** Keeps one project's SQL views behind its log. Any number of gateways may follow into one database. */
+/**
+ * Keeps one project's projections behind its log. Those that stand at the same position share one read and one
+ * transaction. Any number of gateways may follow into one database.
+ */
 export class Follower {
-  /** How far the views had got when they were last seen. */
-  position = 0;
-  readonly tail = new LogTail();
-  private step: Promise<void> | undefined;
-  private checkedHash: string | undefined;
+  /** As they were last seen, and known to be in this log. */
+  private places: Places | undefined;
+  /** The page that each projection is taking. */
+  private readonly steps = new Map<ProjectionName, Promise<void>>();
 
   constructor(
     private readonly views: ViewDatabase,
@@ -31,104 +38,137 @@ export class Follower {
     private readonly prefix: string,
   ) {}
 
-  /** Resolves once the views hold the event at that position, or `shouldStop` says so. */
-  async reach(position: number, shouldStop: () => boolean = () => false): Promise<void> {
+  /** How far the last of the projections had got when they were last seen. */
+  get position(): number {
+    return Math.min(...projectionNames.map((name) => this.positionOf(name)));
+  }
+
+  /** Resolves once those projections hold the event at that position, or `shouldStop` says so. */
+  async reach(position: number, names = projectionNames, shouldStop: () => boolean = () => false): Promise<void> {
+    // The nearest first, so that a projection that is still filling delays no other.
+    const nextBehind = (): ProjectionName | undefined =>
+      names
+        .filter((name) => this.positionOf(name) < position)
+        .sort((a, b) => this.positionOf(b) - this.positionOf(a))[0];
     // Shared views can go back: another gateway rebuilds them, or a crash of the database loses their last page.
-    const mayHaveMoved = this.views.kind === 'postgres' || this.checkedHash === undefined;
-    if (mayHaveMoved && this.position >= position) await this.checkedPlace();
-    while (this.position < position && !shouldStop()) {
-      await (this.step ??= this.followOnePage(position).finally(() => (this.step = undefined)));
-      if (this.position < position) await nextTurn();
+    if (!this.places || (this.views.kind === 'postgres' && !nextBehind())) await this.checkedPlaces();
+    for (let name = nextBehind(); name && !shouldStop(); name = nextBehind()) {
+      await (this.steps.get(name) ?? this.startStep(name, position));
+      if (nextBehind()) await nextTurn();
     }
   }
 
-  /** Empties the views, so that they are made again from the log. */
-  async reset(): Promise<void> {
+  /** Empties those projections, so that they are made again from the log. */
+  async reset(names = projectionNames): Promise<void> {
     const { db } = this.views;
+    const project = this.prefix;
+    const tables = names.flatMap((name) => projections[name].tables);
     await this.views.write([
-      // This comes first, because the lock on its row keeps other followers out.
-      {
-        into: 'view_positions',
-        rows: [{ project: this.prefix, ...start }],
-        onConflict: '(project) DO UPDATE SET position = excluded.position, hash = excluded.hash',
-      },
-      ...projectTables.map((table) => db.deleteFrom(table).where('project', '=', this.prefix)),
+      // This comes first, because the locks on its rows keep other followers out.
+      this.startRows(names, 'DO UPDATE SET position = excluded.position, event_hash = excluded.event_hash'),
+      ...tables.map((table) => db.deleteFrom(table).where('project', '=', project)),
     ]);
-    this.position = 0;
+    for (const name of names) if (this.places) this.places[name] = start;
   }
 
-  private async checkedPlace(): Promise<Place> {
-    let place = await this.storedPlace();
-    if (place.hash !== this.checkedHash && place.position > 0) {
-      const [event] = await this.store.readAt(logOf(this.prefix), [place.position]);
-      // Views of another log, as after a restore from a backup, are worthless.
-      if (event?.hash !== place.hash) place = await this.reset().then(() => start);
-    }
-    [this.position, this.checkedHash] = [place.position, place.hash];
-    return place;
+  private positionOf(name: ProjectionName): number {
+    return this.places?.[name].position ?? 0;
   }
 
-  private async followOnePage(target: number): Promise<void> {
-    const from = await this.checkedPlace();
-    if (from.position >= target) return;
-    const page = await this.pageAfter(from.position);
-    const last = { position: from.position + page.length, hash: page.at(-1)!.hash };
-    const events = page.map(({ event }) => event);
-    const before = await this.rowsAt(from, changedIssues(events));
-    if (!before) return;
-    const projection = new Projection(this.prefix, before);
-    for (const event of events) projection.add(event);
-    this.position = await this.views.advance(this.prefix, from, last, writesOf(this.views.db, projection));
-    this.checkedHash = last.hash;
-    this.tail.forgetUpTo(this.position);
-  }
-
-  private async pageAfter(position: number): Promise<LoggedEvent[]> {
-    const appended = this.tail.after(position, eventsPerPage);
-    if (appended) return startOf(appended, ({ characters }) => characters);
-    const stored = startOf(
-      await this.store.read(logOf(this.prefix), position, eventsPerPage),
-      ({ json }) => json.length,
+  private startStep(name: ProjectionName, target: number): Promise<void> {
+    const together = projectionNames.filter(
+      (other) => !this.steps.has(other) && this.positionOf(other) === this.positionOf(name),
     );
-    if (stored.at(-1)?.position !== position + stored.length)
-      throw new StoreUnavailable(`${logOf(this.prefix)} has lost events. Run \`dibs audit verify\``);
-    return stored.map(({ json, hash }) => ({ event: deserialize<ProjectEvent>(json), hash, characters: json.length }));
+    const step = this.followOnePage(name, target).finally(() => together.forEach((one) => this.steps.delete(one)));
+    for (const one of together) this.steps.set(one, step);
+    return step;
   }
 
-  /** Undefined if the views are no longer at that place. */
-  private async rowsAt(place: Place, numbers: number[]): Promise<Map<number, IssueRow> | undefined> {
+  private async followOnePage(leader: ProjectionName, target: number): Promise<void> {
+    const { views, prefix: project } = this;
+    const places = await this.checkedPlaces();
+    const from = places[leader];
+    if (from.position >= target) return;
+    const names = projectionNames.filter((name) => places[name].position === from.position);
+    // A page ends where the next projection stands, and from there they go on together.
+    const gaps = Object.values(places).map(({ position }) => position - from.position);
+    const page = await this.pageAfter(from.position, Math.min(eventsPerPage, ...gaps.filter((gap) => gap > 0)));
+    const events = page.map(({ json }) => deserialize<ProjectEvent>(json));
+
+    const writes: Write[] = [];
+    for (const name of names) {
+      try {
+        const earlierRows = <Table extends IssueTable>(table: Table, numbers: number[]) =>
+          this.rowsAt(name, from, table, numbers);
+        writes.push(...(await projections[name].writesFor({ db: views.db, project, events, earlierRows })));
+      } catch (error) {
+        if (!(error instanceof MissingRows)) throw error;
+        if ((await this.checkedPlaces())[name].hash === from.hash) await this.reset([name]);
+        return;
+      }
+    }
+    const { position, hash } = page.at(-1)!;
+    const stored = await views.advance({ project, projections: names, from, to: { position, hash } }, writes);
+    await this.check(stored, hash);
+  }
+
+  private async pageAfter(position: number, limit: number): Promise<StoredEvent[]> {
+    const page = await this.store.read(logOf(this.prefix), position, limit);
+    if (page.at(-1)?.position !== position + page.length)
+      throw new StoreUnavailable(`${logOf(this.prefix)} has lost events. Run \`dibs audit verify\``);
+    let characters = 0;
+    const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerPage);
+    return last < 0 ? page : page.slice(0, last + 1);
+  }
+
+  private async rowsAt<Table extends IssueTable>(
+    name: ProjectionName,
+    place: Place,
+    table: Table,
+    numbers: number[],
+  ): Promise<Map<number, Tables[Table]>> {
     if (numbers.length === 0) return new Map();
     const { db } = this.views;
-    const hash = db.selectFrom('view_positions').select('hash').where('project', '=', this.prefix);
+    const hash = db
+      .selectFrom('view_positions')
+      .select('event_hash')
+      .where('project', '=', this.prefix)
+      .where('projection', '=', name);
     const rows = await db
-      .selectFrom(this.views.issuesNumbered(this.prefix, numbers).as('found'))
+      .selectFrom(this.views.rowsNumbered(table, this.prefix, numbers).as('found'))
       .selectAll()
       .where(hash, '=', place.hash)
       .execute();
-    if (rows.length === numbers.length) return new Map(rows.map((row) => [row.number, row]));
-    // If they have not moved, they have lost rows.
-    if ((await this.storedPlace()).hash === place.hash) await this.reset();
-    return undefined;
+    if (rows.length < numbers.length) throw new MissingRows();
+    return byNumber(rows as Tables[Table][]);
   }
 
-  private async storedPlace(): Promise<Place> {
-    const stored = await this.views.db
-      .selectFrom('view_positions')
-      .select(['position', 'hash'])
-      .where('project', '=', this.prefix)
-      .executeTakeFirst();
-    if (stored) return stored;
-    await this.views.db
-      .insertInto('view_positions')
-      .values({ project: this.prefix, ...start })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-    return start;
+  private async checkedPlaces(): Promise<Places> {
+    return this.check(await storedPlaces(this.views.db, this.prefix));
   }
-}
 
-function startOf<Item>(page: Item[], lengthOf: (item: Item) => number): Item[] {
-  let characters = 0;
-  const last = page.findIndex((item) => (characters += lengthOf(item)) > charactersPerPage);
-  return last < 0 ? page : page.slice(0, last + 1);
+  /** Starts the projections that are new, and those of another log, as after a restore from a backup. */
+  private async check(stored: ProjectionPlace[], soundHash = ''): Promise<Places> {
+    const places = Object.fromEntries(stored.map((place) => [place.projection, place])) as Record<string, Place>;
+    const missing = projectionNames.filter((name) => !places[name]);
+    if (missing.length > 0) {
+      await this.views.write([this.startRows(missing, 'DO NOTHING')]);
+      return this.checkedPlaces();
+    }
+    const sound = new Set([start.hash, soundHash, ...Object.values(this.places ?? {}).map(({ hash }) => hash)]);
+    const unknown = projectionNames.filter((name) => !sound.has(places[name]!.hash));
+    if (unknown.length > 0) {
+      const positions = new Set(unknown.map((name) => places[name]!.position));
+      for (const { hash } of await this.store.readAt(logOf(this.prefix), [...positions])) sound.add(hash);
+    }
+    const foreign = unknown.filter((name) => !sound.has(places[name]!.hash));
+    if (foreign.length === 0) return (this.places = places as Places);
+    await this.reset(foreign);
+    return this.checkedPlaces();
+  }
+
+  private startRows(names: ProjectionName[], onConflict: string): Write {
+    const rows = names.map((projection) => ({ project: this.prefix, projection, position: 0, event_hash: '' }));
+    return insert('view_positions', rows, `(project, projection) ${onConflict}`);
+  }
 }

@@ -39,4 +39,19 @@ export const viewSchemaSteps = [
      project text COLLATE "C", start bigint, measure text COLLATE "C", count bigint NOT NULL, ms float8 NOT NULL,
      PRIMARY KEY (project, start, measure)
    )`,
+
+  // A position for each projection. Renaming the hash stops an older gateway that still runs from moving any of them.
+  `ALTER TABLE view_positions RENAME hash TO event_hash;
+   ALTER TABLE view_positions DROP CONSTRAINT view_positions_pkey,
+     ADD projection text COLLATE "C" NOT NULL DEFAULT 'issues', ADD PRIMARY KEY (project, projection);
+   ALTER TABLE view_positions ALTER projection DROP DEFAULT;
+   INSERT INTO view_positions (project, projection, position, event_hash)
+     SELECT project, name, position, event_hash FROM view_positions, unnest(ARRAY['activity', 'log', 'usage']) name;
+
+   CREATE TABLE issue_stays (
+     project text COLLATE "C", number bigint, status text COLLATE "C" NOT NULL, since bigint NOT NULL,
+     imported smallint NOT NULL, PRIMARY KEY (project, number)
+   );
+   INSERT INTO issue_stays SELECT project, number, status, since, imported FROM issues;
+   ALTER TABLE issues DROP since, DROP imported`,
 ];

@@ -4,7 +4,7 @@ import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'ky
 import { defaultPatienceMs, PostgresDatabase } from '#store/postgres/database';
 import { literal, rowsLiteral } from '#store/postgres/literals';
 import { migrate } from '#store/postgres/migrate';
-import { insertStatement, type Tables, type ViewDatabase, type Write } from './database.js';
+import { insertStatement, type ProjectionPlace, type Tables, type ViewDatabase, type Write } from './database.js';
 import { viewSchemaSteps } from './postgres-schema.js';
 
 /** The slowest rate at which a large write, which may index every word in it, still counts as under way. */
@@ -25,23 +25,30 @@ export async function openPostgresViews(url: string): Promise<ViewDatabase> {
     hasWords: (project, words) => sql<SqlBool>`number IN (
       SELECT number FROM issue_texts
       WHERE project = ${project} AND words @@ ${words.map((word) => `'${word}':*`).join(' & ')}::tsquery)`,
-    issuesNumbered: (project, numbers) => sql`(
+    rowsNumbered: (table, project, numbers) => sql`(
       SELECT issue.* FROM unnest(${`{${numbers.join()}}`}::bigint[]) wanted,
-      LATERAL (SELECT * FROM issues WHERE project = ${project} AND number = wanted LIMIT 1) issue)`,
+      LATERAL (SELECT * FROM ${sql.table(table)} WHERE project = ${project} AND number = wanted LIMIT 1) issue)`,
     write: async (writes) => void (await database.query(statementsOf(writes), undefined, bulkPatienceMs)),
-    advance: async (project, from, to, writes) => {
+    advance: async ({ project, projections, from, to }, writes) => {
       const [name, quote] = [literal(project), `$q${randomUUID().replaceAll('-', '')}$`];
+      const moving = `project = ${name} AND projection IN (${projections.map(literal).join()})`;
       // A page that a crash loses is followed again, so it need not wait for the disk. Old statistics, as during an
       // import, must not turn each write into a scan.
       const text = `SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off;
         DO ${quote} BEGIN
-          UPDATE view_positions SET position = ${literal(to.position)}, hash = ${literal(to.hash)}
-          WHERE project = ${name} AND position = ${literal(from.position)} AND hash = ${literal(from.hash)};
-          IF FOUND THEN ${statementsOf(writes)} END IF;
+          IF ${projections.length} = (SELECT count(*) FROM (
+            SELECT FROM view_positions
+            WHERE ${moving} AND position = ${literal(from.position)} AND event_hash = ${literal(from.hash)}
+            ORDER BY projection FOR UPDATE
+          ) unmoved) THEN
+            UPDATE view_positions SET position = ${literal(to.position)}, event_hash = ${literal(to.hash)}
+            WHERE ${moving};
+            ${statementsOf(writes)}
+          END IF;
         END ${quote};
-        SELECT position FROM view_positions WHERE project = ${name}`;
+        SELECT projection, position, event_hash AS hash FROM view_positions WHERE project = ${name}`;
       const patienceMs = defaultPatienceMs + Math.floor(text.length / minWriteBytesPerMs);
-      return (await database.query<{ position: number }>(text, undefined, patienceMs))[0]?.position ?? 0;
+      return database.query<ProjectionPlace>(text, undefined, patienceMs);
     },
   };
 }

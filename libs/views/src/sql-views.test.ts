@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { sql } from 'kysely';
 import { randomQueues } from '../../domain/src/audit/testing/logs.js';
 import { startOfTests, TestQueue } from '../../domain/src/testing/test-queue.js';
@@ -134,11 +134,12 @@ describeOnEachDatabase('the views', (newUrl) => {
     for (const [table, statement] of [
       ['issues', "UPDATE issues SET status = 'done'"],
       ['issues', 'UPDATE issues SET position = 999'],
-      ['issues', "INSERT INTO issues VALUES ('ACME', 2, 'todo', NULL, 0, 0, 1)"],
+      ['issues', "INSERT INTO issues VALUES ('ACME', 2, 'todo', NULL, 1)"],
       ['issue_labels', 'DELETE FROM issue_labels'],
       ['issue_texts', "UPDATE issue_texts SET body = 'x'"],
       ['claim_outcomes', "UPDATE claim_outcomes SET member = 'x'"],
       ['log_entries', 'DELETE FROM log_entries WHERE position = 2'],
+      ['issue_stays', 'UPDATE issue_stays SET since = 5'],
       ['activity', 'UPDATE activity SET count = 5'],
     ]) {
       await sql.raw(statement).execute(views.database.db);
@@ -162,6 +163,33 @@ describeOnEachDatabase('the views', (newUrl) => {
     queue.agent('a').claim('ACME-1');
     await views.catchUp();
     expect(await views.issueNumbers('ACME', { status: 'doing' })).toEqual([1]);
+  });
+
+  test('a new projection fills itself, delays no other, and then shares their pages', async () => {
+    const [queue, url] = [new TestQueue(), await newUrl()];
+    for (let count = 0; count < 5; count++) queue.agent(`a${count}`).claim(queue.file());
+    const older = await viewsOf(queue, url);
+    await older.catchUp();
+    const { db } = older.database;
+    await db.deleteFrom('view_positions').where('projection', '=', 'activity').execute();
+    await older.database.write([db.deleteFrom('activity'), db.deleteFrom('issue_stays')]);
+
+    const views = await viewsOf(queue, url);
+    const advance = jest.spyOn(views.database, 'advance');
+    const pages = () => advance.mock.calls.splice(0).map(([{ projections, from }]) => [from.position, ...projections]);
+    const before = queue.log.length;
+    queue.file();
+    await views.reach('ACME', queue.log.length, ['issues']);
+    expect(await views.issueCount('ACME', {})).toBe(6);
+    expect(pages()).toEqual([[before, 'issues', 'log', 'usage']]);
+
+    queue.file();
+    await views.reach('ACME', queue.log.length, ['activity']);
+    expect(pages()).toEqual([
+      [0, 'activity'],
+      [before + 1, 'activity', 'issues', 'log', 'usage'],
+    ]);
+    expect(await differenceOf(views, queue.log)).toBeUndefined();
   });
 
   test('a newer format is refused', async () => {

@@ -4,6 +4,7 @@ import { openStatuses, type Status } from '#contract/vocabulary';
 import type { EventStore } from '#store/port';
 import { searchWords, type Tables, type ViewDatabase } from './database.js';
 import { Follower } from './follower.js';
+import { type ProjectionName, projectionNames } from './projections/projections.js';
 
 /** Writes that come within this time of each other reach the views in one transaction. */
 const followDelayMs = 200;
@@ -38,8 +39,9 @@ export class SqlViews {
     return this.followers.get(prefix)!;
   }
 
-  reach(prefix: string, position: number): Promise<void> {
-    return this.follower(prefix).reach(position);
+  /** Waits for those projections, or for all. */
+  reach(prefix: string, position: number, names?: ProjectionName[]): Promise<void> {
+    return this.follower(prefix).reach(position, names);
   }
 
   /** Follows in the background, so that the next query has little to wait for. */
@@ -115,7 +117,7 @@ export class SqlViews {
     this.targets.clear();
     for (const [prefix, position] of targets)
       await this.follower(prefix)
-        .reach(position, () => this.isClosed)
+        .reach(position, projectionNames, () => this.isClosed)
         .catch(this.onTrouble);
     this.timer = undefined;
     for (const [prefix, position] of this.targets) this.followSoon(prefix, position);

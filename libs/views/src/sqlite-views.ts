@@ -2,15 +2,25 @@ import { rmSync } from 'node:fs';
 import { Kysely, sql, type SqlBool, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { StoreRefused } from '#store/port';
 import { sqliteCodeOf, sqliteCodes, SqliteConnection } from '#store/sqlite/connection';
-import { insertStatement, type Tables, type ViewDatabase, type Write } from './database.js';
+import {
+  type Advance,
+  insertStatement,
+  type ProjectionPlace,
+  type Tables,
+  type ViewDatabase,
+  type Write,
+} from './database.js';
 
-const viewsVersion = 2;
+const viewsVersion = 3;
 
 const schema = `
-  CREATE TABLE view_positions (project TEXT PRIMARY KEY, position INTEGER NOT NULL, hash TEXT NOT NULL);
+  CREATE TABLE view_positions (
+    project TEXT, projection TEXT, position INTEGER NOT NULL, event_hash TEXT NOT NULL,
+    PRIMARY KEY (project, projection)
+  ) WITHOUT ROWID;
   CREATE TABLE issues (
-    project TEXT, number INTEGER, status TEXT NOT NULL, assignee TEXT, since INTEGER NOT NULL,
-    imported INTEGER NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (project, number)
+    project TEXT, number INTEGER, status TEXT NOT NULL, assignee TEXT, position INTEGER NOT NULL,
+    PRIMARY KEY (project, number)
   ) WITHOUT ROWID;
   CREATE INDEX issues_by_status ON issues (project, status, number);
   CREATE TABLE issue_labels (project TEXT, label TEXT, number INTEGER, PRIMARY KEY (project, label, number)) WITHOUT ROWID;
@@ -26,6 +36,10 @@ const schema = `
   CREATE INDEX entries_by_type ON log_entries (project, type, position);
   CREATE INDEX entries_by_member ON log_entries (project, member, position);
   CREATE INDEX entries_by_issue ON log_entries (project, number, position);
+  CREATE TABLE issue_stays (
+    project TEXT, number INTEGER, status TEXT NOT NULL, since INTEGER NOT NULL, imported INTEGER NOT NULL,
+    PRIMARY KEY (project, number)
+  ) WITHOUT ROWID;
   CREATE TABLE activity (
     project TEXT, start INTEGER, measure TEXT, count INTEGER NOT NULL, ms REAL NOT NULL,
     PRIMARY KEY (project, start, measure)
@@ -64,20 +78,27 @@ export function openSqliteViews(file: string): ViewDatabase {
     hasWords: (project, words) => sql<SqlBool>`number IN (
       SELECT text.number FROM issue_search CROSS JOIN issue_texts AS text ON text.id = issue_search.rowid
       WHERE issue_search MATCH ${words.map((word) => `"${word}"*`).join(' ')} AND text.project = ${project})`,
-    issuesNumbered: (project, numbers) => sql`(
-      SELECT issues.* FROM json_each(${JSON.stringify(numbers)}) wanted
-      CROSS JOIN issues ON project = ${project} AND number = wanted.value)`,
+    rowsNumbered: (table, project, numbers) => sql`(
+      SELECT issue.* FROM json_each(${JSON.stringify(numbers)}) wanted
+      CROSS JOIN ${sql.table(table)} issue ON project = ${project} AND number = wanted.value)`,
     write: async (writes) => open().transaction(() => applyAll(open(), writes)),
-    advance: async (project, from, to, writes) =>
-      open().transaction(() => {
-        const { changes } = open().run(
-          'UPDATE view_positions SET position = ?, hash = ? WHERE project = ? AND position = ? AND hash = ?',
-          [to.position, to.hash, project, from.position, from.hash],
-        );
-        if (changes > 0) applyAll(open(), writes);
-        return open().number('SELECT position FROM view_positions WHERE project = ?', [project]);
-      }),
+    advance: async (move, writes) => open().transaction(() => advance(open(), move, writes)),
   };
+}
+
+function advance(connection: SqliteConnection, move: Advance, writes: Write[]): ProjectionPlace[] {
+  const { project, projections, from, to } = move;
+  const places = (): ProjectionPlace[] =>
+    connection.all('SELECT projection, position, event_hash AS hash FROM view_positions WHERE project = ?', [project]);
+  const unmoved = places().filter(
+    ({ projection, position, hash }) =>
+      projections.includes(projection) && position === from.position && hash === from.hash,
+  );
+  if (unmoved.length < projections.length) return places();
+  const update = 'UPDATE view_positions SET position = ?, event_hash = ? WHERE project = ? AND projection = ?';
+  for (const projection of projections) connection.run(update, [to.position, to.hash, project, projection]);
+  applyAll(connection, writes);
+  return places();
 }
 
 function forKysely(connection: SqliteConnection): SqliteDatabase {

@@ -1,11 +1,26 @@
 import { AppendConflict, type EventStore, outageGapMs, type StoredEvent } from '#store/port';
 
+class MemoryRecords {
+  private readonly byKey = new Map();
+
+  async read(key: string) {
+    return this.byKey.get(key) ?? { version: 0, value: null };
+  }
+
+  async write(key: string, expectedVersion: number, value: string | null) {
+    if ((this.byKey.get(key)?.version ?? 0) !== expectedVersion) return false;
+    this.byKey.set(key, { version: expectedVersion + 1, value });
+    return true;
+  }
+}
+
 /** An event store in memory, for any number of engines. Tests bend its methods with jest.spyOn. */
 export class MemoryStore implements EventStore {
   exclusive = false;
   maxAppendBytes = 1 << 20;
   lastPulse = { now: 0, resumedAt: 0 };
   readonly events = new Map<string, StoredEvent[]>();
+  readonly records = new MemoryRecords();
   readonly watchers = new Set<(log: string) => void>();
 
   constructor(private readonly now: () => number) {}

@@ -1,4 +1,4 @@
-import { type EventStore, OutcomeUnknown, type Pulse, type StoredEvent } from '../port.js';
+import { type EventStore, OutcomeUnknown, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
 import { StoreRefused, StoreUnavailable } from '../port.js';
 import { AppendHints } from '../postgres/append-hints.js';
 import { PostgresDatabase } from '../postgres/database.js';
@@ -7,6 +7,7 @@ import { concurrently } from './concurrently.js';
 import { Connection } from './connection.js';
 import { Log } from './log.js';
 import { eventOf, fieldsOf, noteOf } from './records.js';
+import { StreamRecords } from './stream-records.js';
 import { Streams } from './streams.js';
 
 const storeVersion = 1;
@@ -22,6 +23,7 @@ export class EventStoreDbStore implements EventStore {
   readonly exclusive = false;
   /** Of the server's 1 MiB, the rest is room for each event's type and metadata. */
   readonly maxAppendBytes = 512 * 1024;
+  readonly records: RecordStore;
   private readonly hints: AppendHints;
   private readonly openLogs = new Map<string, Log>();
   private readonly relayTimers = new Map<Log, NodeJS.Timeout>();
@@ -33,6 +35,7 @@ export class EventStoreDbStore implements EventStore {
     private readonly database: PostgresDatabase,
   ) {
     this.hints = new AppendHints(database);
+    this.records = new StreamRecords(streams);
     void this.sweep();
   }
 

@@ -1,9 +1,10 @@
-import { AppendConflict, type EventStore, type Pulse, type StoredEvent } from '../port.js';
+import { AppendConflict, type EventStore, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
 import { AppendHints } from './append-hints.js';
 import { defaultPatienceMs, PostgresDatabase } from './database.js';
 import { eventSchemaSteps } from './event-schema.js';
 import { literal } from './literals.js';
 import { migrate } from './migrate.js';
+import { migrateRecords, PostgresRecords } from './postgres-records.js';
 import { migratePulse, notePulse } from './pulse.js';
 
 const maxPageBytes = 8_000_000;
@@ -15,16 +16,19 @@ const columns = 'position, stream, revision, json, hash';
 export class PostgresStore implements EventStore {
   readonly exclusive = false;
   readonly maxAppendBytes = 32 * 1024 * 1024;
+  readonly records: RecordStore;
   private readonly hints: AppendHints;
 
   private constructor(private readonly database: PostgresDatabase) {
     this.hints = new AppendHints(database);
+    this.records = new PostgresRecords(database);
   }
 
   static async open(url: string): Promise<PostgresStore> {
     const prepare = async (database: PostgresDatabase): Promise<void> => {
       await migrate(database, 'store', eventSchemaSteps);
       await migratePulse(database);
+      await migrateRecords(database);
     };
     return new PostgresStore(await PostgresDatabase.open(url, prepare));
   }

@@ -19,7 +19,10 @@ export class SqliteConnection {
   /** The driver frees a statement, and what was bound to it, only when it is collected as garbage. So they are reused. */
   private readonly statements = new Map<string, StatementSyncInstance>();
 
-  constructor(file: string, busyTimeoutMs = 5000) {
+  constructor(
+    readonly file: string,
+    busyTimeoutMs = 5000,
+  ) {
     // The driver would read a relative path that starts with "file:" as a URI.
     this.db = new DatabaseSync(resolve(file), { timeout: busyTimeoutMs });
   }

@@ -3,11 +3,13 @@ import {
   type EventStore,
   outageGapMs,
   type Pulse,
+  type RecordStore,
   type StoredEvent,
   StoreRefused,
-  StoreUnavailable,
 } from '../port.js';
+import { commit } from './commit.js';
 import { sqliteCodeOf, sqliteCodes, SqliteConnection } from './connection.js';
+import { recordsSchema, SqliteRecords } from './sqlite-records.js';
 
 const storeVersion = 1;
 const lockWaitMs = 250;
@@ -31,22 +33,17 @@ const schema = `
 export class SqliteStore implements EventStore {
   readonly exclusive = true;
   readonly maxAppendBytes = 32 * 1024 * 1024;
+  readonly records: RecordStore;
   private readonly db: SqliteConnection;
   private lastPulse: Pulse = { now: 0, resumedAt: 0 };
 
-  constructor(private readonly file: string) {
+  constructor(file: string) {
     this.db = openExclusively(file);
+    this.records = new SqliteRecords(this.db);
   }
 
   async append(log: string, events: readonly StoredEvent[]): Promise<void> {
-    try {
-      this.db.transaction(() => this.insertAll(log, events));
-    } catch (error) {
-      const code = sqliteCodeOf(error);
-      if (code === undefined) throw error;
-      const message = `The event store cannot be written (${(error as Error).message}). Free space on the server's disk`;
-      throw new StoreUnavailable(message, { cause: { file: this.file, code } });
-    }
+    commit(this.db, () => this.insertAll(log, events));
   }
 
   async head(log: string): Promise<number> {
@@ -141,6 +138,7 @@ function openExclusively(file: string): SqliteConnection {
       );
     }
     if (version === 0) db.exec(schema);
+    db.exec(recordsSchema);
     db.exec('COMMIT');
     return db;
   } catch (error) {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { AppendConflict, type EventStore, outageGapMs, pagesOf } from '../port.js';
+import { describeRecords, describeSharedRecords } from './records-conformance.js';
 
 export function storedEvent(position, stream, revision, data = {}) {
   const json = JSON.stringify({ position, stream, revision, commandId: randomUUID(), data });
@@ -40,6 +41,8 @@ export async function appendUntilHinted(writer: EventStore, watcher: EventStore)
 
 /** What every event store promises. `prepare` makes a place for one, and returns how to open it, again and again. */
 export function describeEventStore(name: string, prepare: () => Promise<() => Promise<EventStore>>) {
+  describeRecords(name, prepare);
+
   describe(`${name} as an event store`, () => {
     let open, store, log, a, b;
 
@@ -137,6 +140,7 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
 /** What a store promises besides when several gateways share it. Each `open` stands for one gateway. */
 export function describeSharedEventStore(name: string, prepare: () => Promise<() => Promise<EventStore>>) {
   describeEventStore(name, prepare);
+  describeSharedRecords(name, prepare);
 
   describe(`${name} as a shared store`, () => {
     let one, other, log, a, b;

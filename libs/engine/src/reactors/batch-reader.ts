@@ -1,0 +1,49 @@
+import type { Instant } from '#domain/model/time';
+import type { ProjectEvent } from '#domain/project/catalogue';
+import { deserialize } from '#domain/project/envelope';
+import { type EventStore, StoreUnavailable } from '#store/port';
+import { nextTurn } from '../pauses.js';
+import type { Reactor } from './reactor.js';
+
+/** A few milliseconds of work, after which the queue has its turn. */
+const eventsPerPage = 200;
+const maxItems = 100_000;
+
+/** Collects a reactor's items from the events after a position. */
+export class BatchReader {
+  readonly items: unknown[] = [];
+  /** The last event that was read. */
+  end: number;
+  private firstAt: Instant = Infinity;
+  private lastAt: Instant = 0;
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly log: string,
+    readonly after: number,
+  ) {
+    this.end = after;
+  }
+
+  async readTo(position: number, reactor: Reactor, signal: AbortSignal): Promise<void> {
+    for (; this.end < position && this.items.length < maxItems; await nextTurn()) {
+      signal.throwIfAborted();
+      const page = await this.store.read(this.log, this.end, Math.min(eventsPerPage, position - this.end));
+      if (page.length === 0) throw new StoreUnavailable(`${this.log} has lost events. Run \`dibs audit verify\``);
+      for (const { json } of page) {
+        if (this.items.length === maxItems) return;
+        const event = deserialize<ProjectEvent>(json);
+        const item = reactor.select(event);
+        this.end = event.position;
+        if (item === undefined) continue;
+        this.items.push(item);
+        this.firstAt = Math.min(this.firstAt, event.at);
+        this.lastAt = event.at;
+      }
+    }
+  }
+
+  dueAt({ gather }: Reactor): Instant {
+    return gather ? Math.min(this.lastAt + gather.quietMs, this.firstAt + gather.maxMs) : 0;
+  }
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import type { Instant } from '#domain/model/time';
+import type { Engine } from '../engine.js';
+import { BatchReader } from './batch-reader.js';
+import { type Cursor, StoredCursor } from './cursor.js';
+import { type Reactor, RetryLater } from './reactor.js';
+
+export const leaseMs = 6000;
+const troublePauseMs = 1000;
+const firstBackoffMs = 1000;
+const maxBackoffMs = 10 * 60_000;
+/** Events that a reactor passes over cost no write, until a restart would have this many to read again. */
+const maxUnstoredEvents = 2000;
+
+/**
+ * Runs one reactor on this gateway. Every gateway has such a loop, and the one that takes the lease does the batch.
+ * A lease is held only during a batch, so a reactor with nothing to do has no timer, and neither reads nor writes.
+ */
+export class ReactorLoop {
+  private readonly holder = randomUUID();
+  private readonly stopping = new AbortController();
+  private reader: BatchReader | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private running: Promise<void> | undefined;
+  private isWoken = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly log: string,
+    public reactor: Reactor,
+  ) {}
+
+  wake(): void {
+    clearTimeout(this.timer);
+    this.isWoken = true;
+    if (!this.stopping.signal.aborted) this.running ??= this.run();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    clearTimeout(this.timer);
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    const { engine } = this;
+    const { signal } = this.stopping;
+    let nextAt: Instant | undefined;
+    do {
+      this.isWoken = false;
+      nextAt = await this.round().catch((error: unknown) => {
+        if (!signal.aborted) engine.emit('trouble', error);
+        return engine.clock.now + troublePauseMs;
+      });
+    } while (this.isWoken && !signal.aborted);
+    this.running = undefined;
+    if (nextAt !== undefined && !signal.aborted)
+      this.timer = setTimeout(() => this.wake(), Math.max(0, nextAt - engine.clock.now));
+  }
+
+  /** Resolves to the time of the next round, or to undefined if only a new event calls for one. */
+  private async round(): Promise<Instant | undefined> {
+    const { store, clock } = this.engine;
+    if (!clock.isCurrent) await clock.synchronize();
+    const stored = await StoredCursor.read(store.records, this.reactor.name);
+    if (!stored.value) return undefined;
+    const { position, batchEnd, lease, failure } = stored.value;
+    // On a store that one process holds, another holder is a gateway that died.
+    const isTaken = lease && lease.holder !== this.holder && !store.exclusive;
+    const freeAt = Math.max(isTaken ? lease.until : 0, failure?.retryAt ?? 0);
+    if (freeAt > clock.now) return freeAt;
+
+    const end = batchEnd ?? (await store.head(this.log));
+    if (this.reader?.after !== position || this.reader.end > end)
+      this.reader = new BatchReader(store, this.log, position);
+    const { reader, reactor } = this;
+    await reader.readTo(end, reactor, this.stopping.signal);
+    if (reader.items.length === 0) {
+      if (batchEnd === undefined && reader.end - position < maxUnstoredEvents) return undefined;
+      await stored.write({ position: reader.end });
+    } else {
+      if (batchEnd === undefined && reader.dueAt(reactor) > clock.now) return reader.dueAt(reactor);
+      await this.reactUnderLease(stored, reader);
+    }
+    return clock.now;
+  }
+
+  private async reactUnderLease(stored: StoredCursor, { items, end }: BatchReader): Promise<void> {
+    const { clock } = this.engine;
+    const lost = new AbortController();
+    const signal = AbortSignal.any([lost.signal, this.stopping.signal]);
+    const hold = async (change: Partial<Cursor>): Promise<boolean> => {
+      const lease = { holder: this.holder, until: clock.now + leaseMs };
+      const isHeld = await stored.write({ ...stored.value!, ...change, lease }).catch(() => false);
+      if (!isHeld) lost.abort(new Error(`The lease of ${this.reactor.name} is lost`));
+      return isHeld;
+    };
+    const pass = async (position: number): Promise<void> => {
+      await hold({ position, failure: undefined });
+      signal.throwIfAborted();
+    };
+
+    const renewal = setInterval(() => void hold({}), leaseMs / 3);
+    let outcome: Cursor = { position: end };
+    try {
+      await hold({ batchEnd: end });
+      signal.throwIfAborted();
+      await this.reactor.react(items, { signal, pass });
+    } catch (error) {
+      const { position, batchEnd, failure } = stored.value!;
+      outcome = { position, batchEnd, failure: signal.aborted ? failure : nextFailure(failure, error, clock.now) };
+    }
+    clearInterval(renewal);
+    // This gives up the lease. It stores nothing if that was lost, and rejects if the store is the reason.
+    await stored.write(outcome);
+  }
+}
+
+function nextFailure(earlier: Cursor['failure'], error: unknown, now: Instant): Cursor['failure'] {
+  const count = (earlier?.count ?? 0) + 1;
+  const backoffMs = Math.max(firstBackoffMs * 2 ** (count - 1), error instanceof RetryLater ? error.afterMs : 0);
+  const retryAt = now + Math.min(maxBackoffMs, backoffMs);
+  return { count, since: earlier?.since ?? now, retryAt, reason: (error as Error).message };
+}

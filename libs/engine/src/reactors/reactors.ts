@@ -1,0 +1,100 @@
+import { prefixOfLog } from '#domain/audit/verifier';
+import { projectLog } from '#domain/model/events';
+import type { Engine } from '../engine.js';
+import { type Cursor, StoredCursor } from './cursor.js';
+import { ReactorLoop } from './reactor-loop.js';
+import type { Reactor } from './reactor.js';
+
+/** However busy a project is, its reactors look at it this often at most. */
+const lookDelayMs = 500;
+
+/** The reactors that a project has now. It is asked after the log has grown, so it sees what other gateways added. */
+export type ReactorSource = (prefix: string) => Promise<Reactor[]>;
+
+/** One feature's reactors on this gateway. They read the store, and take no turn in a commit loop. */
+export class Reactors {
+  /** By project, and then by name. */
+  private readonly loops = new Map<string, Map<string, ReactorLoop>>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly looks = new Set<Promise<void>>();
+  private isStopped = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly source: ReactorSource,
+  ) {}
+
+  start(): void {
+    this.engine.on('advanced', (log) => {
+      const prefix = prefixOfLog(log);
+      if (prefix) this.lookSoon(prefix);
+    });
+    for (const prefix of this.engine.queues.keys()) this.lookSoon(prefix);
+  }
+
+  /** Stores a new reactor's position, at the head of the log. Call it before the source gives that reactor. */
+  async enroll(prefix: string, name: string): Promise<void> {
+    const position = await this.engine.store.head(projectLog(prefix));
+    await this.change(name, (cursor) => cursor ?? { position });
+  }
+
+  /** Erases its position, which ends it on every gateway. */
+  withdraw(name: string): Promise<void> {
+    return this.change(name, () => undefined);
+  }
+
+  /** Ends a wait after a failure. */
+  async retryNow(prefix: string, name: string): Promise<void> {
+    await this.change(name, (cursor) =>
+      cursor?.failure && !cursor.lease ? { ...cursor, failure: undefined } : cursor,
+    );
+    this.lookSoon(prefix);
+  }
+
+  async failureOf(name: string): Promise<Cursor['failure']> {
+    return (await StoredCursor.read(this.engine.store.records, name)).value?.failure;
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    this.timers.forEach((timer) => clearTimeout(timer));
+    await Promise.all(this.looks);
+    await Promise.all([...this.loops.values()].flatMap((loops) => [...loops.values()].map((loop) => loop.stop())));
+  }
+
+  private async change(name: string, changed: (cursor: Cursor | undefined) => Cursor | undefined): Promise<void> {
+    for (;;) {
+      const stored = await StoredCursor.read(this.engine.store.records, name);
+      const cursor = changed(stored.value);
+      if (cursor === stored.value || (await stored.write(cursor))) return;
+    }
+  }
+
+  private lookSoon(prefix: string): void {
+    if (this.isStopped || this.timers.has(prefix)) return;
+    const startLook = (): void => {
+      this.timers.delete(prefix);
+      const look = this.look(prefix).catch((error: unknown) => {
+        this.engine.emit('trouble', error);
+        this.lookSoon(prefix);
+      });
+      this.looks.add(look);
+      void look.then(() => this.looks.delete(look));
+    };
+    this.timers.set(prefix, setTimeout(startLook, lookDelayMs));
+  }
+
+  private async look(prefix: string): Promise<void> {
+    const reactors = await this.source(prefix);
+    const earlier = this.loops.get(prefix) ?? new Map<string, ReactorLoop>();
+    const loops = new Map<string, ReactorLoop>();
+    for (const reactor of reactors) {
+      const loop = earlier.get(reactor.name) ?? new ReactorLoop(this.engine, projectLog(prefix), reactor);
+      loop.reactor = reactor;
+      loops.set(reactor.name, loop);
+      loop.wake();
+    }
+    this.loops.set(prefix, loops);
+    await Promise.all([...earlier].filter(([name]) => !loops.has(name)).map(([, loop]) => loop.stop()));
+  }
+}
