@@ -9,7 +9,14 @@ describeWithPostgres('projections on two gateways', (cluster) => {
     const serve = () => machine.serve(['--store', url]);
     const [one, two] = await Promise.all([serve(), serve()]);
     const { owner, file } = await one.project();
-    const row = (_, key) => ({ key: `${key}`, id: `${key}`, title: 'Old', status: 'done', priority: 'low', work: true });
+    const row = (_, key) => ({
+      key: `${key}`,
+      id: `${key}`,
+      title: 'Old',
+      status: 'done',
+      priority: 'low',
+      work: true,
+    });
     await owner.call('import_issues', { importId: 'i', format: 'beads', issues: Array.from({ length: 600 }, row) });
     await owner.call('import_finish', { importId: 'i' });
     await owner.call('activity_stats');

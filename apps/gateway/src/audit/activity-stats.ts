@@ -15,7 +15,7 @@ export async function activityStats(
 ): Promise<Result<'activity_stats'>> {
   const { interval, since, until, utcOffsetMinutes } = call.args;
   const [{ lengthMs, usualCount }, offsetMs] = [intervals[interval], utcOffsetMinutes * 60_000];
-  const views = await decisions.currentViews(call);
+  const views = await decisions.currentViews(call, ['activity']);
   const now = Math.max(decisions.engine.clock.now, (await decisions.queueOf(call)).loop.state.now);
 
   const startOfPeriod = (at: number): number => Math.floor((at + offsetMs) / lengthMs) * lengthMs - offsetMs;

@@ -34,7 +34,7 @@ export async function auditLog(decisions: Decisions, call: Call<'audit_log'>): P
 
   const log = logOf(project);
   const head = await engine.store.head(log);
-  await decisions.views.reach(project, head);
+  await decisions.views.reach(project, head, ['log']);
   const found = await positionsInLog(decisions.views.database.db, project, head, filter, {
     order,
     cursor,

@@ -9,6 +9,7 @@ import type { Work } from '#engine/batch';
 import { Engine, type Queue } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
 import { OutcomeUnknown } from '#store/port';
+import type { ProjectionName } from '#views/projections/projections';
 import { SqlViews } from '#views/sql-views';
 import { requireLiveKey } from '../access/authenticator.js';
 import { Presenter } from '../results/presenter.js';
@@ -69,11 +70,11 @@ export class Decisions {
     });
   }
 
-  /** The SQL views, once they hold everything that was acknowledged before this call. */
-  async currentViews(call: Call): Promise<SqlViews> {
+  /** The SQL views, once those projections, or all, hold everything that was acknowledged before this call. */
+  async currentViews(call: Call, projections?: ProjectionName[]): Promise<SqlViews> {
     const { loop } = await this.queueOf(call);
     if (!this.engine.store.exclusive) await loop.refresh();
-    await this.views.reach(call.context.project!, loop.head.position);
+    await this.views.reach(call.context.project!, loop.head.position, projections);
     return this.views;
   }
 

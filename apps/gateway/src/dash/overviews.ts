@@ -33,12 +33,12 @@ export class Overviews {
   }
 
   async queue(call: Call<'dash_queue'>): Promise<Result<'dash_queue'>> {
-    const found = await findIssues(call, () => this.decisions.currentViews(call));
+    const found = await findIssues(call, () => this.decisions.currentViews(call, ['issues', 'log']));
     return this.ask(call, (context, index) => queueOf(context, index, found, call.args.limit));
   }
 
   async board(call: Call<'dash_board'>): Promise<Result<'dash_board'>> {
-    const found = await findIssues(call, () => this.decisions.currentViews(call));
+    const found = await findIssues(call, () => this.decisions.currentViews(call, ['issues', 'log']));
     return this.ask(call, (context, index) => boardOf(context, index, found, call.args.limit));
   }
 

@@ -45,7 +45,7 @@ async function byNumber(
 ): Promise<Listing> {
   const [prefix, filter, { limit }] = [call.context.project!, { ...call.args, assignee }, call.args];
   const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
-  const views = await decisions.currentViews(call);
+  const views = await decisions.currentViews(call, ['issues']);
   const numbers = await views.issueNumbers(prefix, filter, { after, limit: limit + 1 });
   const total = await views.issueCount(prefix, filter);
   const rows = await decisions.inProject(call, ({ project }) =>
@@ -68,7 +68,7 @@ async function inDispatchOrder(
   const found =
     query === undefined
       ? undefined
-      : new Set(await (await decisions.currentViews(call)).issueNumbers(call.context.project!, { query }));
+      : new Set(await (await decisions.currentViews(call, ['issues'])).issueNumbers(call.context.project!, { query }));
   const matches = ({ issue }: IssueNode): boolean =>
     [issue.status, 'open', undefined].includes(status) &&
     (assignee ?? issue.assignee) === issue.assignee &&
