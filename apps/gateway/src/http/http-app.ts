@@ -30,7 +30,9 @@ export async function createHttpApp(module: DynamicModule, options: GatewayOptio
     done();
   });
   adviseOAuthClients(fastify);
-  return NestFactory.create<NestFastifyApplication>(module, new FastifyAdapter(fastify as never), {
+  // Dibs has no middleware, which NestJS would look for at every request.
+  const adapter = new FastifyAdapter(Object.assign(fastify, { skipMiddie: true }) as never);
+  return NestFactory.create<NestFastifyApplication>(module, adapter, {
     bodyParser: false,
     logger: false,
     abortOnError: false,

@@ -136,7 +136,9 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     context: CallContext,
     answer: (context: CallContext) => Promise<Answer>,
   ): Promise<Answer> {
-    if (params?.name !== 'next_issue') return answer(context);
+    const mayWait =
+      params?.name === 'next_issue' && (params.arguments as { waitSeconds?: unknown } | null)?.waitSeconds;
+    if (!mayWait) return answer(context);
     const key = cancelKey(context, id);
     const canceler = new AbortController();
     const leaving = addAbortListener(context.signal, () => canceler.abort());

@@ -9,7 +9,7 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import { PathIndex } from '../indexes/path-index.js';
 import { priorityOfRank } from '../indexes/rank.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
-import { type IssueRef, mentionOf, refOf } from '../project/describe.js';
+import { type IssueRef, refOf } from '../project/describe.js';
 import { countsFor, offers, type PullFilter } from './offers.js';
 
 const previewSize = 4;
@@ -106,8 +106,11 @@ function preview(context: DecisionContext, filter: PullFilter): Pulled['wave'] {
     }
     if (chosen.length === previewSize || ++looked === previewLookahead) break;
   }
-  // In Node 20, a spread that is followed by more fields is slow.
-  return chosen.map((node) =>
-    Object.assign(mentionOf(node), { effectivePriority: priorityOfRank(node.ticket!.rank), reserved: false as const }),
-  );
+  return chosen.map(({ issue: { identifier, title, status }, ticket }) => ({
+    identifier,
+    title,
+    status,
+    effectivePriority: priorityOfRank(ticket!.rank),
+    reserved: false,
+  }));
 }

@@ -49,8 +49,8 @@ export abstract class LogState<Event extends DomainEvent = DomainEvent> {
 
   /** Folds a new event, and returns its position. */
   record(stream: string, event: Event, actor: Actor): number {
-    const place = { position: this.position + 1, stream, revision: this.revisionOf(stream) + 1, at: this.now, actor };
-    const recorded = Object.assign(place, event);
+    const revision = this.revisionOf(stream) + 1;
+    const recorded = { position: this.position + 1, stream, revision, at: this.now, actor, ...event };
     this.undoSteps.push(this.apply(recorded));
     this.uncommitted.push(recorded);
     return recorded.position;
