@@ -9,6 +9,7 @@ import { type Bindings, bindingsToken, byOperation } from './calls/binding.js';
 import { CallsModule } from './calls/calls.module.js';
 import { ClaimsModule } from './claims/claims.module.js';
 import { DashModule } from './dash/dash.module.js';
+import { DeliveryModule } from './delivery/delivery.module.js';
 import { ApiController } from './http/api.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
 import { ImportsModule } from './imports/imports.module.js';
@@ -24,6 +25,7 @@ import { PeopleModule } from './people/people.module.js';
 const features = [
   ClaimsModule,
   IssuesModule,
+  DeliveryModule,
   MessagesModule,
   ImportsModule,
   JobsModule,

@@ -51,6 +51,15 @@ export const advice = {
     model: 'Stop editing, and call whoami to see what you hold.',
     person: 'Stop editing, and run `dibs status` to see what you hold.',
   },
+  sendCommit: {
+    model:
+      'Commit your work, and call again with its hash as "commit", or with noChange true if nothing had to change.',
+    person: 'Commit the work and try again. Add --no-change if nothing had to change, or --force to close it unmerged.',
+  },
+  commitOrUndo: {
+    model: 'Commit that and call again without noChange, or undo it.',
+    person: 'Commit that and try again without --no-change, or undo it.',
+  },
   findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
   readAgain: {
     model: 'Read it with get_issue, then send your change again.',

@@ -1,5 +1,5 @@
 import type { Reader } from './advice.js';
-import { countNames, type Counts, type Standing } from './results.js';
+import { countNames, type EmptyPull, type Standing } from './results.js';
 
 const phrases: Record<Standing, string> = {
   claimed: 'claimed',
@@ -14,21 +14,38 @@ const phrases: Record<Standing, string> = {
   ready: 'ready but outside your labels or kind',
 };
 
+type Emptiness = Pick<EmptyPull, 'counts' | 'landing'>;
+
 /** Why a pull came back empty, as the start of a sentence. */
-export function whyEmpty(counts: Counts): string {
-  const parts = countNames.filter((name) => counts[name] > 0).map((name) => `${counts[name]} ${phrases[name]}`);
+export function whyEmpty({ counts, landing }: Emptiness): string {
+  const shown = { ...counts, parked: counts.parked - (landing?.waiting ?? 0) };
+  const parts = countNames.filter((name) => shown[name] > 0).map((name) => `${shown[name]} ${phrases[name]}`);
+  if (landing) parts.push(`${landing.waiting} awaiting landing${landingTrouble(landing)}`);
   return parts.length === 0 ? 'There are no open issues' : `Nothing is ready for you (${parts.join(', ')})`;
 }
 
 /** The same as a whole sentence, with what to do about it. */
-export function reasonFor(counts: Counts, reader: Reader = 'model'): string {
-  return `${whyEmpty(counts)}, so ${nextSteps(counts)[reader]}.`;
+export function reasonFor(emptiness: Emptiness, reader: Reader = 'model'): string {
+  return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.`;
 }
 
-function nextSteps(counts: Counts): Record<Reader, string> {
+function landingTrouble({ waiting, needApproval, lander }: NonNullable<Emptiness['landing']>): string {
+  if (needApproval === waiting) return " and a person's approval";
+  return lander ? '' : ' with no lander at work';
+}
+
+function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
   if (countNames.every((name) => counts[name] === 0))
     return { model: 'stop, or file new work with save_issue', person: 'file new work with `dibs add`' };
   if (counts.ready > 0) return { model: 'widen the filter or stop', person: 'widen the filter' };
+  if (landing?.lander) {
+    const model = 'call again with waitSeconds, since a landing frees other issues or returns its own';
+    return { model, person: 'try again later' };
+  }
+  if (landing && landing.waiting > landing.needApproval) {
+    const model = 'call again with waitSeconds, and if still no lander is at work, tell your user to run `dibs land`';
+    return { model, person: 'run `dibs land`' };
+  }
   if (counts.otherLanes > 0)
     return { model: 'stop, or pull with allLanes if your user agrees', person: 'add --all-lanes to take one of those' };
   const mayChange = counts.claimed + counts.held + counts.awaitingReview + counts.overlapping + counts.paused > 0;

@@ -21,6 +21,7 @@ export const limits = {
   requestsPerSecond: 1000,
   /** Some clients cut tool results at 20 KB. */
   resultBytes: 19_500,
+  feedbackShown: 12,
   waveSize: 25,
   waitSeconds: 50,
   pageSize: 200,

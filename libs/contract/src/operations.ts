@@ -3,6 +3,7 @@ import { administrationOperations } from './operations/administration.js';
 import { auditOperations } from './operations/audit.js';
 import { claimOperations } from './operations/claims.js';
 import { dashOperations } from './operations/dash.js';
+import { deliveryOperations } from './operations/delivery.js';
 import { importOperations } from './operations/imports.js';
 import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
@@ -14,6 +15,7 @@ export const operations = {
   ...claimOperations,
   ...issueOperations,
   ...planOperations,
+  ...deliveryOperations,
   ...importOperations,
   ...administrationOperations,
   ...peopleOperations,

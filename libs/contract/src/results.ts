@@ -90,7 +90,24 @@ export interface ClosedBlocker extends Cuttable {
   commit?: string;
 }
 
-export interface Grant extends Cuttable {
+export type FeedbackKind = 'question' | 'answer' | 'review' | 'landing' | 'check' | 'comment';
+
+/** What others, and the gates, have said about an issue's work. No checkpoint replaces it. */
+export interface Feedback extends Cuttable {
+  kind: FeedbackKind;
+  by: string;
+  at: string;
+  text: string;
+}
+
+export interface WithFeedback {
+  /** The latest entries, oldest first. */
+  feedback: Feedback[];
+  /** How many came before those. `get_issue` with the part `feedback` has them. */
+  earlierFeedback?: number;
+}
+
+export interface Grant extends Cuttable, WithFeedback {
   issue: Issue;
   branch: string;
   claimToken: string;
@@ -180,9 +197,29 @@ export interface Pulled extends Grant {
   wave: (IssueMention & { effectivePriority: EffectivePriority; reserved: false })[];
 }
 
+export interface LanderInfo {
+  member: string;
+  machine: string | null;
+  repository: string | null;
+  startedAt: string;
+  expiresAt: string;
+  /** The batch under test. */
+  testing: string[];
+}
+
+/** How the merge queue stands. */
+export interface LandingStatus {
+  waiting: number;
+  /** Of those, how many wait for a person's approval. */
+  needApproval: number;
+  lander: LanderInfo | null;
+}
+
 export interface EmptyPull {
   issue: null;
   counts: Counts;
+  /** Only while work awaits landing. */
+  landing?: LandingStatus;
   reason: string;
 }
 
@@ -200,10 +237,11 @@ export interface Wave extends Cuttable {
   cappedBySize: boolean;
   rules: string;
   counts: Counts;
+  landing?: LandingStatus;
   reason?: string;
 }
 
-export interface IssueDetail extends Cuttable {
+export interface IssueDetail extends Cuttable, WithFeedback {
   issue: Issue;
   checkpoint: Checkpoint | null;
   handoff: string | null;

@@ -1,18 +1,22 @@
+const finishingHeading = '\n\nHow to finish:\n';
 const standingRulesHeading = '\n\nStanding rules of this project:\n';
 
-/** The `rules` of a grant: how to get a worktree, then the project's own text. */
-export function composeRules(worktreeStep: string, standingRules: string): string {
-  return standingRules === '' ? worktreeStep : worktreeStep + standingRulesHeading + standingRules;
+/** The `rules` of a grant: how to get a worktree, how to finish, then the project's own text. */
+export function composeRules(worktreeStep: string, finishingStep: string, standingRules: string): string {
+  return worktreeStep + finishingHeading + finishingStep + (standingRules && standingRulesHeading + standingRules);
 }
 
 /** For a proxy, which knows the local repository and so a better command. */
 export function withWorktreeStep(rules: string, worktreeStep: string): string {
-  const start = rules.indexOf(standingRulesHeading);
-  return worktreeStep + (start < 0 ? '' : rules.slice(start));
+  return worktreeStep + from(finishingHeading, rules);
 }
 
 export function standingRulesIn(rules: string): string {
-  return withWorktreeStep(rules, '').slice(standingRulesHeading.length);
+  return from(standingRulesHeading, rules).slice(standingRulesHeading.length);
+}
+
+function from(heading: string, rules: string): string {
+  return rules.includes(heading) ? rules.slice(rules.indexOf(heading)) : '';
 }
 
 /** The step for any repository. Identifiers and branches hold only letters, digits, `-` and `/`, so need no quoting. */

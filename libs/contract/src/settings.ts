@@ -1,3 +1,5 @@
+export const deliveries = ['manual', 'land'] as const;
+
 export interface Settings {
   leaseSeconds: number;
   laneSeconds: number;
@@ -15,6 +17,10 @@ export interface Settings {
   /** `review` and `done` need a runner's passing check of the commit that is handed over. */
   requireVerify: boolean;
   waitForMerge: boolean;
+  /** With `land`, done means that the work is in the base. */
+  delivery: (typeof deliveries)[number];
+  mergeApproval: 'auto' | 'person';
+  mergeMethod: 'merge' | 'squash';
   overlapIgnore: string[];
   /** Text handed over with each claim. */
   rules: string;
@@ -52,6 +58,9 @@ export const defaultSettings: Settings = {
   requireReview: false,
   requireVerify: false,
   waitForMerge: false,
+  delivery: 'manual',
+  mergeApproval: 'auto',
+  mergeMethod: 'merge',
   overlapIgnore: lockFiles.map((name) => `**/${name}`),
   rules: '',
 };

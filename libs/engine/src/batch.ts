@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Refusal } from '#contract/refusal';
-import { serialize } from '#domain/project/envelope';
+import { type Receipt, serialize } from '#domain/project/envelope';
 import type { LogState } from '#domain/model/log-state';
 import type { StoredEvent } from '#store/port';
 import { chainHash } from './hashing.js';
@@ -13,8 +13,15 @@ export interface Work<Answer> {
   readOnly?: boolean;
   /** The same for a repeated write, which is then applied once. */
   receiptKey?: string | undefined;
+  abridgement?: Abridgement<Answer, unknown> | undefined;
   /** Work whose caller has gone is not decided. */
   signal?: AbortSignal | undefined;
+}
+
+/** Lets a receipt leave out of an answer what the log tells anyway. */
+export interface Abridgement<Answer, Kept> {
+  keep(answer: Answer): Kept;
+  restore(kept: Kept): Promise<Answer>;
 }
 
 export type Outcome = { answer: unknown } | { error: unknown } | { repeatOf: number };
@@ -33,7 +40,7 @@ export class Batch {
   ) {}
 
   /** Undefined if the work must wait for the next batch. A failed decision leaves no event. */
-  add({ decide, receiptKey: key, signal }: Work<unknown>): Outcome | undefined {
+  add({ decide, receiptKey: key, abridgement, signal }: Work<unknown>): Outcome | undefined {
     if (signal?.aborted)
       return { error: new Refusal('UNAVAILABLE', 'The call was canceled before it ran. Nothing changed.') };
     const repeatOf =
@@ -43,7 +50,10 @@ export class Batch {
     const start = this.state.position;
     try {
       const answer = decide();
-      const fate = this.state.position === start ? 'kept' : this.encodeNewEvents(key, answer);
+      if (this.state.position === start) return { answer };
+      const receipt =
+        key === undefined ? undefined : { key, ...(abridgement ? { kept: abridgement.keep(answer) } : { answer }) };
+      const fate = this.encodeNewEvents(receipt);
       if (fate === 'kept') return { answer };
       if (fate === 'too large') {
         const message = `This change is over the store's limit of ${this.maxBytes} bytes for one write. Send it in parts.`;
@@ -62,19 +72,19 @@ export class Batch {
     const start = this.state.position;
     decide();
     const end = this.state.position;
-    while (this.state.position > start && this.encodeNewEvents(undefined, undefined) !== 'kept') {
+    while (this.state.position > start && this.encodeNewEvents(undefined) !== 'kept') {
       this.state.rollBackTo(start + Math.floor((this.state.position - start) / 2));
     }
     return this.state.position === end;
   }
 
-  private encodeNewEvents(key: string | undefined, answer: unknown): 'kept' | 'no room' | 'too large' {
+  private encodeNewEvents(receipt: Receipt | undefined): 'kept' | 'no room' | 'too large' {
     const commandId = randomUUID();
     const encoded: StoredEvent[] = [];
     let [hash, bytes] = [this.events.at(-1)?.hash ?? this.headHash, 0];
     for (const event of this.state.uncommitted.slice(this.events.length)) {
       const isLast = event.position === this.state.position;
-      const json = serialize(event, { commandId, receipt: isLast && key !== undefined ? { key, answer } : undefined });
+      const json = serialize(event, { commandId, receipt: isLast ? receipt : undefined });
       hash = chainHash(hash, json);
       bytes += Buffer.byteLength(json);
       encoded.push({ position: event.position, stream: event.stream, revision: event.revision, json, hash });
@@ -84,7 +94,7 @@ export class Batch {
 
     this.bytes += bytes;
     for (const event of encoded) this.events.push(event);
-    if (key !== undefined) this.newReceipts.set(key, this.state.position);
+    if (receipt) this.newReceipts.set(receipt.key, this.state.position);
     return 'kept';
   }
 }

@@ -213,9 +213,14 @@ export class CommitLoop<State extends LogState> {
   private answer(job: Job, outcome: Outcome): void {
     if ('answer' in outcome) return job.resolve(outcome.answer);
     if ('error' in outcome) return job.reject(outcome.error);
-    job.resolve(
-      this.store.readAt(this.log, [outcome.repeatOf]).then(([event]) => deserialize(event!.json).receipt!.answer),
-    );
+    job.resolve(this.firstAnswer(job.work, outcome.repeatOf));
+  }
+
+  private async firstAnswer({ abridgement }: Work<unknown>, position: number): Promise<unknown> {
+    const [event] = await this.store.readAt(this.log, [position]);
+    const { answer, kept } = deserialize(event!.json).receipt!;
+    // Release 0.1.0 stored every answer whole, and without the fields that came later.
+    return abridgement ? abridgement.restore(kept ?? abridgement.keep(answer)) : answer;
   }
 
   private fail(jobs: Job[], error: unknown): void {

@@ -99,7 +99,7 @@ export class Runner {
     const filter = { kind: 'work' as const, labels: order.labels };
     if (order.issue === undefined && !admission.hasOrphans()) {
       const peek = await site.client.call('next_batch', { n: 1, ...filter }, this.stopping.signal);
-      if (peek.issues.length === 0) return this.wait('empty', `${whyEmpty(peek.counts)}.`);
+      if (peek.issues.length === 0) return this.wait('empty', `${whyEmpty(peek)}.`);
     }
     const admitted = await admission.admit(({ identifier }) => (order.issue ?? identifier) === identifier);
     if ('full' in admitted) return this.wait('no room', `Work stays in the queue: ${admitted.full}.`);

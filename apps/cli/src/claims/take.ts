@@ -55,7 +55,7 @@ async function take(context: RepositoryContext, identifier: string | undefined, 
     : claimNamed(context, identifier, keepers, options));
   if (!('claim' in taken)) {
     if (options.json) printResult(options, taken, () => '');
-    else printNotice(reasonFor(taken.counts, 'person'));
+    else printNotice(reasonFor(taken, 'person'));
     process.exitCode = exitCodes.nothingReady;
     return;
   }

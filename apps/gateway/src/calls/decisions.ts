@@ -15,6 +15,8 @@ import { requireLiveKey } from '../access/authenticator.js';
 import { Presenter } from '../results/presenter.js';
 import { TextEvents } from '../results/text-events.js';
 import type { Call } from './call.js';
+import { Past } from './past.js';
+import { type ReceiptForm, summaryReceipt } from './receipts.js';
 
 /** Takes a call's decision to the right commit loop. */
 @Injectable()
@@ -30,9 +32,18 @@ export class Decisions {
     return this.engine.queue(context.project!);
   }
 
-  async inProject<Answer>(call: Call, decide: (context: DecisionContext) => Answer): Promise<Answer> {
+  async inProject<Answer>(
+    call: Call,
+    decide: (context: DecisionContext) => Answer,
+    receipt?: ReceiptForm<NoInfer<Answer>>,
+  ): Promise<Answer> {
     const queue = await this.queueOf(call);
-    return queue.loop.submit(this.workOf(call, () => decide(this.contextOf(call, queue))));
+    const work = this.workOf(call, () => decide(this.contextOf(call, queue)));
+    work.abridgement = receipt && {
+      keep: (answer) => receipt.keep(answer),
+      restore: async (kept) => receipt.restore(kept, await this.pastOf(call)).catch(afterCommit),
+    };
+    return queue.loop.submit(work);
   }
 
   inDirectory<Answer>(call: Call, decide: (context: DirectoryContext) => Answer): Promise<Answer> {
@@ -42,32 +53,27 @@ export class Decisions {
     );
   }
 
-  /** Decides, then reads from the log the texts that the answer points to. */
-  async present<Name extends OperationName, Answer extends object>(
-    call: Call<Name>,
-    decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => Answer,
-  ): Promise<[Answer, Presenter]> {
-    const answer = await this.inProject(call, (context) => decide(context, call.args));
-    return [answer, await this.presenterFor(call, answer)];
-  }
-
   /** For a decision that answers with an issue's summary, which is cut to fit. */
   async aboutIssue<Name extends OperationName>(
     call: Call<Name>,
     decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => { issue: IssueSummary },
   ): Promise<Cuttable & { issue: IssueSummary }> {
-    const [{ issue }, presenter] = await this.present(call, decide);
+    const { issue } = await this.inProject(call, (context) => decide(context, call.args), summaryReceipt);
+    const presenter = this.presenterFor(call);
     return presenter.fit<Cuttable & { issue: IssueSummary }>({ issue: presenter.summary(issue) });
   }
 
-  presenterFor(call: Call, answer: object): Promise<Presenter> {
-    const loading = Presenter.load(this.textsOf(call), answer, call.secrets);
-    return loading.catch((cause: unknown) => {
-      // The write is committed by now, so the caller must not hear that nothing was stored.
-      throw operations[call.operation].writes
-        ? new OutcomeUnknown('The answer could not be read back', { cause })
-        : cause;
-    });
+  presenterFor(call: Call): Presenter {
+    const texts = this.textsOf(call);
+    const { writes } = operations[call.operation];
+    return new Presenter(
+      (position) => (writes ? texts.at(position).catch(afterCommit) : texts.at(position)),
+      call.secrets,
+    );
+  }
+
+  async pastOf(call: Call): Promise<Past> {
+    return new Past(this.engine.store, (await this.queueOf(call)).loop);
   }
 
   /** The SQL views, once those projections, or all, hold everything that was acknowledged before this call. */
@@ -115,4 +121,9 @@ export class Decisions {
       signal,
     };
   }
+}
+
+/** The write is committed by now, so the caller must not hear that nothing was stored. */
+function afterCommit(cause: unknown): never {
+  throw new OutcomeUnknown('The answer could not be read back', { cause });
 }

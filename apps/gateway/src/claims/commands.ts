@@ -5,6 +5,7 @@ import { meetDeadlines, recordCheckpoint } from '#domain/claims/leases';
 import { Engine } from '#engine/engine';
 import type { Call, FieldsOf } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
+import { claimReceipt } from '../calls/receipts.js';
 import { presenterForGrants } from './pulls.js';
 
 export class ClaimIssue extends Command<Result<'claim_issue'>> implements FieldsOf<'claim_issue'> {
@@ -24,9 +25,13 @@ export class ClaimIssueHandler implements ICommandHandler<ClaimIssue> {
   constructor(private readonly decisions: Decisions) {}
 
   async execute({ call, ...fields }: ClaimIssue): Promise<Result<'claim_issue'>> {
-    const { grant, ...extra } = await this.decisions.inProject(call, (context) => claimIssue(context, fields));
-    const presenter = await presenterForGrants(this.decisions, call, grant, [grant]);
-    return presenter.fit(presenter.grant(grant, extra), call.context.grantRoomBytes);
+    const { grant, ...extra } = await this.decisions.inProject(
+      call,
+      (context) => claimIssue(context, fields),
+      claimReceipt,
+    );
+    const presenter = await presenterForGrants(this.decisions, call, [grant]);
+    return presenter.fit(await presenter.grant(grant, extra), call.context.grantRoomBytes);
   }
 }
 

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Result } from '#contract/operations';
-import type { EmptyPull, Grant } from '#contract/results';
+import type { EmptyPull } from '#contract/results';
 import { releaseUndelivered } from '#domain/claims/claims';
 import type { GrantRef } from '#domain/claims/grants';
 import { offers } from '#domain/dispatch/offers';
 import { nextBatch, nextIssue, type PulledRef } from '#domain/dispatch/pull';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
+import { pullReceipt, waveReceipt } from '../calls/receipts.js';
 import { GatewayOptions } from '../options.js';
 import type { Presenter } from '../results/presenter.js';
 
@@ -21,29 +22,31 @@ export class Pulls {
     const answer = await this.pullOrWait(call);
     if (!('grant' in answer)) return answer;
     const { grant, ...extra } = answer;
-    const presenter = await presenterForGrants(this.decisions, call, grant, [grant]);
-    const result = presenter.grant(grant, extra);
+    const presenter = await presenterForGrants(this.decisions, call, [grant]);
+    const result = await presenter.grant(grant, extra);
     presenter.allow(result, 'wave', () => ({ tool: 'next_batch', arguments: {} }));
     return presenter.fit(result, call.context.grantRoomBytes);
   }
 
   async nextBatch(call: Call<'next_batch'>): Promise<Result<'next_batch'>> {
     const { grantRoomBytes = 0 } = call.context;
-    const { grants, peeked, ...rest } = await this.decisions.inProject(call, (context) =>
-      nextBatch(context, call.args, grantRoomBytes),
+    const { grants, peeked, ...rest } = await this.decisions.inProject(
+      call,
+      (context) => nextBatch(context, call.args, grantRoomBytes),
+      waveReceipt,
     );
-    const presenter = await presenterForGrants(this.decisions, call, { grants, peeked }, grants);
-    const issues = [
-      ...grants.map((grant): Grant => presenter.grant(grant, {})),
-      ...peeked.map((ref) => ({ issue: presenter.issue(ref), branch: ref.summary.branch })),
-    ];
+    const presenter = await presenterForGrants(this.decisions, call, grants);
+    const issues = await Promise.all([
+      ...grants.map((grant) => presenter.grant(grant, {})),
+      ...peeked.map(async (ref) => ({ issue: await presenter.issue(ref), branch: ref.summary.branch })),
+    ]);
     return presenter.fit({ issues, ...rest }, grants.length * grantRoomBytes);
   }
 
   private async pullOrWait(call: Call<'next_issue'>): Promise<PulledRef | EmptyPull> {
     const giveUpAt = performance.now() + call.args.waitSeconds * 1000;
     for (;;) {
-      const answer = await this.decisions.inProject(call, (context) => nextIssue(context, call.args));
+      const answer = await this.decisions.inProject(call, (context) => nextIssue(context, call.args), pullReceipt);
       const timeLeftMs = giveUpAt - performance.now();
       if ('grant' in answer || timeLeftMs <= 0 || this.decisions.engine.isStopping) return answer;
       const queue = await this.decisions.queueOf(call);
@@ -59,15 +62,10 @@ export class Pulls {
 }
 
 /** A caller who left during the commit gets nothing. One with an idempotency key may come back for its grants. */
-export async function presenterForGrants(
-  decisions: Decisions,
-  call: Call,
-  answer: object,
-  grants: GrantRef[],
-): Promise<Presenter> {
+export async function presenterForGrants(decisions: Decisions, call: Call, grants: GrantRef[]): Promise<Presenter> {
   if (call.context.signal.aborted && call.context.idempotencyKey === undefined) {
     const queue = await decisions.queueOf(call);
     await queue.loop.submit({ decide: () => releaseUndelivered(decisions.contextOf(call, queue), grants) });
   }
-  return decisions.presenterFor(call, answer);
+  return decisions.presenterFor(call);
 }

@@ -1,5 +1,7 @@
+import { jsonBytes } from '#contract/bytes';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
+import { landingStatus } from '#domain/delivery/merge-queue';
 import { countsFor } from '#domain/dispatch/offers';
 import { planOf } from '#domain/dispatch/plan';
 import { liveClaimsOf } from '#domain/project/context';
@@ -30,14 +32,16 @@ export function queueStatus(decisions: Decisions, call: Call<'queue_status'>): P
   const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
   return decisions.inProject(call, (context) => {
     const claimed = context.project.claimed().filter(({ issue }) => issue.number > after);
-    const claims = pageOf(claimed.slice(0, maxClaimsPerPage).map(claimSummaryOf));
     const counts = countsFor(context, false);
-    const waitingFor = { ...context.project.indexes.waitingFor };
-    if (claims.length === claimed.length) return { counts, waitingFor, claims, nextCursor: null };
+    const { waitingFor } = context.project.indexes;
+    const landing = landingStatus(context);
+    const claims = pageOf(claimed.slice(0, maxClaimsPerPage).map(claimSummaryOf), 600 + jsonBytes(landing));
+    if (claims.length === claimed.length) return { counts, waitingFor, landing, claims, nextCursor: null };
     const cursor = String(claimed[claims.length - 1]!.issue.number);
     return {
       counts,
       waitingFor,
+      landing,
       claims,
       nextCursor: cursor,
       truncated: true,

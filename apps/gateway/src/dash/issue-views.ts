@@ -2,23 +2,18 @@ import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Message } from '#contract/results';
 import { detailOf } from '#domain/issues/detail';
-import { PastIssue } from '#domain/issues/past';
-import { issueStream, projectLog } from '#domain/model/events';
-import type { Issue } from '#domain/model/issue';
 import { iso } from '#domain/model/time';
 import { overlapsOf } from '#domain/overlap/collisions';
 import { reopenCommand } from '#domain/overview/reopen';
-import type { IssueEvent } from '#domain/project/catalogue';
 import { holderOf } from '#domain/project/describe';
-import { deserialize } from '#domain/project/envelope';
-import { evolve } from '#domain/project/evolve';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
+import type { TextEvent } from '../results/text-events.js';
 
-const [commentsShown, messagesShown, relationsShown, eventsPerRead] = [200, 50, 300, 500];
+const [commentsShown, messagesShown, relationsShown] = [200, 50, 300];
 
 export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>): Promise<Result<'dash_issue'>> {
-  const [answer, presenter] = await decisions.present(call, (context) => {
+  const answer = await decisions.inProject(call, (context) => {
     const { project } = context;
     const node = project.node(call.args.identifier);
     const detail = detailOf(context, node.issue.identifier);
@@ -34,19 +29,24 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
       reopen: node.issue.claim && reopenCommand(node.issue.claim.agent),
     };
   });
-  const { checkpointIn, handoffIn, commentsIn, messagesIn, ...facts } = answer;
-  const issue = presenter.issue(answer.issue);
-  const messageOf = (position: number): Message => {
-    const { actor, at, data } = presenter.event(position);
-    return { to: data.to!, from: actor.member, session: actor.session, body: data.body!, at: iso(at) };
-  };
+  const { checkpointIn, handoffIn, commentsIn, messagesIn, feedback, ...facts } = answer;
+  const presenter = decisions.presenterFor(call);
+  const { identifier } = answer.issue.summary;
+  const messageOf = ({ actor, at, data }: TextEvent): Message => ({
+    to: data.to!,
+    from: actor.member,
+    session: actor.session,
+    body: data.body!,
+    at: iso(at),
+  });
   return {
     ...facts,
-    issue,
-    checkpoint: presenter.checkpoint(issue.identifier, checkpointIn),
-    handoff: handoffIn === null ? null : presenter.event(handoffIn).data.handoff!,
-    comments: commentsIn.map((position) => presenter.comment(issue.identifier, position)),
-    messages: messagesIn.map(messageOf),
+    ...(await presenter.latestFeedback(identifier, feedback)),
+    issue: await presenter.issue(answer.issue),
+    checkpoint: await presenter.checkpoint(identifier, checkpointIn),
+    handoff: await presenter.text(handoffIn, 'handoff'),
+    comments: await presenter.comments(identifier, commentsIn),
+    messages: (await Promise.all(messagesIn.map(presenter.event))).map(messageOf),
   };
 }
 
@@ -63,30 +63,14 @@ export async function dashPastIssue(
     return { identifier: issue.identifier, settings: project.settings };
   });
 
-  const [{ store }, log, past] = [decisions.engine, projectLog(call.context.project!), new PastIssue()];
-  let [state, at]: [Issue | undefined, number] = [undefined, 0];
-  for (let after = 0; after < revision; after += eventsPerRead) {
-    const count = Math.min(eventsPerRead, revision - after);
-    for (const { json } of await store.readStream(log, issueStream(identifier), after, count)) {
-      const event = deserialize<IssueEvent>(json);
-      past.fold(event);
-      [state, at] = [evolve(state, event), event.at];
-    }
-  }
-
-  const { claim, checkpoint, handoff, comments } = state!;
-  const texts = {
-    issue: past.asOf(at, settings)!,
-    checkpointIn: checkpoint?.position ?? null,
-    handoffIn: handoff?.position ?? null,
-    commentsIn: comments.slice(-commentsShown),
-  };
-  const presenter = await decisions.presenterFor(call, texts);
+  const past = await (await decisions.pastOf(call)).at(identifier, revision);
+  const { claim, checkpoint, handoff, comments } = past.issue!;
+  const presenter = decisions.presenterFor(call);
   return {
-    issue: presenter.issue(texts.issue),
+    issue: await presenter.issue(past.asOf(past.at, settings)!),
     holder: claim && holderOf(claim),
-    checkpoint: presenter.checkpoint(identifier, texts.checkpointIn),
-    handoff: handoff && presenter.event(handoff.position).data.handoff!,
-    comments: texts.commentsIn.map((position) => presenter.comment(identifier, position)),
+    checkpoint: await presenter.checkpoint(identifier, checkpoint?.position ?? null),
+    handoff: await presenter.text(handoff?.position ?? null, 'handoff'),
+    comments: await presenter.comments(identifier, comments.slice(-commentsShown)),
   };
 }

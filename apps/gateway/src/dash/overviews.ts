@@ -22,14 +22,18 @@ export class Overviews {
 
   async agents(call: Call<'dash_agents'>): Promise<Result<'dash_agents'>> {
     const fleet = await this.ask(call, fleetOf);
-    const presenter = await this.decisions.presenterFor(call, fleet.sessions);
-    const present = ({ checkpointIn, ...held }: HeldRef): HeldIssue => {
-      const checkpoint = presenter.checkpoint(held.identifier, checkpointIn);
+    const presenter = this.decisions.presenterFor(call);
+    const present = async ({ checkpointIn, ...held }: HeldRef): Promise<HeldIssue> => {
+      const checkpoint = await presenter.checkpoint(held.identifier, checkpointIn);
       if (checkpoint && checkpoint.note.length > noteLengthShown)
         checkpoint.note = `${checkpoint.note.slice(0, noteLengthShown)}…`;
       return { ...held, checkpoint };
     };
-    return { ...fleet, sessions: fleet.sessions.map((one) => ({ ...one, issues: one.issues.map(present) })) };
+    const sessions = fleet.sessions.map(async (one) => ({
+      ...one,
+      issues: await Promise.all(one.issues.map(present)),
+    }));
+    return { ...fleet, sessions: await Promise.all(sessions) };
   }
 
   async queue(call: Call<'dash_queue'>): Promise<Result<'dash_queue'>> {

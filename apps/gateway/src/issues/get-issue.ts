@@ -1,20 +1,21 @@
+import { limits } from '#contract/limits';
 import type { Result } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
+import type { WithFeedback } from '#contract/results';
 import { detailOf } from '#domain/issues/detail';
 import { issueStream } from '#domain/model/events';
 import { publicData, textIn } from '#domain/project/catalogue';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { issueLists, type Presenter, restOf } from '../results/presenter.js';
-import type { TextField } from '../results/text-events.js';
 
-const namedParts: string[] = ['body', 'comments', 'relations', ...issueLists];
+const namedParts: string[] = ['body', 'comments', 'relations', ...issueLists, 'feedback'];
 const maxComments = 100;
 const maxRelations = 300;
 
 export async function getIssue(decisions: Decisions, call: Call<'get_issue'>): Promise<Result<'get_issue'>> {
   const { part, offset } = call.args;
-  const [, field, position] = /^(body|note|handoff|data)@(\d{1,15})$/.exec(part) ?? [];
+  const [, field, position] = /^([a-z]+)@(\d{1,15})$/.exec(part) ?? [];
   if (field === undefined && !namedParts.includes(part)) throw unknownPart(part);
   const startOf = (name: string): number => (part === name ? offset : 0);
 
@@ -22,43 +23,42 @@ export async function getIssue(decisions: Decisions, call: Call<'get_issue'>): P
     if (Number(position) > context.project.position || Number(position) === 0) throw unknownPart(part);
     return detailOf(context, call.args.identifier);
   });
-  const { checkpointIn, handoffIn, commentsIn, relations, ...facts } = detail;
-  const shownIn = commentsIn.slice(startOf('comments')).slice(0, maxComments);
-  const partIn = position === undefined ? null : Number(position);
-  const presenter = await decisions.presenterFor(call, {
-    issue: detail.issue,
-    checkpointIn,
-    handoffIn,
-    shownIn,
-    partIn,
-  });
-
+  const { checkpointIn, handoffIn, commentsIn, relations, feedback: allFeedback, ...facts } = detail;
   const { identifier } = detail.issue.summary;
+  const presenter = decisions.presenterFor(call);
+  const feedbackPage = async (): Promise<WithFeedback> => ({
+    feedback: await presenter.feedback(identifier, allFeedback.slice(offset).slice(0, limits.feedbackShown)),
+  });
+  const [issue, checkpoint, comments, feedback] = await Promise.all([
+    presenter.issue(detail.issue, part, offset),
+    presenter.checkpoint(identifier, checkpointIn),
+    presenter.comments(identifier, commentsIn.slice(startOf('comments')).slice(0, maxComments)),
+    part === 'feedback' ? feedbackPage() : presenter.latestFeedback(identifier, allFeedback),
+  ]);
   const result: Result<'get_issue'> = {
     ...facts,
-    issue: presenter.issue(detail.issue, part, offset),
-    checkpoint: presenter.checkpoint(identifier, checkpointIn),
+    issue,
+    checkpoint,
     handoff: null,
-    comments: shownIn.map((commentIn) => presenter.comment(identifier, commentIn)),
+    comments,
     relations: relations.slice(startOf('relations')).slice(0, maxRelations),
+    ...feedback,
   };
-  presenter.fill(result, 'handoff', identifier, handoffIn, 'handoff');
-  for (const [list, total] of [
-    ['comments', commentsIn.length],
-    ['relations', relations.length],
-  ] as const) {
-    const isPartial = startOf(list) + result[list].length < total;
+  await presenter.fill(result, 'handoff', identifier, handoffIn, 'handoff');
+  const totals = { comments: commentsIn.length, relations: relations.length, feedback: allFeedback.length };
+  for (const list of ['comments', 'relations', ...(part === 'feedback' ? ([part] as const) : [])] as const) {
+    const isPartial = startOf(list) + result[list].length < totals[list];
     presenter.allow(result, list, restOf(identifier, list, startOf(list)), { isFocus: part === list, isPartial });
   }
-  if (partIn !== null) {
-    result.text = textOf(presenter, identifier, partIn, field as TextField | 'data').slice(offset);
+  if (field !== undefined) {
+    result.text = (await textOf(presenter, identifier, Number(position), field)).slice(offset);
     presenter.allow(result, 'text', restOf(identifier, part, offset), { isFocus: true });
   }
   return withNextOffset(presenter.fit(result), part);
 }
 
-function textOf(presenter: Presenter, identifier: string, position: number, field: TextField | 'data'): string {
-  const event = presenter.event(position);
+async function textOf(presenter: Presenter, identifier: string, position: number, field: string): Promise<string> {
+  const event = await presenter.event(position);
   const text = field === 'data' ? JSON.stringify(publicData(event)) : textIn(event, field);
   if (event.stream !== issueStream(identifier) || text === undefined) throw unknownPart(`${field}@${position}`);
   return text;

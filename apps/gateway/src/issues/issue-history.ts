@@ -3,12 +3,10 @@ import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import type { HistoryEvent } from '#contract/results';
 import { PastIssue } from '#domain/issues/past';
-import { issueStream, projectLog } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
 import { type IssueEvent, publicData } from '#domain/project/catalogue';
 import { refOf } from '#domain/project/describe';
-import { deserialize } from '#domain/project/envelope';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
@@ -34,32 +32,24 @@ export async function issueHistory(
 
   const past = new PastIssue();
   const events: HistoryEvent[] = [];
-  for await (const event of stream(decisions, call, identifier, at === undefined ? Math.max(0, after) : 0)) {
+  for await (const event of (await decisions.pastOf(call)).events(
+    identifier,
+    at === undefined ? Math.max(0, after) : 0,
+  )) {
     if (event.revision > revision || (at === undefined ? events.length > eventsPerPage : event.at > at)) break;
     if (at !== undefined) past.fold(event);
     if (event.revision > after && events.length <= eventsPerPage) events.push(historyEventOf(identifier, event));
   }
 
   const ref = at === undefined ? current : past.asOf(at, settings);
-  const presenter = await decisions.presenterFor(call, { ref });
+  const presenter = decisions.presenterFor(call);
   const page = pageOf(events.slice(0, eventsPerPage), issueBytes);
   const nextCursor = page.length < events.length ? String(page.at(-1)!.revision) : null;
-  return presenter.fit<Result<'issue_history'>>({ events: page, issue: ref && presenter.issue(ref), nextCursor });
-}
-
-async function* stream(
-  decisions: Decisions,
-  call: Call<'issue_history'>,
-  identifier: string,
-  afterRevision: number,
-): AsyncGenerator<Recorded<IssueEvent>> {
-  const [{ store }, log] = [decisions.engine, projectLog(call.context.project!)];
-  for (let revision = afterRevision; ;) {
-    const page = await store.readStream(log, issueStream(identifier), revision, 200);
-    if (page.length === 0) return;
-    for (const { json } of page) yield deserialize<IssueEvent>(json);
-    revision += page.length;
-  }
+  return presenter.fit<Result<'issue_history'>>({
+    events: page,
+    issue: ref && (await presenter.issue(ref)),
+    nextCursor,
+  });
 }
 
 function historyEventOf(identifier: string, event: Recorded<IssueEvent>): HistoryEvent {

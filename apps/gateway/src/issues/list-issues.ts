@@ -25,7 +25,7 @@ export async function listIssues(decisions: Decisions, call: Call<'list_issues'>
     ? inDispatchOrder(decisions, call, assignee)
     : byNumber(decisions, call, assignee));
 
-  const presenter = await decisions.presenterFor(call, {});
+  const presenter = decisions.presenterFor(call);
   const page = pageOf(
     rows.map(({ issue }) => issue),
     600 + Math.min(jsonBytes(call.args), maxEchoBytes),

@@ -2,6 +2,7 @@ import type { Result } from '#contract/operations';
 import { jobSummaryOf } from '#domain/jobs/describe';
 import { jobOf } from '#domain/jobs/events';
 import { landingOf } from '#domain/model/issue';
+import { textIn } from '#domain/project/catalogue';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 
@@ -12,20 +13,17 @@ export async function getJob(decisions: Decisions, call: Call<'get_job'>): Promi
   }));
   if (!jobOf(issue)) return { job: null };
   const { gates, notes } = jobOf(issue)!;
-  const texts = await decisions.presenterFor(call, {
-    gatesIn: gates.map(({ position }) => position),
-    notesIn: notes,
-  });
+  const { event } = decisions.presenterFor(call);
   const job = {
     ...jobSummaryOf(issue),
-    results: gates.map(({ position, ...result }) => ({
-      ...result,
-      output: (texts.event(position).data as { output: string }).output,
+    results: await Promise.all(
+      gates.map(async ({ position, ...result }) => ({ ...result, output: textIn(await event(position))! })),
+    ),
+    notes: (await Promise.all(notes.map(event))).map(({ position, actor, data }) => ({
+      position,
+      by: actor.member,
+      note: data.note!,
     })),
-    notes: notes.map((position) => {
-      const { actor, data } = texts.event(position);
-      return { position, by: actor.member, note: data.note! };
-    }),
     needsReview: !landingOf(issue)?.accepted && (settings.requireReview || issue.submission !== null),
   };
   return { job };

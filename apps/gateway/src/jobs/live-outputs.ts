@@ -3,7 +3,7 @@ import type { Result } from '#contract/operations';
 import { jobLimits, type LiveOutput } from '#contract/operations/jobs';
 import { jobOf } from '#domain/jobs/events';
 import { heldJob } from '#domain/jobs/jobs';
-import { maskedTail } from '#domain/jobs/masking';
+import { maskedTail } from '#domain/model/masking';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
 

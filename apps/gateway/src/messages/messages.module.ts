@@ -18,23 +18,27 @@ export class MessagesModule {
 }
 
 async function send(decisions: Decisions, call: Call<'send_message'>): Promise<Result<'send_message'>> {
-  const [{ messageIn }, presenter] = await decisions.present(call, sendMessage);
-  return presenter.fit<Result<'send_message'>>({ message: messageOf(presenter, messageIn, 0) });
+  const { messageIn } = await decisions.inProject(call, (context) => sendMessage(context, call.args));
+  const presenter = decisions.presenterFor(call);
+  return presenter.fit<Result<'send_message'>>({ message: await messageOf(presenter, messageIn, 0) });
 }
 
 /** The cursor `POSITION` reads on after that message, and `POSITION:OFFSET` within it. */
 async function read(decisions: Decisions, call: Call<'read_messages'>): Promise<Result<'read_messages'>> {
   const [position, offset] = readCursor(call.args.cursor, 1, 2) ?? [];
   const after = offset === undefined ? position : position! - 1;
-  const [{ messagesIn, upTo }, presenter] = await decisions.present(call, (context) => readMessages(context, after));
-  const messages = messagesIn.map((messageIn) =>
-    messageOf(presenter, messageIn, messageIn === position ? Math.max(0, offset ?? 0) : 0),
+  const { messagesIn, upTo } = await decisions.inProject(call, (context) => readMessages(context, after));
+  const presenter = decisions.presenterFor(call);
+  const messages = await Promise.all(
+    messagesIn.map((messageIn) =>
+      messageOf(presenter, messageIn, messageIn === position ? Math.max(0, offset ?? 0) : 0),
+    ),
   );
   return presenter.fit<Result<'read_messages'>>({ messages, nextCursor: String(upTo) });
 }
 
-function messageOf(presenter: Presenter, position: number, offset: number): Message {
-  const { actor, at, data } = presenter.event(position);
+async function messageOf(presenter: Presenter, position: number, offset: number): Promise<Message> {
+  const { actor, at, data } = await presenter.event(position);
   const message: Message = {
     to: data.to!,
     from: actor.member,

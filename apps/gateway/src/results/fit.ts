@@ -41,9 +41,10 @@ export class Fitter {
   fit<Result extends Cuttable>(result: Result, reservedBytes = 0): Result {
     const room = limits.resultBytes - reservedBytes;
     if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
-    for (let allowance = room; ; allowance = Math.floor(allowance * 0.9)) {
+    const hasFocus = this.elastics.some(({ isFocus }) => isFocus);
+    // The rest may have whatever a short focus leaves.
+    for (let allowance = hasFocus ? room * focusShare : room; ; allowance = Math.floor(allowance * 0.9)) {
       for (const { owner } of this.elastics) [owner.truncated, owner.rest] = [undefined, undefined];
-      const hasFocus = this.elastics.some(({ isFocus }) => isFocus);
       const cuts = this.elastics.filter((elastic) =>
         cut(elastic, hasFocus && !elastic.isFocus ? allowance / focusShare : allowance),
       );

@@ -10,8 +10,8 @@ function onStore({ bodyLength = 1, failures = 0 } = {}) {
   };
   const events = new TextEvents({ readAt }, 'project-ACME');
   const bodiesAt = async (...positions) => {
-    const found = await events.at(positions);
-    return positions.map((position) => found.get(position).data.body[0]).join('');
+    const found = await Promise.all(positions.map((position) => events.at(position)));
+    return found.map(({ data }) => data.body[0]).join('');
   };
   return { reads, bodiesAt };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { listOf, name, path, rules } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { KeyInfo, MemberInfo, ProjectInfo } from '../results.js';
-import type { Settings } from '../settings.js';
+import { deliveries, type Settings } from '../settings.js';
 import { keyKinds, roles } from '../vocabulary.js';
 
 const tenYearsInSeconds = 315_360_000;
@@ -43,6 +43,9 @@ export const administrationOperations = {
       requireReview: z.boolean().optional(),
       requireVerify: z.boolean().optional(),
       waitForMerge: z.boolean().optional(),
+      delivery: z.enum(deliveries).optional(),
+      mergeApproval: z.enum(['auto', 'person']).optional(),
+      mergeMethod: z.enum(['merge', 'squash']).optional(),
       overlapIgnore: listOf(path, 100).optional(),
       rules: rules.optional(),
       clear: z

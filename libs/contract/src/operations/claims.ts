@@ -9,6 +9,7 @@ import type {
   EmptyPull,
   Grant,
   Holder,
+  LandingStatus,
   IssueSummary,
   Plan,
   Pulled,
@@ -118,6 +119,7 @@ export const claimOperations = {
     Cuttable & {
       counts: Counts;
       waitingFor: Record<WaitingFor, number>;
+      landing: LandingStatus;
       claims: ClaimSummary[];
       nextCursor: string | null;
     }

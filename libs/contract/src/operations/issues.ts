@@ -12,7 +12,7 @@ const relation = { sourceId: identifier, targetId: identifier, type: z.enum(rela
 type Page<Content> = Cuttable & Content & { nextCursor: string | null };
 
 export const issueOperations = {
-  save_issue: command<Cuttable & { issue: Issue; unblocked?: string[] }>()({
+  save_issue: command<Cuttable & { issue: Issue; unblocked?: string[]; next?: string }>()({
     description:
       'Without identifier, creates an issue: give a title, and either blockedBy or noDependency. With identifier, ' +
       'changes only the fields you send. To finish your claimed issue, send its claimToken, a note, and status done, ' +
@@ -36,6 +36,7 @@ export const issueOperations = {
       note: field.note.optional().describe('Outcome and decisions; issues that depend on this one receive it'),
       handoff: field.note.optional().describe('Branch, pull request or commit'),
       commit: field.commit.optional(),
+      noChange: z.boolean().optional().describe('There is nothing to merge'),
       reviewer: field.name.optional().describe("A member's name"),
       claimToken: field.claimToken.optional(),
       force: z.boolean().optional().describe('Person keys only'),

@@ -1,6 +1,8 @@
 import { Refusal } from '#contract/refusal';
+import type { Move } from '../model/events.js';
 import type { Author, Issue } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
+import { laneKeptFor } from './leases.js';
 
 export function reviewsByMember({ project, roster }: DecisionContext): boolean {
   const { reviewBy } = project.settings;
@@ -10,6 +12,11 @@ export function reviewsByMember({ project, roster }: DecisionContext): boolean {
 export function isAuthor(context: DecisionContext, authors: Author[]): boolean {
   const { member, session } = context.caller;
   return authors.some((author) => author.session === session || (author.member === member && reviewsByMember(context)));
+}
+
+/** Where work goes back to: its author's lane, unless that member has left. */
+export function authorsLane({ project, roster }: DecisionContext, member: string): Move {
+  return roster.workers().includes(member) ? laneKeptFor(project, member) : { assignee: null };
 }
 
 export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean {

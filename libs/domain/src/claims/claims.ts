@@ -29,7 +29,7 @@ export function claimIssue(
   const claimIn = isRebinding ? rebind(context, node, args.claimToken) : claimNamed(context, node, args.allowOverlap);
   return {
     grant: grantOf(context.project, node, claimIn),
-    rules: rulesFor(context.project, node),
+    rules: rulesFor(context.project, node.issue),
     rebound: isRebinding,
   };
 }

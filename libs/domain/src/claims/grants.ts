@@ -1,15 +1,18 @@
 import { jsonBytes } from '#contract/bytes';
+import { finishingStep } from '#contract/finishing';
+import { limits } from '#contract/limits';
 import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { branchOf } from '../model/branch.js';
-import { isOpen, type TextRef } from '../model/issue.js';
+import { type FeedbackRef, isOpen, type Issue, type TextRef } from '../model/issue.js';
 import { iso } from '../model/time.js';
 import { openLineage } from '../project/causes.js';
 import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
 import { byNumber, type Project } from '../project/project.js';
 
 const maxClosedBlockers = 50;
+const feedbackFields = 250;
 
 export interface ClosedBlockerRef extends Omit<ClosedBlocker, 'handoff' | 'note' | 'checkpoint'> {
   handoffIn: number | null;
@@ -17,15 +20,24 @@ export interface ClosedBlockerRef extends Omit<ClosedBlocker, 'handoff' | 'note'
   checkpointIn: number | null;
 }
 
-/** A grant without its texts and its token, so that it can be kept in the log and answered again. */
-export interface GrantRef {
+/** A grant without its texts and its token. */
+export interface GrantRef extends OwnPart, Surroundings {
   issue: IssueRef;
   claimIn: number;
+}
+
+/** What the issue's own events tell. */
+interface OwnPart {
   claimExpiresAt: string;
   checkpointIn: number | null;
   handoffIn: number | null;
   handedOver?: Handover;
   reclaimCount: number;
+  feedback: FeedbackRef[];
+}
+
+/** What the rest of the project tells. */
+interface Surroundings {
   closedBlockers: ClosedBlockerRef[];
   moreClosedBlockers: boolean;
 }
@@ -33,16 +45,23 @@ export interface GrantRef {
 const positionOf = (text: TextRef | null): number | null => text?.position ?? null;
 
 export function grantOf(project: Project, node: IssueNode, claimIn: number): GrantRef {
-  const { issue } = node;
-  const closed = closedBlockersOf(node);
+  return { issue: refOf(project, node), claimIn, ...ownPartOf(node.issue), ...surroundingsOf(project, node) };
+}
+
+export function ownPartOf(issue: Issue): OwnPart {
   return {
-    issue: refOf(project, node),
-    claimIn,
     claimExpiresAt: iso(issue.claim!.expiresAt),
     checkpointIn: positionOf(issue.checkpoint),
     handoffIn: positionOf(issue.handoff),
     handedOver: issue.handedOver ?? undefined,
     reclaimCount: issue.reclaimCount,
+    feedback: issue.feedback,
+  };
+}
+
+export function surroundingsOf(_project: Project, node: IssueNode): Surroundings {
+  const closed = closedBlockersOf(node);
+  return {
     closedBlockers: closed.slice(0, maxClosedBlockers).map(({ issue: blocker }) => ({
       identifier: blocker.identifier,
       title: blocker.title,
@@ -58,14 +77,21 @@ export function grantOf(project: Project, node: IssueNode, claimIn: number): Gra
   };
 }
 
-export function rulesFor(project: Project, node: IssueNode | 'each'): string {
-  const subject = node === 'each' ? node : { identifier: node.issue.identifier, branch: branchOf(node.issue) };
-  return composeRules(worktreeStepFor(subject), project.settings.rules);
+export function rulesFor({ settings }: Project, issue: Issue | 'each'): string {
+  const { delivery, requireReview } = settings;
+  if (issue === 'each') {
+    const finishing = finishingStep(delivery, { branch: 'BRANCH', isReview: false, needsReview: requireReview });
+    return composeRules(worktreeStepFor(issue), finishing, settings.rules);
+  }
+  const branch = branchOf(issue);
+  const needsReview = requireReview || issue.submission !== null;
+  const finishing = finishingStep(delivery, { branch, isReview: issue.status === 'review', needsReview });
+  return composeRules(worktreeStepFor({ identifier: issue.identifier, branch }), finishing, settings.rules);
 }
 
 /** The room that a grant needs in a result, if each long part is cut to a useful start and a pointer to the rest. */
 export function roomForGrant(project: Project, node: IssueNode): number {
-  const [grantFields, checkpointFields, blockerFields, cutPart, cutBody] = [260, 350, 400, 400, 1200];
+  const [grantFields, checkpointFields, blockerFields, cutPart, cutBody] = [280, 350, 400, 400, 1200];
   const { issue } = node;
   const { labels, touches, blockedBy, ...summary } = summaryOf(project, node);
   const parts = [
@@ -75,7 +101,15 @@ export function roomForGrant(project: Project, node: IssueNode): number {
     closedBlockersOf(node).length * blockerFields,
     issue.checkpoint?.bytes ?? 0,
   ];
-  const fixed = jsonBytes(summary) + summary.branch.length + grantFields + (issue.checkpoint ? checkpointFields : 0);
+  const feedback = issue.feedback
+    .slice(-limits.feedbackShown)
+    .map(({ bytes }) => Math.min(bytes, cutBody) + feedbackFields);
+  const fixed =
+    feedback.reduce((sum, bytes) => sum + bytes, 0) +
+    jsonBytes(summary) +
+    summary.branch.length +
+    grantFields +
+    (issue.checkpoint ? checkpointFields : 0);
   return (
     parts.reduce((sum, bytes) => sum + Math.min(bytes, cutPart), fixed) + Math.min(issue.body?.bytes ?? 0, cutBody)
   );

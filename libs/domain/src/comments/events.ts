@@ -2,10 +2,11 @@ import { issueEventType } from '../model/events.js';
 import { quote } from '../model/words.js';
 
 export const commentEvents = {
-  CommentAdded: issueEventType<{ body: string; author?: string; writtenAt?: string }>({
+  CommentAdded: issueEventType<{ body: string; author?: string; writtenAt?: string; byPerson?: true }>({
     version: 1,
     texts: ['body'],
     words: ({ body }) => `commented: ${quote(body)}`,
+    feedback: ({ byPerson }) => byPerson && 'comment',
     evolve(issue, { position }) {
       issue.comments = [...issue.comments, position];
     },

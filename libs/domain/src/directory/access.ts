@@ -14,6 +14,9 @@ const policy = {
   oversee: ({ role }) => role !== 'member',
   // To pass the checks that are there for agents: to force a claim, or to file and close without evidence.
   overrule: ({ kind }) => kind === 'person',
+  // To have one's comments given to every later holder of the issue.
+  giveFeedback: ({ kind }) => kind === 'person',
+  land: ({ kind }) => kind !== 'agent',
   runJobs: ({ kind }) => kind === 'runner',
   reopenFinished: ({ kind }) => kind !== 'agent',
 } satisfies Record<string, (caller: Standing) => boolean>;
@@ -23,6 +26,7 @@ const denials = {
   administer:
     'needs a person key: agent and runner keys administer nothing. Ask your user to do it with the dibs command.',
   write: 'changes something, and an auditor only reads. Ask an owner for another role.',
+  land: 'needs a runner key or a person key. Leave that to `dibs land`.',
   own: 'is for owners. Ask one to do it.',
   oversee: 'is for owners and auditors. Ask one of them.',
 };

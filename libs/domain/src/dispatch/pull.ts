@@ -5,6 +5,7 @@ import type { Arguments } from '#contract/operations';
 import type { EmptyPull, Pulled, Wave } from '#contract/results';
 import { claimSlotsLeft, recordClaim, requireClaimSlot } from '../claims/claims.js';
 import { grantOf, type GrantRef, roomForGrant, rulesFor } from '../claims/grants.js';
+import { landingStatus } from '../delivery/merge-queue.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { PathIndex } from '../indexes/path-index.js';
 import { priorityOfRank } from '../indexes/rank.js';
@@ -15,7 +16,7 @@ import { countsFor, offers, type PullFilter } from './offers.js';
 const previewSize = 4;
 const previewLookahead = 16;
 /** Counts, flags and the reason. */
-const waveFrameBytes = 700;
+const waveFrameBytes = 1000;
 
 export type PulledRef = { grant: GrantRef } & Pick<Pulled, 'activeClaims' | 'rules' | 'wave'>;
 export type WaveRef = Omit<Wave, 'issues'> & { grants: GrantRef[]; peeked: IssueRef[] };
@@ -26,14 +27,14 @@ export function nextIssue(context: DecisionContext, { labels, kind, allLanes }: 
   requireClaimSlot(context);
   const [node] = offers(context, filter);
   if (!node) {
-    const counts = countsFor(context, allLanes);
-    return { issue: null, counts, reason: reasonFor(counts) };
+    const emptiness = emptinessFor(context, allLanes);
+    return { issue: null, ...emptiness, reason: reasonFor(emptiness) };
   }
   const grant = grantOf(project, node, recordClaim(context, node, { via: 'next_issue', filter }));
   return {
     grant,
     activeClaims: liveClaimsOf(context).length,
-    rules: rulesFor(project, node),
+    rules: rulesFor(project, node.issue),
     wave: preview(context, filter),
   };
 }
@@ -57,11 +58,11 @@ export function nextBatch(
     );
   const { claims, cappedBySize } = claim ? take() : project.dryRun(take);
 
-  const counts = countsFor(context, filter.allLanes);
+  const emptiness = emptinessFor(context, filter.allLanes);
   const cappedBySession = slots < n && claims.length === slots;
   const whyEmpty = cappedBySession
     ? 'This agent session is at its claim cap, so finish or release an issue first.'
-    : reasonFor(counts);
+    : reasonFor(emptiness);
   return {
     grants: claim ? claims.map(({ node, claimIn }) => grantOf(project, node, claimIn)) : [],
     peeked: claim ? [] : claims.map(({ node }) => refOf(project, node)),
@@ -70,9 +71,15 @@ export function nextBatch(
     cappedBySession,
     cappedBySize,
     rules,
-    counts,
+    ...emptiness,
     ...(claims.length === 0 && { reason: whyEmpty }),
   };
+}
+
+function emptinessFor(context: DecisionContext, allLanes: boolean): Pick<EmptyPull, 'counts' | 'landing'> {
+  const landing = landingStatus(context);
+  const lander = landing.lander && { ...landing.lander, testing: landing.lander.testing.slice(0, previewSize) };
+  return { counts: countsFor(context, allLanes), ...(landing.waiting > 0 && { landing: { ...landing, lander } }) };
 }
 
 /** Each claim puts its files in flight before the next is chosen, so no two in a wave overlap. */

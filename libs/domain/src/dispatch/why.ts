@@ -1,5 +1,6 @@
 import type { Why } from '#contract/results';
 import { isOwnSubmission } from '../claims/authors.js';
+import { landingCauses } from '../delivery/merge-queue.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { priorityOfRank, rankOf, reviewDueAt } from '../indexes/rank.js';
 import { awaitsMerge, rankIn } from '../indexes/wait-graph.js';
@@ -33,6 +34,7 @@ function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (
   const laneEnd = issue.laneEndsAt === null ? '' : ` until ${iso(issue.laneEndsAt)}`;
   return [
     parkedCause(node),
+    ...landingCauses(context, issue),
     open.length > 0 && `It waits on ${someOf(open)}.`,
     unmerged.length > 0 && `It waits for the merge of ${someOf(unmerged)}.`,
     !issue.work && 'Only a person can do it.',

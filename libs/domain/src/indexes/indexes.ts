@@ -35,11 +35,22 @@ export class Indexes {
     needsPerson: 0,
     ready: 0,
   };
-  readonly waitingFor: Record<WaitingFor, number> = { landing: 0, answer: 0, approval: 0, person: 0 };
+  /** The `blocked` issues, by what they wait for. */
+  readonly waiting: Record<WaitingFor, Set<IssueNode>> = {
+    landing: new Set(),
+    answer: new Set(),
+    approval: new Set(),
+    person: new Set(),
+  };
   /** How many issue updates were made so far, by which a simulation bounds its work. */
   steps = 0;
 
   constructor(private readonly project: Circumstances) {}
+
+  get waitingFor(): Record<WaitingFor, number> {
+    const { landing, answer, approval, person } = this.waiting;
+    return { landing: landing.size, answer: answer.size, approval: approval.size, person: person.size };
+  }
 
   /** Returns the issues that stopped waiting on others. */
   settle(): IssueNode[] {
@@ -68,9 +79,9 @@ export class Indexes {
     if (node.standing !== 'closed') this.counts[node.standing]--;
     node.standing = standingOf(node);
     if (node.standing !== 'closed') this.counts[node.standing]++;
-    if (node.countedWait) this.waitingFor[node.countedWait]--;
+    if (node.countedWait) this.waiting[node.countedWait].delete(node);
     node.countedWait = issue.parking?.waitingFor;
-    if (node.countedWait) this.waitingFor[node.countedWait]++;
+    if (node.countedWait) this.waiting[node.countedWait].add(node);
 
     const [rank, isReview] = [rankIn(node.demand), issue.status === 'review'];
     if (node.standing !== 'ready') node.ticket = undefined;

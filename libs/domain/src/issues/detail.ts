@@ -1,5 +1,6 @@
 import type { Holder, Relation, Why } from '#contract/results';
 import { whyOf } from '../dispatch/why.js';
+import type { FeedbackRef } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
 import { holderOf, type IssueRef, refOf, relationsOf } from '../project/describe.js';
 
@@ -8,6 +9,7 @@ export interface DetailRef {
   checkpointIn: number | null;
   handoffIn: number | null;
   commentsIn: number[];
+  feedback: FeedbackRef[];
   holder: Holder | null;
   reclaimCount: number;
   relations: Relation[];
@@ -24,6 +26,7 @@ export function detailOf(context: DecisionContext, identifier: string): DetailRe
     checkpointIn: issue.checkpoint?.position ?? null,
     handoffIn: issue.handoff?.position ?? null,
     commentsIn: issue.comments,
+    feedback: issue.feedback,
     holder: issue.claim && holderOf(issue.claim),
     reclaimCount: issue.reclaimCount,
     relations: relationsOf(project, node),

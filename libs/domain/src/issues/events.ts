@@ -2,7 +2,16 @@ import type { HoldReason } from '#contract/operations/jobs';
 import type { Provenance } from '#contract/results';
 import type { Priority } from '#contract/vocabulary';
 import { asStated, issueEventType, type Move } from '../model/events.js';
-import { handoverOf, type Issue, landingOf, none, type Source, textRef } from '../model/issue.js';
+import {
+  awaitLanding,
+  handoverOf,
+  type Issue,
+  landingOf,
+  none,
+  type SkippedLanding,
+  type Source,
+  textRef,
+} from '../model/issue.js';
 import { excerpt, fieldsInWords, quote, thenQuote } from '../model/words.js';
 
 export interface IssueFields {
@@ -27,6 +36,7 @@ type Wait =
   | { waitingFor: 'landing'; toLand: string; accepted?: true };
 
 const reasonCharacters = 200;
+const skippedInWords = { 'no-change': ', with no change', forced: ', unmerged' };
 
 export const issueEvents = {
   IssueCreated: issueEventType<Pick<IssueFields, 'title'> & Partial<IssueFields> & Origin & { status: 'todo' }>({
@@ -66,19 +76,14 @@ export const issueEvents = {
     texts: ['note'],
     words: ({ waitingFor, note }) => `${waitingFor === 'landing' ? 'left to land' : 'parked'}: ${quote(note)}`,
     move: asStated,
+    feedback: (data) => (data.waitingFor === 'person' && !data.holdReason && data.ended ? 'question' : undefined),
     evolve(issue, { position, data }, before) {
-      const from = before.parking?.from ?? before.status;
-      const isHold = data.waitingFor === 'person' && data.holdReason !== undefined;
-      const reason = excerpt(isHold ? data.note.split('\n')[0]! : data.note, reasonCharacters);
       issue.comments = [...issue.comments, position];
-      if (data.waitingFor === 'person') {
-        issue.parking = { waitingFor: 'person', from, reason, holdReason: data.holdReason };
-        return;
-      }
-      const accepted = data.accepted ? issue.submission : null;
-      // A review that was accepted is over, and cannot be resumed.
-      issue.parking = { waitingFor: 'landing', from: accepted ? 'doing' : from, reason, commit: data.toLand, accepted };
-      if (accepted) issue.submission = null;
+      if (data.waitingFor === 'landing')
+        return awaitLanding(issue, before, { commit: data.toLand, isAccepted: data.accepted ?? false });
+      const { holdReason, note } = data;
+      const reason = excerpt(holdReason ? note.split('\n')[0]! : note, reasonCharacters);
+      issue.parking = { waitingFor: 'person', from: before.parking?.from ?? before.status, reason, holdReason };
     },
   }),
   IssueUnparked: issueEventType<Move>({
@@ -89,10 +94,11 @@ export const issueEvents = {
       issue.lapsesInARow = 0;
     },
   }),
-  IssueClosed: issueEventType<Move & Provenance & { note?: string; handoff?: string }>({
+  IssueClosed: issueEventType<Move & Provenance & { note?: string; handoff?: string; skipped?: SkippedLanding }>({
     version: 1,
     texts: ['note', 'handoff'],
-    words: ({ status, note }) => `closed as ${status}${thenQuote(note)}`,
+    words: ({ status, skipped, note }) =>
+      `closed as ${status}${skipped ? skippedInWords[skipped] : ''}${thenQuote(note)}`,
     move: asStated,
     evolve(issue, { position, data }, before) {
       issue.closingNote = data.note === undefined ? null : textRef(position, data.note);

@@ -9,11 +9,14 @@ import { evolve } from '../project/evolve.js';
 
 /** An issue as its own stream tells it. Inherited priority depends on other streams, and is left out. */
 export class PastIssue {
-  private issue: Issue | undefined;
+  issue: Issue | undefined;
+  /** The time of its last event. */
+  at: Instant = 0;
   private readonly blockers = new Set<string>();
 
   fold(event: Recorded<IssueEvent>): void {
     this.issue = evolve(this.issue, event);
+    this.at = event.at;
     if (event.type === 'LinkAdded' && event.data.type === 'blocked_by') this.blockers.add(event.data.target);
     if (event.type === 'LinkRemoved' && event.data.type === 'blocked_by') this.blockers.delete(event.data.target);
   }

@@ -44,6 +44,8 @@ function requireStatusFor(args: SaveIssue): void {
       '"handoff" goes with the status review or done. Send that status too, or use checkpoint.',
     );
   }
+  if (args.noChange && !finishing)
+    throw new Refusal('INVALID', '"noChange" goes with the status review or done. Send that status too.');
   if (args.reviewer !== undefined && args.status !== 'review') {
     throw new Refusal('INVALID', '"reviewer" goes with the status review. To move a waiting review, set "assignee".');
   }

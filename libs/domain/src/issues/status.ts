@@ -7,10 +7,12 @@ import { recordClaim, release } from '../claims/claims.js';
 import { alreadyClaimed, requireHolder } from '../claims/fence.js';
 import { ending, laneGivenBack, provenanceOf } from '../claims/leases.js';
 import { keepAsComment } from '../comments/comments.js';
+import { delivers, requestLanding, type Route, routeOfAccepted, routeOfWork } from '../delivery/handover.js';
+import { closeAsLanded } from '../delivery/landings.js';
 import type { IssueNode } from '../indexes/issue-node.js';
-import { isOpen, landingOf } from '../model/issue.js';
+import { isOpen, landingOf, type SkippedLanding } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
-import { requireVerified } from '../review/evidence.js';
+import { requireEvidence } from '../review/evidence.js';
 import { acceptForLanding, requireReviewed, sendBack, submitForReview } from '../review/review.js';
 
 export function changeStatus(
@@ -39,12 +41,29 @@ export function changeStatus(
     case 'canceled':
       return close(context, node, status, { ...args, note: requireNote(args, 'why it is canceled') });
     case 'done':
-      requireReviewed(context.project, issue);
-      requireVerified(context, issue, args.commit);
-      if (issue.status === 'review' && !issue.claim) recordClaim(context, node, { via: 'save_issue' });
-      if (issue.status === 'review' && issue.submission!.byRunner) return acceptForLanding(context, node, args.note);
-      return close(context, node, status, args);
+      return finish(context, node, args);
   }
+}
+
+function finish(context: DecisionContext, node: IssueNode, args: Arguments<'save_issue'>): void {
+  const { issue } = node;
+  requireReviewed(context.project, issue);
+  const landing = delivers(context.project) ? landingOf(issue) : undefined;
+  // Naming the commit says that it is in the base.
+  if (landing && landing.commit === args.commit && !args.force) {
+    keepAsComment(context, node, args.note);
+    return closeAsLanded(context, node);
+  }
+
+  const isReview = issue.status === 'review';
+  const route: Route = landing
+    ? { skipped: 'forced' }
+    : (isReview ? routeOfAccepted : routeOfWork)(context, issue, args);
+  requireEvidence(context, node, route, args.commit);
+  if (isReview && !issue.claim) recordClaim(context, node, { via: 'save_issue' });
+  if (route.toLand !== undefined) return requestLanding(context, node, route.toLand, args);
+  if (isReview && issue.submission!.byRunner && !route.skipped) return acceptForLanding(context, node, args.note);
+  close(context, node, 'done', args, route.skipped);
 }
 
 function park(context: DecisionContext, node: IssueNode, note: string, force: boolean | undefined): void {
@@ -104,10 +123,11 @@ function close(
   node: IssueNode,
   status: Status,
   { note, handoff, commit }: Arguments<'save_issue'>,
+  skipped?: SkippedLanding,
 ): void {
   emit(context, node, {
     type: 'IssueClosed',
-    data: { status, note, handoff, ...provenanceOf(context, commit), ...ending(node.issue) },
+    data: { status, note, handoff, skipped, ...provenanceOf(context, commit), ...ending(node.issue) },
   });
 }
 

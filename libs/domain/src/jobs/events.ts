@@ -1,10 +1,8 @@
 import type { GateName, GateOutcome, GateSummary } from '#contract/operations/jobs';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, handoverOf, isOpen, type Issue, landingOf } from '../model/issue.js';
-import type { Recorded } from '../model/log-state.js';
 import { type Instant, iso } from '../model/time.js';
 import { quote } from '../model/words.js';
-import type { reviewEvents } from '../review/events.js';
 
 /** What runners have done with an issue. */
 export interface Job {
@@ -21,8 +19,6 @@ export interface Job {
   stopRequested: boolean;
   /** The commit of the last verify gate, if it passed. */
   verifiedCommit: string | null;
-  /** How often a failed landing has sent it back since its last hold. */
-  returns: number;
 }
 
 type GateResult = { gate: GateName; outcome: GateOutcome; round: number; commit?: string; exitCode?: number };
@@ -37,7 +33,7 @@ export const jobEvents = {
     version: 1,
     words: ({ worker, machine }) => `started the worker ${worker}${machine ? ` on ${machine}` : ''}`,
     evolve(issue, { at, actor, data: { worker, machine = null, base } }) {
-      const earlier = jobOf(issue) ?? { gates: [], verifiedCommit: null, notes: [], stopRequested: false, returns: 0 };
+      const earlier = jobOf(issue) ?? { gates: [], verifiedCommit: null, notes: [], stopRequested: false };
       jobState.set(issue, {
         ...earlier,
         ...(base && { base }),
@@ -78,7 +74,7 @@ export const jobEvents = {
 };
 
 /** What a change of status, by any event, means for the issue's job. */
-export function followJob(issue: Issue, before: Issue, event: Recorded): void {
+export function followJob(issue: Issue, before: Issue): void {
   const job = jobOf(issue);
   if (!job || (issue.status === before.status && issue.parking === before.parking)) return;
   if (!isOpen(before)) return jobState.set(issue, null);
@@ -86,14 +82,8 @@ export function followJob(issue: Issue, before: Issue, event: Recorded): void {
   const landing = landingOf(issue);
   if (landing && !landing.accepted)
     issue.handedOver = handoverOf({ commit: landing.commit, machine: job.machine ?? undefined });
-  const isHeld = issue.parking?.waitingFor === 'person' && issue.parking.holdReason !== undefined;
-  const wasReturned =
-    landingOf(before) !== undefined && event.type === ('IssueSentBack' satisfies keyof typeof reviewEvents);
-  change(issue, {
-    // A stop outlives a dead runner's claim, so that the next runner heeds it.
-    stopRequested: job.stopRequested && (issue.status === 'todo' || issue.status === 'doing'),
-    returns: isHeld ? 0 : job.returns + Number(wasReturned),
-  });
+  // A stop outlives a dead runner's claim, so that the next runner heeds it.
+  change(issue, { stopRequested: job.stopRequested && (issue.status === 'todo' || issue.status === 'doing') });
 }
 
 function change(issue: Issue, changes: Partial<Job>): void {

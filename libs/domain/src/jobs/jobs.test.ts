@@ -5,7 +5,7 @@ import { NaiveModel } from '../testing/naive-model.js';
 import { TestQueue } from '../testing/test-queue.js';
 import { jobSummaryOf } from './describe.js';
 import { jobOf } from './events.js';
-import { maskedTail, maskSecrets } from './masking.js';
+import { maskedTail, maskSecrets } from '../model/masking.js';
 
 function running(settings = {}, members = ['owner']) {
   const queue = new TestQueue(settings, members);

@@ -1,6 +1,9 @@
 import type { Arguments } from '#contract/operations';
+import { landingLimits } from '#contract/operations/delivery';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
+import { deliveryOf } from '../delivery/events.js';
+import { delivers } from '../delivery/handover.js';
 import { may } from '../directory/access.js';
 import { requireHolder } from '../claims/fence.js';
 import { ending, laneKeptFor } from '../claims/leases.js';
@@ -12,7 +15,7 @@ import { requireVerified } from '../review/evidence.js';
 import { requireReviewed } from '../review/review.js';
 import { jobSummaryOf } from './describe.js';
 import { jobOf } from './events.js';
-import { maskedTail, maskSecrets } from './masking.js';
+import { maskedTail, maskSecrets } from '../model/masking.js';
 
 // What a runner tells the queue. No other key's word counts as a gate's result.
 
@@ -33,7 +36,8 @@ export function startJob(context: DecisionContext, args: Arguments<'start_job'>)
 export function recordGate(context: DecisionContext, args: Arguments<'record_gate'>): Answer {
   const { identifier, claimToken, output, ...result } = args;
   const isLanding = args.gate === 'land' || args.gate === 'deliver';
-  const awaiting = isLanding && claimToken === undefined && landingOf(runnersNode(context, identifier).issue);
+  const { issue } = runnersNode(context, identifier);
+  const awaiting = isLanding && claimToken === undefined && landingOf(issue) && jobOf(issue);
   const node = awaiting ? context.project.node(identifier) : heldJob(context, args);
   if (args.gate === 'verify' && args.outcome === 'passed' && (args.commit === undefined || args.exitCode !== 0)) {
     throw new Refusal('INVALID', 'A verify gate passes on a "commit", with the "exitCode" 0. Send both.');
@@ -50,7 +54,7 @@ export function parkJob(context: DecisionContext, { reason, commit, ...args }: A
     if (commit === undefined)
       throw new Refusal('INVALID', 'Send the "commit" that is to land.', { argument: 'commit' });
     requireReviewed(context.project, issue);
-    requireVerified(context, issue, commit);
+    if (!delivers(context.project)) requireVerified(context, issue, commit);
   }
   const cause =
     reason === 'awaiting-landing'
@@ -69,12 +73,12 @@ export function returnJob(
 ): Answer {
   const node = runnersNode(context, identifier);
   const { issue } = node;
-  if (landingOf(issue)?.commit !== commit) {
+  if (landingOf(issue)?.commit !== commit || !jobOf(issue)) {
     throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} does not await the landing of that commit. See get_job.`);
   }
   const note = `${reason}: ${maskSecrets(args.note)}`;
   const lane: Move = issue.laneBorrowed ? laneKeptFor(context.project, context.caller.member) : {};
-  if (jobOf(issue)!.returns < jobLimits.fixRounds)
+  if (deliveryOf(issue).returns < landingLimits.returns)
     emit(context, node, { type: 'IssueSentBack', data: { status: 'todo', note, ...lane } });
   else
     emit(context, node, {

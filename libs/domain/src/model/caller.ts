@@ -10,6 +10,8 @@ export interface Caller {
   /** `KEYID:NAME`, or the key's id alone where the caller named no session. */
   session: string;
   agent: AgentInfo;
+  /** The name of the repository that it calls from. */
+  repository?: string;
 }
 
 /** Several agents may be behind such a caller, so being "the same session" proves nothing. */

@@ -1,5 +1,6 @@
+import type { FeedbackKind } from '#contract/results';
 import type { Status } from '#contract/vocabulary';
-import type { Issue } from './issue.js';
+import type { Featured, Issue } from './issue.js';
 import type { Recorded } from './log-state.js';
 
 // In an event, times are ISO 8601 and issues are named by identifier, so that the log reads without Dibs.
@@ -29,8 +30,15 @@ export interface IssueEventType<Data extends object> extends EventType<Data> {
   move?(data: Data): Move;
   /** It conflicts with nobody's edit, and does not count as an update. */
   isBookkeeping?: true;
+  /** Makes its main text feedback, which every later holder is given. */
+  feedback?(data: Data, before: Issue): FeedbackKind | undefined;
   /** Changes `issue`, which is the fold's own copy of `before`, with the move already made. */
   evolve: ((issue: Issue, event: Recorded<{ type: string; data: Data }>, before: Issue) => void) | null;
+}
+
+/** A type of event that changes a feature's own state for the whole project. */
+export interface ProjectEventType<Data extends object> extends EventType<Data> {
+  evolve(project: Featured, event: Recorded<{ type: string; data: Data }>): void;
 }
 
 /** An event states where it moves an issue, so that no reader of the log has to know the rules. */
@@ -46,6 +54,7 @@ export interface Move {
 
 export const eventType = <Data>(type: EventType<Data>): EventType<Data> => type;
 export const issueEventType = <Data extends object>(type: IssueEventType<Data>): IssueEventType<Data> => type;
+export const projectEventType = <Data extends object>(type: ProjectEventType<Data>): ProjectEventType<Data> => type;
 
 /** The `move` of an event whose data holds the move's own fields. */
 export const asStated = (move: Move): Move => move;

@@ -1,12 +1,12 @@
 import { jsonBytes } from '#contract/bytes';
 import type { AgentInfo } from '#contract/headers';
 import type { HoldReason } from '#contract/operations/jobs';
-import type { Handover } from '#contract/results';
+import type { FeedbackKind, Handover } from '#contract/results';
 import type { Priority, Status } from '#contract/vocabulary';
 import type { Instant } from './time.js';
 
 /** The fold of one issue's stream, without its links. Never changed in place. */
-export interface Issue extends IssueFacts, IssueTexts, ClaimState, WorkState {
+export interface Issue extends IssueFacts, IssueTexts, ClaimState, WorkState, Featured {
   status: Status;
   /** Set while its status is `blocked`. */
   parking: Parking | null;
@@ -16,6 +16,10 @@ export interface Issue extends IssueFacts, IssueTexts, ClaimState, WorkState {
   /** The revision and the time of the last event that was more than bookkeeping. */
   editedRevision: number;
   updatedAt: Instant;
+}
+
+/** An issue or a project. */
+export interface Featured {
   /** What only one feature needs to know. See `FeatureState`. */
   features: Readonly<Record<string, unknown>>;
 }
@@ -43,6 +47,7 @@ interface IssueTexts {
   closingNote: TextRef | null;
   /** Positions of its comments, and of the notes that parked or closed it. */
   comments: number[];
+  feedback: FeedbackRef[];
 }
 
 interface ClaimState {
@@ -69,7 +74,7 @@ interface WorkState {
 }
 
 /** What a `blocked` issue waits for. `from` is the status in which it was parked. */
-export type Parking = { from: Status; reason: string } & (Landing | { waitingFor: 'person'; holdReason?: HoldReason });
+export type Parking = { from: Status } & (Landing | { waitingFor: 'person'; reason: string; holdReason?: HoldReason });
 
 /** A commit that has passed its gates, and is not yet known to be in the base. */
 export interface Landing {
@@ -84,7 +89,11 @@ export interface Submission {
   at: Instant;
   commit?: string;
   byRunner?: true;
+  skipped?: SkippedLanding;
 }
+
+/** Why work is done without a landing, in a project that lands its work. */
+export type SkippedLanding = 'no-change' | 'forced';
 
 export interface Author {
   member: string;
@@ -115,20 +124,24 @@ export interface TextRef {
   bytes: number;
 }
 
-/** A feature's own state for each issue. It must be plain data, because snapshots store it. */
+export interface FeedbackRef extends TextRef {
+  kind: FeedbackKind;
+}
+
+/** A feature's own state for each issue, or for the project. It must be plain data, because snapshots store it. */
 export class FeatureState<State> {
   constructor(
     private readonly name: string,
     private readonly blank: State,
   ) {}
 
-  of(issue: Issue): State {
-    return (issue.features[this.name] ?? this.blank) as State;
+  of(owner: Featured): State {
+    return (owner.features[this.name] ?? this.blank) as State;
   }
 
-  /** Only for the fold's own copy of an issue. */
-  set(issue: Issue, state: State): void {
-    issue.features = { ...issue.features, [this.name]: state };
+  /** Only for the fold's own copy of an issue, and a project's fold. */
+  set(owner: Featured, state: State): void {
+    owner.features = { ...owner.features, [this.name]: state };
   }
 }
 
@@ -142,6 +155,15 @@ export function isOpen(issue: Issue): boolean {
 
 export function landingOf({ parking }: Issue): Landing | undefined {
   return parking?.waitingFor === 'landing' ? parking : undefined;
+}
+
+/** For the fold of an event that leaves a commit to land. */
+export function awaitLanding(issue: Issue, before: Issue, work: { commit: string; isAccepted: boolean }): void {
+  const accepted = work.isAccepted ? issue.submission : null;
+  // A review that was accepted is over, and cannot be resumed.
+  const from = accepted ? 'doing' : (before.parking?.from ?? before.status);
+  issue.parking = { waitingFor: 'landing', from, commit: work.commit, accepted };
+  if (accepted) issue.submission = null;
 }
 
 export function isReserved(issue: Issue, now: Instant): boolean {
@@ -181,6 +203,7 @@ export function blankIssue(identifier: string, at: Instant): Issue {
     handoff: null,
     closingNote: null,
     comments: none,
+    feedback: none,
     branch: null,
     claim: null,
     oustedSessions: none,

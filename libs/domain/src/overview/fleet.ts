@@ -72,7 +72,7 @@ function concernsOf(
     (node) => `Its review was due at ${iso(dueAt(node))}.`,
   );
   add('lapses', 'lapsing', ({ issue }) => `${issue.lapsesInARow} leases in a row ended without a checkpoint.`);
-  add('parked', 'parked', ({ issue }) => issue.parking?.reason ?? '');
+  add('parked', 'parked', ({ issue: { parking } }) => (parking?.waitingFor === 'person' ? parking.reason : ''));
   add('needsPerson', 'needsPerson', () => 'Nothing holds it back, and only a person can do it.');
   return { concerns, moreConcerns: total - concerns.length };
 }

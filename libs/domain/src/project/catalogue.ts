@@ -1,5 +1,6 @@
 import { claimEvents } from '../claims/events.js';
 import { commentEvents } from '../comments/events.js';
+import { deliveryEvents, followDelivery, landerEvents } from '../delivery/events.js';
 import { directoryEvents } from '../directory/events.js';
 import { importedIssueEvents, importEvents } from '../imports/events.js';
 import { issueEvents } from '../issues/events.js';
@@ -18,6 +19,7 @@ export const issueEventTypes = {
   ...issueEvents,
   ...claimEvents,
   ...reviewEvents,
+  ...deliveryEvents,
   ...commentEvents,
   ...overlapEvents,
   ...jobEvents,
@@ -25,11 +27,21 @@ export const issueEventTypes = {
 };
 
 /** These keep a feature's own state in step with what any event did to an issue. */
-export const issueFollowers = [followJob, followSightings];
+export const issueFollowers = [followDelivery, followJob, followSightings];
 
-export const projectEventTypes = { ...issueEventTypes, ...messageEvents, ...settingsEvents, ...importEvents };
+/** Those that change a feature's own state for the whole project. */
+export const featureEventTypes = { ...landerEvents };
+
+export const projectEventTypes = {
+  ...issueEventTypes,
+  ...featureEventTypes,
+  ...messageEvents,
+  ...settingsEvents,
+  ...importEvents,
+};
 
 export type IssueEvent = EventsOf<typeof issueEventTypes>;
+export type FeatureEvent = EventsOf<typeof featureEventTypes>;
 export type ProjectEvent = EventsOf<typeof projectEventTypes>;
 
 type AnyEventType = EventType<Record<string, unknown>> & Pick<IssueEventType<object>, 'move'>;
@@ -55,6 +67,10 @@ export function eventInWords(event: { type: string; data: Record<string, unknown
 export function publicData(event: DomainEvent): Record<string, unknown> {
   const secrets = typeOf(event)?.secrets ?? [];
   return Object.fromEntries(Object.entries(event.data).filter(([name]) => !secrets.includes(name)));
+}
+
+export function mainTextField(event: Pick<DomainEvent, 'type'>): string | undefined {
+  return typeOf(event)?.texts?.[0];
 }
 
 /** One of an event's long texts: the named one, or else its main one. */

@@ -2,7 +2,7 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import type { Collision } from '../indexes/overlap-index.js';
 import { ownRank } from '../indexes/rank.js';
 import { rankIn } from '../indexes/wait-graph.js';
-import { isOpen, landingOf } from '../model/issue.js';
+import { isOpen } from '../model/issue.js';
 import type { Project } from './project.js';
 
 // The indexes know that an issue waits, or how it ranks. These find out why, for one issue, when someone asks.
@@ -23,8 +23,9 @@ export function parkedCause(node: IssueNode): string | undefined {
   const parked = [...openLineage(node)].find((one) => one.issue.status === 'blocked')?.issue;
   if (parked) {
     const subject = parked === node.issue ? identifier : `${identifier} is under ${parked.identifier}, which`;
-    if (landingOf(parked)) return `${subject} is finished, and waits for its commit to land.`;
-    return `${subject} is parked: ${JSON.stringify(parked.parking!.reason)}.`;
+    const parking = parked.parking!;
+    if (parking.waitingFor === 'landing') return `${subject} is finished, and waits for its commit to land.`;
+    return `${subject} is parked: ${JSON.stringify(parking.reason)}.`;
   }
   return importId === null
     ? undefined

@@ -5,7 +5,10 @@ import { typeOf } from './catalogue.js';
 /** Lets a repeated write get its first answer. It holds no secret: tokens are derived again. */
 export interface Receipt {
   key: string;
-  answer: unknown;
+  /** A short answer is stored whole. */
+  answer?: unknown;
+  /** Of a long one, only what the log does not tell. */
+  kept?: unknown;
 }
 
 export interface Origin {

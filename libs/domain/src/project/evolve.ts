@@ -1,7 +1,7 @@
 import { identifierOfStream, type IssueEventType, type Move } from '../model/events.js';
-import { blankIssue, type Issue, landingOf } from '../model/issue.js';
+import { blankIssue, type Issue, landingOf, textRef } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
-import { type IssueEvent, issueEventTypes, issueFollowers } from './catalogue.js';
+import { type IssueEvent, issueEventTypes, issueFollowers, textIn } from './catalogue.js';
 
 /** An issue after one more event of its stream. */
 export function evolve(earlier: Issue | undefined, event: Recorded<IssueEvent>): Issue {
@@ -15,6 +15,8 @@ export function evolve(earlier: Issue | undefined, event: Recorded<IssueEvent>):
   }
   if (type.move) makeMove(issue, type.move(event.data));
   type.evolve?.(issue, event, before);
+  const kind = type.feedback?.(event.data, before);
+  if (kind) issue.feedback = [...issue.feedback, { kind, ...textRef(event.position, textIn(event)!) }];
   for (const follow of issueFollowers) follow(issue, before, event);
   return issue;
 }

@@ -6,20 +6,21 @@ import { Indexes } from '../indexes/indexes.js';
 import { IssueNode } from '../indexes/issue-node.js';
 import type { LinkType } from '../issues/events.js';
 import { Mailboxes } from '../messages/events.js';
-import { identifierOfStream, issueStream } from '../model/events.js';
-import type { Issue } from '../model/issue.js';
+import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
+import type { Featured, Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, type Undo } from '../model/log-state.js';
 import type { Instant } from '../model/time.js';
 import { Archive } from './archive.js';
-import type { IssueEvent, ProjectEvent } from './catalogue.js';
+import { type FeatureEvent, featureEventTypes, type IssueEvent, type ProjectEvent } from './catalogue.js';
 import { evolve } from './evolve.js';
 import { type IssueRecord, type Packer, type ProjectSnapshot, recordOf } from './snapshot.js';
 
 const sourceKey = (format: string, key: string): string => `${format} ${key}`;
 
 /** The fold of one project's log. */
-export class Project extends LogState<ProjectEvent> {
+export class Project extends LogState<ProjectEvent> implements Featured {
   settings: Settings = defaultSettings;
+  features: Featured['features'] = {};
   /** Every open issue, and the closed ones that are not in the archive. `find` looks in both. */
   readonly nodes = new Map<string, IssueNode>();
   readonly claimsBySession = new Map<string, Set<IssueNode>>();
@@ -107,6 +108,7 @@ export class Project extends LogState<ProjectEvent> {
   snapshot(): ProjectSnapshot {
     return {
       settings: this.settings,
+      features: this.features,
       lists: {
         issues: Array.from(this.nodes.values(), recordOf),
         archive: [...(this.archive?.blocks ?? [])],
@@ -119,8 +121,11 @@ export class Project extends LogState<ProjectEvent> {
   }
 
   /** Makes an empty project what it was after that event. */
-  restore({ settings, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
-    [this.settings, this.position, this.now] = [settings, last.position, last.at];
+  restore({ settings, features, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
+    this.settings = settings;
+    this.features = features;
+    this.position = last.position;
+    this.now = last.at;
     this.adopt(lists.issues);
     for (const block of lists.archive) this.archive!.add(block);
     for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
@@ -153,8 +158,14 @@ export class Project extends LogState<ProjectEvent> {
       case 'IssueCreated':
         return this.insert(evolve(undefined, event));
       default:
-        return this.foldIssueEvent(event);
+        return isFeatureEvent(event) ? this.foldFeatureEvent(event) : this.foldIssueEvent(event);
     }
+  }
+
+  private foldFeatureEvent(event: Recorded<FeatureEvent>): Undo {
+    const before = this.features;
+    (featureEventTypes[event.type] as ProjectEventType<FeatureEvent['data']>).evolve(this, event);
+    return () => (this.features = before);
   }
 
   private foldIssueEvent(event: Recorded<IssueEvent>): Undo {
@@ -215,6 +226,10 @@ export class Project extends LogState<ProjectEvent> {
       `${type === 'related' ? type : 'duplicated_by'} ${node.issue.identifier}`,
     );
   }
+}
+
+function isFeatureEvent(event: Recorded<ProjectEvent>): event is Recorded<FeatureEvent> {
+  return event.type in featureEventTypes;
 }
 
 export function byNumber(a: IssueNode, b: IssueNode): number {

@@ -1,7 +1,7 @@
 import type { Settings } from '#contract/settings';
 import type { IssueNode } from '../indexes/issue-node.js';
 import type { Letter } from '../messages/events.js';
-import type { Issue } from '../model/issue.js';
+import type { Featured, Issue } from '../model/issue.js';
 
 /** All that the log says about one issue. The Issue goes in whole, so a new field of it needs nothing here. */
 export interface IssueRecord {
@@ -11,7 +11,7 @@ export interface IssueRecord {
 }
 
 /** A project's fold as plain data, which later events do not change. Whatever is derived is left out. */
-export interface ProjectSnapshot {
+export interface ProjectSnapshot extends Featured {
   settings: Settings;
   /** Lists, so that they can be stored a slice at a time. */
   lists: {

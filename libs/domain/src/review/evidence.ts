@@ -1,8 +1,21 @@
 import { quoted, Refusal } from '#contract/refusal';
+import type { Route } from '../delivery/handover.js';
 import { may } from '../directory/access.js';
+import type { IssueNode } from '../indexes/issue-node.js';
 import { jobOf } from '../jobs/events.js';
 import { type Issue, landingOf } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
+
+/** A landing's check is its own evidence, and an epic with no change of its own has that of its children. */
+export function requireEvidence(
+  context: DecisionContext,
+  node: IssueNode,
+  route: Route,
+  commit: string | undefined,
+): void {
+  if (route.toLand !== undefined || (route.skipped === 'no-change' && node.children?.size)) return;
+  requireVerified(context, node.issue, commit);
+}
 
 /** With `requireVerify`, nobody's word finishes agent work. A person still closes what only a person can do. */
 export function requireVerified({ project, caller }: DecisionContext, issue: Issue, named: string | undefined): void {

@@ -1,17 +1,17 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { may } from '../directory/access.js';
-import { reviewsByMember } from '../claims/authors.js';
-import { ending, laneKeptFor, noteProgress, provenanceOf } from '../claims/leases.js';
+import { authorsLane, reviewsByMember } from '../claims/authors.js';
+import { ending, noteProgress, provenanceOf } from '../claims/leases.js';
 import { keepAsComment } from '../comments/comments.js';
+import { routeOfWork } from '../delivery/handover.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { jobOf } from '../jobs/events.js';
 import { branchOf } from '../model/branch.js';
-import type { Move } from '../model/events.js';
 import { type Author, type Issue, landingOf } from '../model/issue.js';
 import { type DecisionContext, emit, requireWorker } from '../project/context.js';
 import type { Project } from '../project/project.js';
-import { requireVerified } from './evidence.js';
+import { requireEvidence } from './evidence.js';
 
 /** `holder` held the issue when the call began, even if `force` has ended that claim since. */
 export function submitForReview(
@@ -22,17 +22,25 @@ export function submitForReview(
 ): void {
   const { issue } = node;
   if (issue.status === 'review' || issue.parking?.from === 'review') return keepInReview(context, node, args);
-  if (args.handoff === undefined && !issue.checkpoint) {
+  const route = routeOfWork(context, issue, args);
+  // A commit that is to land says where the work is.
+  if (args.handoff === undefined && !issue.checkpoint && route.toLand === undefined) {
     const message = `The reviewer of ${issue.identifier} needs to find the work. Send a "handoff": its branch, pull request or commit.`;
     throw new Refusal('HANDOFF_REQUIRED', message);
   }
-  requireVerified(context, issue, args.commit);
+  requireEvidence(context, node, route, args.commit);
   const authors = authorsOf(context, issue, holder);
   const assignee = reviewerFor(context, authors, args.reviewer ?? args.assignee);
   const handoff = args.handoff ?? (issue.handoff ? undefined : branchOf(issue));
   if (args.note !== undefined) noteProgress(context, node, args.note, args.commit);
-  const isJobs = may(context.caller, 'runJobs') && jobOf(issue) !== null && args.commit !== undefined;
-  const work = { handoff, authors, ...provenanceOf(context, args.commit), ...(isJobs && { byRunner: true as const }) };
+  const isJobs = may(context.caller, 'runJobs') && jobOf(issue) !== null && args.commit !== undefined && !route.skipped;
+  const work = {
+    handoff,
+    authors,
+    skipped: route.skipped,
+    ...provenanceOf(context, args.commit),
+    ...(isJobs && { byRunner: true as const }),
+  };
   emit(context, node, { type: 'IssueSubmitted', data: { status: 'review', assignee, ...work, ...ending(issue) } });
 }
 
@@ -41,7 +49,7 @@ export function acceptForLanding(context: DecisionContext, node: IssueNode, rema
   const { issue } = node;
   const { authors, commit } = issue.submission!;
   const note = `awaiting-landing: accepted by ${context.caller.member}. ${remark ?? 'Merge its branch, or run dibs land.'}`;
-  const lane = authorsLane(context, authors);
+  const lane = authorsLane(context, authors[0]!.member);
   emit(context, node, {
     type: 'IssueParked',
     data: {
@@ -56,14 +64,9 @@ export function acceptForLanding(context: DecisionContext, node: IssueNode, rema
   });
 }
 
-function authorsLane(context: DecisionContext, authors: Author[]): Move {
-  const { member } = authors[0]!;
-  return context.roster.workers().includes(member) ? laneKeptFor(context.project, member) : { assignee: null };
-}
-
 export function sendBack(context: DecisionContext, node: IssueNode, note: string): void {
   const { issue } = node;
-  const lane = authorsLane(context, issue.submission!.authors);
+  const lane = authorsLane(context, issue.submission!.authors[0]!.member);
   emit(context, node, { type: 'IssueSentBack', data: { status: 'todo', note, ...lane, ...ending(issue) } });
 }
 

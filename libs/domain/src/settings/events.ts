@@ -4,7 +4,9 @@ import { fieldsInWords } from '../model/words.js';
 
 export const settingsEvents = {
   SettingsChanged: eventType<Partial<Settings>>({
-    version: 1,
+    version: 2,
+    // A gateway that knows no delivery would close work that has not landed.
+    versionFor: ({ delivery = 'manual' }) => (delivery === 'manual' ? 1 : 2),
     words: (data) => `changed the settings: ${fieldsInWords(data)}`,
   }),
 };

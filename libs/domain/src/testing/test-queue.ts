@@ -3,11 +3,15 @@ import { Refusal } from '#contract/refusal';
 import { checkClaim, claimIssue, releaseIssue } from '../claims/claims.js';
 import { heartbeat, meetDeadlines, recordCheckpoint } from '../claims/leases.js';
 import { saveComment } from '../comments/comments.js';
+import { approveLanding, confirmLanding, recordLanding, returnLanding } from '../delivery/landings.js';
+import { endLanding, renewLanding, startLanding } from '../delivery/lease.js';
+import { listLandings } from '../delivery/merge-queue.js';
 import { countsFor, offers } from '../dispatch/offers.js';
 import { planOf } from '../dispatch/plan.js';
 import { nextBatch, nextIssue } from '../dispatch/pull.js';
 import { finishImport, importIssues, importLinks } from '../imports/imports.js';
 import { detailOf } from '../issues/detail.js';
+import { finishBatch } from '../issues/finish-batch.js';
 import { addRelation, removeRelation } from '../issues/links.js';
 import { saveIssue } from '../issues/save-issue.js';
 import { savePlan } from '../issues/save-plan.js';
@@ -41,6 +45,15 @@ const decisions = {
   import_issues: importIssues,
   import_links: importLinks,
   import_finish: finishImport,
+  finish_batch: finishBatch,
+  approve: approveLanding,
+  list_landings: (context, { cursor }) => listLandings(context, Number(cursor ?? 0)),
+  start_landing: startLanding,
+  renew_landing: renewLanding,
+  end_landing: endLanding,
+  record_landing: recordLanding,
+  return_landing: returnLanding,
+  confirm_landing: confirmLanding,
   start_job: startJob,
   record_gate: recordGate,
   park_job: parkJob,

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { maskedTail } from '#domain/jobs/masking';
+import { maskedTail } from '#domain/model/masking';
 
 const maxLogBytes = 8 * 1024 * 1024;
 /** More than is ever shown, so that a secret on the edge of what is shown is still whole. */

@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { approveLanding, confirmLanding, recordLanding, returnLanding } from '#domain/delivery/landings';
+import { endLanding, renewLanding, startLanding } from '#domain/delivery/lease';
+import { listLandings } from '#domain/delivery/merge-queue';
+import { finishBatch } from '#domain/issues/finish-batch';
+import { bind, handlersOf, inProject } from '../calls/binding.js';
+import { CallsModule } from '../calls/calls.module.js';
+import { Decisions } from '../calls/decisions.js';
+import { readCursor } from '../results/cursor.js';
+
+const bindings = [
+  inProject('finish_batch', finishBatch),
+  inProject('approve', approveLanding),
+  inProject('list_landings', (context, { cursor }) =>
+    listLandings(context, Math.max(0, readCursor(cursor, 1)?.[0] ?? 0)),
+  ),
+  bind('start_landing', Decisions, async (decisions, call) => {
+    const { tokenAt, ...lease } = await decisions.inProject(call, (context) => startLanding(context, call.args));
+    return { landingToken: tokenAt === null ? null : call.secrets.at(tokenAt), ...lease };
+  }),
+  inProject('renew_landing', renewLanding),
+  inProject('end_landing', endLanding),
+  inProject('record_landing', recordLanding),
+  inProject('return_landing', returnLanding),
+  inProject('confirm_landing', confirmLanding),
+];
+
+@Module({ imports: [CallsModule], providers: handlersOf(bindings) })
+export class DeliveryModule {
+  static readonly bindings = bindings;
+}

@@ -1,0 +1,87 @@
+import type { Result } from '#contract/operations';
+import { landingLimits, type QueuedLanding } from '#contract/operations/delivery';
+import type { LandingStatus } from '#contract/results';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { dispatchOrder, type Place } from '../indexes/rank.js';
+import { rankIn } from '../indexes/wait-graph.js';
+import { jobOf } from '../jobs/events.js';
+import { branchOf } from '../model/branch.js';
+import { type Issue, landingOf } from '../model/issue.js';
+import { iso } from '../model/time.js';
+import type { DecisionContext } from '../project/context.js';
+import type { Project } from '../project/project.js';
+import { deliveryOf } from './events.js';
+import { landerAtWork } from './lease.js';
+
+// What awaits landing, as a caller sees it.
+
+export function listLandings(context: DecisionContext, offset: number): Result<'list_landings'> {
+  const { project } = context;
+  const { delivery, mergeMethod, requireVerify } = project.settings;
+  const queue = awaitingLanding(context).sort((a, b) => dispatchOrder(placeOf(a), placeOf(b)));
+  const end = offset + landingLimits.pageSize;
+  return {
+    ...landingStatus(context),
+    landings: queue.slice(offset, end).map(({ issue }) => queuedLandingOf(project, issue)),
+    settings: { delivery, mergeMethod, requireVerify },
+    nextCursor: end < queue.length ? String(end) : null,
+  };
+}
+
+export function landingStatus(context: DecisionContext): LandingStatus {
+  const { project, caller } = context;
+  const queue = awaitingLanding(context);
+  return {
+    waiting: queue.length,
+    needApproval: queue.filter(({ issue }) => needsApproval(project, issue)).length,
+    lander: landerAtWork(project, caller.repository ?? null),
+  };
+}
+
+export function needsApproval({ settings }: Pick<Project, 'settings'>, issue: Issue): boolean {
+  const isAskedFor = settings.delivery !== 'manual' && settings.mergeApproval === 'person';
+  return isAskedFor && landingOf(issue) !== undefined && !deliveryOf(issue).isApproved;
+}
+
+export function queuedLandingOf(project: Project, issue: Issue): QueuedLanding {
+  const { authors, since, returns, lastAttempt, passed } = deliveryOf(issue);
+  return {
+    identifier: issue.identifier,
+    title: issue.title,
+    branch: branchOf(issue),
+    commit: landingOf(issue)!.commit,
+    authors,
+    machine: issue.handedOver?.machine ?? null,
+    base: jobOf(issue)?.base ?? null,
+    hasJob: jobOf(issue) !== null,
+    since: iso(since),
+    returns,
+    needsApproval: needsApproval(project, issue),
+    lastAttempt,
+    passedMerge: passed?.mergeCommit ?? null,
+  };
+}
+
+/** Why an issue that awaits landing has not landed yet. */
+export function landingCauses({ project, caller }: DecisionContext, issue: Issue): string[] {
+  if (!landingOf(issue)) return [];
+  const { identifier } = issue;
+  if (needsApproval(project, issue)) return [`A person must approve its merge, with \`dibs approve ${identifier}\`.`];
+  const { lastAttempt } = deliveryOf(issue);
+  const lander = landerAtWork(project, caller.repository ?? null);
+  const trouble =
+    lastAttempt?.outcome === 'waiting' && `Its last try ended as ${lastAttempt.reason}. ${lastAttempt.message}`;
+  const progress = lander?.testing.includes(identifier) ? 'is testing it' : 'is at work';
+  return [
+    ...(trouble ? [trouble.trim()] : []),
+    lander ? `${lander.member}'s lander ${progress}.` : `No lander is at work: \`dibs land ${identifier}\` starts one.`,
+  ];
+}
+
+function awaitingLanding({ project }: DecisionContext): IssueNode[] {
+  return [...project.indexes.waiting.landing];
+}
+
+function placeOf({ issue, demand }: IssueNode): Place {
+  return { rank: rankIn(demand), isReview: false, createdAt: issue.createdAt, number: issue.number };
+}
