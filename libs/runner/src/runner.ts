@@ -11,7 +11,7 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
-import type { Outcome, Site } from './site.js';
+import type { Outcome, RepositoryContext } from './repository-context.js';
 
 export interface RunOrder {
   worker: Agent;
@@ -46,11 +46,11 @@ export class Runner {
   private hasTakenNamed = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: RepositoryContext,
     private readonly admission: Admission,
     private readonly order: RunOrder,
   ) {
-    this.sweeper = new Sweeper(site, order.onOutcome);
+    this.sweeper = new Sweeper(context, order.onOutcome);
   }
 
   /** Every job saves its work and gives its issue back. `run` then rejects with the failure, if there is one. */
@@ -95,22 +95,22 @@ export class Runner {
 
   /** A slot comes before a claim, so that work beyond the budget stays in the queue. */
   private async startOne(): Promise<'started' | 'empty' | 'no room'> {
-    const { admission, order, site } = this;
+    const { admission, order, context } = this;
     const filter = { kind: 'work' as const, labels: order.labels };
     if (order.issue === undefined && !admission.hasOrphans()) {
-      const peek = await site.client.call('next_batch', { n: 1, ...filter }, this.stopping.signal);
+      const peek = await context.client.call('next_batch', { n: 1, ...filter }, this.stopping.signal);
       if (peek.issues.length === 0) return this.wait('empty', `${whyEmpty(peek)}.`);
     }
     const admitted = await admission.admit(({ identifier }) => (order.issue ?? identifier) === identifier);
     if ('full' in admitted) return this.wait('no room', `Work stays in the queue: ${admitted.full}.`);
 
     const { slot, isOrphan } = admitted;
-    const client = site.client.with({ session: slot.session });
+    const client = context.client.with({ session: slot.session });
     const grant = isOrphan ? await takeOver(client, slot) : await this.claim(client, slot, filter);
     if (!grant) admission.free(slot);
     else {
       [this.hasTakenNamed, this.waitingFor] = [order.issue !== undefined, ''];
-      site.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
+      context.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
       this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant);
     }
     return 'started';
@@ -129,7 +129,7 @@ export class Runner {
   }
 
   private wait<Found>(found: Found, cause: string): Found {
-    if (cause !== this.waitingFor && (found !== 'empty' || this.tasks.size === 0)) this.site.say(cause);
+    if (cause !== this.waitingFor && (found !== 'empty' || this.tasks.size === 0)) this.context.say(cause);
     this.waitingFor = cause;
     return found;
   }
@@ -137,8 +137,8 @@ export class Runner {
   private start(client: DibsClient, slot: Slot, grant: Taken): void {
     const { admission, order } = this;
     admission.save(slot);
-    noteGrant(this.site.repository, grant);
-    const job: Job = new Job(this.site, {
+    noteGrant(this.context.repository, grant);
+    const job: Job = new Job(this.context, {
       client,
       issue: grant.issue,
       claimToken: grant.claimToken,
@@ -156,7 +156,7 @@ export class Runner {
         order.onOutcome(outcome);
       })
       .catch((error: unknown) => {
-        this.site.say(`${slot.identifier} is left for the next dibs run: ${(error as Error).message}`);
+        this.context.say(`${slot.identifier} is left for the next dibs run: ${(error as Error).message}`);
         this.stop(error);
       })
       .finally(() => {

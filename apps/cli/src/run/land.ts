@@ -2,13 +2,13 @@ import type { JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { landAwaiting } from '#runner/landing/awaiting';
 import { awaitingLanding } from '#runner/landing/close';
-import type { Outcome, Site } from '#runner/site';
+import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
-import { type GateFlags, onInterrupt, outcomeInWords, runnerSite } from './site.js';
+import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
 
 export async function land(identifier: string | undefined, flags: GateFlags): Promise<void> {
-  const { site } = await runnerSite(flags, { identifier });
-  const jobs = identifier === undefined ? await awaitingLanding(site.client) : [await named(site, identifier)];
+  const { context } = await openContext(flags, { identifier });
+  const jobs = identifier === undefined ? await awaitingLanding(context.client) : [await named(context, identifier)];
   const interrupted = new AbortController();
   onInterrupt(() => interrupted.abort());
 
@@ -16,7 +16,7 @@ export async function land(identifier: string | undefined, flags: GateFlags): Pr
   try {
     for (const job of jobs) {
       printNotice(`Landing ${job.identifier}...`);
-      issues.push(await landAwaiting(site, job, interrupted.signal));
+      issues.push(await landAwaiting(context, job, interrupted.signal));
       if (issues.at(-1)!.reason === 'command-missing') break;
     }
   } catch (error) {
@@ -30,7 +30,7 @@ export async function land(identifier: string | undefined, flags: GateFlags): Pr
     process.exitCode = exitCodes.failed;
 }
 
-async function named({ client }: Site, identifier: string): Promise<JobSummary> {
+async function named({ client }: RepositoryContext, identifier: string): Promise<JobSummary> {
   const { job } = await client.call('get_job', { identifier });
   if (job?.state === 'awaiting-landing') return job;
   const cause = job ? `its job is ${job.state}` : 'no runner has worked on it';

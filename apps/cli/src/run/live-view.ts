@@ -52,16 +52,16 @@ export class LiveView {
   }
 }
 
-function rowOf({ bench, order, startedAt }: Job): (string | number)[] {
+function rowOf({ commands, order, startedAt }: Job): (string | number)[] {
   const seconds = Math.floor((Date.now() - startedAt) / 1000);
   const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  const lastLine = bench.transcript
+  const lastLine = commands.transcript
     .last(500)
     .trim()
     .split(/[\r\n]/)
     .at(-1)!;
   const output = lastLine.startsWith('--- ') ? '' : lastLine;
-  return [bench.identifier, bench.step, bench.round, time, clipped(order.issue.title, 28), output];
+  return [commands.identifier, commands.step, commands.round, time, clipped(order.issue.title, 28), output];
 }
 
 function clipped(text: string, width: number): string {

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
+import { readRunnerSettings, updateRunnerSettings } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { standingRulesIn } from '#contract/rules';
@@ -10,14 +11,13 @@ import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
 import { Admission, defaultBudget } from '#runner/machine/admission';
 import { Runner } from '#runner/runner';
-import type { Outcome, Site } from '#runner/site';
+import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { wholeDetail } from '../issues/whole.js';
 import { exitCodes, printResult } from '../terminal/output.js';
 import { LiveView } from './live-view.js';
-import { readRunnerSettings, updateRunnerSettings } from './settings.js';
-import { type GateFlags, onInterrupt, outcomeInWords, runnerSite } from './site.js';
+import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
 
 interface RunFlags extends GateFlags {
   worker?: string;
@@ -46,24 +46,24 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
 
-  const { site: plain, caller } = await runnerSite(flags, { identifier: flags.issue, lands: flags.land });
+  const { context: plain, caller } = await openContext(flags, { identifier: flags.issue, lands: flags.land });
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView();
-  const site: Site = { ...plain, say: (text) => view.say(text) };
-  site.options.delivery = flags.land ? 'land' : flags.pr ? 'pull-request' : 'park';
-  site.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
-  const admission = await admissionFor(site, flags);
+  const context: RepositoryContext = { ...plain, say: (text) => view.say(text) };
+  context.options.delivery = flags.land ? 'land' : flags.pr ? 'pull-request' : 'park';
+  context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
+  const admission = await admissionFor(context, flags);
   const issue = instruction === undefined ? await reopen(caller, flags) : await file(caller, instruction, flags);
 
   const latest = new Map<string, Outcome>();
-  const runner = new Runner(site, admission, {
+  const runner = new Runner(context, admission, {
     worker: agentFor(worker, 'worker'),
     jobs: flags.jobs,
     untilEmpty: flags.untilEmpty ?? false,
     labels: flags.label,
     issue,
-    assignmentOf: (grant) => assignmentOf(site.client, grant),
+    assignmentOf: (grant) => assignmentOf(context.client, grant),
     onOutcome: (outcome) => {
       latest.set(outcome.identifier, outcome);
       view.say(outcomeInWords(outcome));
@@ -85,13 +85,13 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     process.exitCode = exitCodes.failed;
 }
 
-async function admissionFor(site: Site, { machineJobs, minFreeMemory }: RunFlags): Promise<Admission> {
+async function admissionFor(context: RepositoryContext, { machineJobs, minFreeMemory }: RunFlags): Promise<Admission> {
   if ((machineJobs ?? minFreeMemory) !== undefined) {
     await updateRunnerSettings(({ machine }) => {
       [machine.jobs, machine.freeMemoryMb] = [machineJobs ?? machine.jobs, minFreeMemory ?? machine.freeMemoryMb];
     });
   }
-  return new Admission(homePath('runner'), basename(site.folder), () => ({
+  return new Admission(homePath('runner'), basename(context.folder), () => ({
     ...defaultBudget,
     ...readRunnerSettings().machine,
   }));

@@ -5,7 +5,7 @@ import type { Input } from '#contract/operations';
 import { type HoldReason, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import type { Relation } from '#contract/results';
-import type { Workbench } from '../commands/workbench.js';
+import type { CommandRunner } from '../commands/command-runner.js';
 
 const reportEveryMs = 1000;
 
@@ -29,33 +29,33 @@ export class JobClaim {
 
   constructor(
     readonly client: DibsClient,
-    private readonly bench: Workbench,
+    private readonly commands: CommandRunner,
     claimToken: string,
   ) {
-    this.held = { identifier: bench.identifier, claimToken };
+    this.held = { identifier: commands.identifier, claimToken };
   }
 
   /** Records the result of the step that the job is at. */
   async record({ outcome, commit, exitCode, output = '', notesUpTo }: GateResult): Promise<void> {
-    const { step: gate, round, signal } = this.bench;
+    const { step: gate, round, signal } = this.commands;
     const result = { gate, round, outcome, commit, exitCode, output: output.slice(-jobLimits.liveOutputCharacters) };
     await this.client.call('record_gate', { ...this.held, ...result, notesUpTo }, signal);
   }
 
   /** The job as the queue has it now. Rejects if a person has asked for a stop. */
   async state(): Promise<JobDetail> {
-    const { job } = await this.client.call('get_job', { identifier: this.held.identifier }, this.bench.signal);
+    const { job } = await this.client.call('get_job', { identifier: this.held.identifier }, this.commands.signal);
     if (job!.stopRequested) throw stopped();
     return job!;
   }
 
   async children(): Promise<Relation[]> {
-    const { identifier, signal } = this.bench;
+    const { identifier, signal } = this.commands;
     const { relations } = await this.client.call('get_issue', { identifier, part: 'relations' }, signal);
     return relations.filter(({ type }) => type === 'child');
   }
 
-  async renew(signal: AbortSignal = this.bench.signal): Promise<void> {
+  async renew(signal: AbortSignal = this.commands.signal): Promise<void> {
     await this.client.call('heartbeat', this.held, signal);
   }
 
@@ -68,7 +68,7 @@ export class JobClaim {
   private async showOutput(done: AbortSignal, end: (cause: Error) => void): Promise<void> {
     while (!done.aborted) {
       try {
-        const { step, round, transcript } = this.bench;
+        const { step, round, transcript } = this.commands;
         const output = transcript.last(jobLimits.liveOutputCharacters);
         const { stopRequested } = await this.client.call('report_job', { ...this.held, step, round, output }, done);
         if (stopRequested) end(stopped());

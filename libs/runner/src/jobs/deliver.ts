@@ -1,8 +1,8 @@
 import { jobLimits } from '#contract/operations/jobs';
-import type { Workbench } from '../commands/workbench.js';
+import type { CommandRunner } from '../commands/command-runner.js';
 import { closeLanded } from '../landing/close.js';
 import { land } from '../landing/land.js';
-import type { Outcome, Site } from '../site.js';
+import type { Outcome, RepositoryContext } from '../repository-context.js';
 import { Hold, type JobClaim } from './claim.js';
 import { openPullRequest } from './pull-request.js';
 import { Setback } from './rounds.js';
@@ -21,24 +21,29 @@ export interface Finished {
 }
 
 /** The last gate: hands the work to a reviewing member, to the base, or to whoever will land it. */
-export async function deliver(site: Site, bench: Workbench, claim: JobClaim, work: Finished): Promise<Delivered> {
-  const { delivery } = site.options;
+export async function deliver(
+  context: RepositoryContext,
+  commands: CommandRunner,
+  claim: JobClaim,
+  work: Finished,
+): Promise<Delivered> {
+  const { delivery } = context.options;
   const { commit, branch, account } = work;
   const { client, held } = claim;
   // It is what the issues that waited on this one are told.
-  if (account) await client.call('checkpoint', { ...held, commit, note: account }, bench.signal);
+  if (account) await client.call('checkpoint', { ...held, commit, note: account }, commands.signal);
 
   let message = `Merge ${branch}, or run dibs land.`;
   if (delivery === 'land' && !work.needsReview) {
-    const ended = await landHeld(site, bench, claim, work);
+    const ended = await landHeld(context, commands, claim, work);
     if (ended.outcome !== 'awaiting-landing') return ended;
     message = ended.message;
   }
 
-  bench.enter('deliver');
+  commands.enter('deliver');
   let handoff = branch;
   if (delivery === 'pull-request') {
-    const opened = await openPullRequest(site, bench, work);
+    const opened = await openPullRequest(context, commands, work);
     await claim.record({ ...opened, outcome: opened.result === 'opened' ? 'passed' : 'failed', commit });
     if (opened.result === 'refused')
       throw new Hold('delivery-refused', 'The push or the pull request failed.', opened.output);
@@ -60,9 +65,14 @@ export async function deliver(site: Site, bench: Workbench, claim: JobClaim, wor
   return { outcome: 'awaiting-landing', message };
 }
 
-async function landHeld(site: Site, bench: Workbench, claim: JobClaim, work: Finished): Promise<Delivered> {
+async function landHeld(
+  context: RepositoryContext,
+  commands: CommandRunner,
+  claim: JobClaim,
+  work: Finished,
+): Promise<Delivered> {
   const { commit } = work;
-  const landing = await land(site, bench, work, async () => {
+  const landing = await land(context, commands, work, async () => {
     await claim.renew();
     await claim.state();
   });
@@ -75,7 +85,13 @@ async function landHeld(site: Site, bench: Workbench, claim: JobClaim, work: Fin
         message: `${message}\n${output.slice(-jobLimits.gateOutputCharacters)}`.trim(),
       };
     case 'landed':
-      await closeLanded(site, { ...claim, commit, note: `${work.account}\n\n${message}`.trim(), evidence, bench });
+      await closeLanded(context, {
+        ...claim,
+        commit,
+        note: `${work.account}\n\n${message}`.trim(),
+        evidence,
+        commands,
+      });
       return { outcome: 'landed', message };
     default:
       await claim.record({ ...evidence, outcome: 'failed' });

@@ -16,10 +16,10 @@ import { type OpenedWorktree, openWorktree } from '#workspace/worktrees/open';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import { readWorktreeRecord, updateWorktreeRecord } from '#workspace/worktrees/record';
 import type { Agent } from '../commands/presets.js';
-import { Workbench } from '../commands/workbench.js';
+import { CommandRunner } from '../commands/command-runner.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
-import { type Outcome, patience, type Site, siteFor } from '../site.js';
+import { type Outcome, patience, type RepositoryContext, contextFor } from '../repository-context.js';
 import type { Assignment } from './briefs.js';
 import { Hold, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
@@ -47,19 +47,19 @@ const linesShownOfHold = 12;
 
 /** One claimed issue, from its worktree to its delivery or its hold. */
 export class Job {
-  readonly bench: Workbench;
+  readonly commands: CommandRunner;
   readonly startedAt = Date.now();
   private readonly ending = new AbortController();
   private readonly claim: JobClaim;
   private rounds: Rounds | undefined;
 
   constructor(
-    private site: Site,
+    private context: RepositoryContext,
     readonly order: JobOrder,
   ) {
     const { client, issue, claimToken: token, onCommand: onStart } = order;
-    this.bench = new Workbench(site, issue.identifier, this.ending.signal, { token, onStart });
-    this.claim = new JobClaim(client, this.bench, token);
+    this.commands = new CommandRunner(context, issue.identifier, this.ending.signal, { token, onStart });
+    this.claim = new JobClaim(client, this.commands, token);
   }
 
   /** Ends its command, saves what there is, and gives the issue back. */
@@ -82,7 +82,7 @@ export class Job {
     } finally {
       done.abort();
       await keepingAlive;
-      if (this.rounds) await vacate(this.site.repository, this.rounds.place.path);
+      if (this.rounds) await vacate(this.context.repository, this.rounds.place.path);
     }
   }
 
@@ -95,8 +95,8 @@ export class Job {
     } = this.order;
     const { signal } = this.ending;
     const { job } = await client.call('get_job', { identifier }, signal);
-    this.site = await siteFor(this.site, { identifier, base: job?.base }, signal);
-    const base = await baseBranchName(this.site.repository);
+    this.context = await contextFor(this.context, { identifier, base: job?.base }, signal);
+    const base = await baseBranchName(this.context.repository);
     await client.call('start_job', { ...this.claim.held, worker: worker.name, base }, signal);
   }
 
@@ -107,22 +107,22 @@ export class Job {
         return await this.pursue();
       } catch (error) {
         if (tries === maxTries || !lacksRemote(error)) throw error;
-        this.site.say(`${this.bench.identifier}: The remote is away, and git needs files from it. Trying again.`);
+        this.context.say(`${this.commands.identifier}: The remote is away, and git needs files from it. Trying again.`);
         await pause(500 * 2 ** tries, undefined, { signal: this.ending.signal });
       }
     }
   }
 
   private async pursue(): Promise<Delivered> {
-    const { site, bench, claim, order } = this;
+    const { context, commands, claim, order } = this;
     const [earlier, assignment] = [await claim.state(), await order.assignment()];
     const worktree = await this.openWorktree();
     await this.noteDependencies(assignment);
-    const rounds = (this.rounds = new Rounds(site, bench, claim, assignment, worktree));
+    const rounds = (this.rounds = new Rounds(context, commands, claim, assignment, worktree));
     rounds.mayBlameBase = !earlier.results.some(({ gate, outcome }) => gate === 'verify' && outcome === 'failed');
     const landed = await this.alreadyLanded(earlier, worktree.path);
     if (landed) {
-      await closeLanded(site, { ...claim, commit: landed, note: 'Its work was found in the base.' });
+      await closeLanded(context, { ...claim, commit: landed, note: 'Its work was found in the base.' });
       return { outcome: 'merged', message: 'Its work is already in the base.' };
     }
     await rounds.requireOnBranch();
@@ -138,21 +138,21 @@ export class Job {
       try {
         const { commit, status } = await rounds.work(order.worker, setback);
         setback = undefined;
-        if (status === 'no-change') return await settleUnchanged(site, claim, rounds, commit);
+        if (status === 'no-change') return await settleUnchanged(context, claim, rounds, commit);
         await rounds.verify(commit);
         await rounds.review(commit);
         const { notes, needsReview } = await claim.state();
         // A note that came during the last round gets a round of its own.
         if (notes.length > 0) continue;
         const work = { ...order.issue, branch: worktree.branch, commit, account: rounds.account, needsReview };
-        return await deliver(site, bench, claim, work);
+        return await deliver(context, commands, claim, work);
       } catch (error) {
         if (!(error instanceof Setback)) throw error;
         const count = (failures.get(error.gate) ?? 0) + 1;
         failures.set(error.gate, count);
         if (count > jobLimits.fixRounds)
           throw new Hold(error.reason, `${error.message} ${count - 1} fix rounds did not mend that.`, error.evidence);
-        site.say(`${bench.identifier}: ${error.message} Fix round ${count} of ${jobLimits.fixRounds}.`);
+        context.say(`${commands.identifier}: ${error.message} Fix round ${count} of ${jobLimits.fixRounds}.`);
         setback = error;
       }
     }
@@ -161,7 +161,7 @@ export class Job {
   /** The work may build on the branches of the issue's blockers and children, though no remote has them. */
   private async noteDependencies({ closedBlockers }: Assignment): Promise<void> {
     const dependsOn = [...closedBlockers, ...(await this.claim.children())].map((issue) => issue.identifier);
-    updateIssueRecord(this.site.repository, this.bench.identifier, { dependsOn });
+    updateIssueRecord(this.context.repository, this.commands.identifier, { dependsOn });
   }
 
   private async openWorktree(): Promise<OpenedWorktree> {
@@ -169,8 +169,8 @@ export class Job {
     try {
       const occupant = { pid: process.pid, label: 'dibs run' };
       const request = { identifier, branch, occupant, patience: patience(this.ending.signal) };
-      const opened = await openWorktree(this.site.repository, request);
-      for (const warning of opened.warnings) this.site.say(`${identifier}: ${warning}`);
+      const opened = await openWorktree(this.context.repository, request);
+      for (const warning of opened.warnings) this.context.say(`${identifier}: ${warning}`);
       return opened;
     } catch (error) {
       throw error instanceof Refusal ? new Hold('no-worktree', error.message) : error;
@@ -182,16 +182,18 @@ export class Job {
     const commit = gates.find(({ gate, outcome }) => gate === 'verify' && outcome !== 'failed')?.commit;
     if (!commit || needsReview || notes.length > 0 || commit !== (await resolveCommit(path, 'HEAD'))) return undefined;
     if ((await uncommittedChanges(path)).files.length > 0) return undefined;
-    return (await isMerged(this.site.repository, commit, await findBase(this.site.repository))) ? commit : undefined;
+    return (await isMerged(this.context.repository, commit, await findBase(this.context.repository)))
+      ? commit
+      : undefined;
   }
 
   private async setUp(rounds: Rounds): Promise<void> {
-    const { setup } = this.site.options;
+    const { setup } = this.context.options;
     if (!setup) return;
     const { gitDir } = rounds.place;
     if (readWorktreeRecord(gitDir)?.setupDone) return;
-    this.bench.enter('setup');
-    const ran = await this.bench.run(setup, rounds.place);
+    this.commands.enter('setup');
+    const ran = await this.commands.run(setup, rounds.place);
     await this.claim.record({ ...ran, outcome: ran.ok ? 'passed' : 'failed' });
     rounds.holdOnFault('setup command', ran);
     if (!ran.ok) throw new Hold('setup-failed', `The setup command ${exitInWords(ran)}.`, ran.output);
@@ -206,7 +208,7 @@ export class Job {
       if (isClaimLost(cause)) throw cause;
       const hold = cause instanceof Interruption ? undefined : holdFor(cause);
       // Only a worker's own edits are worth a commit. What a test left behind is not.
-      const commit = this.bench.step === 'work' ? await this.rounds?.save().catch(() => undefined) : undefined;
+      const commit = this.commands.step === 'work' ? await this.rounds?.save().catch(() => undefined) : undefined;
       return hold && !this.order.isStopping(hold) ? await this.hold(hold) : await this.release(commit);
     } catch (last) {
       if (!isClaimLost(last)) throw last;
@@ -221,7 +223,7 @@ export class Job {
     const reopen = await this.rounds?.reopenCommand(worker);
     const facts = [
       path && `Worktree: ${path} (${this.rounds!.place.branch})`,
-      `Log: ${this.bench.transcript.path}`,
+      `Log: ${this.commands.transcript.path}`,
       reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
       `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${worker.isPreset ? worker.name : 'CMD'}`,
     ].filter(Boolean);
@@ -236,10 +238,10 @@ export class Job {
   }
 
   private async release(commit: string | undefined): Promise<Delivered> {
-    const { step, round } = this.bench;
+    const { step, round } = this.commands;
     const client = this.claim.client.with({ retryMs: releaseRetryMs });
     if (this.rounds && round > 0) {
-      const earlier = (await client.call('get_issue', { identifier: this.bench.identifier })).checkpoint?.note ?? '';
+      const earlier = (await client.call('get_issue', { identifier: this.commands.identifier })).checkpoint?.note ?? '';
       const kept = earlier.replace(/^The runner was stopped at .*\n*/, '');
       const note = `The runner was stopped at ${step}, in round ${round}. The work so far is on ${this.rounds.place.branch}.\n\n${kept}`;
       await client.call('checkpoint', { ...this.claim.held, note: note.trim(), commit });

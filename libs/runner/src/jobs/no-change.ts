@@ -1,16 +1,21 @@
 import { findBase } from '#workspace/repository/base';
 import { compareWithBase } from '#workspace/repository/merged';
 import { removeIfFinished } from '../landing/close.js';
-import type { Site } from '../site.js';
+import type { RepositoryContext } from '../repository-context.js';
 import { Hold, type JobClaim } from './claim.js';
 import type { Delivered } from './deliver.js';
 import type { Rounds } from './rounds.js';
 
 /** Ends a job whose worker says that nothing needs to change. That finishes only an issue whose children did the work. */
-export async function settleUnchanged(site: Site, claim: JobClaim, rounds: Rounds, commit: string): Promise<Delivered> {
+export async function settleUnchanged(
+  context: RepositoryContext,
+  claim: JobClaim,
+  rounds: Rounds,
+  commit: string,
+): Promise<Delivered> {
   const { client, held } = claim;
   const { account } = rounds;
-  const { files } = await compareWithBase(site.repository, commit, await findBase(site.repository));
+  const { files } = await compareWithBase(context.repository, commit, await findBase(context.repository));
   if (files.length > 0)
     throw new Hold('no-change', 'The worker says that nothing needs to change, but its branch has changes.', account);
   const children = await claim.children();
@@ -27,6 +32,6 @@ export async function settleUnchanged(site: Site, claim: JobClaim, rounds: Round
     return { outcome: 'in-review', message: 'It needs no change of its own. A member must accept that.' };
   }
   await client.call('save_issue', { ...held, status: 'done', commit, note });
-  await removeIfFinished(site, held.identifier);
+  await removeIfFinished(context, held.identifier);
   return { outcome: 'closed', message: 'Its children are closed, and it needs no change of its own.' };
 }

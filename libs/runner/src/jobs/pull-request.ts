@@ -4,9 +4,9 @@ import type { Pushed } from '#workspace/repository/push';
 import { pushRemote } from '#workspace/repository/remotes';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
-import type { Workbench } from '../commands/workbench.js';
+import type { CommandRunner } from '../commands/command-runner.js';
 import { publish } from '../landing/publish.js';
-import type { Site } from '../site.js';
+import type { RepositoryContext } from '../repository-context.js';
 
 /** The issue's text reaches `gh` in variables and on standard input, and so is never read as a command. */
 const openDraft =
@@ -23,13 +23,13 @@ export interface PullRequest {
 
 /** Pushes the commit to its branch, never by force, and opens a draft pull request unless one is open. */
 export async function openPullRequest(
-  site: Site,
-  bench: Workbench,
+  context: RepositoryContext,
+  commands: CommandRunner,
   work: { identifier: string; title: string; branch: string; commit: string; account: string },
 ): Promise<PullRequest> {
-  const { repository } = site;
+  const { repository } = context;
   const { commit } = work;
-  const { signal } = bench;
+  const { signal } = commands;
   const [remote = 'origin', base, { worktrees, branches }] = await Promise.all([
     pushRemote(repository),
     findBase(repository),
@@ -37,7 +37,7 @@ export async function openPullRequest(
   ]);
   const branch = branches[0]?.name ?? work.branch;
   const pushFrom = ({ path }: { path: string }): Promise<Pushed> =>
-    publish(site, base, { from: path, remote, branch, commit, signal });
+    publish(context, base, { from: path, remote, branch, commit, signal });
   const own = worktrees.find((worktree) => worktree.isDibs && worktree.gitDir && worktree.commit === commit);
   const { result, output } = await (own
     ? pushFrom(own)
@@ -45,6 +45,6 @@ export async function openPullRequest(
   if (result !== 'pushed') return { result, output };
 
   const env = { DIBS_BRANCH: branch, DIBS_BASE: base.branch!, DIBS_TITLE: subjectOf(work), GH_PROMPT_DISABLED: '1' };
-  const ran = await bench.run(openDraft, { path: repository.mainCheckout, env }, work.account);
+  const ran = await commands.run(openDraft, { path: repository.mainCheckout, env }, work.account);
   return { ...ran, result: ran.ok ? 'opened' : 'refused', url: /https?:\/\/\S+/.exec(ran.stdout)?.[0] };
 }

@@ -6,10 +6,10 @@ test('no round begins in a worktree that is on another branch', async () => {
   const repository = await localRepository();
   const place = await open(repository, 1);
   git(place.path, 'switch', '-c', 'mine');
-  const bench = { round: 0 };
-  await expect(new Rounds({ repository }, bench, {}, {}, place).work({})).rejects.toMatchObject({
+  const commands = { round: 0 };
+  await expect(new Rounds({ repository }, commands, {}, {}, place).work({})).rejects.toMatchObject({
     reason: 'off-branch',
     message: expect.stringMatching(/but on mine.*switch acme-1\/fix$/),
   });
-  expect(bench.round).toBe(0);
+  expect(commands.round).toBe(0);
 });

@@ -19,9 +19,9 @@ import { objectionTo } from '#workspace/worktrees/own-work';
 import { noteOtherStashes } from '#workspace/worktrees/stashes';
 import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
 import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
-import type { Place, Ran, Workbench } from '../commands/workbench.js';
+import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
 import { type Check, exitInWords, tryOnBase } from '../landing/checks.js';
-import { currentBase, patience, type Site } from '../site.js';
+import { currentBase, patience, type RepositoryContext } from '../repository-context.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim } from './claim.js';
 import { diffFrom } from './diff.js';
@@ -55,8 +55,8 @@ export class Rounds {
   mayBlameBase = true;
 
   constructor(
-    private readonly site: Site,
-    private readonly bench: Workbench,
+    private readonly context: RepositoryContext,
+    private readonly commands: CommandRunner,
     private readonly claim: JobClaim,
     private readonly assignment: Assignment,
     readonly place: Place & { branch: string; gitDir: string },
@@ -67,22 +67,22 @@ export class Rounds {
     worker: Agent,
     setback: Pick<Setback, 'gate' | 'message' | 'evidence'> | undefined,
   ): Promise<{ commit: string; status?: WorkerStatus }> {
-    const { bench, claim, place } = this;
+    const { commands, claim, place } = this;
     await this.requireOnBranch();
-    bench.round++;
-    bench.enter('work');
+    commands.round++;
+    commands.enter('work');
     const feedback = [setback?.message, setback?.evidence, setback?.gate === 'land' && (await this.takeInBase())];
     const { notes } = await claim.state();
     this.notes = [...new Map([...this.notes, ...notes].map((note) => [note.position, note])).values()];
 
-    const { verify } = this.site.options;
+    const { verify } = this.context.options;
     const brief = workerBrief(this.assignment, this.notes, {
       feedback: feedback.filter(Boolean).join('\n\n'),
       verify,
-      scratch: bench.scratch,
+      scratch: commands.scratch,
       env: place.env,
     });
-    await noteOtherStashes(this.site.repository, bench.identifier, place.branch);
+    await noteOtherStashes(this.context.repository, commands.identifier, place.branch);
     const ran = await this.runWorker(worker, brief);
     const { status, account } = readStatus(ran.stdout);
     this.account = account.slice(-jobLimits.gateOutputCharacters);
@@ -112,7 +112,7 @@ export class Rounds {
   /** Commits what the worker left. Undefined where that cannot be done whole. */
   async save(): Promise<string | undefined> {
     const { path, branch, gitDir } = this.place;
-    if (linkedGitDir(path, this.site.repository.commonDir) !== gitDir)
+    if (linkedGitDir(path, this.context.repository.commonDir) !== gitDir)
       throw new Hold('git-failed', `${path} has lost its link to the repository. Run git worktree repair.`);
     this.conflicts = withConflictMarkers(path, this.conflicts);
     try {
@@ -132,12 +132,13 @@ export class Rounds {
   }
 
   async verify(commit: string): Promise<void> {
-    const { bench, claim, site } = this;
-    bench.enter('verify');
-    const { repository } = site;
+    const { commands, claim, context } = this;
+    commands.enter('verify');
+    const { repository } = context;
     const base = await findBase(repository);
-    if (base.remote) await deepenUntilRelated(repository, base.remote, [commit, base.commit], patience(bench.signal));
-    const objection = await objectionTo(repository, { identifier: bench.identifier, commit }, base);
+    if (base.remote)
+      await deepenUntilRelated(repository, base.remote, [commit, base.commit], patience(commands.signal));
+    const objection = await objectionTo(repository, { identifier: commands.identifier, commit }, base);
     if (objection) throw new Hold(objection.reason, objection.message);
     const { merged, files } = await compareWithBase(repository, commit, base);
     if (merged || files.length === 0) {
@@ -146,17 +147,17 @@ export class Rounds {
       throw new Setback('verify', 'no-change', message, this.account);
     }
     const changedFiles = files.filter((file) => file.length <= limits.pathCharacters).slice(0, maxFilesReported);
-    const worktrees = [{ identifier: bench.identifier, dirty: false, merged: false, changedFiles, commit }];
-    await claim.client.call('report_worktrees', { worktrees, checkout: checkoutId(repository) }, bench.signal);
+    const worktrees = [{ identifier: commands.identifier, dirty: false, merged: false, changedFiles, commit }];
+    await claim.client.call('report_worktrees', { worktrees, checkout: checkoutId(repository) }, commands.signal);
     await this.requirePassingTests(commit);
   }
 
   async requirePassingTests(commit: string): Promise<void> {
-    const { bench, claim, site } = this;
-    if (bench.step !== 'verify') bench.enter('verify');
-    const command = site.options.verify;
+    const { commands, claim, context } = this;
+    if (commands.step !== 'verify') commands.enter('verify');
+    const command = context.options.verify;
     if (!command) return claim.record({ outcome: 'skipped', commit, output: 'No --verify command was given.' });
-    const ran = await bench.run(command, this.place);
+    const ran = await commands.run(command, this.place);
     await claim.record({ ...ran, outcome: ran.ok ? 'passed' : 'failed', commit });
     this.holdOnFault('verify command', ran);
     if (ran.ok) return;
@@ -168,10 +169,10 @@ export class Rounds {
   private async holdIfBaseFails(commit: string, failure: Check): Promise<void> {
     if (!this.mayBlameBase) return;
     this.mayBlameBase = false;
-    const { site, bench, place } = this;
-    const base = await findBase(site.repository);
+    const { context, commands, place } = this;
+    const base = await findBase(context.repository);
     const baseCommit = (await askGit(place.path, ['merge-base', commit, base.commit])) ?? base.commit;
-    if ((await tryOnBase(site, bench, { branch: place.branch, baseCommit, failure })) !== 'alike') return;
+    if ((await tryOnBase(context, commands, { branch: place.branch, baseCommit, failure })) !== 'alike') return;
     const cause = `The verify command ${exitInWords(failure)}, and fails in the same way on the untouched base, ${base.name}.`;
     const next =
       'It runs at the root of the worktree. Mend the command or the base, or resume the issue to have its worker mend it.';
@@ -179,17 +180,17 @@ export class Rounds {
   }
 
   async review(commit: string): Promise<void> {
-    const { bench, claim, site, place } = this;
-    const { reviewer } = site.options;
-    bench.enter('review');
+    const { commands, claim, context, place } = this;
+    const { reviewer } = context.options;
+    commands.enter('review');
     if (!reviewer) return claim.record({ outcome: 'skipped', commit, output: 'No --reviewer command was given.' });
-    const base = await findBase(site.repository);
+    const base = await findBase(context.repository);
     const diff = await diffFrom(place.path, base, commit);
     const brief = reviewerBrief(this.assignment, this.notes, diff, `${base.commit}...${commit}`);
 
     // The worker cannot mend an unreadable verdict, so only the reviewer tries again.
     for (let retries = 0; ; retries++) {
-      const ran = await bench.run(reviewer.command(this.agentRun()), place, brief);
+      const ran = await commands.run(reviewer.command(this.agentRun()), place, brief);
       const verdict = readVerdict(ran.stdout);
       const isApproved = ran.ok && verdict === 'approve';
       await claim.record({ ...ran, outcome: isApproved ? 'passed' : 'failed', commit });
@@ -206,38 +207,38 @@ export class Rounds {
 
   /** The command that reopens the conversation of the worker's latest round, where that is known. */
   async reopenCommand({ reopen }: Agent): Promise<string | undefined> {
-    const ask = (command: string): Promise<string> => this.bench.ask(command, this.place);
+    const ask = (command: string): Promise<string> => this.commands.ask(command, this.place);
     return this.conversation && reopen?.({ ...this.conversation, ask });
   }
 
   holdOnFault(role: string, { fault, output }: Ran): void {
-    if (fault) throw new Hold(fault, `The ${role} ${this.bench.faultInWords(fault)}.`, output);
+    if (fault) throw new Hold(fault, `The ${role} ${this.commands.faultInWords(fault)}.`, output);
   }
 
   private async runWorker(worker: Agent, brief: string): Promise<Ran> {
-    const { bench, place } = this;
-    const { verify } = this.site.options;
+    const { commands, place } = this;
+    const { verify } = this.context.options;
     const run = this.agentRun();
     const env: Place['env'] = { ...place.env, DIBS_CONVERSATION: run.conversation };
-    if (verify) env.PATH = [process.env.PATH, writeTestProgram(bench.folder, verify, place.path)].join(delimiter);
+    if (verify) env.PATH = [process.env.PATH, writeTestProgram(commands.folder, verify, place.path)].join(delimiter);
     this.conversation = { id: run.conversation, opening: '' };
-    const ran = await bench.run(worker.command(run), { ...place, env }, brief);
+    const ran = await commands.run(worker.command(run), { ...place, env }, brief);
     this.conversation.opening = ran.opening;
     return ran;
   }
 
   private agentRun(): AgentRun {
-    const { scratch, folder } = this.bench;
-    return { conversation: randomUUID(), scratch, folder, testCommands: testCommandsFor(this.site.options.verify) };
+    const { scratch, folder } = this.commands;
+    return { conversation: randomUUID(), scratch, folder, testCommands: testCommandsFor(this.context.options.verify) };
   }
 
   /** So that the worker sees what the landing saw. Resolves to what it should know of that. */
   private async takeInBase(): Promise<string> {
-    const { site, bench } = this;
+    const { context, commands } = this;
     const { path, branch, gitDir } = this.place;
-    const base = await currentBase(site, bench.signal);
+    const base = await currentBase(context, commands.signal);
     if (!(await this.save())) return `${base.name} could not be merged in. ${this.obstacle!.message}`;
-    noteBaseCommit(site.repository, bench.identifier, base.commit);
+    noteBaseCommit(context.repository, commands.identifier, base.commit);
     const { ok, conflicts } = await rewritingFiles(gitDir, async () => {
       const merged = await mergeInto(path, base.commit, `Merge ${base.name} into ${branch}`);
       if (merged.ok || merged.conflicts.length > 0) return merged;

@@ -7,7 +7,7 @@ import { operationInProgress } from '#workspace/worktrees/changes';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
 import { plainMerge } from '#workspace/worktrees/merge';
 import { pointersMoved } from '#workspace/worktrees/objections/pointers';
-import { currentBase, type Site } from '../site.js';
+import { currentBase, type RepositoryContext } from '../repository-context.js';
 import { publish } from './publish.js';
 
 /** During a rebase or a bisection, the main checkout is on no branch but may well return to this one. */
@@ -41,11 +41,11 @@ export interface Advance {
  * Changes nothing if the base has moved in any way.
  */
 export async function advanceBase(
-  site: Site,
+  context: RepositoryContext,
   base: Base,
   { from, commit, signal }: { from: string; commit: string; signal: AbortSignal },
 ): Promise<Advance> {
-  const { repository } = site;
+  const { repository } = context;
   const { remote } = base;
   const branch = base.branch!;
   if (!remote) {
@@ -54,10 +54,17 @@ export async function advanceBase(
     const { ok, stderr } = await fastForward(repository, branch, commit);
     return { result: ok ? 'advanced' : 'later', output: stderr };
   }
-  const { result, output } = await publish(site, base, { from, remote, branch, commit, expected: base.commit, signal });
+  const { result, output } = await publish(context, base, {
+    from,
+    remote,
+    branch,
+    commit,
+    expected: base.commit,
+    signal,
+  });
   if (result !== 'pushed') return { result: result === 'away' ? 'later' : result, output };
   if (await hasPushUrl(repository, remote)) {
-    const now = await currentBase(site, signal);
+    const now = await currentBase(context, signal);
     if (now.offline || !(await isAncestor(repository.mainCheckout, commit, now.commit)))
       return {
         result: 'later',

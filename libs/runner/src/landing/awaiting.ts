@@ -2,36 +2,36 @@ import { isClaimLost } from '#agent/claims/lease-keeper';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { reachCommit } from '#workspace/repository/fetch';
-import { Workbench } from '../commands/workbench.js';
-import { type Outcome, patience, type Site, siteFor } from '../site.js';
+import { CommandRunner } from '../commands/command-runner.js';
+import { type Outcome, patience, type RepositoryContext, contextFor } from '../repository-context.js';
 import { closeLanded } from './close.js';
 import { land } from './land.js';
 
 class MovedOn extends Error {}
 
 /** Lands an issue that awaits it. If its branch is at fault, it goes back to the queue with the evidence. */
-export async function landAwaiting(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
+export async function landAwaiting(given: RepositoryContext, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
   const { identifier } = job;
   const commit = job.commit!;
-  const site = await siteFor(given, job, signal);
-  const { client, repository } = site;
+  const context = await contextFor(given, job, signal);
+  const { client, repository } = context;
   if (!(await reachCommit(repository, commit, patience(signal)))) {
     const message = `Its commit is not here. Land it on ${job.machine ?? 'the machine that made it'}, or push ${job.branch} from there.`;
     return { identifier, outcome: 'awaiting-landing', message };
   }
-  const bench = new Workbench(site, identifier, signal);
+  const commands = new CommandRunner(context, identifier, signal);
   const confirm = async (): Promise<void> => {
     if ((await client.call('get_job', { identifier }, signal)).job?.commit !== commit) throw new MovedOn();
   };
 
   try {
-    const { result, message, output, ...checked } = await land(site, bench, { ...job, commit }, confirm);
+    const { result, message, output, ...checked } = await land(context, commands, { ...job, commit }, confirm);
     const text = `${output}\n${message}`.trim().slice(-jobLimits.liveOutputCharacters);
     const evidence = { commit: checked.commit ?? commit, exitCode: checked.exitCode, output: text };
     const note = `${message}\n\n${output.slice(-jobLimits.gateOutputCharacters)}`.trim();
     if (result === 'waiting') return { identifier, outcome: 'awaiting-landing', message: note };
     if (result === 'landed') {
-      await closeLanded(site, { client, held: { identifier }, commit, note: message, evidence, bench });
+      await closeLanded(context, { client, held: { identifier }, commit, note: message, evidence, commands });
       return { identifier, outcome: 'landed', message };
     }
     const isBranchAtFault = result === 'merge-conflict' || result === 'landing-failed';

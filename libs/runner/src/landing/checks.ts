@@ -1,8 +1,8 @@
 import { homeCheckout } from '#workspace/worktrees/list';
 import { worktreeEnvironment } from '#workspace/worktrees/open';
 import { inScratchWorktree, type Scratch } from '#workspace/worktrees/scratch';
-import type { Place, Ran, Workbench } from '../commands/workbench.js';
-import type { Site } from '../site.js';
+import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
+import type { RepositoryContext } from '../repository-context.js';
 
 /** A run of one of the user's commands, and where it ran. */
 export interface Check extends Ran {
@@ -15,22 +15,26 @@ export function exitInWords({ exitCode }: Ran): string {
 }
 
 export async function placeOf(
-  { repository }: Site,
-  bench: Workbench,
+  { repository }: RepositoryContext,
+  commands: CommandRunner,
   branch: string,
   scratch: Scratch,
 ): Promise<Place> {
-  const facts = { ...scratch, identifier: bench.identifier, branch, home: await homeCheckout(repository) };
+  const facts = { ...scratch, identifier: commands.identifier, branch, home: await homeCheckout(repository) };
   return { path: scratch.path, env: worktreeEnvironment(facts) };
 }
 
 /** Runs the setup, then the tests. Resolves to the first that fails, or else to the last, if there is any. */
-export async function runChecks({ options }: Site, bench: Workbench, place: Place): Promise<Check | undefined> {
+export async function runChecks(
+  { options }: RepositoryContext,
+  commands: CommandRunner,
+  place: Place,
+): Promise<Check | undefined> {
   let last: Check | undefined;
   for (const role of ['setup', 'verify'] as const) {
     const command = options[role];
     if (!command) continue;
-    last = { ...(await bench.run(command, place)), role, path: place.path };
+    last = { ...(await commands.run(command, place)), role, path: place.path };
     if (!last.ok) break;
   }
   return last;
@@ -41,14 +45,14 @@ export async function runChecks({ options }: Site, bench: Workbench, place: Plac
  * fails with the same exit code and the same words, so that the work has made no difference.
  */
 export async function tryOnBase(
-  site: Site,
-  bench: Workbench,
+  context: RepositoryContext,
+  commands: CommandRunner,
   { branch, baseCommit, failure }: { branch: string; baseCommit: string; failure: Check },
 ): Promise<'passes' | 'alike' | 'differently'> {
-  bench.transcript.add(`\n--- the same on the untouched base, ${baseCommit.slice(0, 12)} ---\n`);
-  const request = { name: 'dibs-base' as const, commit: baseCommit, signal: bench.signal };
-  const onBase = await inScratchWorktree(site.repository, request, async (scratch) =>
-    runChecks(site, bench, await placeOf(site, bench, branch, scratch)),
+  commands.transcript.add(`\n--- the same on the untouched base, ${baseCommit.slice(0, 12)} ---\n`);
+  const request = { name: 'dibs-base' as const, commit: baseCommit, signal: commands.signal };
+  const onBase = await inScratchWorktree(context.repository, request, async (scratch) =>
+    runChecks(context, commands, await placeOf(context, commands, branch, scratch)),
   );
   if (!onBase || onBase.ok) return 'passes';
   return gistOf(onBase) === gistOf(failure) ? 'alike' : 'differently';

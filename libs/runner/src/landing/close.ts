@@ -7,8 +7,8 @@ import { removeWorktree } from '#workspace/worktrees/cleanup';
 import { baseOfIssue } from '#workspace/worktrees/issue-record';
 import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
-import type { Workbench } from '../commands/workbench.js';
-import type { Site } from '../site.js';
+import type { CommandRunner } from '../commands/command-runner.js';
+import type { RepositoryContext } from '../repository-context.js';
 
 export interface Closing {
   client: DibsClient;
@@ -18,7 +18,7 @@ export interface Closing {
   note: string;
   /** Where this process landed it. */
   evidence?: { commit: string; exitCode?: number; output: string };
-  bench?: Workbench;
+  commands?: CommandRunner;
 }
 
 export async function awaitingLanding(client: DibsClient, signal?: AbortSignal): Promise<JobSummary[]> {
@@ -36,8 +36,8 @@ export async function awaitingLanding(client: DibsClient, signal?: AbortSignal):
 }
 
 /** Closes an issue whose work is in the base. Nothing interrupts it, since the base has already moved. */
-export async function closeLanded(site: Site, closing: Closing): Promise<void> {
-  const { client, held, evidence, bench } = closing;
+export async function closeLanded(context: RepositoryContext, closing: Closing): Promise<void> {
+  const { client, held, evidence, commands } = closing;
   if (evidence) {
     const output = evidence.output.slice(-jobLimits.liveOutputCharacters);
     await client.call('record_gate', {
@@ -46,15 +46,15 @@ export async function closeLanded(site: Site, closing: Closing): Promise<void> {
       output,
       gate: 'land',
       outcome: 'passed',
-      round: bench?.round,
+      round: commands?.round,
     });
   }
   await markDone(closing);
-  bench?.clearScratch();
-  await removeIfFinished(site, held.identifier);
+  commands?.clearScratch();
+  await removeIfFinished(context, held.identifier);
 }
 
-export async function removeIfFinished({ repository, say }: Site, identifier: string): Promise<void> {
+export async function removeIfFinished({ repository, say }: RepositoryContext, identifier: string): Promise<void> {
   const { reasons, leftovers } = await removeWorktree(repository, identifier).catch((error: Error) => ({
     reasons: [error],
     leftovers: undefined,

@@ -22,7 +22,7 @@ import {
   team,
   write,
 } from '../../../workspace/src/testing/sandbox.js';
-import { Workbench } from '../commands/workbench.js';
+import { CommandRunner } from '../commands/command-runner.js';
 import { land } from './land.js';
 
 /** Does ACME-1's work, as a job would. */
@@ -39,11 +39,11 @@ function landWork(
   { verify, beforePush, commit }: { verify?: string; beforePush?: () => void; commit?: string } = {},
 ) {
   const options = { verify, delivery: 'land', timeoutSeconds: 600, maxOutputBytes: 2 ** 20 };
-  const site = { repository, options, folder: scratchFolder(), client: { options: { key: 'no key' } } };
-  const bench = new Workbench(site, 'ACME-1', new AbortController().signal);
+  const context = { repository, options, folder: scratchFolder(), client: { options: { key: 'no key' } } };
+  const commands = new CommandRunner(context, 'ACME-1', new AbortController().signal);
   const candidate = { ...issue(1), title: 'Fix', commit: commit ?? git(repository.root, 'rev-parse', 'acme-1/fix') };
   let calls = 0;
-  return land(site, bench, candidate, async () => void (++calls === 2 && beforePush?.()));
+  return land(context, commands, candidate, async () => void (++calls === 2 && beforePush?.()));
 }
 
 const filesIn = (remote: string, branch = 'main') => git(remote, 'ls-tree', '-r', '--name-only', branch).split('\n');

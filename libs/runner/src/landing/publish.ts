@@ -7,22 +7,26 @@ import { hasHook, hooksFolder } from '#workspace/repository/hooks';
 import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
 import { homeCheckout } from '#workspace/worktrees/list';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
-import type { Site } from '../site.js';
+import type { RepositoryContext } from '../repository-context.js';
 
 const pushTimeoutMs = 120_000;
 
 /** Whether a push may run a hook, which may need what the setup installs. */
-export async function mayRunHook({ repository }: Site): Promise<boolean> {
+export async function mayRunHook({ repository }: RepositoryContext): Promise<boolean> {
   const hooks = await hooksFolder(repository, await homeCheckout(repository));
   return hooks.inCheckout !== undefined || hasHook(hooks.path, 'pre-push');
 }
 
 /** Pushes with the user's pre-push hook. It runs in `from`, and so judges what is pushed, but is never the branch's own. */
-export async function publish(site: Site, base: Base, push: Omit<Push, 'hooksPath' | 'timeoutMs'>): Promise<Pushed> {
-  const { repository, options } = site;
+export async function publish(
+  context: RepositoryContext,
+  base: Base,
+  push: Omit<Push, 'hooksPath' | 'timeoutMs'>,
+): Promise<Pushed> {
+  const { repository, options } = context;
   const home = await homeCheckout(repository);
   const { path, inCheckout } = await hooksFolder(repository, home);
-  const timeoutMs = Math.max(pushTimeoutMs, (await mayRunHook(site)) ? options.timeoutSeconds * 1000 : 0);
+  const timeoutMs = Math.max(pushTimeoutMs, (await mayRunHook(context)) ? options.timeoutSeconds * 1000 : 0);
   const pushWith = (hooksPath: string): Promise<Pushed> => pushCommit(repository, { ...push, hooksPath, timeoutMs });
   if (inCheckout === undefined) return pushWith(path);
 

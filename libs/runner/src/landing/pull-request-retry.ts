@@ -1,28 +1,32 @@
 import { isClaimLost } from '#agent/claims/lease-keeper';
 import type { JobSummary } from '#contract/operations/jobs';
 import { resolveCommit } from '#workspace/repository/repository';
-import { Workbench } from '../commands/workbench.js';
+import { CommandRunner } from '../commands/command-runner.js';
 import { openPullRequest } from '../jobs/pull-request.js';
-import { type Outcome, type Site, siteFor } from '../site.js';
+import { type Outcome, type RepositoryContext, contextFor } from '../repository-context.js';
 
 /** Whether work was parked without its pull request, because the remote was away. */
 export function lacksPullRequest({ gates }: JobSummary): boolean {
   return gates.some(({ gate, outcome }) => gate === 'deliver' && outcome === 'failed');
 }
 
-export async function retryPullRequest(given: Site, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
+export async function retryPullRequest(
+  given: RepositoryContext,
+  job: JobSummary,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const { identifier } = job;
   const commit = job.commit!;
-  const site = await siteFor(given, job, signal);
+  const context = await contextFor(given, job, signal);
   const awaiting = (message: string): Outcome => ({ identifier, outcome: 'awaiting-landing', message });
-  if (!(await resolveCommit(site.repository.mainCheckout, commit)))
+  if (!(await resolveCommit(context.repository.mainCheckout, commit)))
     return awaiting(`Its commit is not here. Run dibs run --pr on ${job.machine ?? 'the machine that made it'}.`);
 
-  const { checkpoint } = await site.client.call('get_issue', { identifier }, signal);
+  const { checkpoint } = await context.client.call('get_issue', { identifier }, signal);
   const work = { ...job, commit, account: checkpoint?.note ?? '' };
-  const { result, output, url } = await openPullRequest(site, new Workbench(site, identifier, signal), work);
+  const { result, output, url } = await openPullRequest(context, new CommandRunner(context, identifier, signal), work);
   if (result !== 'opened') return awaiting(`The push or the pull request failed.\n${output}`);
-  await site.client
+  await context.client
     .call('record_gate', { identifier, gate: 'deliver', outcome: 'passed', commit, output })
     .catch((error: unknown) => {
       if (!isClaimLost(error)) throw error;

@@ -1,6 +1,6 @@
 import type { JobSummary } from '#contract/operations/jobs';
 import { fetchRemote } from '#workspace/repository/base';
-import { type Outcome, patience, type Site } from '../site.js';
+import { type Outcome, patience, type RepositoryContext } from '../repository-context.js';
 import { landAwaiting } from './awaiting.js';
 import { awaitingLanding, closeMerged, removeIfFinished } from './close.js';
 import { lacksPullRequest, retryPullRequest } from './pull-request-retry.js';
@@ -16,20 +16,20 @@ export class Sweeper {
   private wasOffline = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: RepositoryContext,
     private readonly report: (outcome: Outcome) => void,
   ) {}
 
   /** Closes what is in the base, and with `--land` lands the rest. Resolves to whether the queue changed. */
   async sweep(signal: AbortSignal): Promise<boolean> {
-    const { site } = this;
-    const jobs = await awaitingLanding(site.client, signal);
+    const { context } = this;
+    const jobs = await awaitingLanding(context.client, signal);
     if (jobs.length === 0) return false;
-    const offline = await fetchRemote(site.repository, patience(signal));
+    const offline = await fetchRemote(context.repository, patience(signal));
     signal.throwIfAborted();
-    const closed = await closeMerged(site.client, site.repository, jobs);
+    const closed = await closeMerged(context.client, context.repository, jobs);
     for (const identifier of closed) {
-      await removeIfFinished(site, identifier);
+      await removeIfFinished(context, identifier);
       this.report({ identifier, outcome: 'merged', message: 'Its work is in the base, so it is done.' });
     }
     const due = jobs.filter((job) => !closed.includes(job.identifier) && this.isDue(job));
@@ -39,7 +39,11 @@ export class Sweeper {
 
     let hasChanged = closed.length > 0;
     for (const job of offline ? [] : due) {
-      const outcome = await (site.options.delivery === 'land' ? landAwaiting : retryPullRequest)(site, job, signal);
+      const outcome = await (context.options.delivery === 'land' ? landAwaiting : retryPullRequest)(
+        context,
+        job,
+        signal,
+      );
       if (outcome.outcome === 'awaiting-landing') this.postpone(job, outcome);
       else hasChanged = true;
       this.report(outcome);
@@ -48,7 +52,7 @@ export class Sweeper {
   }
 
   private isDue(job: JobSummary): boolean {
-    const { delivery } = this.site.options;
+    const { delivery } = this.context.options;
     const isOwed = delivery === 'land' || (delivery === 'pull-request' && lacksPullRequest(job));
     return isOwed && Date.now() >= (this.retries.get(job.commit!)?.atMs ?? 0);
   }

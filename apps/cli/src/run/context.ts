@@ -3,16 +3,16 @@ import { hostname } from 'node:os';
 import { basename, relative } from 'node:path';
 import { bindingTo, chosenServer, connectForIssue, type ProjectOptions } from '#agent/connection';
 import { currentFolder } from '#agent/home/bindings';
-import { ensureHome, homePath } from '#agent/home/home';
+import { homePath } from '#agent/home/home';
+import { projectName, readRunnerSettings, runnerKey, saveTestCommand } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
-import type { Outcome, Site } from '#runner/site';
+import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
 import { requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { type OutputOptions, printNotice, printWarnings } from '../terminal/output.js';
-import { readRunnerSettings, updateRunnerSettings } from './settings.js';
 
 export interface GateFlags extends OutputOptions, ProjectOptions {
   base?: string;
@@ -26,10 +26,10 @@ export interface GateFlags extends OutputOptions, ProjectOptions {
 const outageMs = 600_000;
 
 /** The repository around the current folder, with a runner key. `caller` has the key that the user came with. */
-export async function runnerSite(
+export async function openContext(
   flags: GateFlags,
   { identifier, lands }: { identifier?: string; lands?: boolean },
-): Promise<{ site: Site; caller: DibsClient }> {
+): Promise<{ context: RepositoryContext; caller: DibsClient }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
   const repository = {
@@ -41,8 +41,8 @@ export async function runnerSite(
   const caller = await connectForIssue(flags, identifier);
   const server = chosenServer();
   const subfolder = relative(found.root, currentFolder());
-  const name = `${server} ${caller.options.project}`;
-  const key = await runnerKey(caller, name);
+  const name = projectName(server, caller.options.project!);
+  const key = await runnerKey(caller, server);
   const boundSetup = bindingTo(server)?.setup;
   // Git's hooks and helpers would inherit it.
   delete process.env.DIBS_KEY;
@@ -51,11 +51,7 @@ export async function runnerSite(
   printWarnings(await checkReadiness(repository));
   if (lands) await requireLandingAllowed(repository, await findBase(repository));
 
-  if (flags.verify !== undefined) {
-    await updateRunnerSettings(({ repositories }) => {
-      (repositories[repository.mainCheckout] ??= {}).verify = flags.verify!.trim() || undefined;
-    });
-  }
+  if (flags.verify !== undefined) await saveTestCommand(repository.mainCheckout, flags.verify);
   const local = readRunnerSettings().repositories[repository.mainCheckout];
   const verify = (flags.verify ?? local?.verify)?.trim() || undefined;
   if (!verify && (await caller.call('get_settings', {})).settings.requireVerify)
@@ -70,7 +66,7 @@ export async function runnerSite(
   }
 
   const digest = createHash('sha256').update(`${name} ${repository.commonDir}`).digest('hex').slice(0, 10);
-  const site: Site = {
+  const context: RepositoryContext = {
     client: caller.with({ key, retryMs: outageMs, agent: { runtime: 'dibs-run', machine: hostname() } }),
     repository,
     folder: homePath('runner', `${basename(repository.mainCheckout).slice(0, 40)}-${digest}`),
@@ -83,29 +79,7 @@ export async function runnerSite(
       maxOutputBytes: flags.maxOutput * 2 ** 20,
     },
   };
-  return { site, caller };
-}
-
-/** The caller's own if it is one. Otherwise this machine's for the project, which a person's key makes once. */
-async function runnerKey(caller: DibsClient, name: string): Promise<string> {
-  ensureHome();
-  const { kind, member } = await caller.call('whoami', {});
-  if (kind === 'runner') return caller.options.key;
-  const { project } = caller.options;
-  if (kind === 'agent') {
-    const next = `Run \`dibs login\`, or set DIBS_KEY to a key from \`dibs key create --project ${project} --kind runner\``;
-    throw new Refusal('FORBIDDEN', `An agent key cannot record gates. ${next}.`);
-  }
-  const stored = readRunnerSettings().keys[name];
-  try {
-    if (stored && (await caller.with({ key: stored }).call('whoami', {})).member === member) return stored;
-  } catch (error) {
-    if (!(error instanceof Refusal) || error.code !== 'UNAUTHORIZED') throw error;
-  }
-  const label = `dibs run on ${hostname()}`.slice(0, 100);
-  const { key } = await caller.call('create_key', { kind: 'runner', project, name: label });
-  await updateRunnerSettings(({ keys }) => void (keys[name] = key));
-  return key;
+  return { context, caller };
 }
 
 /** The first signal asks for a clean stop. A second exits at once, which ends every command too. */

@@ -19,7 +19,7 @@ export interface GateOptions {
 }
 
 /** One repository and its project, as a runner on this machine sees them. */
-export interface Site {
+export interface RepositoryContext {
   /** With a runner key. */
   client: DibsClient;
   repository: Repository;
@@ -45,18 +45,21 @@ export function patience(signal?: AbortSignal): FetchOptions {
 }
 
 /** The base as the remote has it now. With `offline`, which says why, it is the base as last fetched. */
-export async function currentBase({ repository }: Site, signal: AbortSignal): Promise<Base & { offline?: string }> {
+export async function currentBase(
+  { repository }: RepositoryContext,
+  signal: AbortSignal,
+): Promise<Base & { offline?: string }> {
   const offline = await fetchRemote(repository, patience(signal));
   signal.throwIfAborted();
   return { ...(await findBase(repository)), offline };
 }
 
-/** The site with the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
-export async function siteFor(
-  site: Site,
+/** The context with the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
+export async function contextFor(
+  context: RepositoryContext,
   job: { identifier: string; base?: string | null },
   signal: AbortSignal,
-): Promise<Site> {
-  await noteJobBase(site.repository, job, patience(signal));
-  return { ...site, repository: withIssueBase(site.repository, job.identifier) };
+): Promise<RepositoryContext> {
+  await noteJobBase(context.repository, job, patience(signal));
+  return { ...context, repository: withIssueBase(context.repository, job.identifier) };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type GateName, jobLimits } from '#contract/operations/jobs';
 import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
-import type { Site } from '../site.js';
+import type { RepositoryContext } from '../repository-context.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
 import { type Exit, type Fault, supervise } from './supervise.js';
 import { Tail, Transcript } from './transcript.js';
@@ -26,7 +26,7 @@ export interface Ran extends Exit {
 const openingCharacters = 4000;
 
 /** Runs one issue's commands, and keeps their log and scratch folder. */
-export class Workbench {
+export class CommandRunner {
   readonly transcript: Transcript;
   step: GateName = 'setup';
   round = 0;
@@ -36,13 +36,13 @@ export class Workbench {
   private readonly secrets: string[];
 
   constructor(
-    private readonly site: Site,
+    private readonly context: RepositoryContext,
     readonly identifier: string,
     readonly signal: AbortSignal,
     private readonly claim: { token?: string; onStart?: (leader: ProcessRef) => void } = {},
   ) {
-    this.folder = join(site.folder, 'issues', requireIdentifier(identifier).identifier.toLowerCase());
-    this.secrets = [site.client.options.key, ...(claim.token ? [claim.token] : [])];
+    this.folder = join(context.folder, 'issues', requireIdentifier(identifier).identifier.toLowerCase());
+    this.secrets = [context.client.options.key, ...(claim.token ? [claim.token] : [])];
     this.transcript = new Transcript(join(this.folder, 'job.log'), [...this.secrets, ...secretsInEnvironment()]);
     this.scratch = join(this.folder, 'scratch');
   }
@@ -54,7 +54,7 @@ export class Workbench {
 
   /** Rejects with the signal's reason once that has aborted. */
   async run(command: string, place: Place, input?: string): Promise<Ran> {
-    const { timeoutSeconds, maxOutputBytes } = this.site.options;
+    const { timeoutSeconds, maxOutputBytes } = this.context.options;
     const masked = [...this.secrets, ...secretsInEnvironment()];
     const [all, stdout] = [new Tail(masked), new Tail(masked)];
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
@@ -97,7 +97,7 @@ export class Workbench {
 
   /** Completes a sentence about the command. */
   faultInWords(fault: Fault): string {
-    const { timeoutSeconds, maxOutputBytes } = this.site.options;
+    const { timeoutSeconds, maxOutputBytes } = this.context.options;
     if (fault === 'timed-out') return `did not end within ${timeoutSeconds} s (--timeout)`;
     if (fault === 'output-flood') return `printed more than ${maxOutputBytes / 2 ** 20} MiB (--max-output)`;
     return 'could not be started, or names a program that is missing';

@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, renameSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { entryAt } from '#workspace/files';
+import { environmentOutsideHooks } from '#workspace/repository/git';
+import type { Repository } from '#workspace/repository/repository';
+import { homePath } from '../home/home.js';
+import { deliveringFrom } from './delivering.js';
+
+const dibs = fileURLToPath(new URL('../../../../apps/cli/src/main.js', import.meta.url));
+const maxLogBytes = 2 ** 20;
+/** They say who the starter is, and a lander acts for itself. */
+const startersVariables = /^DIBS_(KEY|SESSION|CLAIM_TOKEN)$/;
+
+export interface BackgroundLander {
+  pid: number;
+  log: string;
+}
+
+export function landerLog({ mainCheckout, commonDir }: Repository): string {
+  const digest = createHash('sha256').update(commonDir).digest('hex').slice(0, 10);
+  return homePath('landers', `${basename(mainCheckout).slice(0, 40)}-${digest}.log`);
+}
+
+/**
+ * Starts a lander that outlives this process, and ends when none of its member's work waits. It is safe to call at any
+ * time: a second one in the repository leaves the work to the first. `words` are further arguments of `dibs land`.
+ * Without a `key` it has the runner key that `dibs bind --deliver` kept.
+ */
+export async function startBackgroundLander(
+  repository: Repository,
+  { words = [], key }: { words?: string[]; key?: string } = {},
+): Promise<BackgroundLander> {
+  const log = landerLog(repository);
+  mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
+  if ((entryAt(log)?.size ?? 0) > maxLogBytes) renameSync(log, `${log}.1`);
+  const inherited = Object.entries(environmentOutsideHooks()).filter(([name]) => !startersVariables.test(name));
+  const env = {
+    ...Object.fromEntries(inherited),
+    DIBS_HOME: homePath(),
+    DIBS_KEY: key ?? deliveringFrom(repository.mainCheckout)?.runnerKey,
+  };
+  const output = openSync(log, 'a', 0o600);
+  try {
+    const child = spawn(process.execPath, [dibs, 'land', '--unattended', ...words], {
+      cwd: repository.mainCheckout,
+      env,
+      detached: true,
+      stdio: ['ignore', output, output],
+    });
+    child.unref();
+    await once(child, 'spawn');
+    return { pid: child.pid!, log };
+  } finally {
+    closeSync(output);
+  }
+}

@@ -1,0 +1,56 @@
+import type { DibsClient } from '#contract/client';
+import type { Repository } from '#workspace/repository/repository';
+import { bindingTo, chosenServer } from '../connection.js';
+import { currentFolder, sharedGitFolder } from '../home/bindings.js';
+import type { ServerName } from '../home/keystore.js';
+import {
+  projectName,
+  readRunnerSettings,
+  runnerKey,
+  saveTestCommand,
+  updateRunnerSettings,
+} from '../home/runner-settings.js';
+
+// What `dibs bind --deliver` keeps on this machine.
+
+export interface Delivering {
+  server: ServerName;
+  project: string;
+  runnerKey: string;
+}
+
+/**
+ * Marks the repository as one that this machine delivers from, and keeps a runner key. `caller` names the project, and
+ * has a person's or a runner's key. Without `verify` the test command stays as it is. Resolves to that command.
+ */
+export async function keepDelivery(
+  { mainCheckout }: Repository,
+  { caller, server, verify }: { caller: DibsClient; server: ServerName; verify?: string },
+): Promise<string | undefined> {
+  const key = await runnerKey(caller, server);
+  const name = projectName(server, caller.options.project!);
+  if (verify !== undefined) await saveTestCommand(mainCheckout, verify);
+  await updateRunnerSettings((settings) => {
+    settings.keys[name] = key;
+    (settings.delivering ??= {})[sharedGitFolder(mainCheckout)!] = name;
+  });
+  return readRunnerSettings().repositories[mainCheckout]?.verify;
+}
+
+/** The test command and the key stay, since `dibs run` uses them too. */
+export async function forgetDelivery({ mainCheckout }: Repository): Promise<void> {
+  const gitFolder = sharedGitFolder(mainCheckout)!;
+  if (readRunnerSettings().delivering?.[gitFolder] === undefined) return;
+  await updateRunnerSettings(({ delivering }) => void delete delivering?.[gitFolder]);
+}
+
+/** Undefined unless the repository around `folder` is bound for delivery on this machine. It runs no git. */
+export function deliveringFrom(folder: string = currentFolder()): Delivering | undefined {
+  const server = chosenServer(folder);
+  const project = bindingTo(server, folder)?.project;
+  if (project === undefined) return undefined;
+  const name = projectName(server, project);
+  const { delivering, keys } = readRunnerSettings();
+  const key = keys[name];
+  return key && delivering?.[sharedGitFolder(folder)!] === name ? { server, project, runnerKey: key } : undefined;
+}
