@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { listLandings } from './delivery/merge-queue.js';
 import { countsFor, offers } from './dispatch/offers.js';
 import { summaryOf } from './project/describe.js';
 import { Project } from './project/project.js';
@@ -30,6 +31,20 @@ class History extends Player {
     expect([path[0], path[1], path.at(-1)]).toEqual([blocked, blocker, blocked]);
   }
 
+  /** Approves and lands all that awaits it. */
+  landAll() {
+    const { queue } = this;
+    const [{ caller }] = this.landers;
+    const issues = caller.call('list_landings').landings.map(({ identifier, commit }) => ({ identifier, commit }));
+    if (issues.length === 0) return;
+    for (const issue of issues) queue.person.call('approve', issue);
+    const landingToken = `token-${caller.call('start_landing').tokenAt}`;
+    const merge = { issues, mergeCommit: this.newCommit() };
+    caller.call('record_landing', { landingToken, ...merge, outcome: 'passed', exitCode: 0 });
+    caller.call('confirm_landing', merge);
+    caller.call('end_landing', { landingToken });
+  }
+
   /** The model refuses any event that the rules forbid. */
   fold() {
     while (this.folded < this.queue.log.length) this.model.fold(this.queue.log[this.folded++]);
@@ -40,6 +55,10 @@ class History extends Player {
     const { model } = this;
     const priorities = model.all().map(({ id }) => summaryOf(project, project.node(id)).effectivePriority);
     expect(priorities).toEqual(model.all().map((issue) => model.effectivePriority(issue)));
+    const { landings } = listLandings({ ...this.landers[0].caller.context, project }, 0);
+    expect(landings.map(({ identifier, commit, needsApproval }) => [identifier, commit, needsApproval])).toEqual(
+      model.delivery.queue().map((issue) => [issue.id, issue.toLand, model.delivery.needsApproval(issue)]),
+    );
     for (const caller of callers) {
       for (const filter of someFilters) {
         const context = { ...caller.context, project };
@@ -105,7 +124,8 @@ test('after every step the incremental indexes equal a recomputation, and a repl
     'paused',
   ];
   const events = ['LeaseExpired', 'LaneReturned', 'ClaimRebound', 'IssueSentBack', 'IssueReopened', 'OverlapNoticed'];
-  expect([...seen]).toEqual(expect.arrayContaining([...standings, ...events, 'toLand']));
+  const delivery = ['toLand', 'LandingRequested', 'LandingApproved', 'LandingTried', 'LandingReturned', 'IssueLanded'];
+  expect([...seen]).toEqual(expect.arrayContaining([...standings, ...events, ...delivery]));
 });
 
 test('whatever came before, cooperating agents drain the agent work: the rules never deadlock', () => {
@@ -116,6 +136,7 @@ test('whatever came before, cooperating agents drain the agent work: the rules n
       // Only what waits for a person by design is cleared away. Reviews, lanes, overlap and limits stay as they are.
       queue.person.call('change_settings', { maxReclaims: 1000, requireVerify: false });
       queue.pass(settings.leaseSeconds);
+      history.landAll();
       history.fold();
       for (const { id, status } of model.all())
         queue.person.save(id, { work: true, ...(status === 'blocked' && { status: 'todo' }) });
@@ -136,13 +157,15 @@ test('whatever came before, cooperating agents drain the agent work: the rules n
           const { identifier, status } = grant.issue.summary;
           const needsReview =
             status !== 'review' && (model.settings.requireReview || model.issues.get(identifier).authors);
-          agent.save(identifier, {
-            claimToken: tokenOf(grant),
-            status: needsReview ? 'review' : 'done',
-            handoff: 'branch',
-          });
-          if (queue.issue(identifier).waitingFor === 'landing') queue.person.save(identifier, { status: 'done' });
+          const held = { identifier, claimToken: tokenOf(grant) };
+          const work = { handoff: 'branch', commit: history.newCommit() };
+          const refusal = agent.refusal('save_issue', { ...held, ...work, status: needsReview ? 'review' : 'done' });
+          if (!refusal) continue;
+          // It was submitted without a commit, before the project landed its work. The refusal says to send it back.
+          expect([status, refusal.code]).toEqual(['review', 'COMMIT_REQUIRED']);
+          agent.call('save_issue', { ...held, status: 'todo', note: 'Commit it' });
         }
+        history.landAll();
         history.fold();
       }
     }),

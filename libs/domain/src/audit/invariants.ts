@@ -7,6 +7,7 @@ import { type Recorded, systemActor } from '../model/log-state.js';
 import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue.js';
 import { evolve } from '../project/evolve.js';
 import type { Project } from '../project/project.js';
+import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js';
 
 // Each function gets the state before an event, and says which rule the event breaks, if it breaks one.
 // They are written apart from the decisions, so that a mistake in one of those shows here.
@@ -15,7 +16,7 @@ type Breach = string | undefined;
 
 export function breachInProject(project: Project, event: Recorded<ProjectEvent>): Breach {
   const identifier = identifierOfStream(event.stream);
-  if (identifier === undefined) return undefined;
+  if (identifier === undefined) return breachOfLandingLease(project, event);
   if (event.type === 'IssueCreated') {
     if (identifier !== project.nextIdentifier) return `creates ${identifier}, but ${project.nextIdentifier} is next`;
     const { parent } = event.data;
@@ -28,7 +29,9 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
     breachOfClaim(project, node, issueEvent) ??
     breachOfFence(node, issueEvent) ??
     breachOfGraph(project, node, issueEvent) ??
-    breachOfStatus(node, issueEvent)
+    breachOfStatus(node, issueEvent) ??
+    breachOfLandingLease(project, event) ??
+    breachOfDelivery(project, node.issue, issueEvent)
   );
 }
 

@@ -26,7 +26,16 @@ test('whatever the decisions allow passes', () => {
   const logs = randomQueues(150).map(({ log }) => log);
   expect(logs.flatMap((log) => verify(chained(log)).problems)).toEqual([]);
   const types = new Set(logs.flat().map(({ type }) => type));
-  expect([...types]).toEqual(expect.arrayContaining(['LeaseExpired', 'ClaimRebound', 'IssueSentBack', 'LinkAdded']));
+  expect([...types]).toEqual(
+    expect.arrayContaining([
+      'LeaseExpired',
+      'ClaimRebound',
+      'IssueSentBack',
+      'LinkAdded',
+      'LandingReturned',
+      'IssueLanded',
+    ]),
+  );
 });
 
 test('any one changed character is found, at its event', () => {

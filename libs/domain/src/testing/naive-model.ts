@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { countNames } from '#contract/results';
 import { defaultSettings } from '#contract/settings';
+import { NaiveDelivery } from './naive-delivery.js';
 
 const ladder = ['none', 'low', 'medium', 'high', 'urgent', 'overdue'];
 const higher = (a, b) => (ladder.indexOf(a) >= ladder.indexOf(b) ? a : b);
@@ -27,6 +28,7 @@ function filesMatching(path) {
 export class NaiveModel {
   issues = new Map();
   settings = defaultSettings;
+  delivery = new NaiveDelivery(this);
   now = 0;
 
   /** `workers` gives the members who are not auditors. */
@@ -38,6 +40,7 @@ export class NaiveModel {
     if (type === 'SettingsChanged') this.settings = { ...this.settings, ...data };
     if (type === 'ImportFinished')
       for (const one of this.all()) if (one.importId === data.importId) one.importId = null;
+    if (type.startsWith('Lander')) this.delivery.foldLease(event);
     if (!event.stream.startsWith('issue-')) return;
 
     const id = event.stream.slice('issue-'.length);
@@ -59,7 +62,7 @@ export class NaiveModel {
       });
     }
     const issue = this.issues.get(id);
-    const violation = this.violation(issue, event);
+    const violation = this.delivery.violation(issue, event) || this.violation(issue, event);
     if (violation) throw new Error(`${type} of ${id} at position ${event.position}: ${violation}`);
 
     for (const field of [
@@ -90,6 +93,7 @@ export class NaiveModel {
     if (type === 'IssueSubmitted') Object.assign(issue, { submitted: data.commit, byRunner: data.byRunner });
     if (type === 'GateRecorded' && data.gate === 'verify') issue.verified = data.outcome === 'passed' && data.commit;
     if (data.status !== undefined) Object.assign(issue, { toLand: data.toLand, accepted: data.accepted });
+    this.delivery.fold(issue, event);
     if ((type === 'LinkAdded' || data.parent) && this.hasCycle()) throw new Error(`${type} of ${id} closes a cycle`);
   }
 
@@ -168,10 +172,12 @@ export class NaiveModel {
     );
   }
 
+  rankOf = (issue) => ladder.indexOf(this.effectivePriority(issue));
+
   readyInOrder() {
     const rows = this.all()
       .filter((issue) => this.isReady(issue))
-      .map((issue) => ({ issue, rank: ladder.indexOf(this.effectivePriority(issue)) }));
+      .map((issue) => ({ issue, rank: this.rankOf(issue) }));
     const isReview = ({ issue }) => Number(issue.status === 'review');
     rows.sort(
       (a, b) =>
@@ -257,7 +263,8 @@ export class NaiveModel {
     };
   }
 
-  private violation(issue, { type, data, actor }) {
+  private violation(issue, event) {
+    const { type, data, actor } = event;
     const { claim } = issue;
     const isLive = claim?.expiresAt > this.now;
     if (type === 'IssueClaimed') return this.claimViolation(issue, actor, data.reason);
@@ -265,12 +272,17 @@ export class NaiveModel {
     if (type === 'LeaseRenewed' && data.afterOutage) return !claim && 'it has no claim';
     if (type === 'LeaseRenewed' || type === 'ClaimRebound')
       return (!isLive || claim.member !== actor.member) && 'the caller holds no live lease';
-    const finishes = (data.status === 'done' && !issue.importId) || data.toLand !== undefined;
-    if ((finishes || type === 'IssueSubmitted') && this.settings.requireVerify && issue.work) {
+    // Its review was checked when it was handed over.
+    if (type === 'IssueLanded') return false;
+    const handsOver = data.toLand !== undefined || type === 'LandingRequested';
+    const finishes = (data.status === 'done' && !issue.importId) || handsOver;
+    const needsVerify = this.settings.requireVerify && issue.work && !this.delivery.excusesVerify(issue, event);
+    if ((finishes || type === 'IssueSubmitted') && needsVerify) {
       const commit = data.commit ?? data.toLand ?? issue.toLand ?? (issue.status === 'review' && issue.submitted);
       if (!commit || commit !== issue.verified) return 'no runner verified its commit';
     }
-    if (data.status === 'done' && issue.status === 'review' && issue.byRunner) return 'it is done before it has landed';
+    if (data.status === 'done' && issue.status === 'review' && issue.byRunner && !data.skipped)
+      return 'it is done before it has landed';
     if (finishes && !issue.accepted && (issue.authors || this.settings.requireReview)) {
       if (issue.status !== 'review' || !claim) return 'it skips its review';
       if (this.isAuthor(issue, actor)) return 'its author accepts it';

@@ -23,6 +23,7 @@ export class Player {
     this.queue.caller('second', 'person', 'terminal'),
     this.queue.caller('owner', 'runner', 'job'),
   ];
+  landers = this.queue.members.map((member) => ({ caller: this.queue.caller(member, 'runner', 'lander') }));
 
   /** Says so if the step was refused. */
   take({ operation, args, who, isUndone }) {
@@ -31,6 +32,7 @@ export class Player {
     let caller = this.callers[who];
     const sent = this.resolve(args);
     if (operation === 'run_job') return this.runJob(sent);
+    if (operation === 'run_lander') return this.runLander(this.landers[who % 2], sent);
     const holder =
       args.identifier?.holding === undefined ? undefined : queue.project.find(sent.identifier)?.issue.claim;
     if (holder) {
@@ -50,7 +52,7 @@ export class Player {
 
   /** A runner takes an issue as far as the rules let it. */
   runJob({ identifier, passes, ending }) {
-    const [runner, commit] = [this.callers.at(-1), `commit-${this.queue.log.length}`];
+    const [runner, commit] = [this.callers.at(-1), this.newCommit()];
     const calls = [
       ['claim_issue', {}],
       ['start_job', { worker: 'script' }],
@@ -62,6 +64,33 @@ export class Player {
     calls.some(([operation, args]) => runner.refusal(operation, { identifier, ...args }));
   }
 
+  /** A lander goes on with the batch that it listed last time, which may be stale by now, and may stop half way. */
+  runLander(lander, { ending, isTested, isKilled }) {
+    const { caller } = lander;
+    const started = caller.call('start_landing', { landingToken: lander.token });
+    if (started.tokenAt !== null) lander.token = `token-${started.tokenAt}`;
+    const listed = caller.call('list_landings').landings.map(({ identifier, commit }) => ({ identifier, commit }));
+    const issues = lander.batch?.length ? lander.batch : listed.slice(0, 2);
+    lander.batch = isKilled ? issues : [];
+    if (issues.length === 0 || lander.token === undefined) return;
+
+    const [landingToken, mergeCommit] = [lander.token, this.newCommit()];
+    const pass = { landingToken, issues, outcome: 'passed', mergeCommit, exitCode: isTested ? 0 : undefined };
+    const calls = {
+      lands: [['record_landing', pass], ...(isKilled ? [] : [['confirm_landing', { issues, mergeCommit }]])],
+      waits: [['record_landing', { landingToken, issues, outcome: 'waiting', reason: 'remote-away' }]],
+      returns: [['return_landing', { landingToken, ...issues[0], reason: 'merge-conflict', note: 'src/a.ts' }]],
+      approves: [],
+    }[ending];
+    if (ending === 'approves') this.queue.person.refusal('approve', issues[0]);
+    if (!isKilled) calls.push(['end_landing', { landingToken }]);
+    calls.some(([operation, args]) => caller.refusal(operation, args));
+  }
+
+  newCommit() {
+    return `c0ffee${this.queue.log.length}`;
+  }
+
   resolve(value) {
     if (typeof value !== 'object') return value;
     if (Array.isArray(value)) return value.map((item) => this.resolve(item));
@@ -69,6 +98,7 @@ export class Player {
     const [claimed, anyIssue] = [project.claimed(), (pick) => `ACME-${(pick % Math.max(1, project.nodes.size)) + 1}`];
     if ('pick' in value) return anyIssue(value.pick);
     if ('holding' in value) return claimed[value.holding % claimed.length]?.issue.identifier ?? anyIssue(value.holding);
+    if ('isNewCommit' in value) return this.newCommit();
     if ('seconds' in value) return this.queue.timeIn(value.seconds);
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, this.resolve(inner)]));
   }

@@ -8,6 +8,8 @@ const issue = fc.nat(30).map((pick) => ({ pick }));
 /** Stands for an issue that is claimed then, with its holder as the caller. */
 const held = fc.nat(30).map((holding) => ({ holding }));
 const secondsFromNow = (min, max) => fc.integer({ min, max }).map((seconds) => ({ seconds }));
+const commit = fc.option(fc.constant({ isNewCommit: true }), { nil: undefined });
+const noChange = maybe(fc.constant(true), 6);
 const member = fc.constantFrom('owner', 'second');
 const labels = fc.subarray(['api', 'ui']);
 const filter = {
@@ -32,6 +34,8 @@ const settings = {
   reviewLimit: maybe(fc.integer({ min: 1, max: 3 })),
   requireReview: maybe(fc.boolean(), 5),
   requireVerify: maybe(fc.boolean(), 5),
+  delivery: maybe(fc.constantFrom('land', 'land', 'manual'), 2),
+  mergeApproval: maybe(fc.constantFrom('auto', 'person')),
   waitForMerge: maybe(fc.boolean(), 2),
   reviewDueSeconds: maybe(fc.constantFrom(50, 100)),
   overlapIgnore: maybe(fc.constantFrom(['docs'], ['**/package-lock.json'])),
@@ -68,12 +72,15 @@ export const randomHistory = fc.array(
       note: fc.constant('because'),
       force: maybe(fc.constant(true), 4),
     }),
-    step(5, 'save_issue', { identifier: held, status, note: fc.constant('because') }),
+    step(5, 'save_issue', { identifier: held, status, note: fc.constant('because'), commit }),
+    step(2, 'save_issue', { identifier: held, status: fc.constant('done'), commit, noChange }),
     step(4, 'save_issue', {
       identifier: held,
       status: fc.constant('review'),
       handoff: fc.constant('branch'),
       reviewer: maybe(member),
+      commit,
+      noChange,
     }),
     step(3, 'add_relation', relation),
     step(1, 'remove_relation', relation),
@@ -95,6 +102,11 @@ export const randomHistory = fc.array(
       identifier: issue,
       passes: fc.constantFrom(true, true, false),
       ending: fc.constantFrom('awaiting-landing', 'awaiting-landing', 'review', 'verify-failed'),
+    }),
+    step(4, 'run_lander', {
+      ending: fc.constantFrom('lands', 'lands', 'returns', 'waits', 'approves'),
+      isTested: fc.constantFrom(true, true, false),
+      isKilled: fc.boolean(),
     }),
     step(1, 'plan', { agents: maybe(fc.constant(2)) }),
     step(3, 'pass', { seconds: fc.constantFrom(1, 10, 45, 70) }),

@@ -31,7 +31,8 @@ function outcomeOf(event: LoggedEvent): Outcome | undefined {
   const { ended, status } = moveOf(event);
   if (!ended) return undefined;
   if (event.type === 'LeaseExpired') return { ...ended, outcome: 'lapse' };
-  const awaitsLanding = event.type === 'IssueParked' && event.data.waitingFor === 'landing';
+  const awaitsLanding =
+    event.type === 'LandingRequested' || (event.type === 'IssueParked' && event.data.waitingFor === 'landing');
   const isComplete = event.type === 'IssueSubmitted' || status === 'done' || awaitsLanding;
   return isComplete ? { ...ended, outcome: 'completion' } : undefined;
 }
