@@ -24,19 +24,23 @@ export function defineIssues(program: Command): void {
   withFields(
     command(
       'edit',
-      'change the fields that you name',
+      'change the fields that you name, of one issue or several',
       'dibs edit ACME-27 --priority urgent --clear assignee',
       'dibs edit ACME-27 --status blocked --note "Needs the contract"',
+      'dibs edit ACME-3 ACME-4 --add-label v2 --remove-label v1',
     ),
   )
-    .argument('<id>')
+    .argument('<id...>')
     .option('--title <text>')
+    .option('--add-label <label>', 'add it, and keep the others; repeatable', repeated)
+    .option('--remove-label <label>', 'repeatable', repeated)
     .addOption(
       new Option('--status <status>', 'blocked and canceled need a note').choices(
         statuses.filter((one) => one !== 'doing'),
       ),
     )
     .option('-m, --note <text>', 'why the status changes')
+    .option('--cascade', 'with --status canceled: cancel the open issues under it too')
     .option('--clear <field>', 'body, labels, assignee, parent, blockedBy, touches or dueAt; repeatable', repeated)
     .option('--work', 'agents can do it')
     .option('--force', 'change the status although someone holds it')
@@ -58,6 +62,7 @@ export function defineIssues(program: Command): void {
     )
     .option('--label <label>', 'only issues with this label; repeatable', repeated)
     .option('--assignee <name>')
+    .option('--parent <id>', 'only the children of this issue')
     .option('-q, --query <words>', 'words in the title or body')
     .option('--ready', 'only ready issues, in dispatch order')
     .option('--limit <n>', 'default: 50 in a table, all in an export', wholeNumber(1, 1e9))

@@ -1,9 +1,10 @@
 import { text as readAll } from 'node:stream/consumers';
 import { connectForIssue, type ProjectOptions } from '#agent/connection';
-import type { Input } from '#contract/operations';
+import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Priority, RelationType, Status } from '#contract/vocabulary';
 import { type OutputOptions, printResult } from '../terminal/output.js';
+import { editSeveral, savedInWords } from './edit-several.js';
 
 type Options = OutputOptions & ProjectOptions;
 type Change = Input<'save_issue'>;
@@ -14,11 +15,23 @@ interface FieldOptions
     Options,
     Pick<
       Change,
-      'title' | 'body' | 'assignee' | 'parent' | 'touches' | 'blockedBy' | 'note' | 'clear' | 'force' | 'work'
+      | 'title'
+      | 'body'
+      | 'assignee'
+      | 'parent'
+      | 'touches'
+      | 'blockedBy'
+      | 'note'
+      | 'clear'
+      | 'force'
+      | 'work'
+      | 'cascade'
     > {
   priority?: Priority;
   status?: Status;
   label?: string[];
+  addLabel?: string[];
+  removeLabel?: string[];
   due?: string;
   person?: boolean;
 }
@@ -29,6 +42,8 @@ async function changeOf({
   json,
   project,
   label,
+  addLabel,
+  removeLabel,
   due,
   person,
   body,
@@ -40,6 +55,8 @@ async function changeOf({
     ...(person && { work: false }),
     body: body && (await textOrInput(body)),
     labels: label,
+    addLabels: addLabel,
+    removeLabels: removeLabel,
     dueAt: due,
     blockedBy: blockedBy?.flatMap((list) => list.split(',')),
   };
@@ -51,20 +68,21 @@ export async function add(title: string, options: FieldOptions): Promise<void> {
   printResult(options, result, () => `Filed ${result.issue.identifier}: ${result.issue.title}`);
 }
 
-export async function edit(identifier: string, options: FieldOptions): Promise<void> {
+export async function edit(identifiers: string[], options: FieldOptions): Promise<void> {
   const change = await changeOf(options);
   if (Object.values(change).every((value) => value === undefined || value === ''))
     throw new Refusal('INVALID', 'Name what to change, such as --priority high. To empty a field, use --clear.');
+  if (identifiers.length > 1) return editSeveral(identifiers, options, (one) => save(one, change, options));
+  const result = await save(identifiers[0]!, change, options);
+  printResult(options, result, () => savedInWords(result));
+}
+
+async function save(identifier: string, change: Change, options: FieldOptions): Promise<Result<'save_issue'>> {
   // A blank identifier would file a new issue.
   if (identifier.trim() === '') throw new Refusal('INVALID', 'The identifier is empty. Write one like ACME-27.');
-  const result = await (change.status === undefined
+  return change.status === undefined
     ? (await connectForIssue(options, identifier)).call('save_issue', { ...change, identifier })
-    : (await import('../claims/finish.js')).editWithStatus(identifier, change, options));
-  printResult(
-    options,
-    result,
-    () => `Saved ${result.issue.identifier} (${result.issue.status}): ${result.issue.title}`,
-  );
+    : (await import('../claims/finish.js')).editWithStatus(identifier, change, options);
 }
 
 export async function link(

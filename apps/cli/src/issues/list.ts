@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connectToProject, type ProjectOptions } from '#agent/connection';
+import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
 import type { Issue, IssueSummary } from '#contract/results';
@@ -13,6 +13,7 @@ export interface ListOptions extends OutputOptions, ProjectOptions {
   status?: Status | 'open' | 'all';
   label?: string[];
   assignee?: string;
+  parent?: string;
   query?: string;
   ready?: boolean;
   limit?: number;
@@ -23,7 +24,7 @@ const rowsShown = 50;
 const readsAtOnce = 8;
 
 export async function list(options: ListOptions): Promise<void> {
-  const client = await connectToProject(options);
+  const client = await connectForIssue(options, options.parent);
   if (options.format === 'csv' || options.format === 'jsonl') return exportIssues(client, options);
   const result = { issues: [] as IssueSummary[], total: 0 };
   for await (const { issues, total } of pagesOf(client, { status: 'open', limit: rowsShown, ...options })) {
@@ -47,8 +48,8 @@ async function* pagesOf(
   client: DibsClient,
   options: ListOptions,
 ): AsyncGenerator<{ issues: IssueSummary[]; total: number }> {
-  const { status, label: labels, assignee, query, ready } = options;
-  const filter = { status: status === 'all' ? undefined : status, labels, assignee, query, ready };
+  const { status, label: labels, assignee, parent, query, ready } = options;
+  const filter = { status: status === 'all' ? undefined : status, labels, assignee, parent, query, ready };
   let [left, cursor] = [options.limit ?? Infinity, undefined as string | undefined];
   do {
     const page = await client.call('list_issues', { ...filter, cursor, limit: Math.min(left, limits.pageSize) });

@@ -23,6 +23,9 @@ const bindings = [
     const result: Result<'save_issue'> = { ...answer, issue: await presenter.issue(answer.issue) };
     if (call.args.status === 'done' && result.issue.waitingFor === 'landing') result.next = nextAfterHandover;
     presenter.allow(result, 'unblocked', () => ({ tool: 'list_issues', arguments: { ready: true } }));
+    const parent = result.issue.identifier;
+    presenter.allow(result, 'canceled', () => ({ tool: 'list_issues', arguments: { parent, status: 'canceled' } }));
+    presenter.allow(result, 'kept', () => ({ tool: 'list_issues', arguments: { parent, status: 'open' } }));
     return presenter.fit(result);
   }),
   inProject('save_plan', savePlan),

@@ -3,7 +3,9 @@ import type { Result } from '#contract/operations';
 import type { IssueSummary } from '#contract/results';
 import type { IssueNode } from '#domain/indexes/issue-node';
 import { readyPage } from '#domain/dispatch/ready-list';
+import { isOpen } from '#domain/model/issue';
 import { summaryOf } from '#domain/project/describe';
+import { byNumber as lowestNumberFirst } from '#domain/project/project';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
@@ -21,9 +23,8 @@ interface Listing {
 export async function listIssues(decisions: Decisions, call: Call<'list_issues'>): Promise<Result<'list_issues'>> {
   const { assignee: named } = call.args;
   const assignee = named === undefined ? undefined : (decisions.engine.directory.state.memberNamed(named) ?? named);
-  const { rows, total, hasMore } = await (call.args.ready
-    ? inDispatchOrder(decisions, call, assignee)
-    : byNumber(decisions, call, assignee));
+  const listing = call.args.ready ? inDispatchOrder : call.args.parent === undefined ? byNumber : childrenByNumber;
+  const { rows, total, hasMore } = await listing(decisions, call, assignee);
 
   const presenter = decisions.presenterFor(call);
   const page = pageOf(
@@ -56,26 +57,44 @@ async function byNumber(
   return { rows, total, hasMore: numbers.length > limit };
 }
 
+/** The views do not know parents, and an issue in memory has its children at hand. */
+async function childrenByNumber(
+  decisions: Decisions,
+  call: Call<'list_issues'>,
+  assignee: string | undefined,
+): Promise<Listing> {
+  const { parent, labels = [], limit } = call.args;
+  const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
+  const matches = await conditionOf(decisions, call, assignee);
+  return decisions.inProject(call, ({ project }) => {
+    const children = [...(project.node(parent!).children ?? [])].filter(
+      (node) => matches(node) && labels.every((label) => node.issue.labels.includes(label)),
+    );
+    const later = children.filter(({ issue }) => issue.number > after).sort(lowestNumberFirst);
+    return {
+      rows: later.slice(0, limit).map((node) => ({ issue: summaryOf(project, node), cursor: `${node.issue.number}` })),
+      total: children.length,
+      hasMore: later.length > limit,
+    };
+  });
+}
+
 async function inDispatchOrder(
   decisions: Decisions,
   call: Call<'list_issues'>,
   assignee: string | undefined,
 ): Promise<Listing> {
-  const { status, labels, query, limit } = call.args;
+  const { status, labels, query, parent, limit } = call.args;
   const [rank, review, createdAt, number] = readCursor(call.args.cursor, 4) ?? [];
   const after =
     rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number! };
-  const found =
-    query === undefined
-      ? undefined
-      : new Set(await (await decisions.currentViews(call, ['issues'])).issueNumbers(call.context.project!, { query }));
-  const matches = ({ issue }: IssueNode): boolean =>
-    [issue.status, 'open', undefined].includes(status) &&
-    (assignee ?? issue.assignee) === issue.assignee &&
-    found?.has(issue.number) !== false;
-  const filter = { labels, ...((status ?? assignee ?? query) !== undefined && { matches }) };
+  const matches = await conditionOf(decisions, call, assignee);
+  const isNarrowed = (status ?? assignee ?? query ?? parent) !== undefined;
 
   return decisions.inProject(call, ({ project }) => {
+    const parentNode = parent === undefined ? undefined : project.node(parent);
+    const isListed = (node: IssueNode): boolean => (!parentNode || node.parent === parentNode) && matches(node);
+    const filter = { labels, ...(isNarrowed && { matches: isListed }) };
     const { nodes, total, hasMore } = readyPage(project, filter, after, limit);
     const cursorOf = ({ ticket }: IssueNode): string =>
       [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number].join(':');
@@ -85,4 +104,21 @@ async function inDispatchOrder(
       hasMore,
     };
   });
+}
+
+/** Whether an issue in memory has the status, the assignee and the words that were asked for. */
+async function conditionOf(
+  decisions: Decisions,
+  call: Call<'list_issues'>,
+  assignee: string | undefined,
+): Promise<(node: IssueNode) => boolean> {
+  const { status, query } = call.args;
+  const found =
+    query === undefined
+      ? undefined
+      : new Set(await (await decisions.currentViews(call, ['issues'])).issueNumbers(call.context.project!, { query }));
+  return ({ issue }) =>
+    (status === 'open' ? isOpen(issue) : (status ?? issue.status) === issue.status) &&
+    (assignee ?? issue.assignee) === issue.assignee &&
+    found?.has(issue.number) !== false;
 }

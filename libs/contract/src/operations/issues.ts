@@ -11,8 +11,19 @@ const relation = { sourceId: identifier, targetId: identifier, type: z.enum(rela
 
 type Page<Content> = Cuttable & Content & { nextCursor: string | null };
 
+type Saved = Cuttable & {
+  issue: Issue;
+  unblocked?: string[];
+  next?: string;
+  /** With `cascade`, the issues under it that were canceled. */
+  canceled?: string[];
+  /** With `cascade`, those that stay open because they are claimed or await landing. */
+  kept?: string[];
+  warnings?: string[];
+};
+
 export const issueOperations = {
-  save_issue: command<Cuttable & { issue: Issue; unblocked?: string[]; next?: string }>()({
+  save_issue: command<Saved>()({
     description:
       'Without identifier, creates an issue: give a title, and either blockedBy or noDependency. With identifier, ' +
       'changes only the fields you send. To finish your claimed issue, send its claimToken, a note, and status done, ' +
@@ -25,6 +36,8 @@ export const issueOperations = {
       priority: field.priority.optional(),
       work: z.boolean().optional().describe('false if only a person can do it'),
       labels: field.labels.optional(),
+      addLabels: field.labels.optional(),
+      removeLabels: field.labels.optional(),
       assignee: field.name.optional().describe("A member's name"),
       parent: identifier.optional(),
       touches: field.touches.optional().describe('Repository-relative paths, folders or globs the work will change'),
@@ -37,6 +50,7 @@ export const issueOperations = {
       handoff: field.note.optional().describe('Branch, pull request or commit'),
       commit: field.commit.optional(),
       noChange: z.boolean().optional().describe('There is nothing to merge'),
+      cascade: z.boolean().optional().describe('Cancel its children too'),
       reviewer: field.name.optional().describe("A member's name"),
       claimToken: field.claimToken.optional(),
       force: z.boolean().optional().describe('Person keys only'),
@@ -65,6 +79,7 @@ export const issueOperations = {
       status: z.enum([...statuses, 'open']).optional(),
       labels: field.labels.optional().describe('All of these'),
       assignee: field.name.optional(),
+      parent: identifier.optional(),
       query: field.textOfCharacters(1000).optional().describe('Words in the title or body'),
       ready: z.boolean().default(false).describe('Only ready issues, in dispatch order'),
       limit: z.int().min(1).max(limits.pageSize).default(50),

@@ -10,14 +10,17 @@ import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
+import { type Cascade, followCancellation } from './cascade.js';
 import type { IssueFields } from './events.js';
+import { withLabelChanges } from './labels.js';
 import { addLink, removeLink, setParent } from './links.js';
 import { recordNewIssue, sentFields } from './new-issue.js';
 import { changeStatus } from './status.js';
 
 type SaveIssue = Arguments<'save_issue'>;
+type SavedRef = Cascade & { issue: IssueRef; unblocked?: string[] };
 
-export function saveIssue(context: DecisionContext, args: SaveIssue): { issue: IssueRef; unblocked?: string[] } {
+export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   const { project } = context;
   requireMayForce(context, args.force);
   requireStatusFor(args);
@@ -30,9 +33,14 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): { issue: I
   project.settle();
   if (args.status !== undefined) changeStatus(context, node, args.status, args);
   else keepAsComment(context, node, args.note);
+  const cascade = args.status === 'canceled' && followCancellation(context, node, args);
   const unblocked = identifiersOf(project.settle());
   if (args.touches) announceCollisions(context, node);
-  return { issue: refOf(project, node), ...(args.status !== undefined && !isOpen(node.issue) && { unblocked }) };
+  return {
+    issue: refOf(project, node),
+    ...(args.status !== undefined && !isOpen(node.issue) && { unblocked }),
+    ...cascade,
+  };
 }
 
 /** What cannot take effect is refused rather than dropped. */
@@ -46,6 +54,8 @@ function requireStatusFor(args: SaveIssue): void {
   }
   if (args.noChange && !finishing)
     throw new Refusal('INVALID', '"noChange" goes with the status review or done. Send that status too.');
+  if (args.cascade && args.status !== 'canceled')
+    throw new Refusal('INVALID', '"cascade" goes with the status canceled. Send that status too.');
   if (args.reviewer !== undefined && args.status !== 'review') {
     throw new Refusal('INVALID', '"reviewer" goes with the status review. To move a waiting review, set "assignee".');
   }
@@ -61,7 +71,7 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
   if (args.claimToken !== undefined && args.status !== undefined && args.status !== 'todo') {
     throw new Refusal('INVALID', 'Without an "identifier" this would create an issue. Send that of the one you hold.');
   }
-  const fields = sentFields(context, args);
+  const fields = withLabelChanges(sentFields(context, args), [], args);
   const draft = { ...args, title };
   passFilingChecks(context, [draft]);
   return recordNewIssue(context, draft, fields);
@@ -72,7 +82,7 @@ function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Issue
   if (args.claimToken !== undefined) requireHolder(context, node, args.claimToken);
   requireRevision(node.issue, args.expectedRevision);
 
-  const changes = { ...clearedFields(args), ...sentFields(context, args) };
+  const changes = withLabelChanges({ ...clearedFields(args), ...sentFields(context, args) }, node.issue.labels, args);
   const data = Object.fromEntries(
     Object.entries(changes).filter(([name, value]) => differs(node.issue, name as keyof IssueFields, value)),
   );
