@@ -79,6 +79,7 @@ describe('every operation in the table', () => {
       type: 'blocks',
       note: 'x',
       body: 'x',
+      question: 'x',
       to: foreign,
       issues: [{ ref: 'a', title: 'x', parent: foreign }],
     };

@@ -46,7 +46,7 @@ describeOnEachStore('MCP over HTTP', (site) => {
           .sort()
           .join(' '),
       ).toBe(
-        'add_relation check_claim checkpoint claim_issue get_issue heartbeat issue_history list_issues next_batch next_issue ' +
+        'add_relation ask_person check_claim checkpoint claim_issue get_issue heartbeat issue_history list_issues next_batch next_issue ' +
           'queue_status read_messages release_issue remove_relation report_worktrees save_comment save_issue save_plan send_message whoami',
       );
       expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual(['worker', 'orchestrator']);

@@ -21,12 +21,14 @@ import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { GatewayOptions } from './options.js';
 import { PeopleModule } from './people/people.module.js';
+import { QuestionsModule } from './questions/questions.module.js';
 
 const features = [
   ClaimsModule,
   IssuesModule,
   DeliveryModule,
   MessagesModule,
+  QuestionsModule,
   ImportsModule,
   JobsModule,
   AdministrationModule,

@@ -60,6 +60,11 @@ export const advice = {
     model: 'Commit that and call again without noChange, or undo it.',
     person: 'Commit that and try again without --no-change, or undo it.',
   },
+  commentInstead: { model: 'Add to it with save_comment.', person: 'Add to it with `dibs comment`.' },
+  leaveToPerson: {
+    model: 'Call next_issue for other work, or add what you know with save_comment.',
+    person: 'Answer it with `dibs answer`, as a person.',
+  },
   findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
   readAgain: {
     model: 'Read it with get_issue, then send your change again.',

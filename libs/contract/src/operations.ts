@@ -9,12 +9,14 @@ import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
 import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
+import { questionOperations } from './operations/questions.js';
 
 /** The one table. MCP tools, HTTP routes, the typed client and the reference all come from it. */
 export const operations = {
   ...claimOperations,
   ...issueOperations,
   ...planOperations,
+  ...questionOperations,
   ...deliveryOperations,
   ...importOperations,
   ...administrationOperations,

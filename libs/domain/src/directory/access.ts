@@ -16,6 +16,8 @@ const policy = {
   overrule: ({ kind }) => kind === 'person',
   // To have one's comments given to every later holder of the issue.
   giveFeedback: ({ kind }) => kind === 'person',
+  // To end an issue's wait for an answer, with one or without.
+  answer: ({ kind }) => kind === 'person',
   land: ({ kind }) => kind !== 'agent',
   runJobs: ({ kind }) => kind === 'runner',
   reopenFinished: ({ kind }) => kind !== 'agent',

@@ -10,7 +10,7 @@ import { keepAsComment } from '../comments/comments.js';
 import { delivers, requestLanding, type Route, routeOfAccepted, routeOfWork } from '../delivery/handover.js';
 import { closeAsLanded } from '../delivery/landings.js';
 import type { IssueNode } from '../indexes/issue-node.js';
-import { isOpen, landingOf, type SkippedLanding } from '../model/issue.js';
+import { isOpen, landingOf, questionOf, type SkippedLanding } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { requireEvidence } from '../review/evidence.js';
 import { acceptForLanding, requireReviewed, sendBack, submitForReview } from '../review/review.js';
@@ -68,8 +68,8 @@ function finish(context: DecisionContext, node: IssueNode, args: Arguments<'save
 
 function park(context: DecisionContext, node: IssueNode, note: string, force: boolean | undefined): void {
   const { issue } = node;
-  // Its status is already "blocked", so this is no request to give up the landing.
-  if (landingOf(issue) && !force) return keepAsComment(context, node, note);
+  // Its status is already "blocked", so this is no request to give up the landing or the question.
+  if ((landingOf(issue) || questionOf(issue)) && !force) return keepAsComment(context, node, note);
   const lane = issue.claim && laneGivenBack(issue);
   emit(context, node, {
     type: 'IssueParked',
@@ -97,6 +97,8 @@ function requireAuthority(
     const message = `${issue.identifier} is finished, and waits for its commit to land. File further work as a new issue, or ask your user to reopen it.`;
     throw new Refusal('NOT_ELIGIBLE', message);
   }
+  if (questionOf(issue) && status !== 'canceled' && status !== 'blocked' && !may(caller, 'answer'))
+    throw Refusal.advising('NOT_ELIGIBLE', `${issue.identifier} waits for a person's answer.`, 'leaveToPerson');
   if (issue.claim && args.force) return release(context, node, { forced: true });
   if (landingOf(issue) && status === 'done' && may(caller, 'runJobs')) return;
 

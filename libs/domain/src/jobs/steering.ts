@@ -2,7 +2,9 @@ import type { Arguments } from '#contract/operations';
 import { jobLimits, type JobSummary } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import type { IssueNode } from '../indexes/issue-node.js';
+import { questionOf } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
+import { recordAnswer } from '../questions/questions.js';
 import { jobStateOf, jobSummaryOf } from './describe.js';
 import { jobOf } from './events.js';
 
@@ -25,6 +27,10 @@ export function steerJob(
     throw notNow(node, 'there is no hold to resume from');
   if (state === 'closed' || state === 'awaiting-landing' || state === 'in-review')
     throw notNow(node, 'it has no next round. Set it to todo first');
+  if (resume && note?.trim() && questionOf(node.issue)) {
+    recordAnswer(context, node, note);
+    return { job: jobSummaryOf(node.issue) };
+  }
   if (note?.trim()) {
     if (jobOf(node.issue)!.notes.length >= jobLimits.waitingNotes) {
       throw new Refusal('TOO_LARGE', `${jobLimits.waitingNotes} notes already wait. Let the next round take them.`);

@@ -74,7 +74,17 @@ interface WorkState {
 }
 
 /** What a `blocked` issue waits for. `from` is the status in which it was parked. */
-export type Parking = { from: Status } & (Landing | { waitingFor: 'person'; reason: string; holdReason?: HoldReason });
+export type Parking = { from: Status } & (
+  Landing | OpenQuestion | { waitingFor: 'person'; reason: string; holdReason?: HoldReason }
+);
+
+export interface OpenQuestion {
+  waitingFor: 'answer';
+  /** The start of its text. */
+  reason: string;
+  askedIn: number;
+  asker: string;
+}
 
 /** A commit that has passed its gates, and is not yet known to be in the base. */
 export interface Landing {
@@ -155,6 +165,10 @@ export function isOpen(issue: Issue): boolean {
 
 export function landingOf({ parking }: Issue): Landing | undefined {
   return parking?.waitingFor === 'landing' ? parking : undefined;
+}
+
+export function questionOf({ parking }: Issue): OpenQuestion | undefined {
+  return parking?.waitingFor === 'answer' ? parking : undefined;
 }
 
 /** For the fold of an event that leaves a commit to land. */

@@ -10,6 +10,7 @@ import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.
 import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
 import { followSightings, overlapEvents } from '../overlap/events.js';
+import { questionEvents } from '../questions/events.js';
 import { reviewEvents } from '../review/events.js';
 import { settingsEvents } from '../settings/events.js';
 
@@ -21,6 +22,7 @@ export const issueEventTypes = {
   ...reviewEvents,
   ...deliveryEvents,
   ...commentEvents,
+  ...questionEvents,
   ...overlapEvents,
   ...jobEvents,
   ...importedIssueEvents,

@@ -25,6 +25,7 @@ export function parkedCause(node: IssueNode): string | undefined {
     const subject = parked === node.issue ? identifier : `${identifier} is under ${parked.identifier}, which`;
     const parking = parked.parking!;
     if (parking.waitingFor === 'landing') return `${subject} is finished, and waits for its commit to land.`;
+    if (parking.waitingFor === 'answer') return `${subject} waits for an answer to ${JSON.stringify(parking.reason)}.`;
     return `${subject} is parked: ${JSON.stringify(parking.reason)}.`;
   }
   return importId === null

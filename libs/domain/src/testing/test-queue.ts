@@ -21,6 +21,7 @@ import { readMessages, sendMessage } from '../messages/messages.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
 import { deserialize, serialize } from '../project/envelope.js';
 import { Project } from '../project/project.js';
+import { answerQuestion, askPerson } from '../questions/questions.js';
 import { changeSettings } from '../settings/settings.js';
 
 const decisions = {
@@ -36,6 +37,8 @@ const decisions = {
   get_issue: (context, { identifier }) => detailOf(context, identifier),
   add_relation: addRelation,
   remove_relation: removeRelation,
+  ask_person: askPerson,
+  answer_question: answerQuestion,
   save_comment: saveComment,
   report_worktrees: reportWorktrees,
   send_message: sendMessage,

@@ -1,0 +1,20 @@
+import { Module } from '@nestjs/common';
+import { answerQuestion, askPerson } from '#domain/questions/questions';
+import { bind, handlersOf } from '../calls/binding.js';
+import { CallsModule } from '../calls/calls.module.js';
+import { Decisions } from '../calls/decisions.js';
+
+const nextAfterAsking = 'Your claim has ended. Do not wait for the answer: call next_issue for other work.';
+
+const bindings = [
+  bind('ask_person', Decisions, async (decisions, call) => ({
+    ...(await decisions.aboutIssue(call, askPerson)),
+    next: nextAfterAsking,
+  })),
+  bind('answer_question', Decisions, (decisions, call) => decisions.aboutIssue(call, answerQuestion)),
+];
+
+@Module({ imports: [CallsModule], providers: handlersOf(bindings) })
+export class QuestionsModule {
+  static readonly bindings = bindings;
+}
