@@ -8,6 +8,7 @@ import { isClosed } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
 import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
+import { warningsIn } from '#contract/warnings';
 import { shellWords } from '#workspace/shell-words';
 import { isRunning } from '#workspace/worktrees/processes';
 import { type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
@@ -66,10 +67,9 @@ export async function checkpoint(note: string, options: HolderOptions & { issue?
   const result = await asHolder(claim, (claimToken) =>
     client.call('checkpoint', { identifier, note, commit, claimToken }),
   );
-  printWarnings(warnings);
   printResult(
     options,
-    { identifier, ...result, commit, warnings },
+    { identifier, ...result, commit, warnings: [...warningsIn(result), ...warnings] },
     () => `Saved. ${identifier} is yours until ${result.claimExpiresAt}.`,
   );
 }
@@ -80,14 +80,14 @@ export async function release(named: string | undefined, options: HolderOptions)
   const { client, commit, warnings } = await provenanceOf(context, { identifier, status: 'todo' });
   const result = await asHolder(claim, async (claimToken) => {
     // Only a checkpoint can carry the commit.
-    if (claimToken && note) await client.call('checkpoint', { identifier, note, commit, claimToken });
+    if (claimToken && note)
+      warnings.unshift(...warningsIn(await client.call('checkpoint', { identifier, note, commit, claimToken })));
     return client.call('release_issue', { identifier, claimToken, force, note: claimToken ? undefined : note });
   });
   await claim?.forget();
-  printWarnings(warnings);
   printResult(
     options,
-    { ...result, warnings },
+    { ...result, warnings: [...warningsIn(result), ...warnings] },
     () => `Released ${identifier}. Its worktree and branch stay as they are.`,
   );
 }
@@ -102,6 +102,7 @@ async function setStatus(
     client.call('save_issue', { ...change, identifier, handoff, commit, claimToken }),
   );
   await claim?.forget();
+  warnings.unshift(...warningsIn(result));
   printWarnings(warnings);
   return { ...result, warnings };
 }

@@ -15,7 +15,7 @@ import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { wholeDetail } from '../issues/whole.js';
-import { exitCodes, printResult } from '../terminal/output.js';
+import { exitCodes, printResult, printWarnings } from '../terminal/output.js';
 import { LiveView } from './live-view.js';
 import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
 
@@ -101,7 +101,9 @@ async function file(caller: DibsClient, instruction: string, { label: labels }: 
   const text = instruction.trim();
   const title = [...text.split('\n')[0]!].slice(0, titleCharacters).join('');
   const fields = { title, body: title === text ? undefined : text, labels, noDependency: 'Given to dibs run.' };
-  return (await caller.call('save_issue', fields)).issue.identifier;
+  const { issue, warnings } = await caller.call('save_issue', fields);
+  printWarnings(warnings);
+  return issue.identifier;
 }
 
 /** Puts a held issue back in the queue. The answer becomes a comment, which its worker is shown. */
@@ -112,8 +114,10 @@ async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlag
   if (issue.status === 'review')
     throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} is in review. Its reviewer accepts it or sends it back.`);
   const resumes = job?.state === 'held' || (job?.state === 'awaiting-landing' && Boolean(answer));
-  if (resumes || answer)
-    await caller.call('save_issue', { identifier, note: answer, status: resumes ? 'todo' : undefined });
+  if (resumes || answer) {
+    const saved = await caller.call('save_issue', { identifier, note: answer, status: resumes ? 'todo' : undefined });
+    printWarnings(saved.warnings);
+  }
   return issue.identifier;
 }
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { jsonBytes } from '#contract/bytes';
 import { limits } from '#contract/limits';
+import { operations } from '#contract/operations';
 import { secretWarning, textsToCheck } from './warning.js';
 
 // Made up, and put together here so that no scanner takes this file for a leak.
@@ -57,4 +58,22 @@ test('the issues of a list are named, unless the name is the secret or leaves a 
     const added = { warnings: [await warningFor({ issues })], unreadMessages: 100_000 };
     expect(limits.resultBytes + jsonBytes(added)).toBeLessThan(20_000);
   }
+});
+
+/** For each argument that takes a page of prose, at any depth, the arguments of a call that sends it. */
+function withProse(schema, prose) {
+  if (schema.def.innerType) return withProse(schema.def.innerType, prose);
+  if (schema.element) return withProse(schema.element, prose).map((item) => [item]);
+  if (!schema.shape) return schema.safeParse(prose).success ? [prose] : [];
+  return Object.entries(schema.shape).flatMap(([name, part]) => withProse(part, prose).map((one) => ({ [name]: one })));
+}
+
+test('every write has its long texts checked', () => {
+  const prose = `${github} ${'word '.repeat(1000)}`;
+  const calls = Object.entries(operations)
+    .filter(([, { writes }]) => writes)
+    .flatMap(([name, { input }]) => withProse(input, prose).map((args) => ({ name, args })));
+  const unchecked = calls.filter(({ args }) => textsToCheck(args).length === 0);
+  expect(calls.map(({ name }) => name)).toEqual(expect.arrayContaining(['save_plan', 'finish_batch', 'checkpoint']));
+  expect(unchecked.map((call) => JSON.stringify(call).replace(prose, ''))).toEqual([]);
 });

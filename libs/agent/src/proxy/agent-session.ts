@@ -3,6 +3,7 @@ import type { Arguments, OperationName, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
 import type { Status } from '#contract/vocabulary';
+import { warningsIn } from '#contract/warnings';
 import { cleanUpAfter, describeCleanup } from '../claims/cleanup.js';
 import type { RepositoryContext } from '../claims/context.js';
 import { hadToken, HeldClaim, storedClaim } from '../claims/held-claim.js';
@@ -227,7 +228,8 @@ export class AgentSession {
     const { client, commit, warnings } = await this.savedWork(context, { ...args, note, status: 'todo' });
     const send = async (claimToken?: string): Promise<object> => {
       // Only a checkpoint can carry the commit.
-      if (note !== undefined && !force) await client.call('checkpoint', { identifier, note, commit, claimToken });
+      if (note !== undefined && !force)
+        warnings.unshift(...warningsIn(await client.call('checkpoint', { identifier, note, commit, claimToken })));
       return client.call('release_issue', { identifier, claimToken, force, note: force ? note : undefined });
     };
     return { result: await this.asHolder(context, args, send, true), warnings };
