@@ -23,6 +23,13 @@ describeOnEachStore('calls at the same instant', (site) => {
     expect((await owner.call('get_issue', { identifier })).issue).toMatchObject({ title: 'Renamed', priority: 'high' });
   });
 
+  test('writers of labels all keep their change', async () => {
+    const { owner, file } = await site.server.project();
+    const identifier = await file({ labels: ['old'] });
+    await times(3, (index) => owner.call('save_issue', { identifier, addLabels: [`${index}`], removeLabels: ['old'] }));
+    expect((await owner.call('get_issue', { identifier })).issue.labels.sort()).toEqual(['0', '1', '2']);
+  });
+
   test('of two links that form a cycle together, one is refused', async () => {
     const { owner, file } = await site.server.project();
     const ends = await times(2, () => file());
@@ -54,6 +61,28 @@ describeOnEachStore('calls at the same instant', (site) => {
 
     expect((await repeating('b').call('next_issue')).issue.identifier).toBe(second);
     expect((await repeating('a').call('next_issue', { kind: 'work' })).issue.identifier).toBe(third);
+  });
+
+  test('the largest plan, repeated, is filed once and answered within 20 KB, and so is its cancellation', async () => {
+    const project = await site.server.project();
+    const repeating = project.agent('planner').with({ 'idempotency-key': 'once' });
+    const refOf = (index) => `${index}`.padEnd(100, '.');
+    const issues = Array.from({ length: 100 }, (_, index) => ({
+      ref: refOf(index),
+      title: 'Port one module',
+      body: 'é'.repeat(index === 0 ? 30_000 : 1),
+      parent: index === 0 ? undefined : refOf(0),
+    }));
+    const repeated = async (name, args) => {
+      const [answer, ...repeats] = await times(2, () => repeating.call(name, args));
+      expect([...repeats, await repeating.call(name, args)]).toEqual([answer, answer]);
+      expect(Buffer.byteLength(JSON.stringify(answer))).toBeLessThan(20_000);
+      return answer;
+    };
+    const [epic, ...children] = (await repeated('save_plan', { issues, noDependency: 'New' })).issues;
+    const cancel = { identifier: epic.identifier, status: 'canceled', note: 'No', cascade: true };
+    expect((await repeated('save_issue', cancel)).canceled).toEqual(children.map(({ identifier }) => identifier));
+    expect((await project.owner.call('list_issues')).total).toBe(100);
   });
 
   test('a pull whose connection is gone claims nothing', async () => {

@@ -44,6 +44,19 @@ describeInBrowser('an issue in the Dash', (site) => {
     ]);
   });
 
+  test('a pasted secret gets a warning that outlasts its form', async () => {
+    const page = await site.open((await site.server.project()).owner);
+    await page.keyboard.press('c');
+    await page.getByLabel('Title').fill('Deploy');
+    await page.getByLabel('Body').fill(`ghp_${'aB3'.repeat(12)}`);
+    await button(page, 'Create').click();
+    await page.getByRole('heading', { name: 'Deploy' }).waitFor();
+    expect(await page.getByRole('alert').textContent()).toContain('rotate it');
+    expect(await seriousFindings(page)).toEqual([]);
+    await button(page, 'Dismiss').click();
+    await page.getByRole('alert').waitFor({ state: 'detached' });
+  });
+
   test('a conflicting edit keeps what was typed, and an edit leaves a long body whole', async () => {
     const { owner, file } = await site.server.project();
     const body = `${'A line of the body.\r\n'.repeat(3000)}The end`;

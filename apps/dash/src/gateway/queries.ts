@@ -2,7 +2,9 @@ import { keepPreviousData, QueryClient, useQuery, type UseQueryResult } from '@t
 import { useRef, useState } from 'react';
 import type { Input, OperationName, Result } from '#contract/operations';
 import type { Refusal } from '#contract/refusal';
+import { warningsIn } from '#contract/warnings';
 import { useViewer } from '../shell/viewer.js';
+import { warnOf } from '../shell/write-warnings.js';
 import { call } from './api.js';
 
 /** What makes an answer stale: an event in one of the two logs, only time, or nothing. */
@@ -67,6 +69,7 @@ export function useCommand(): Command {
       const result = await call(project, name, input, idempotencyKey.current);
       idempotencyKey.current = randomId();
       setRefusal(undefined);
+      warnOf(warningsIn(result));
       await Promise.all([refresh('project'), refresh('directory')]);
       return result;
     } catch (error) {

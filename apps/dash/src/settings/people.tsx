@@ -54,7 +54,7 @@ export function Invitations(): ReactNode {
   const isOwner = useViewer().role === 'owner';
   const command = useCommand();
   const invitations = useAnswer('list_invitations', {}, { source: 'directory' }).data?.invitations ?? [];
-  const [made, setMade] = useState<{ name: string; invitation: string; warnings?: string[] }>();
+  const [made, setMade] = useState<{ name: string; invitation: string }>();
   const invite = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
     const result = await command.run('invite_member', { name: text('name'), role: text('role') as Role });
     if (result) form.reset();
@@ -94,8 +94,7 @@ export function Invitations(): ReactNode {
       )}
       {made && (
         <ShownOnce title={`Invitation for ${made.name}`} secret={made.invitation} onClose={() => setMade(undefined)}>
-          They run <code>dibs login --server {location.origin}</code> and enter it on the page that it names.{' '}
-          {made.warnings?.join(' ')}
+          They run <code>dibs login --server {location.origin}</code> and enter it on the page that it names.
         </ShownOnce>
       )}
     </Section>

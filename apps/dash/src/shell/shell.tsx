@@ -11,6 +11,7 @@ import logo from './logo.svg';
 import { pages, ShortcutList, useShortcuts } from './shortcuts.js';
 import { chooseTheme, savedTheme, type Theme, themes } from './theme.js';
 import { issuePath, useViewer } from './viewer.js';
+import { WriteWarnings } from './write-warnings.js';
 
 const warnings: Partial<Record<Connection, string>> = {
   lost: 'The connection is lost, so this page may be out of date. Reconnecting…',
@@ -67,6 +68,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             {warnings[connection]}
           </p>
         )}
+        <WriteWarnings />
         {children}
       </main>
       {dialog === 'create' && (
