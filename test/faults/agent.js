@@ -92,7 +92,8 @@ export class Agent {
   }
 }
 
-function summaryOf({ issue, issues, claimToken, claimExpiresAt }) {
+function summaryOf({ issue, issues, claimToken, claimExpiresAt, rules }) {
   const brief = ({ identifier, revision, status }) => ({ identifier, revision, status });
-  return { issue: issue && brief(issue), issues: issues?.map(brief), claimToken, claimExpiresAt };
+  const needsReview = rules?.includes('with status "review"');
+  return { issue: issue && brief(issue), issues: issues?.map(brief), claimToken, claimExpiresAt, needsReview };
 }

@@ -48,7 +48,7 @@ function markOf({ type, data }) {
   if (type === 'IssueClaimed') return data.agent.resumeId;
   if (type === 'IssueSubmitted') return data.handoff;
   if (type === 'CommentAdded') return data.body;
-  return type === 'CheckpointRecorded' || type === 'IssueClosed' ? data.note : undefined;
+  return ['CheckpointRecorded', 'IssueClosed', 'LandingRequested'].includes(type) ? data.note : undefined;
 }
 
 function* miscountedWrites(history, events) {

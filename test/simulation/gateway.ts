@@ -7,11 +7,12 @@ import { Decisions } from '#gateway/calls/decisions';
 import { ClaimsModule } from '#gateway/claims/claims.module';
 import { LeaseExpired, LeaseExpiredHandler } from '#gateway/claims/commands';
 import { Pulls } from '#gateway/claims/pulls';
+import { DeliveryModule } from '#gateway/delivery/delivery.module';
 import { IssuesModule } from '#gateway/issues/issues.module';
 import { OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { Link } from './link.js';
 
-const bindings = [...ClaimsModule.bindings, ...IssuesModule.bindings];
+const bindings = [...ClaimsModule.bindings, ...IssuesModule.bindings, ...DeliveryModule.bindings];
 const options = { logger: pino({ level: 'silent' }) };
 const isStoreFailure = (error) => error instanceof StoreUnavailable || error instanceof OutcomeUnknown;
 

@@ -47,7 +47,8 @@ test(
     }
     // The runs must reach what they are meant to check.
     const troubles = ['conflicts', 'lostAnswers', 'duplicates', 'crashes', 'snapshots', 'grace', 'CLAIM_LOST'];
-    expect([...seen]).toEqual(expect.arrayContaining([...troubles, 'LeaseExpired', 'LaneReturned', 'IssueSubmitted']));
+    const events = ['LeaseExpired', 'LaneReturned', 'IssueSubmitted', 'LandingReturned', 'IssueLanded'];
+    expect([...seen]).toEqual(expect.arrayContaining([...troubles, 'deadLanders', ...events]));
   },
   runs * 60_000,
 );

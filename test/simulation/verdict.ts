@@ -15,6 +15,7 @@ export function verdictOn(world: World): string[] {
   const stored = world.store.events.get(log);
   const events = stored.map(({ json }) => deserialize(json));
   const violations = [...world.surprises, ...check(world.history, events, leaseMs), ...wrongTimes(world, events)];
+  violations.push(...wrongLandings(world, events));
   if (stored.reduce((hash, { json }) => chainHash(hash, json), '') !== stored.at(-1).hash)
     violations.push('broken chain');
   try {
@@ -48,6 +49,21 @@ function* wrongTimes({ committedAt, outages }, events) {
     const isInGrace = ({ from, to }) => to - from > outageGapMs && at > to && at < to + leaseMs / 3;
     if (type === 'LeaseExpired' && outages.some(isInGrace))
       yield `no grace: event ${position} is a lapse just after an outage`;
+  }
+}
+
+/** What is in the base and what is done must be the same commits, each once. */
+function* wrongLandings({ base }, events) {
+  const pushed = base.flatMap(({ commits }) => commits);
+  const landed = events.filter(({ type }) => type === 'IssueLanded').map(({ data }) => data.commit);
+  const count = (commits, commit) => commits.filter((one) => one === commit).length;
+  for (const commit of new Set([...pushed, ...landed])) {
+    const [pushes, landings] = [count(pushed, commit), count(landed, commit)];
+    if (pushes !== 1 || landings !== 1) yield `wrong landing: ${commit} has ${pushes} pushes and ${landings} landings`;
+  }
+  for (const { mergeCommit } of base) {
+    if (!events.some(({ type, data }) => type === 'LandingTried' && data.mergeCommit === mergeCommit))
+      yield `lost write: the base is at ${mergeCommit}, whose pass is not in the log`;
   }
 }
 

@@ -3,15 +3,18 @@ import { MemorySnapshots, MemoryStore } from '#engine/testing/memory-store';
 import { Agent, sleep } from '../faults/agent.js';
 import { seededRandom } from '../support/seeded-random.js';
 import { Gateway } from './gateway.js';
+import { SimulatedLander } from './lander.js';
 
 export const log = 'project-ACME';
 export const leaseMs = 3000;
 export const members = ['owner', 'second'];
 const [agentCount, stormMs, patienceMs] = [6, 30_000, 2500];
 
+/** The numbers after the agents' are landers. */
 export function callerOf(agent: number) {
-  const member = members[Number(agent >= 4)];
-  return { member, role: 'member', keyId: member, kind: 'agent', session: `${member}:${agent}` };
+  const member = members[Number(agent % agentCount >= 4)];
+  const kind = agent < agentCount ? 'agent' : 'runner';
+  return { member, role: 'member', keyId: member, kind, session: `${member}:${agent}` };
 }
 
 /** It also links issues, names files, waits for work and asks for reviews, so that the order of work is not plain. */
@@ -39,19 +42,24 @@ class SimulatedAgent extends Agent {
         await sleep(random() < 0.15 ? leaseMs * (0.9 + random() * 0.4) : random() * 300);
         await this.call('checkpoint', (note) => ({ ...held, note }));
       }
-      const ending = pick('done', 'done', 'release', grant.issue.status === 'review' ? 'done' : 'review');
+      const finish = grant.needsReview ? 'review' : 'done';
+      const ending = pick(finish, finish, 'release', grant.issue.status === 'review' ? 'done' : 'review');
       if (ending === 'release') await this.call('release_issue', (note) => ({ ...held, note }));
       else
         await this.call('save_issue', (mark) => ({
           ...held,
           status: ending,
+          commit: `c0de${this.number}00${this.calls}`,
           [ending === 'done' ? 'note' : 'handoff']: mark,
         }));
     }
   }
 }
 
-/** Three gateways and six agents on one store: half a minute of trouble, then calm. Run it on fake timers. */
+/**
+ * Three gateways and six agents on one store: half a minute of trouble, then calm. With an even seed the project lands
+ * its work, and has two landers. Run it on fake timers.
+ */
 export class World {
   readonly store = new MemoryStore(() => Date.now());
   readonly snapshots = new MemorySnapshots();
@@ -62,7 +70,8 @@ export class World {
   readonly outages = [];
   /** The true time at which each event of the project was committed. */
   readonly committedAt = [];
-  readonly seen = { conflicts: 0, lostAnswers: 0, duplicates: 0, crashes: 0, snapshots: 0 };
+  readonly seen = { conflicts: 0, lostAnswers: 0, duplicates: 0, crashes: 0, snapshots: 0, deadLanders: 0 };
+  readonly base = [];
   readonly random;
   downUntil = 0;
   isCalm = true;
@@ -72,6 +81,10 @@ export class World {
     this.random = seededRandom(seed);
   }
 
+  get delivery() {
+    return this.seed % 2 === 0 ? 'land' : 'manual';
+  }
+
   async play() {
     await Promise.all([0, 1, 2].map((at) => this.boot(at)));
     await this.furnish(this.gateways[0].engine);
@@ -79,11 +92,16 @@ export class World {
     const agents = Array.from({ length: agentCount }, (_, number) =>
       new SimulatedAgent(this, number, seededRandom(this.seed * 100 + number)).work(),
     );
+    const landers = (this.delivery === 'land' ? [agentCount, agentCount + 4] : []).map(
+      (number) => new SimulatedLander(this, number, seededRandom(this.seed * 100 + number)),
+    );
+    const landings = landers.map((lander) => lander.work(leaseMs));
     const troubles = [];
     for (const end = Date.now() + stormMs; Date.now() < end; await sleep(this.random() * 2000))
       troubles.push(this.makeTrouble());
     this.isCalm = this.isOver = true;
-    await Promise.all([...agents, ...troubles]);
+    await Promise.all([...agents, ...landings, ...troubles]);
+    await landers[0]?.drain();
     // Long enough for every freeze to end and every lease to lapse, with no caller to prompt it.
     await sleep(5000 + 2 * leaseMs);
   }
@@ -173,6 +191,7 @@ export class World {
       duplicateCheck: false,
       maxReclaims: 99,
       sessionClaimCap: 99,
+      delivery: this.delivery,
     };
     await loop.submit({ decide: () => record(loop, 'settings-ACME', 'SettingsChanged', settings) });
     await sleep(1000);
