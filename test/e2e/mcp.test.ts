@@ -40,13 +40,14 @@ describeOnEachStore('MCP over HTTP', (site) => {
     test('the server teaches the loop, with instructions, tools and prompts', async () => {
       const { client } = await connect((await site.server.project()).key);
       expect(client.getInstructions()).toMatch(/next_issue[^]*checkpoint[^]*save_issue[^]*CLAIM_LOST/);
+      expect(client.getInstructions().length).toBeLessThanOrEqual(2048);
       expect(
         (await client.listTools()).tools
           .map(({ name }) => name)
           .sort()
           .join(' '),
       ).toBe(
-        'add_relation ask_person check_claim checkpoint claim_issue get_issue heartbeat issue_history list_issues next_batch next_issue ' +
+        'add_relation ask_person check_claim checkpoint claim_issue finish_batch get_issue heartbeat issue_history list_issues next_batch next_issue ' +
           'queue_status read_messages release_issue remove_relation report_worktrees save_comment save_issue save_plan send_message whoami',
       );
       expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual(['worker', 'orchestrator']);

@@ -142,7 +142,7 @@ export const jobOperations = {
     input: { identifier, commit, reason: z.enum(['merge-conflict', 'landing-failed']), note },
     access: 'worker',
   }),
-  report_job: query<{ stopRequested: boolean }>()({
+  report_job: command<{ stopRequested: boolean }>()({
     description: "Runner keys only. Shows the end of a job's output, which is not stored, and asks whether to stop.",
     input: {
       ...holder,
