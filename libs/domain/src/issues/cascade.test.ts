@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { limits } from '#contract/limits';
 import { TestQueue } from '../testing/test-queue.js';
 
 const cancel = { status: 'canceled', note: 'Plans changed' };
@@ -59,4 +60,22 @@ test('one call cancels 1,000 issues, and says how to go on', () => {
 test('cascade with another status is refused', () => {
   const { queue, epic } = withEpic();
   expect(queue.person.refusal('save_issue', { identifier: epic, status: 'done', cascade: true }).code).toBe('INVALID');
+});
+
+test('a cascade ends the wait for an answer, and a late answer revives nothing', () => {
+  const { queue, epic, under } = withEpic();
+  const identifier = under(epic);
+  const asker = queue.agent('asker');
+  asker.call('ask_person', { identifier, claimToken: asker.claim(identifier), question: 'Which currency?' });
+  expect(queue.agent('a').save(epic, { ...cancel, cascade: true }).canceled).toEqual([identifier]);
+  expect(queue.person.refusal('answer_question', { identifier, answer: 'Euros' })).toBeDefined();
+  expect(queue.issue(identifier)).toMatchObject({ status: 'canceled', waitingFor: null });
+});
+
+test('a cascade reaches the deepest level, and a warning names only the first of many', () => {
+  const { queue, epic, under } = withEpic();
+  let deepest = epic;
+  for (let level = 0; level < limits.parentLevels; level++) deepest = under(deepest);
+  expect(queue.person.save(epic, cancel).warnings).toEqual([expect.stringContaining('ACME-21 and 44 more.')]);
+  expect(queue.person.save(epic, { ...cancel, cascade: true }).canceled.at(-1)).toBe(deepest);
 });
