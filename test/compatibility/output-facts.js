@@ -74,6 +74,7 @@ async function filing(tour) {
   await tour.run('import --dry-run', ['import', '../backlog.csv', '--dry-run']);
   await tour.run('import', ['import', '../backlog.csv']);
   await tour.run('edit', ['edit', 'ACME-1', '--priority', 'high', '--due', '2020-01-01']);
+  await tour.run('edit, of several', ['edit', 'ACME-2', 'ACME-99', '--add-label', 'web']);
   await tour.run('link', ['link', 'ACME-2', 'blocked_by', 'ACME-1']);
   await tour.run('comment', ['comment', 'ACME-1', 'Mind the tax.']);
   await tour.run('list', ['list']);

@@ -25,6 +25,7 @@ test("an agent's plan is listed by parent, edited in bulk, and canceled around t
     stderr: expect.stringMatching(`^dibs: ${missing}: .*NOT_FOUND`),
   });
   expect((await shop.run(['edit', cart, '--title', 'No', 'quotes'])).stderr).toContain('nothing was changed');
+  expect((await shop.run(['list', '--parent', ''])).stderr).toContain('--parent is empty');
   expect((await shop.json(['list', '--parent', epic])).issues).toMatchObject([
     { title: 'Add a cart', labels: ['web', 'v2'] },
     { title: 'Take payments', labels: ['v2'] },

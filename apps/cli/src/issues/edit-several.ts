@@ -6,8 +6,9 @@ import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings 
 type Saved = Result<'save_issue'>;
 type Outcome = { identifier: string } & (Saved | ErrorBody);
 
-export function savedInWords({ issue, canceled = [] }: Saved): string {
-  const cascade = canceled.length > 0 ? `\nCanceled with it: ${canceled.join(', ')}` : '';
+export function savedInWords({ issue, canceled = [], rest = [] }: Saved): string {
+  const more = rest.some((call) => call.arguments.status === 'canceled') ? ' and more' : '';
+  const cascade = canceled.length > 0 ? `\nCanceled with it: ${canceled.join(', ')}${more}` : '';
   return `Saved ${issue.identifier} (${issue.status}): ${issue.title}${cascade}`;
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
+import { Refusal } from '#contract/refusal';
 import type { Issue, IssueSummary } from '#contract/results';
 import { type Status, waitInWords } from '#contract/vocabulary';
 import { type OutputOptions, printNotice, printResult, safeText } from '../terminal/output.js';
@@ -24,6 +25,8 @@ const rowsShown = 50;
 const readsAtOnce = 8;
 
 export async function list(options: ListOptions): Promise<void> {
+  // A blank filter is left out, so a script's unset variable would list every issue.
+  if (options.parent?.trim() === '') throw new Refusal('INVALID', '--parent is empty. Name an issue, like ACME-27.');
   const client = await connectForIssue(options, options.parent);
   if (options.format === 'csv' || options.format === 'jsonl') return exportIssues(client, options);
   const result = { issues: [] as IssueSummary[], total: 0 };
