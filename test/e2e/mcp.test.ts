@@ -48,7 +48,7 @@ describeOnEachStore('MCP over HTTP', (site) => {
           .join(' '),
       ).toBe(
         'add_relation ask_person check_claim checkpoint claim_issue finish_batch get_issue heartbeat issue_history list_issues next_batch next_issue ' +
-          'queue_status read_messages release_issue remove_relation report_worktrees save_comment save_issue save_plan send_message whoami',
+          'queue_status read_messages release_issue remember remove_relation report_worktrees save_comment save_issue save_plan send_message whoami',
       );
       expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual(['worker', 'orchestrator']);
       const { messages } = await client.getPrompt({ name: 'orchestrator' });

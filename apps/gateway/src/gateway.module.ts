@@ -16,6 +16,7 @@ import { ImportsModule } from './imports/imports.module.js';
 import { IssuesModule } from './issues/issues.module.js';
 import { JobsModule } from './jobs/jobs.module.js';
 import { McpController } from './mcp/mcp.controller.js';
+import { MemoriesModule } from './memories/memories.module.js';
 import { MessagesModule } from './messages/messages.module.js';
 import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
@@ -29,6 +30,7 @@ const features = [
   DeliveryModule,
   MessagesModule,
   QuestionsModule,
+  MemoriesModule,
   ImportsModule,
   JobsModule,
   AdministrationModule,

@@ -65,6 +65,11 @@ export const advice = {
     model: 'Call next_issue for other work, or add what you know with save_comment.',
     person: 'Answer it with `dibs answer`, as a person.',
   },
+  findMemory: { model: 'get_issue shows the current ones.', person: 'See `dibs memory list`.' },
+  replaceMemory: {
+    model: 'Send the id of an outdated one as "replaces", or ask your user to remove some.',
+    person: 'Remove some with `dibs memory remove`.',
+  },
   findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
   readAgain: {
     model: 'Read it with get_issue, then send your change again.',

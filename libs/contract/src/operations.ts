@@ -7,6 +7,7 @@ import { deliveryOperations } from './operations/delivery.js';
 import { importOperations } from './operations/imports.js';
 import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
+import { memoryOperations } from './operations/memories.js';
 import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
 import { questionOperations } from './operations/questions.js';
@@ -17,6 +18,7 @@ export const operations = {
   ...issueOperations,
   ...planOperations,
   ...questionOperations,
+  ...memoryOperations,
   ...deliveryOperations,
   ...importOperations,
   ...administrationOperations,

@@ -107,6 +107,15 @@ export interface WithFeedback {
   earlierFeedback?: number;
 }
 
+/** A lasting fact about the project. */
+export interface Memory {
+  id: string;
+  text: string;
+  by: string;
+  /** False where an agent or a runner of that member wrote it. */
+  byPerson: boolean;
+}
+
 export interface Grant extends Cuttable, WithFeedback {
   issue: Issue;
   branch: string;

@@ -7,7 +7,9 @@ import type { EventStore } from '#store/port';
 
 export type TextEvent = Recorded<{
   type: string;
-  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt' | 'to', string>> & Provenance;
+  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt' | 'to' | 'text', string>> &
+    Partial<Record<'options' | 'paths', string[]>> &
+    Provenance & { byPerson?: true };
 }>;
 
 const charactersKept = 2_000_000;

@@ -48,9 +48,8 @@ export const claimOperations = {
   }),
   next_issue: command<Pulled | EmptyPull>()({
     description:
-      'Start here. Claims the most urgent unblocked issue for you alone, and returns it with a branch, a claimToken, ' +
-      "the last holder's checkpoint and rules to follow before editing. Work on it, call checkpoint as you go, and " +
-      'finish with save_issue (status done or review) or release_issue. With issue null, reason says why.',
+      'Start here. Claims the most urgent unblocked issue for you alone. Read its rules, feedback and checkpoint before ' +
+      'editing; checkpoint as you go; finish with save_issue or release_issue. With issue null, reason says why.',
     input: {
       ...pullFilter,
       waitSeconds: z.number().min(0).max(limits.waitSeconds).default(0).describe('Wait this long for work'),
@@ -60,8 +59,8 @@ export const claimOperations = {
   }),
   next_batch: command<Wave>()({
     description:
-      'For orchestrators: the next n issues that can be worked on side by side. Only a peek, unless claim is true: ' +
-      'then each comes with its own claimToken, which every later call about it must carry.',
+      'For orchestrators: the next n issues that can be worked on side by side. A peek, unless claim is true: ' +
+      'then each has its own claimToken, which every call about it needs.',
     input: {
       n: z.int().min(1).max(limits.waveSize).default(5),
       claim: z.boolean().default(false),
@@ -72,8 +71,7 @@ export const claimOperations = {
   }),
   claim_issue: command<Grant & { rules: string; rebound: boolean }>()({
     description:
-      'Claims one named issue; prefer next_issue. With its current claimToken, moves a claim from an earlier ' +
-      'session of yours to this one and returns a fresh token.',
+      'Claims one named issue; prefer next_issue. With its claimToken, moves your claim to this session, with a new token.',
     input: {
       identifier,
       claimToken: claimToken.optional(),
@@ -83,9 +81,7 @@ export const claimOperations = {
     tool: true,
   }),
   heartbeat: command<Cuttable & { claims: ClaimSummary[] }>()({
-    description:
-      "Renews a lease; without an identifier, all of this session's. Call it before claimExpiresAt, or the issue " +
-      'goes back to the queue.',
+    description: "Renews a lease; without an identifier, all of this session's. Call it before claimExpiresAt.",
     input: { identifier: identifier.optional(), claimToken: token },
     access: 'worker',
     tool: true,
@@ -130,9 +126,7 @@ export const claimOperations = {
     tool: true,
   }),
   report_worktrees: command<WorktreesNoted>()({
-    description:
-      'Reports local worktrees, so that unclaimed work is held back and colliding edits are noticed. ' +
-      'The `dibs mcp` proxy does this for you.',
+    description: 'Reports local worktrees, so that colliding edits are noticed. `dibs mcp` does this for you.',
     input: { worktrees: listOf(worktreeReport, 500).default([]), checkout: z.string().max(100).optional() },
     access: 'worker',
     tool: true,

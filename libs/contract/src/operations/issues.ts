@@ -63,8 +63,7 @@ export const issueOperations = {
   }),
   get_issue: query<IssueDetail>()({
     description:
-      'One issue with its checkpoint, comments and relations, and why it is or is not ready. ' +
-      'Where a result is truncated, `rest` holds the call for the remainder.',
+      'All about one issue, and why it is or is not ready. In a truncated result, `rest` holds the call for more.',
     input: {
       identifier,
       offset: z.int().min(0).default(0).describe('Where to continue the body, or the part'),

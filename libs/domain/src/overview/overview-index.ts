@@ -60,7 +60,7 @@ export class OverviewIndex {
     project.settle();
     const changed = project.takeTouchedStreams();
     // The end of an import, or a setting, can move any issue.
-    if (!changed || [...changed].some((stream) => !/^(issue|messages)-/.test(stream))) return this.recount();
+    if (!changed || [...changed].some((stream) => /^(imports|settings)-/.test(stream))) return this.recount();
 
     const direct = new Set([...changed].flatMap((stream) => identifierOfStream(stream) ?? []));
     // A Set's iterator also yields what is added on the way.

@@ -5,6 +5,7 @@ import { directoryEvents } from '../directory/events.js';
 import { importedIssueEvents, importEvents } from '../imports/events.js';
 import { issueEvents } from '../issues/events.js';
 import { followJob, jobEvents } from '../jobs/events.js';
+import { memoryEvents } from '../memories/events.js';
 import { messageEvents } from '../messages/events.js';
 import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.js';
 import type { DomainEvent } from '../model/log-state.js';
@@ -32,7 +33,7 @@ export const issueEventTypes = {
 export const issueFollowers = [followDelivery, followJob, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
-export const featureEventTypes = { ...landerEvents };
+export const featureEventTypes = { ...landerEvents, ...memoryEvents };
 
 export const projectEventTypes = {
   ...issueEventTypes,

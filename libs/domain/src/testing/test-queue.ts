@@ -17,6 +17,7 @@ import { saveIssue } from '../issues/save-issue.js';
 import { savePlan } from '../issues/save-plan.js';
 import { parkJob, recordGate, returnJob, startJob } from '../jobs/jobs.js';
 import { steerJob, stopJob } from '../jobs/steering.js';
+import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
 import { deserialize, serialize } from '../project/envelope.js';
@@ -39,6 +40,8 @@ const decisions = {
   remove_relation: removeRelation,
   ask_person: askPerson,
   answer_question: answerQuestion,
+  remember,
+  forget_memory: forgetMemory,
   save_comment: saveComment,
   report_worktrees: reportWorktrees,
   send_message: sendMessage,
