@@ -6,6 +6,11 @@ export const nextAfterHandover =
   'The work awaits landing, and your claim has ended. Leave its worktree as it is, and go on with next_issue. ' +
   'If it conflicts or fails the tests, the issue comes back with feedback.';
 
+/** Follows the finishing step of an issue that has children. */
+export const parentStep =
+  'Its children are closed: see children. If they did all of its work, change nothing, and finish with noChange true. ' +
+  'There is then nothing to merge.';
+
 interface Work {
   /** `BRANCH` stands for each of a wave's. */
   branch: string;

@@ -22,6 +22,9 @@ export const limits = {
   /** Some clients cut tool results at 20 KB. */
   resultBytes: 19_500,
   feedbackShown: 12,
+  ancestorsShown: 8,
+  childrenShown: 60,
+  memoriesShown: 40,
   waveSize: 25,
   waitSeconds: 50,
   pageSize: 200,

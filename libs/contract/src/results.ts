@@ -98,6 +98,8 @@ export interface Feedback extends Cuttable {
   by: string;
   at: string;
   text: string;
+  /** The answers that a question offered. */
+  options?: string[];
 }
 
 export interface WithFeedback {
@@ -116,7 +118,30 @@ export interface Memory {
   byPerson: boolean;
 }
 
-export interface Grant extends Cuttable, WithFeedback {
+export interface Ancestor extends Cuttable {
+  identifier: string;
+  title: string;
+  body: string;
+  /** Who last wrote the body. Null where there is none. */
+  by: string | null;
+}
+
+export interface Child extends Cuttable, IssueMention {
+  /** Its last note: a checkpoint, or the one that closed it. */
+  note: string | null;
+  by: string | null;
+}
+
+/** What the rest of the project knows that bears on an issue. */
+export interface Background {
+  /** Nearest first. */
+  ancestors: Ancestor[];
+  children: Child[];
+  /** Those whose paths could match the issue's, then those with none. */
+  memories: Memory[];
+}
+
+export interface Grant extends Cuttable, WithFeedback, Background {
   issue: Issue;
   branch: string;
   claimToken: string;
@@ -250,7 +275,7 @@ export interface Wave extends Cuttable {
   reason?: string;
 }
 
-export interface IssueDetail extends Cuttable, WithFeedback {
+export interface IssueDetail extends Cuttable, WithFeedback, Background {
   issue: Issue;
   checkpoint: Checkpoint | null;
   handoff: string | null;

@@ -8,6 +8,7 @@ import { reopenCommand } from '#domain/overview/reopen';
 import { holderOf } from '#domain/project/describe';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
+import { readBackground } from '../results/background.js';
 import type { TextEvent } from '../results/text-events.js';
 
 const [commentsShown, messagesShown, relationsShown] = [200, 50, 300];
@@ -29,7 +30,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
       reopen: node.issue.claim && reopenCommand(node.issue.claim.agent),
     };
   });
-  const { checkpointIn, handoffIn, commentsIn, messagesIn, feedback, ...facts } = answer;
+  const { checkpointIn, handoffIn, commentsIn, messagesIn, feedback, background, ...facts } = answer;
   const presenter = decisions.presenterFor(call);
   const { identifier } = answer.issue.summary;
   const messageOf = ({ actor, at, data }: TextEvent): Message => ({
@@ -42,6 +43,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
   return {
     ...facts,
     ...(await presenter.latestFeedback(identifier, feedback)),
+    ...(await readBackground(presenter, background)),
     issue: await presenter.issue(answer.issue),
     checkpoint: await presenter.checkpoint(identifier, checkpointIn),
     handoff: await presenter.text(handoffIn, 'handoff'),

@@ -7,9 +7,12 @@ import { issueStream } from '#domain/model/events';
 import { publicData, textIn } from '#domain/project/catalogue';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
-import { issueLists, type Presenter, restOf } from '../results/presenter.js';
+import { allowBackground, backgroundLists, readBackground } from '../results/background.js';
+import { focus, focusIf } from '../results/fit.js';
+import { issueLists, type Presenter } from '../results/presenter.js';
+import { restOf } from '../results/rest.js';
 
-const namedParts: string[] = ['body', 'comments', 'relations', ...issueLists, 'feedback'];
+const namedParts: string[] = ['body', 'comments', 'relations', ...issueLists, 'feedback', ...backgroundLists];
 const maxComments = 100;
 const maxRelations = 300;
 
@@ -21,19 +24,28 @@ export async function getIssue(decisions: Decisions, call: Call<'get_issue'>): P
 
   const detail = await decisions.inProject(call, (context) => {
     if (Number(position) > context.project.position || Number(position) === 0) throw unknownPart(part);
-    return detailOf(context, call.args.identifier);
+    return detailOf(context, call.args.identifier, { [part]: offset });
   });
-  const { checkpointIn, handoffIn, commentsIn, relations, feedback: allFeedback, ...facts } = detail;
+  const {
+    checkpointIn,
+    handoffIn,
+    commentsIn,
+    relations,
+    feedback: allFeedback,
+    background: backgroundRef,
+    ...facts
+  } = detail;
   const { identifier } = detail.issue.summary;
   const presenter = decisions.presenterFor(call);
   const feedbackPage = async (): Promise<WithFeedback> => ({
     feedback: await presenter.feedback(identifier, allFeedback.slice(offset).slice(0, limits.feedbackShown)),
   });
-  const [issue, checkpoint, comments, feedback] = await Promise.all([
+  const [issue, checkpoint, comments, feedback, background] = await Promise.all([
     presenter.issue(detail.issue, part, offset),
     presenter.checkpoint(identifier, checkpointIn),
     presenter.comments(identifier, commentsIn.slice(startOf('comments')).slice(0, maxComments)),
     part === 'feedback' ? feedbackPage() : presenter.latestFeedback(identifier, allFeedback),
+    readBackground(presenter, backgroundRef),
   ]);
   const result: Result<'get_issue'> = {
     ...facts,
@@ -43,16 +55,18 @@ export async function getIssue(decisions: Decisions, call: Call<'get_issue'>): P
     comments,
     relations: relations.slice(startOf('relations')).slice(0, maxRelations),
     ...feedback,
+    ...background,
   };
   await presenter.fill(result, 'handoff', identifier, handoffIn, 'handoff');
   const totals = { comments: commentsIn.length, relations: relations.length, feedback: allFeedback.length };
   for (const list of ['comments', 'relations', ...(part === 'feedback' ? ([part] as const) : [])] as const) {
     const isPartial = startOf(list) + result[list].length < totals[list];
-    presenter.allow(result, list, restOf(identifier, list, startOf(list)), { isFocus: part === list, isPartial });
+    presenter.allow(result, list, restOf(identifier, list, startOf(list)), { ...focusIf(part === list), isPartial });
   }
+  allowBackground(presenter, result, backgroundRef, part);
   if (field !== undefined) {
     result.text = (await textOf(presenter, identifier, Number(position), field)).slice(offset);
-    presenter.allow(result, 'text', restOf(identifier, part, offset), { isFocus: true });
+    presenter.allow(result, 'text', restOf(identifier, part, offset), { weight: focus });
   }
   return withNextOffset(presenter.fit(result), part);
 }

@@ -11,7 +11,7 @@ import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
 import { pageOf } from '../results/fit.js';
-import { restOf } from '../results/presenter.js';
+import { restOf } from '../results/rest.js';
 
 const eventsPerPage = 100;
 const maxDataBytes = 6000;

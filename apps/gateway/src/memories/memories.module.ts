@@ -7,7 +7,7 @@ import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { memoryIn } from '../results/background.js';
-import type { TextEvent } from '../results/text-events.js';
+import { ofType, type TextEvent } from '../results/text-events.js';
 
 const bindings = [
   bind('remember', Decisions, async (decisions, call) => {
@@ -27,6 +27,7 @@ export class MemoriesModule {
   static readonly bindings = bindings;
 }
 
-function detailIn(event: TextEvent): MemoryDetail {
-  return { ...memoryIn(event), paths: event.data.paths!, at: iso(event.at) };
+function detailIn(read: TextEvent): MemoryDetail {
+  const event = ofType('MemoryAdded', read);
+  return { ...memoryIn(event), paths: event.data.paths, at: iso(event.at) };
 }

@@ -11,19 +11,24 @@ interface Elastic {
   whole: string | unknown[];
   /** The call that gets what follows the first `kept` characters or items. */
   rest: (kept: number) => RestCall;
-  /** What the caller asked for gets more room than the rest, and keeps one item at least, so that paging moves on. */
-  isFocus: boolean;
+  /** Its share of the room, where 1 is that of an issue's body. */
+  weight: number;
   /** More follows even where all of `whole` fits. */
   isPartial: boolean;
 }
 
+/** The weight of feedback, and of what the caller asked for. It keeps one item at least, so that paging moves on. */
+export const focus = 8;
+export const focusIf = (isFocus: boolean): { weight: number } => ({ weight: isFocus ? focus : 1 });
+
 /** Cutting less than this saves nothing, because the pointer to the rest takes room too. */
 const pointerBytes = 120;
-const focusShare = 8;
 /** A list of objects gets room for a few whose own texts are cut. */
 const objectListShare = 4;
+/** The search for the largest allowance ends within this factor of it. */
+const precision = 1.05;
 
-/** Cuts the long parts of a result evenly until it fits, and says on each how to get the rest. */
+/** Cuts the long parts of a result, each by its weight, until it fits, and says on each how to get the rest. */
 export class Fitter {
   private readonly elastics: Elastic[] = [];
 
@@ -32,34 +37,44 @@ export class Fitter {
     owner: Owner,
     field: keyof Owner & string,
     rest: Elastic['rest'],
-    { isFocus = false, isPartial = false } = {},
+    { weight = 1, isPartial = false } = {},
   ): void {
     const whole = owner[field] as string | unknown[] | null;
-    if (whole?.length) this.elastics.push({ owner: owner as Elastic['owner'], field, whole, rest, isFocus, isPartial });
+    if (whole?.length) this.elastics.push({ owner: owner as Elastic['owner'], field, whole, rest, weight, isPartial });
   }
 
   fit<Result extends Cuttable>(result: Result, reservedBytes = 0): Result {
     const room = limits.resultBytes - reservedBytes;
     if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
-    const hasFocus = this.elastics.some(({ isFocus }) => isFocus);
-    // The rest may have whatever a short focus leaves.
-    for (let allowance = hasFocus ? room * focusShare : room; ; allowance = Math.floor(allowance * 0.9)) {
+    const fitsWith = (allowance: number): boolean => {
       for (const { owner } of this.elastics) [owner.truncated, owner.rest] = [undefined, undefined];
-      const cuts = this.elastics.filter((elastic) =>
-        cut(elastic, hasFocus && !elastic.isFocus ? allowance / focusShare : allowance),
-      );
+      const cuts = this.elastics.filter((elastic) => cut(elastic, allowance * elastic.weight));
       if (cuts.length > 0) result.truncated = true;
-      if (allowance === 0 || jsonBytes(result) <= room) return result;
+      return jsonBytes(result) <= room;
+    };
+
+    // Even the lightest part may have all of the room that the others leave.
+    let tooMuch = room / Math.min(1, ...this.elastics.map(({ weight }) => weight));
+    if (fitsWith(tooMuch)) return result;
+    let enough = 0;
+    while (tooMuch > Math.max(1, enough) * precision) {
+      const between = Math.sqrt(Math.max(1, enough) * tooMuch);
+      if (fitsWith(between)) enough = between;
+      else tooMuch = between;
     }
+    fitsWith(enough);
+    return result;
   }
 }
 
-function cut({ owner, field, whole, rest, isFocus, isPartial }: Elastic, allowance: number): boolean {
+function cut({ owner, field, whole, rest, weight, isPartial }: Elastic, allowance: number): boolean {
   const share = typeof whole[0] === 'object' ? objectListShare : 1;
   const fitting = (bytes: number): number =>
-    typeof whole === 'string' ? charactersWithin(whole, bytes) : itemsWithin(whole, bytes * share);
-  const kept =
-    fitting(allowance + pointerBytes) === whole.length ? whole.length : Math.max(fitting(allowance), isFocus ? 1 : 0);
+    typeof whole === 'string'
+      ? charactersWithin(whole, Math.min(bytes, limits.resultBytes))
+      : itemsWithin(whole, bytes * share);
+  const least = weight === focus ? 1 : 0;
+  const kept = fitting(allowance + pointerBytes) === whole.length ? whole.length : Math.max(fitting(allowance), least);
   owner[field] = whole.slice(0, kept);
   if (kept === whole.length && !isPartial) return false;
   owner.truncated = true;

@@ -16,17 +16,12 @@ import { iso } from '#domain/model/time';
 import { mainTextField, textIn } from '#domain/project/catalogue';
 import type { ClaimTokens } from '#domain/project/context';
 import type { IssueRef } from '#domain/project/describe';
-import { Fitter, type RestCall } from './fit.js';
-import type { TextEvent } from './text-events.js';
+import { allowBackground, readBackground } from './background.js';
+import { Fitter, focus, focusIf } from './fit.js';
+import { restOf } from './rest.js';
+import { ofType, type TextEvent } from './text-events.js';
 
 export const issueLists = ['labels', 'touches', 'blockedBy'] as const;
-
-export function restOf(identifier: string, part: string, start = 0): (kept: number) => RestCall {
-  return (kept) => ({
-    tool: 'get_issue',
-    arguments: { identifier, ...(part !== 'body' && { part }), offset: start + kept },
-  });
-}
 
 /**
  * Turns a decision's answer into a result: fills in the texts from the log and the tokens, and makes it fit.
@@ -40,32 +35,33 @@ export class Presenter extends Fitter {
     super();
   }
 
-  /** The list named `focus`, if any, starts at `offset`. */
-  summary<Summary extends IssueSummary>(summary: Summary, focus?: string, offset = 0): Summary {
+  /** The list named `asked`, if any, starts at `offset`. */
+  summary<Summary extends IssueSummary>(summary: Summary, asked?: string, offset = 0): Summary {
     const copy = { ...summary };
     for (const list of issueLists) {
-      const isFocus = list === focus;
+      const isFocus = list === asked;
       if (isFocus) copy[list] = copy[list].slice(offset);
-      this.allow<IssueSummary>(copy, list, restOf(copy.identifier, list, isFocus ? offset : 0), { isFocus });
+      this.allow<IssueSummary>(copy, list, restOf(copy.identifier, list, isFocus ? offset : 0), focusIf(isFocus));
     }
     return copy;
   }
 
-  async issue({ summary, bodyIn }: IssueRef, focus?: string, offset = 0): Promise<Issue> {
-    const start = focus === 'body' ? offset : 0;
-    const issue = this.summary(summary, focus, offset) as Issue;
+  async issue({ summary, bodyIn }: IssueRef, asked?: string, offset = 0): Promise<Issue> {
+    const start = asked === 'body' ? offset : 0;
+    const issue = this.summary(summary, asked, offset) as Issue;
     issue.body = ((await this.text(bodyIn, 'body')) ?? '').slice(start);
-    this.allow(issue, 'body', restOf(issue.identifier, 'body', start), { isFocus: focus === 'body' && offset > 0 });
+    this.allow(issue, 'body', restOf(issue.identifier, 'body', start), focusIf(start > 0));
     return issue;
   }
 
   async grant<Extra extends object>(ref: GrantRef, extra: Extra): Promise<Grant & Extra> {
     const { identifier, branch } = ref.issue.summary;
-    const [issue, checkpoint, feedback, closedBlockers] = await Promise.all([
+    const [issue, checkpoint, feedback, closedBlockers, background] = await Promise.all([
       this.issue(ref.issue),
       this.checkpoint(identifier, ref.checkpointIn),
       this.latestFeedback(identifier, ref.feedback),
       Promise.all(ref.closedBlockers.map((blocker) => this.closedBlocker(blocker))),
+      readBackground(this, ref.background),
     ]);
     const grant = {
       issue,
@@ -78,12 +74,14 @@ export class Presenter extends Fitter {
       handedOver: ref.handedOver,
       closedBlockers,
       ...feedback,
+      ...background,
       ...extra,
     };
     await this.fill<Grant>(grant, 'handoff', identifier, ref.handoffIn, 'handoff');
     this.allow<Grant>(grant, 'closedBlockers', () => restOf(identifier, 'relations')(0), {
       isPartial: ref.moreClosedBlockers,
     });
+    allowBackground(this, grant, ref.background);
     return grant;
   }
 
@@ -118,7 +116,11 @@ export class Presenter extends Fitter {
       refs.map(async ({ kind, position }) => {
         const event = await this.event(position);
         const entry: Feedback = { kind, by: event.actor.member, at: iso(event.at), text: textIn(event)! };
-        this.allow(entry, 'text', restOf(identifier, `${mainTextField(event)}@${position}`), { isFocus: true });
+        this.allow(entry, 'text', restOf(identifier, `${mainTextField(event)}@${position}`), { weight: focus });
+        if (event.type === 'QuestionAsked') {
+          entry.options = ofType('QuestionAsked', event).data.options;
+          this.allow(entry, 'options', () => restOf(identifier, `data@${position}`)(0));
+        }
         return entry;
       }),
     );

@@ -1,16 +1,23 @@
 import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
 import type { Provenance } from '#contract/results';
+import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import type { Recorded } from '#domain/model/log-state';
 import type { EventStore } from '#store/port';
 
 export type TextEvent = Recorded<{
   type: string;
-  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt' | 'to' | 'text', string>> &
-    Partial<Record<'options' | 'paths', string[]>> &
-    Provenance & { byPerson?: true };
+  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt' | 'to', string>> & Provenance;
 }>;
+
+export type EventOfType<Type extends ProjectEvent['type']> = Recorded<Extract<ProjectEvent, { type: Type }>>;
+
+/** Gives an event that was read by its position the data that its type declares. */
+export function ofType<Type extends ProjectEvent['type']>(type: Type, event: TextEvent): EventOfType<Type> {
+  if (event.type !== type) throw new Error(`Event ${event.position} is a ${event.type}, not a ${type}`);
+  return event as EventOfType<Type>;
+}
 
 const charactersKept = 2_000_000;
 

@@ -1,5 +1,5 @@
 import { jsonBytes } from '#contract/bytes';
-import { finishingStep } from '#contract/finishing';
+import { finishingStep, parentStep } from '#contract/finishing';
 import { limits } from '#contract/limits';
 import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
@@ -10,9 +10,11 @@ import { iso } from '../model/time.js';
 import { openLineage } from '../project/causes.js';
 import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
 import { byNumber, type Project } from '../project/project.js';
+import { backgroundOf, type BackgroundRef, roomForBackground } from './background.js';
 
 const maxClosedBlockers = 50;
 const feedbackFields = 250;
+const cutOptions = 200;
 
 export interface ClosedBlockerRef extends Omit<ClosedBlocker, 'handoff' | 'note' | 'checkpoint'> {
   handoffIn: number | null;
@@ -40,6 +42,7 @@ interface OwnPart {
 interface Surroundings {
   closedBlockers: ClosedBlockerRef[];
   moreClosedBlockers: boolean;
+  background: BackgroundRef;
 }
 
 const positionOf = (text: TextRef | null): number | null => text?.position ?? null;
@@ -59,7 +62,7 @@ export function ownPartOf(issue: Issue): OwnPart {
   };
 }
 
-export function surroundingsOf(_project: Project, node: IssueNode): Surroundings {
+export function surroundingsOf(project: Project, node: IssueNode): Surroundings {
   const closed = closedBlockersOf(node);
   return {
     closedBlockers: closed.slice(0, maxClosedBlockers).map(({ issue: blocker }) => ({
@@ -74,10 +77,12 @@ export function surroundingsOf(_project: Project, node: IssueNode): Surroundings
       checkpointIn: blocker.closingNote && positionOf(blocker.checkpoint),
     })),
     moreClosedBlockers: closed.length > maxClosedBlockers,
+    background: backgroundOf(project, node),
   };
 }
 
-export function rulesFor({ settings }: Project, issue: Issue | 'each'): string {
+export function rulesFor(project: Project, issue: Issue | 'each'): string {
+  const { settings } = project;
   const { delivery, requireReview } = settings;
   if (issue === 'each') {
     const finishing = finishingStep(delivery, { branch: 'BRANCH', isReview: false, needsReview: requireReview });
@@ -85,7 +90,9 @@ export function rulesFor({ settings }: Project, issue: Issue | 'each'): string {
   }
   const branch = branchOf(issue);
   const needsReview = requireReview || issue.submission !== null;
-  const finishing = finishingStep(delivery, { branch, isReview: issue.status === 'review', needsReview });
+  const isReview = issue.status === 'review';
+  const isParent = !isReview && Boolean(project.node(issue.identifier).children?.size);
+  const finishing = finishingStep(delivery, { branch, isReview, needsReview }) + (isParent ? ` ${parentStep}` : '');
   return composeRules(worktreeStepFor({ identifier: issue.identifier, branch }), finishing, settings.rules);
 }
 
@@ -103,9 +110,10 @@ export function roomForGrant(project: Project, node: IssueNode): number {
   ];
   const feedback = issue.feedback
     .slice(-limits.feedbackShown)
-    .map(({ bytes }) => Math.min(bytes, cutBody) + feedbackFields);
+    .map(({ kind, bytes }) => Math.min(bytes, cutBody) + feedbackFields + (kind === 'question' ? cutOptions : 0));
   const fixed =
     feedback.reduce((sum, bytes) => sum + bytes, 0) +
+    roomForBackground(backgroundOf(project, node)) +
     jsonBytes(summary) +
     summary.branch.length +
     grantFields +

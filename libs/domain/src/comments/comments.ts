@@ -1,6 +1,7 @@
 import type { Arguments } from '#contract/operations';
 import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
+import { tellHolder } from '../messages/messages.js';
 import { type DecisionContext, emit } from '../project/context.js';
 
 export function saveComment(
@@ -17,5 +18,7 @@ export function keepAsComment(context: DecisionContext, node: IssueNode, note: s
 
 function addComment(context: DecisionContext, node: IssueNode, body: string): number {
   const byPerson = may(context.caller, 'giveFeedback') || undefined;
-  return emit(context, node, { type: 'CommentAdded', data: { body, byPerson } });
+  const position = emit(context, node, { type: 'CommentAdded', data: { body, byPerson } });
+  tellHolder(context, node.issue, body);
+  return position;
 }

@@ -1,4 +1,5 @@
 import type { Holder, Relation, Why } from '#contract/results';
+import { backgroundOf, type BackgroundRef } from '../claims/background.js';
 import { whyOf } from '../dispatch/why.js';
 import type { FeedbackRef } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
@@ -10,6 +11,7 @@ export interface DetailRef {
   handoffIn: number | null;
   commentsIn: number[];
   feedback: FeedbackRef[];
+  background: BackgroundRef;
   holder: Holder | null;
   reclaimCount: number;
   relations: Relation[];
@@ -17,7 +19,8 @@ export interface DetailRef {
   why: Why;
 }
 
-export function detailOf(context: DecisionContext, identifier: string): DetailRef {
+/** `starts` says where a list of its background begins. */
+export function detailOf(context: DecisionContext, identifier: string, starts?: Record<string, number>): DetailRef {
   const { project } = context;
   const node = project.node(identifier);
   const { issue } = node;
@@ -27,6 +30,7 @@ export function detailOf(context: DecisionContext, identifier: string): DetailRe
     handoffIn: issue.handoff?.position ?? null,
     commentsIn: issue.comments,
     feedback: issue.feedback,
+    background: backgroundOf(project, node, starts),
     holder: issue.claim && holderOf(issue.claim),
     reclaimCount: issue.reclaimCount,
     relations: relationsOf(project, node),

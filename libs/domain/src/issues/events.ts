@@ -1,5 +1,5 @@
 import type { HoldReason } from '#contract/operations/jobs';
-import type { Provenance } from '#contract/results';
+import type { FeedbackKind, Provenance } from '#contract/results';
 import type { Priority } from '#contract/vocabulary';
 import { asStated, issueEventType, type Move } from '../model/events.js';
 import {
@@ -34,6 +34,16 @@ type Wait =
   | { waitingFor: 'person'; holdReason?: HoldReason }
   // `accepted` says that a reviewer has accepted that commit just now.
   | { waitingFor: 'landing'; toLand: string; accepted?: true };
+
+/** The other holds are about the runner's machine, and tell the next holder nothing. */
+const feedbackOfHold: Partial<Record<HoldReason, FeedbackKind>> = {
+  question: 'question',
+  'review-findings': 'review',
+  'verify-failed': 'check',
+  'base-failing': 'check',
+  'landing-failed': 'check',
+  'merge-conflict': 'landing',
+};
 
 const reasonCharacters = 200;
 const skippedInWords = { 'no-change': ', with no change', forced: ', unmerged' };
@@ -76,7 +86,10 @@ export const issueEvents = {
     texts: ['note'],
     words: ({ waitingFor, note }) => `${waitingFor === 'landing' ? 'left to land' : 'parked'}: ${quote(note)}`,
     move: asStated,
-    feedback: (data) => (data.waitingFor === 'person' && !data.holdReason && data.ended ? 'question' : undefined),
+    feedback(data) {
+      if (data.waitingFor !== 'person' || !data.ended) return undefined;
+      return data.holdReason ? feedbackOfHold[data.holdReason] : 'question';
+    },
     evolve(issue, { position, data }, before) {
       issue.comments = [...issue.comments, position];
       if (data.waitingFor === 'landing')

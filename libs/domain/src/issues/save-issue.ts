@@ -12,6 +12,7 @@ import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
 import { type Cascade, followCancellation } from './cascade.js';
 import type { IssueFields } from './events.js';
+import { fieldsOf, tellOfEdit } from './edit-notice.js';
 import { withLabelChanges } from './labels.js';
 import { addLink, removeLink, setParent } from './links.js';
 import { recordNewIssue, sentFields } from './new-issue.js';
@@ -24,8 +25,9 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   const { project } = context;
   requireMayForce(context, args.force);
   requireStatusFor(args);
-  const node =
-    args.identifier === undefined ? create(context, args) : edit(context, project.node(args.identifier), args);
+  const edited = args.identifier === undefined ? undefined : project.node(args.identifier);
+  const watched = edited?.issue.claim && fieldsOf(edited);
+  const node = edited ? edit(context, edited, args) : create(context, args);
 
   if (args.parent !== undefined) setParent(context, node, project.node(args.parent));
   for (const blocker of args.blockedBy ?? []) addLink(context, node, 'blocked_by', project.node(blocker));
@@ -33,6 +35,7 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   project.settle();
   if (args.status !== undefined) changeStatus(context, node, args.status, args);
   else keepAsComment(context, node, args.note);
+  if (watched) tellOfEdit(context, node, watched);
   const cascade = args.status === 'canceled' && followCancellation(context, node, args);
   const unblocked = identifiersOf(project.settle());
   if (args.touches) announceCollisions(context, node);

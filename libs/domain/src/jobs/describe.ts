@@ -1,4 +1,4 @@
-import { jobLimits, type JobState, type JobSummary } from '#contract/operations/jobs';
+import { type HoldReason, jobLimits, type JobState, type JobSummary } from '#contract/operations/jobs';
 import { branchOf } from '../model/branch.js';
 import { isOpen, type Issue, landingOf } from '../model/issue.js';
 import { iso } from '../model/time.js';
@@ -26,11 +26,16 @@ export function jobSummaryOf(issue: Issue): JobSummary {
     worker,
     machine,
     startedAt: iso(startedAt),
-    holdReason: (issue.parking?.waitingFor === 'person' && issue.parking.holdReason) || null,
+    holdReason: holdReasonOf(issue),
     commit: landingOf(issue)?.commit ?? null,
     stopRequested,
     gates: newest.map(({ position, ...result }) => result),
   };
+}
+
+function holdReasonOf({ parking }: Issue): HoldReason | null {
+  if (parking?.waitingFor === 'answer') return 'question';
+  return (parking?.waitingFor === 'person' && parking.holdReason) || null;
 }
 
 export function listJobs(

@@ -64,6 +64,7 @@ export const jobEvents = {
     version: 1,
     texts: ['note'],
     words: ({ note }) => `left a note for the next round: ${quote(note)}`,
+    feedback: (_data, before) => (before.status === 'blocked' ? 'answer' : 'comment'),
     evolve: (issue, { position }) => change(issue, { notes: [...jobOf(issue)!.notes, position] }),
   }),
   JobStopRequested: issueEventType<Record<never, never>>({

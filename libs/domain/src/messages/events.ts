@@ -28,6 +28,8 @@ export class Mailboxes {
   readonly lettersByAddress = new Map<string, Letter[]>();
   /** By session and address. */
   readonly readMarks = new Map<string, number>();
+  /** The same letters, by sending session and address. */
+  private readonly lettersBySender = new Map<string, Letter[]>();
 
   readUpTo(session: string, address: string): number {
     return this.readMarks.get(`${session} ${address}`) ?? 0;
@@ -39,17 +41,29 @@ export class Mailboxes {
       const steps = addresses.map((address) => put(this.readMarks, `${event.actor.session} ${address}`, upTo));
       return () => steps.forEach((undo) => undo());
     }
-    const letters = this.lettersByAddress.get(event.data.address) ?? [];
-    this.lettersByAddress.set(event.data.address, letters);
-    letters.push({
-      position: event.position,
-      at: event.at,
-      sender: event.actor.session,
-      bytes: jsonBytes(event.data.body),
-    });
-    return () => {
-      letters.pop();
-      if (letters.length === 0) this.lettersByAddress.delete(event.data.address);
-    };
+    const { position, at, actor, data } = event;
+    return this.add(data.address, { position, at, sender: actor.session, bytes: jsonBytes(data.body) });
   }
+
+  add(address: string, letter: Letter): Undo {
+    const steps = [
+      append(this.lettersByAddress, address, letter),
+      append(this.lettersBySender, `${letter.sender} ${address}`, letter),
+    ];
+    return () => steps.forEach((undo) => undo());
+  }
+
+  sentBy(session: string, address: string): Letter[] {
+    return this.lettersBySender.get(`${session} ${address}`) ?? [];
+  }
+}
+
+function append(lists: Map<string, Letter[]>, key: string, letter: Letter): Undo {
+  const letters = lists.get(key) ?? [];
+  lists.set(key, letters);
+  letters.push(letter);
+  return () => {
+    letters.pop();
+    if (letters.length === 0) lists.delete(key);
+  };
 }

@@ -47,3 +47,20 @@ test('a reader who follows the cursor still gets what a later claim brings', () 
   agent.claim(identifier);
   expect([read(queue, agent, cursor), read(queue, agent, cursor)]).toEqual([['early'], []]);
 });
+
+test("a person's comment on a claimed issue, or edit of it, is a message to its holder and to no later one", () => {
+  const queue = new TestQueue();
+  const [identifier, holder, other] = [queue.file(), queue.agent('holder'), queue.agent('other')];
+  const read = (agent) => agent.call('read_messages').messagesIn.map((position) => queue.dataAt(position).body);
+  queue.person.call('save_comment', { identifier, body: 'Before the claim' });
+  holder.claim(identifier);
+  queue.person.call('save_comment', { identifier, body: 'Mind the tax' });
+  other.call('save_comment', { identifier, body: 'From an agent' });
+  queue.person.save(identifier, { body: 'New text', blockedBy: [queue.file({ status: 'done' })], title: 'Some work' });
+  queue.person.save(identifier, { title: 'Some work' });
+  expect(read(holder)).toEqual(['Mind the tax', expect.stringContaining(`edited ${identifier} (body, blockedBy)`)]);
+
+  holder.call('release_issue', { identifier });
+  other.claim(identifier);
+  expect(read(other)).toEqual([]);
+});

@@ -2,7 +2,9 @@ import type { Arguments } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
 import { may } from '../directory/access.js';
 import { actorOf } from '../model/caller.js';
+import { type Issue, liveClaim } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
+import type { Instant } from '../model/time.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import type { Letter } from './events.js';
@@ -31,11 +33,29 @@ export function postNotice(project: Project, identifier: string, body: string): 
   project.record(streamOf(project), { type: 'MessageSent', data }, systemActor);
 }
 
+/** Passes on what a person does to an issue that another session holds. Later holders find it in their grants. */
+export function tellHolder({ project, caller }: DecisionContext, issue: Issue, body: string): void {
+  const session = liveClaim(issue, project.now)?.session;
+  if (session === undefined || session === caller.session || !may(caller, 'giveFeedback')) return;
+  const data = { to: issue.identifier, address: `session:${session}`, body };
+  project.record(streamOf(project), { type: 'MessageSent', data }, actorOf(caller));
+}
+
 type Reader = Pick<DecisionContext, 'project' | 'caller'>;
 
+/** Every result says it, so it must not take longer as they pile up. */
 export function unreadCount(context: Reader): number {
-  const hasNone = context.project.mailboxes.lettersByAddress.size === 0 || !may(context.caller, 'write');
-  return hasNone ? 0 : lettersFor(context, undefined).length;
+  const {
+    project: { mailboxes },
+    caller,
+  } = context;
+  if (mailboxes.lettersByAddress.size === 0 || !may(caller, 'write')) return 0;
+  let count = 0;
+  for (const { address, letters, mark, since, isBroadcast } of backlogsOf(context, undefined)) {
+    const own = isBroadcast ? mailboxes.sentBy(caller.session, address) : [];
+    count += letters.length - startOf(letters, mark, since) - (own.length - startOf(own, mark, since));
+  }
+  return count;
 }
 
 /** The next page of the caller's messages: the unread ones, or all after a position. Reading marks them as read. */
@@ -60,31 +80,66 @@ export function readMessages(
   return { messagesIn: page.map(({ position }) => position), upTo: Math.max(upTo, after ?? 0) };
 }
 
+/** A cursor from which the caller also gets what its member was sent too long ago to count as unread. */
+export function cursorBeforeMissed({ project, caller }: Reader): number | undefined {
+  const address = `member:${caller.member}`;
+  const letters = project.mailboxes.lettersByAddress.get(address) ?? [];
+  const missed = letters[startOf(letters, project.mailboxes.readUpTo(caller.session, address), 0)];
+  return missed && missed.at < project.now - broadcastLifeMs ? missed.position - 1 : undefined;
+}
+
 type AddressedLetter = Letter & { address: string };
 
+/** What a reader has still to see of one address: the letters after a position, and from a time on. */
+interface Backlog {
+  address: string;
+  letters: Letter[];
+  mark: number;
+  since: Instant;
+  /** Its sender is not shown a letter to such an address. */
+  isBroadcast: boolean;
+}
+
 function lettersFor(context: Reader, after: number | undefined): AddressedLetter[] {
+  const found = backlogsOf(context, after).flatMap(({ address, letters, mark, since, isBroadcast }) =>
+    letters
+      .slice(startOf(letters, mark, since))
+      .filter(({ sender }) => !isBroadcast || sender !== context.caller.session)
+      .map((letter) => ({ ...letter, address })),
+  );
+  return found.sort((a, b) => a.position - b.position);
+}
+
+function backlogsOf(context: Reader, after: number | undefined): Backlog[] {
   const { project, caller } = context;
   const { mailboxes } = project;
   const broadcasts = ['all', `member:${caller.member}`];
   const own = [`session:${caller.session}`, ...liveClaimsOf(context).map(({ issue }) => `issue:${issue.identifier}`)];
   const isAuditor = !may(caller, 'write');
 
-  const found: AddressedLetter[] = [];
-  for (const address of isAuditor ? mailboxes.lettersByAddress.keys() : [...broadcasts, ...own]) {
-    const letters = mailboxes.lettersByAddress.get(address) ?? [];
+  return (isAuditor ? [...mailboxes.lettersByAddress.keys()] : [...broadcasts, ...own]).flatMap((address) => {
+    const letters = mailboxes.lettersByAddress.get(address);
+    if (!letters) return [];
     const isBroadcast = broadcasts.includes(address);
     const since = isBroadcast && after === undefined ? project.now - broadcastLifeMs : 0;
     const readUpTo = mailboxes.readUpTo(caller.session, address);
     // A claim can bring unread messages that are older than the cursor.
     const mark =
       address.startsWith('issue:') && !isAuditor ? Math.min(after ?? readUpTo, readUpTo) : (after ?? readUpTo);
-    for (const letter of letters.slice(
-      letters.findLastIndex(({ position, at }) => position <= mark || at < since) + 1,
-    )) {
-      if (!isBroadcast || letter.sender !== caller.session) found.push({ ...letter, address });
-    }
+    return { address, letters, mark, since, isBroadcast };
+  });
+}
+
+/** The index of the first letter after that position and from that time on. Both only rise along a list. */
+function startOf(letters: Letter[], mark: number, since: Instant): number {
+  let [low, high] = [0, letters.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const { position, at } = letters[middle]!;
+    if (position <= mark || at < since) low = middle + 1;
+    else high = middle;
   }
-  return found.sort((a, b) => a.position - b.position);
+  return low;
 }
 
 function recipientOf({ project, roster }: DecisionContext, to: string): { to: string; address: string } {

@@ -130,7 +130,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     for (const block of lists.archive) this.archive!.add(block);
     for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
     for (const [stream, revision] of lists.revisions) this.revisions.set(stream, revision);
-    for (const [address, letters] of lists.letters) this.mailboxes.lettersByAddress.set(address, letters);
+    for (const [address, letters] of lists.letters) for (const letter of letters) this.mailboxes.add(address, letter);
     for (const [reader, position] of lists.readMarks) this.mailboxes.readMarks.set(reader, position);
   }
 

@@ -1,0 +1,51 @@
+import { countedPatterns } from '../indexes/counted-paths.js';
+import { PathIndex } from '../indexes/path-index.js';
+import type { Pattern } from '../indexes/pattern.js';
+import { type Featured, none } from '../model/issue.js';
+import { memories, type MemoryRef } from './events.js';
+
+/** Each list is newest first. */
+interface MemoryIndex {
+  general: MemoryRef[];
+  byPath?: PathIndex<MemoryRef[]>;
+}
+
+/** The list is replaced at each change, so its index is made once, by the first grant after that. */
+const indexes = new WeakMap<MemoryRef[], MemoryIndex>();
+
+/** Those whose paths could match, then those with no paths. Lazy, so that a grant pays only for those that it shows. */
+export function* memoriesFor(project: Featured, touches: string[]): Generator<MemoryRef, undefined> {
+  const { general, byPath } = indexOf(memories.of(project));
+  if (byPath) yield* matching(byPath, touches);
+  yield* general;
+}
+
+function* matching(byPath: PathIndex<MemoryRef[]>, touches: string[]): Generator<MemoryRef, undefined> {
+  const seen = new Set<MemoryRef>();
+  for (const pattern of patternsOf(touches)) {
+    for (const { value } of byPath.overlapping(pattern)) {
+      for (const memory of value) {
+        if (!seen.has(memory)) yield memory;
+        seen.add(memory);
+      }
+    }
+  }
+}
+
+function indexOf(all: MemoryRef[]): MemoryIndex {
+  let index = indexes.get(all);
+  if (index) return index;
+  indexes.set(all, (index = { general: [] }));
+  for (const memory of all.toReversed()) {
+    if (memory.paths.length === 0) index.general.push(memory);
+    for (const pattern of patternsOf(memory.paths)) {
+      const byPath = (index.byPath ??= new PathIndex());
+      if (!byPath.get(pattern)?.push(memory)) byPath.set(pattern, [memory]);
+    }
+  }
+  return index;
+}
+
+function patternsOf(paths: string[]): Pattern[] {
+  return countedPatterns(paths, none, none);
+}
