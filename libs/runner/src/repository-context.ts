@@ -1,4 +1,5 @@
 import type { DibsClient } from '#contract/client';
+import type { WaitReason } from '#contract/operations/delivery';
 import type { HoldReason } from '#contract/operations/jobs';
 import { type Base, fetchRemote, findBase } from '#workspace/repository/base';
 import type { FetchOptions } from '#workspace/repository/fetch';
@@ -35,7 +36,7 @@ export interface Outcome {
   identifier: string;
   outcome:
     'landed' | 'merged' | 'closed' | 'awaiting-landing' | 'in-review' | 'returned' | 'held' | 'released' | 'lost';
-  reason?: HoldReason;
+  reason?: HoldReason | WaitReason;
   message: string;
 }
 
@@ -54,7 +55,7 @@ export async function currentBase(
   return { ...(await findBase(repository)), offline };
 }
 
-/** The context with the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
+/** With the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
 export async function contextFor(
   context: RepositoryContext,
   job: { identifier: string; base?: string | null },

@@ -44,13 +44,15 @@ export class Runner {
   private sweeping: Promise<boolean> | undefined;
   private sweptAt = 0;
   private hasTakenNamed = false;
+  /** Whether a job has left work for the next sweep. */
+  private hasParked = false;
 
   constructor(
     private readonly context: RepositoryContext,
     private readonly admission: Admission,
     private readonly order: RunOrder,
   ) {
-    this.sweeper = new Sweeper(context, order.onOutcome);
+    this.sweeper = new Sweeper(context, order.onOutcome, { identifier: order.issue });
   }
 
   /** Every job saves its work and gives its issue back. `run` then rejects with the failure, if there is one. */
@@ -62,9 +64,24 @@ export class Runner {
   }
 
   async run(): Promise<void> {
-    await this.dispatch().catch((error: unknown) => this.stop(error));
-    await Promise.all([...this.tasks, this.sweeping]);
+    do {
+      this.hasTakenNamed = false;
+      await this.dispatch().catch((error: unknown) => this.stop(error));
+      await Promise.all([...this.tasks, this.sweeping]);
+    } while (await this.landNamed().catch((error: unknown) => this.stop(error)));
     if (this.failure) throw this.failure;
+  }
+
+  /** Sees the one named issue through the merge queue. Resolves to whether it came back for a fix round. */
+  private async landNamed(): Promise<boolean> {
+    const { client, options } = this.context;
+    const { signal } = this.stopping;
+    const identifier = this.order.issue;
+    if (identifier === undefined || options.delivery !== 'land' || !this.hasParked || signal.aborted) return false;
+    this.hasParked = false;
+    if ((await client.call('get_settings', {}, signal)).settings.delivery === 'manual') return false;
+    await this.sweeper.lander.drain(signal);
+    return (await client.call('get_job', { identifier }, signal)).job?.state === 'queued';
   }
 
   private async dispatch(): Promise<void> {
@@ -78,12 +95,13 @@ export class Runner {
         if (await this.sweep()) continue;
         return;
       }
-      if (issue === undefined && Date.now() >= this.sweptAt + sweepEveryMs) void this.sweep();
+      if (issue === undefined && (this.hasParked || Date.now() >= this.sweptAt + sweepEveryMs)) void this.sweep();
       await pause(idleMs, undefined, { signal: this.nap.signal }).catch(() => undefined);
     }
   }
 
   private sweep(): Promise<boolean> {
+    if (!this.sweeping) this.hasParked = false;
     return (this.sweeping ??= this.sweeper
       .sweep(this.stopping.signal)
       .catch((error: unknown) => Boolean(this.stop(error)))
@@ -153,6 +171,7 @@ export class Runner {
       .then((outcome) => {
         admission.free(slot);
         if (!['held', 'lost', 'released'].includes(outcome.outcome)) this.holds = [];
+        this.hasParked ||= outcome.outcome === 'awaiting-landing' && this.context.options.delivery === 'land';
         order.onOutcome(outcome);
       })
       .catch((error: unknown) => {

@@ -36,9 +36,13 @@ export function defineRun(program: Command): void {
       'merge work that awaits landing into the base, if the merged result passes',
       'dibs land',
       'dibs land ACME-27 --verify "npm test"',
+      'dibs land --all --background',
     ),
   )
-    .argument('[id]', 'default: all that await it')
+    .argument('[id]', 'default: all that await it; where the project delivers, only your own')
+    .option('--all', "other members' work too, whose code then runs on this machine")
+    .option('--background', 'go on without this terminal, and wait out trouble, until nothing waits')
+    .addOption(new Option('--unattended').hideHelp())
     .action(lazily(() => import('../run/land.js'), 'land'));
 }
 

@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { basename, relative } from 'node:path';
-import { bindingTo, chosenServer, connectForIssue, type ProjectOptions } from '#agent/connection';
+import { bindingTo, chosenServer, connectForIssue, personKey, type ProjectOptions } from '#agent/connection';
+import { deliveringFrom } from '#agent/delivery/delivering';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
 import { projectName, readRunnerSettings, runnerKey, saveTestCommand } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
-import type { Outcome, RepositoryContext } from '#runner/repository-context';
+import { noTests } from '#runner/landing/lander';
+import type { GateOptions, Outcome, RepositoryContext } from '#runner/repository-context';
 import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
-import { requireRepository } from '#workspace/repository/repository';
+import { type Repository, requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { type OutputOptions, printNotice, printWarnings } from '../terminal/output.js';
 
@@ -28,8 +30,8 @@ const outageMs = 600_000;
 /** The repository around the current folder, with a runner key. `caller` has the key that the user came with. */
 export async function openContext(
   flags: GateFlags,
-  { identifier, lands }: { identifier?: string; lands?: boolean },
-): Promise<{ context: RepositoryContext; caller: DibsClient }> {
+  { identifier, lands, mayLackTests }: { identifier?: string; lands?: boolean; mayLackTests?: boolean },
+): Promise<{ context: RepositoryContext; caller: DibsClient; isDelivering: boolean }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
   const repository = {
@@ -42,8 +44,10 @@ export async function openContext(
   const server = chosenServer();
   const subfolder = relative(found.root, currentFolder());
   const name = projectName(server, caller.options.project!);
-  const key = await runnerKey(caller, server);
-  const boundSetup = bindingTo(server)?.setup;
+  const delivering = deliveringFrom();
+  const isDelivering = delivering?.project === caller.options.project;
+  // Where nobody is logged in, the key that `dibs bind --deliver` kept does better than the repository's agent key.
+  const key = delivering && isDelivering && !personKey(server) ? delivering.runnerKey : await runnerKey(caller, server);
   // Git's hooks and helpers would inherit it.
   delete process.env.DIBS_KEY;
   // The worktree that it was started in may be removed.
@@ -52,10 +56,8 @@ export async function openContext(
   if (lands) await requireLandingAllowed(repository, await findBase(repository));
 
   if (flags.verify !== undefined) await saveTestCommand(repository.mainCheckout, flags.verify);
-  const local = readRunnerSettings().repositories[repository.mainCheckout];
-  const verify = (flags.verify ?? local?.verify)?.trim() || undefined;
-  if (!verify && (await caller.call('get_settings', {})).settings.requireVerify)
-    throw new Refusal('VERIFY_REQUIRED', 'This project requires a passing check. Name the tests with --verify.');
+  const { verify, setup } = commandsFor(repository, flags);
+  if (!verify && !mayLackTests && (await caller.call('get_settings', {})).settings.requireVerify) throw noTests();
   if (!verify) printWarnings(['No --verify command is registered, so nothing tests the work.']);
 
   if (subfolder !== '') {
@@ -73,13 +75,22 @@ export async function openContext(
     say: printNotice,
     options: {
       verify,
-      setup: flags.setup ?? local?.setup ?? boundSetup,
+      setup,
       delivery: 'park',
       timeoutSeconds: flags.timeout,
       maxOutputBytes: flags.maxOutput * 2 ** 20,
     },
   };
-  return { context, caller };
+  return { context, caller, isDelivering };
+}
+
+/** The tests and the setup, as the flags and this machine's settings have them now. */
+export function commandsFor({ mainCheckout }: Repository, flags: GateFlags): Pick<GateOptions, 'verify' | 'setup'> {
+  const local = readRunnerSettings().repositories[mainCheckout];
+  return {
+    verify: (flags.verify ?? local?.verify)?.trim() || undefined,
+    setup: flags.setup ?? local?.setup ?? bindingTo(chosenServer(mainCheckout), mainCheckout)?.setup,
+  };
 }
 
 /** The first signal asks for a clean stop. A second exits at once, which ends every command too. */

@@ -1,38 +1,126 @@
-import type { JobSummary } from '#contract/operations/jobs';
+import type { Command } from 'commander';
+import { asOnlyLander, startBackgroundLander } from '#agent/delivery/background-lander';
+import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
-import { landAwaiting } from '#runner/landing/awaiting';
-import { awaitingLanding } from '#runner/landing/close';
+import { closeMerged, removeIfFinished } from '#runner/landing/close';
+import { Lander, noTests, type Scope } from '#runner/landing/lander';
+import { type Queue, readQueue } from '#runner/landing/queue';
+import { landUnattended } from '#runner/landing/unattended';
 import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
-import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
+import { commandsFor, type GateFlags, onInterrupt, openContext, outcomeInWords } from './context.js';
 
-export async function land(identifier: string | undefined, flags: GateFlags): Promise<void> {
-  const { context } = await openContext(flags, { identifier });
-  const jobs = identifier === undefined ? await awaitingLanding(context.client) : [await named(context, identifier)];
-  const interrupted = new AbortController();
-  onInterrupt(() => interrupted.abort());
-
-  const issues: Outcome[] = [];
-  try {
-    for (const job of jobs) {
-      printNotice(`Landing ${job.identifier}...`);
-      issues.push(await landAwaiting(context, job, interrupted.signal));
-      if (issues.at(-1)!.reason === 'command-missing') break;
-    }
-  } catch (error) {
-    if (!interrupted.signal.aborted) throw error;
-    printNotice('Interrupted. The rest still awaits landing.');
-  }
-  const fallback = jobs.length === 0 ? 'Nothing awaits landing.' : 'Nothing landed.';
-  printResult(flags, { issues }, () => issues.map(outcomeInWords).join('\n') || fallback);
-  if (jobs.length === 0) process.exitCode = exitCodes.nothingReady;
-  else if (issues.filter(({ outcome }) => outcome === 'landed').length < jobs.length)
-    process.exitCode = exitCodes.failed;
+interface LandFlags extends GateFlags {
+  all?: boolean;
+  background?: boolean;
+  /** This process is the one that `--background` started. */
+  unattended?: boolean;
 }
 
-async function named({ client }: RepositoryContext, identifier: string): Promise<JobSummary> {
+export async function land(named: string | undefined, flags: LandFlags, command: Command): Promise<void> {
+  const { context } = await openContext(flags, { identifier: named, mayLackTests: !flags.background });
+  const queue = await readQueue(context.client);
+  const identifier = named === undefined || flags.unattended ? named : await requireAwaiting(context, named, queue);
+  const scope = { identifier, all: flags.all };
+  if (flags.background) return startInBackground(context, scope, flags, command);
+
+  const interrupted = new AbortController();
+  onInterrupt(() => interrupted.abort());
+  const landing = flags.unattended ? landAsBackground : landNow;
+  await landing(context, scope, flags, interrupted.signal);
+}
+
+async function landNow(context: RepositoryContext, scope: Scope, flags: LandFlags, signal: AbortSignal): Promise<void> {
+  const latest = new Map<string, Outcome>();
+  const report = (outcome: Outcome): void => void latest.set(outcome.identifier, outcome);
+  const lander = new Lander(context, scope, report);
+  const queue = await readQueue(context.client);
+  const wanted = await lander.inScope(queue);
+  const landable = await lander.landable(queue);
+  if (landable.length === 0 && queue.settings.requireVerify && !context.options.verify) throw noTests();
+
+  // What this lander may not land can be in the base all the same, and confirming that runs none of its code.
+  const rest = (scope.identifier === undefined ? queue.landings : wanted).filter((work) => !landable.includes(work));
+  const merged = await closeMerged(context.client, context.repository, { ...queue, landings: rest });
+  for (const identifier of merged) {
+    await removeIfFinished(context, identifier);
+    report({ identifier, outcome: 'landed', message: 'Its work is already in the base.' });
+  }
+  const unmerged = rest.filter(({ identifier }) => !merged.includes(identifier));
+  for (const work of unmerged) if (wanted.includes(work)) report(awaitingApproval(work));
+  const others = unmerged.filter((work) => !wanted.includes(work)).length;
+  if (others > 0) printNotice(`Other members' work awaits landing (${others}). To run it here, name it, or say --all.`);
+
+  for (const { identifier } of landable) printNotice(`Landing ${identifier}...`);
+  await lander.drain(signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    printNotice('Interrupted. The rest still awaits landing.');
+  });
+  const issues = [...latest.values()];
+  const hadWork = wanted.length + issues.length > 0;
+  const fallback = hadWork ? 'Nothing landed.' : `Nothing ${others > 0 ? 'of yours ' : ''}awaits landing.`;
+  printResult(flags, { issues }, () => issues.map(outcomeInWords).join('\n') || fallback);
+  const hasLanded = ({ identifier }: { identifier: string }): boolean => latest.get(identifier)?.outcome === 'landed';
+  if (!hadWork) process.exitCode = exitCodes.nothingReady;
+  else if (![...wanted, ...issues].every(hasLanded)) process.exitCode = exitCodes.failed;
+}
+
+function awaitingApproval({ identifier }: QueuedLanding): Outcome {
+  const message = `A person must approve its merge, with dibs approve ${identifier}.`;
+  return { identifier, outcome: 'awaiting-landing', message };
+}
+
+async function startInBackground(
+  { client, repository }: RepositoryContext,
+  { identifier, all }: Scope,
+  flags: LandFlags,
+  command: Command,
+): Promise<void> {
+  // The tests are in this machine's settings by now, and the key names the project.
+  const names = { base: '--base', setup: '--setup', timeout: '--timeout', maxOutput: '--max-output' } as const;
+  const given = (Object.keys(names) as (keyof typeof names)[])
+    .filter((name) => command.getOptionValueSource(name) === 'cli')
+    .map((name) => `${names[name]}=${flags[name]}`);
+  const words = [...given, ...(all ? ['--all'] : []), ...(identifier ? [identifier] : [])];
+  const lander = await startBackgroundLander(repository, { words, key: client.options.key });
+  printResult(
+    flags,
+    lander,
+    () => `A lander is at work in the background (process ${lander.pid}).\nLog: ${lander.log}`,
+  );
+}
+
+async function landAsBackground(
+  context: RepositoryContext,
+  scope: Scope,
+  flags: LandFlags,
+  signal: AbortSignal,
+): Promise<void> {
+  const { repository } = context;
+  const say = (text: string): void => printNotice(`${new Date().toISOString()} [${process.pid}] ${text}`);
+  // One that was asked for more than its member's work must not leave that to one that was not.
+  const isPlain = scope.identifier === undefined && !scope.all;
+  await landUnattended(
+    { ...context, say },
+    {
+      scope,
+      signal,
+      commands: () => commandsFor(repository, flags),
+      alone: (work) => (isPlain ? asOnlyLander(repository, work) : work().then(() => true)),
+      onOutcome: (outcome) => say(outcomeInWords(outcome)),
+    },
+  ).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    say('Interrupted. The rest still awaits landing.');
+  });
+}
+
+/** Resolves to the identifier as the server spells it. */
+async function requireAwaiting({ client }: RepositoryContext, named: string, queue: Queue): Promise<string> {
+  const { identifier, status } = (await client.call('get_issue', { identifier: named })).issue;
+  if (queue.landings.some((work) => work.identifier === identifier)) return identifier;
   const { job } = await client.call('get_job', { identifier });
-  if (job?.state === 'awaiting-landing') return job;
-  const cause = job ? `its job is ${job.state}` : 'no runner has worked on it';
-  throw new Refusal('NOT_ELIGIBLE', `${identifier} does not await landing: ${cause}. See \`dibs show ${identifier}\`.`);
+  const withoutJob = queue.settings.delivery === 'manual' ? 'no runner has worked on it' : `it is ${status}`;
+  const cause = job ? `its job is ${job.state}` : withoutJob;
+  throw new Refusal('NOT_ELIGIBLE', `${named} does not await landing: ${cause}. See \`dibs show ${named}\`.`);
 }

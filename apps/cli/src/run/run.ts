@@ -46,12 +46,17 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
 
-  const { context: plain, caller } = await openContext(flags, { identifier: flags.issue, lands: flags.land });
+  const {
+    context: plain,
+    caller,
+    isDelivering,
+  } = await openContext(flags, { identifier: flags.issue, lands: flags.land });
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView();
   const context: RepositoryContext = { ...plain, say: (text) => view.say(text) };
-  context.options.delivery = flags.land ? 'land' : flags.pr ? 'pull-request' : 'park';
+  const lands = flags.land || (isDelivering && (await caller.call('get_settings', {})).settings.delivery === 'land');
+  context.options.delivery = flags.pr ? 'pull-request' : lands ? 'land' : 'park';
   context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
   const admission = await admissionFor(context, flags);
   const issue = instruction === undefined ? await reopen(caller, flags) : await file(caller, instruction, flags);

@@ -1,7 +1,11 @@
+import { join } from 'node:path';
 import { jobLimits } from '#contract/operations/jobs';
+import type { Settings } from '#contract/settings';
 import type { CommandRunner } from '../commands/command-runner.js';
 import { closeLanded } from '../landing/close.js';
-import { land } from '../landing/land.js';
+import { land, type Landing } from '../landing/land.js';
+import { type LandingLease, LeaseLost, withLandingLease } from '../landing/lease.js';
+import { withLock } from '../machine/lock.js';
 import type { Outcome, RepositoryContext } from '../repository-context.js';
 import { Hold, type JobClaim } from './claim.js';
 import { openPullRequest } from './pull-request.js';
@@ -35,9 +39,15 @@ export async function deliver(
 
   let message = `Merge ${branch}, or run dibs land.`;
   if (delivery === 'land' && !work.needsReview) {
-    const ended = await landHeld(context, commands, claim, work);
-    if (ended.outcome !== 'awaiting-landing') return ended;
-    message = ended.message;
+    const { settings } = await client.call('get_settings', {}, commands.signal);
+    // Where the project delivers, the job ends here, and its work joins everyone's in the merge queue.
+    if (settings.delivery !== 'manual') message = 'It is in the merge queue.';
+    else {
+      const landing = await landUnderClaim(context, commands, claim, work, settings);
+      const ended = await settleLanding(context, commands, claim, work, landing);
+      if (ended.outcome !== 'awaiting-landing') return ended;
+      message = ended.message;
+    }
   }
 
   commands.enter('deliver');
@@ -65,17 +75,41 @@ export async function deliver(
   return { outcome: 'awaiting-landing', message };
 }
 
-async function landHeld(
+async function landUnderClaim(
   context: RepositoryContext,
   commands: CommandRunner,
   claim: JobClaim,
   work: Finished,
+  { mergeMethod }: Settings,
+): Promise<Landing> {
+  const { signal } = commands;
+  const landWith = (lease: LandingLease): Promise<Landing> => {
+    const confirm = async (): Promise<void> => {
+      await claim.renew();
+      await claim.state();
+      await lease.renew(signal, [work.identifier]);
+    };
+    return land(context, commands, work, confirm, mergeMethod);
+  };
+  commands.enter('land');
+  try {
+    // The jobs of one repository queue up here, and so need not keep asking the server.
+    const lock = join(context.repository.commonDir, 'dibs', 'landing');
+    return await withLock(lock, () => withLandingLease(context, signal, landWith), signal);
+  } catch (error) {
+    if (!(error instanceof LeaseLost)) throw error;
+    return { result: 'waiting', message: error.message, output: '' };
+  }
+}
+
+async function settleLanding(
+  context: RepositoryContext,
+  commands: CommandRunner,
+  claim: JobClaim,
+  work: Finished,
+  landing: Landing,
 ): Promise<Delivered> {
   const { commit } = work;
-  const landing = await land(context, commands, work, async () => {
-    await claim.renew();
-    await claim.state();
-  });
   const { message, output, exitCode } = landing;
   const evidence = { exitCode, output: `${output}\n${message}`.trim(), commit: landing.commit ?? commit };
   switch (landing.result) {

@@ -1,6 +1,7 @@
 import { homeCheckout } from '#workspace/worktrees/list';
 import { worktreeEnvironment } from '#workspace/worktrees/open';
 import { inScratchWorktree, type Scratch } from '#workspace/worktrees/scratch';
+import type { WarmWorktree } from '#workspace/worktrees/warm';
 import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
 import type { RepositoryContext } from '../repository-context.js';
 
@@ -14,7 +15,12 @@ export function exitInWords({ exitCode }: Ran): string {
   return exitCode === undefined ? 'was ended by a signal' : `exited with ${exitCode}`;
 }
 
-export async function placeOf(
+/** Completes a sentence about a check that failed. */
+export function failureInWords(commands: CommandRunner, check: Check): string {
+  return `the ${check.role} command ${check.fault ? commands.faultInWords(check.fault) : exitInWords(check)}`;
+}
+
+async function placeOf(
   { repository }: RepositoryContext,
   commands: CommandRunner,
   branch: string,
@@ -24,20 +30,32 @@ export async function placeOf(
   return { path: scratch.path, env: worktreeEnvironment(facts) };
 }
 
-/** Runs the setup, then the tests. Resolves to the first that fails, or else to the last, if there is any. */
-export async function runChecks(
-  { options }: RepositoryContext,
+/** Undefined where the user has no such command. */
+async function run(
+  context: RepositoryContext,
   commands: CommandRunner,
-  place: Place,
+  role: Check['role'],
+  { branch, scratch }: { branch: string; scratch: Scratch },
 ): Promise<Check | undefined> {
-  let last: Check | undefined;
-  for (const role of ['setup', 'verify'] as const) {
-    const command = options[role];
-    if (!command) continue;
-    last = { ...(await commands.run(command, place)), role, path: place.path };
-    if (!last.ok) break;
-  }
-  return last;
+  const command = context.options[role];
+  if (!command) return undefined;
+  const ran = await commands.run(command, await placeOf(context, commands, branch, scratch));
+  return { ...ran, role, path: scratch.path };
+}
+
+/** Runs the setup if it must, and then the tests. Resolves to a setup that failed, or else to the tests, if any. */
+export async function checkWarm(
+  context: RepositoryContext,
+  commands: CommandRunner,
+  branch: string,
+  worktree: WarmWorktree,
+): Promise<Check | undefined> {
+  let setup: Check | undefined;
+  await worktree.setUp(context.options.setup, async () => {
+    setup = await run(context, commands, 'setup', { branch, scratch: worktree.scratch });
+    return setup?.ok !== false;
+  });
+  return setup?.ok === false ? setup : run(context, commands, 'verify', { branch, scratch: worktree.scratch });
 }
 
 /**
@@ -51,11 +69,16 @@ export async function tryOnBase(
 ): Promise<'passes' | 'alike' | 'differently'> {
   commands.transcript.add(`\n--- the same on the untouched base, ${baseCommit.slice(0, 12)} ---\n`);
   const request = { name: 'dibs-base' as const, commit: baseCommit, signal: commands.signal };
-  const onBase = await inScratchWorktree(context.repository, request, async (scratch) =>
-    runChecks(context, commands, await placeOf(context, commands, branch, scratch)),
-  );
+  const onBase = await inScratchWorktree(context.repository, request, async (scratch) => {
+    const setup = await run(context, commands, 'setup', { branch, scratch });
+    return setup?.ok === false ? setup : run(context, commands, 'verify', { branch, scratch });
+  });
   if (!onBase || onBase.ok) return 'passes';
-  return gistOf(onBase) === gistOf(failure) ? 'alike' : 'differently';
+  return areAlike(onBase, failure) ? 'alike' : 'differently';
+}
+
+export function areAlike(one: Check, other: Check): boolean {
+  return gistOf(one) === gistOf(other);
 }
 
 /** Without what differs between any two runs: the folder, times, ports, and the order of parallel tests. */

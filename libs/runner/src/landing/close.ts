@@ -1,14 +1,16 @@
 import type { DibsClient } from '#contract/client';
-import { jobLimits, type JobSummary } from '#contract/operations/jobs';
+import type { QueuedLanding } from '#contract/operations/delivery';
+import { jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { isMerged } from '#workspace/repository/merged';
-import type { Repository } from '#workspace/repository/repository';
+import { isAncestor, type Repository } from '#workspace/repository/repository';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
 import { baseOfIssue } from '#workspace/worktrees/issue-record';
 import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { CommandRunner } from '../commands/command-runner.js';
 import type { RepositoryContext } from '../repository-context.js';
+import { type Queue, readQueue } from './queue.js';
 
 export interface Closing {
   client: DibsClient;
@@ -19,20 +21,6 @@ export interface Closing {
   /** Where this process landed it. */
   evidence?: { commit: string; exitCode?: number; output: string };
   commands?: CommandRunner;
-}
-
-export async function awaitingLanding(client: DibsClient, signal?: AbortSignal): Promise<JobSummary[]> {
-  const jobs: JobSummary[] = [];
-  for (let cursor: string | null = ''; cursor !== null;) {
-    const page: { jobs: JobSummary[]; nextCursor: string | null } = await client.call(
-      'list_jobs',
-      { state: 'awaiting-landing', cursor },
-      signal,
-    );
-    jobs.push(...page.jobs);
-    cursor = page.nextCursor;
-  }
-  return jobs;
 }
 
 /** Closes an issue whose work is in the base. Nothing interrupts it, since the base has already moved. */
@@ -64,15 +52,18 @@ export async function removeIfFinished({ repository, say }: RepositoryContext, i
 }
 
 /** Closes those issues that await landing and whose commit is in the base as last fetched, whoever merged it. */
-export async function closeMerged(client: DibsClient, repository: Repository, jobs?: JobSummary[]): Promise<string[]> {
+export async function closeMerged(client: DibsClient, repository: Repository, queue?: Queue): Promise<string[]> {
+  const { landings, settings } = queue ?? (await readQueue(client));
   const closed: string[] = [];
-  for (const job of jobs ?? (await awaitingLanding(client))) {
-    const { identifier, commit } = job;
-    await noteJobBase(repository, job);
+  for (const work of landings) {
+    const { identifier, commit } = work;
+    await noteJobBase(repository, work);
     const base = await baseOfIssue(repository, identifier);
-    if (!(await isMerged(repository, commit!, base))) continue;
+    if (!(await isMerged(repository, commit, base))) continue;
     try {
-      await markDone({ client, held: { identifier }, commit: commit!, note: `Its work is in ${base.name}.` });
+      if (followsJobRules(settings, work))
+        await markDone({ client, held: { identifier }, commit, note: `Its work is in ${base.name}.` });
+      else if (!(await confirmMerged(client, repository, work))) continue;
       closed.push(identifier);
     } catch (error) {
       // This key may not close it, or it has moved on meanwhile.
@@ -82,7 +73,34 @@ export async function closeMerged(client: DibsClient, repository: Repository, jo
   return closed;
 }
 
-async function markDone({ client, held, commit, note }: Closing): Promise<void> {
+/** Where delivery is manual, a runner's work is closed and sent back as a job, and its history reads that way. */
+export function followsJobRules({ delivery }: Queue['settings'], { hasJob }: QueuedLanding): boolean {
+  return delivery === 'manual' && hasJob;
+}
+
+/** Tells the server that the work is in the base. Resolves to false if the issue has moved on. */
+export async function confirmMerged(
+  client: DibsClient,
+  repository: Repository,
+  work: QueuedLanding,
+  advancedTo?: string,
+): Promise<boolean> {
+  const issues = [{ identifier: work.identifier, commit: work.commit }];
+  const mergeCommit = advancedTo ?? (await pushedByDeadLander(repository, work));
+  return (await client.call('confirm_landing', { issues, mergeCommit })).landed.length > 0;
+}
+
+/** The merge that passed, if the base has it. */
+async function pushedByDeadLander(
+  repository: Repository,
+  { identifier, passedMerge }: QueuedLanding,
+): Promise<string | undefined> {
+  if (passedMerge === null || !/^[0-9a-f]+$/.test(passedMerge)) return undefined;
+  const base = await baseOfIssue(repository, identifier);
+  return (await isAncestor(repository.mainCheckout, passedMerge, base.commit)) ? passedMerge : undefined;
+}
+
+export async function markDone({ client, held, commit, note }: Closing): Promise<void> {
   const merged = { worktrees: [{ identifier: held.identifier, dirty: false, merged: true, commit }] };
   // Or else `waitForMerge` would keep its dependents waiting.
   await client.call('report_worktrees', merged);

@@ -1,13 +1,21 @@
 import { isClaimLost } from '#agent/claims/lease-keeper';
+import type { DibsClient } from '#contract/client';
+import type { Result } from '#contract/operations';
 import type { JobSummary } from '#contract/operations/jobs';
 import { resolveCommit } from '#workspace/repository/repository';
 import { CommandRunner } from '../commands/command-runner.js';
 import { openPullRequest } from '../jobs/pull-request.js';
 import { type Outcome, type RepositoryContext, contextFor } from '../repository-context.js';
 
-/** Whether work was parked without its pull request, because the remote was away. */
-export function lacksPullRequest({ gates }: JobSummary): boolean {
-  return gates.some(({ gate, outcome }) => gate === 'deliver' && outcome === 'failed');
+/** The work that was parked without its pull request, because the remote was away. */
+export async function jobsLackingPullRequest(client: DibsClient, signal: AbortSignal): Promise<JobSummary[]> {
+  const jobs: JobSummary[] = [];
+  for (let cursor: string | null = ''; cursor !== null;) {
+    const page: Result<'list_jobs'> = await client.call('list_jobs', { state: 'awaiting-landing', cursor }, signal);
+    jobs.push(...page.jobs);
+    cursor = page.nextCursor;
+  }
+  return jobs.filter(({ gates }) => gates.some(({ gate, outcome }) => gate === 'deliver' && outcome === 'failed'));
 }
 
 export async function retryPullRequest(

@@ -1,65 +1,69 @@
 import type { JobSummary } from '#contract/operations/jobs';
 import { fetchRemote } from '#workspace/repository/base';
 import { type Outcome, patience, type RepositoryContext } from '../repository-context.js';
-import { landAwaiting } from './awaiting.js';
-import { awaitingLanding, closeMerged, removeIfFinished } from './close.js';
-import { lacksPullRequest, retryPullRequest } from './pull-request-retry.js';
+import { closeMerged, removeIfFinished } from './close.js';
+import { Lander, type Scope } from './lander.js';
+import { jobsLackingPullRequest, retryPullRequest } from './pull-request-retry.js';
+import { readQueue } from './queue.js';
 
-/** Each try costs a run of the tests, so the pause after a failed one doubles. */
+/** The pause after a failed try at a pull request doubles. */
 const firstPauseMs = 10_000;
 const longestPauseMs = 120_000;
 
-/** Looks after the issues that await landing, for as long as a runner runs. */
+/** Looks after the issues that await landing, for as long as a runner or a background lander runs. */
 export class Sweeper {
+  readonly lander: Lander;
   /** By commit. */
   private readonly retries = new Map<string, { atMs: number; pauseMs: number }>();
-  private wasOffline = false;
+  /** By issue. A wait that goes on is told once. */
+  private readonly lastWaits = new Map<string, string>();
 
   constructor(
     private readonly context: RepositoryContext,
-    private readonly report: (outcome: Outcome) => void,
-  ) {}
+    private readonly onOutcome: (outcome: Outcome) => void,
+    scope: Scope = {},
+  ) {
+    this.lander = new Lander(context, scope, (outcome) => this.report(outcome));
+  }
 
-  /** Closes what is in the base, and with `--land` lands the rest. Resolves to whether the queue changed. */
+  /** Closes what is in the base, and if it lands, lands the rest. Resolves to whether the queue changed. */
   async sweep(signal: AbortSignal): Promise<boolean> {
     const { context } = this;
-    const jobs = await awaitingLanding(context.client, signal);
-    if (jobs.length === 0) return false;
+    const queue = await readQueue(context.client, signal);
+    if (queue.landings.length === 0) return false;
     const offline = await fetchRemote(context.repository, patience(signal));
     signal.throwIfAborted();
-    const closed = await closeMerged(context.client, context.repository, jobs);
+    const closed = await closeMerged(context.client, context.repository, queue);
     for (const identifier of closed) {
       await removeIfFinished(context, identifier);
       this.report({ identifier, outcome: 'merged', message: 'Its work is in the base, so it is done.' });
     }
-    const due = jobs.filter((job) => !closed.includes(job.identifier) && this.isDue(job));
-    if (offline && !this.wasOffline)
-      for (const { identifier } of due) this.report({ identifier, outcome: 'awaiting-landing', message: offline });
-    this.wasOffline = offline !== undefined;
+    if (context.options.delivery === 'pull-request') await this.openPullRequests(offline, signal);
+    const hasLanded = context.options.delivery === 'land' && (await this.lander.drain(signal));
+    return hasLanded || closed.length > 0;
+  }
 
-    let hasChanged = closed.length > 0;
-    for (const job of offline ? [] : due) {
-      const outcome = await (context.options.delivery === 'land' ? landAwaiting : retryPullRequest)(
-        context,
-        job,
-        signal,
-      );
-      if (outcome.outcome === 'awaiting-landing') this.postpone(job, outcome);
-      else hasChanged = true;
-      this.report(outcome);
+  private async openPullRequests(offline: string | undefined, signal: AbortSignal): Promise<void> {
+    for (const job of await jobsLackingPullRequest(this.context.client, signal)) {
+      if (Date.now() < (this.retries.get(job.commit!)?.atMs ?? 0)) continue;
+      if (offline) this.report({ identifier: job.identifier, outcome: 'awaiting-landing', message: offline });
+      else {
+        this.report(await retryPullRequest(this.context, job, signal));
+        this.postpone(job);
+      }
     }
-    return hasChanged;
   }
 
-  private isDue(job: JobSummary): boolean {
-    const { delivery } = this.context.options;
-    const isOwed = delivery === 'land' || (delivery === 'pull-request' && lacksPullRequest(job));
-    return isOwed && Date.now() >= (this.retries.get(job.commit!)?.atMs ?? 0);
-  }
-
-  private postpone({ commit }: JobSummary, { reason }: Outcome): void {
-    const doubled = 2 * (this.retries.get(commit!)?.pauseMs ?? firstPauseMs / 2);
-    const pauseMs = reason ? longestPauseMs : Math.min(doubled, longestPauseMs);
+  private postpone({ commit }: JobSummary): void {
+    const pauseMs = Math.min(2 * (this.retries.get(commit!)?.pauseMs ?? firstPauseMs / 2), longestPauseMs);
     this.retries.set(commit!, { atMs: Date.now() + pauseMs, pauseMs });
+  }
+
+  private report(outcome: Outcome): void {
+    const { identifier, message } = outcome;
+    if (outcome.outcome !== 'awaiting-landing') this.lastWaits.delete(identifier);
+    else if (this.lastWaits.get(identifier) === message) return;
+    else this.lastWaits.set(identifier, message);
+    this.onOutcome(outcome);
   }
 }

@@ -1,5 +1,6 @@
-import { askGit, fields, type GitResult, tryGit } from '../repository/git.js';
+import { askGit, fields, git, type GitResult, tryGit } from '../repository/git.js';
 import { shortRef } from '../repository/repository.js';
+import { squashTrailer } from '../repository/squashes.js';
 import { asCommitter } from './commit.js';
 import { unmergedFiles } from './conflicts.js';
 import { withSubmodulesFollowing } from './submodules.js';
@@ -25,6 +26,24 @@ export async function mergeInto(
   ];
   const result = await withSubmodulesFollowing(path, commit, () => tryGit(path, merge));
   return { ...result, conflicts: result.ok ? [] : await unmergedFiles(path) };
+}
+
+/** As `mergeInto`, but the result is one commit by the work's author, without the work's history. */
+export async function squashInto(
+  path: string,
+  commit: string,
+  subject: string,
+): Promise<GitResult & { conflicts: string[] }> {
+  const before = (await git(path, ['rev-parse', 'HEAD'])).trim();
+  const merged = await mergeInto(path, commit, subject);
+  if (!merged.ok) return merged;
+  const facts = ['rev-list', '--max-count=1', '--format=%H%n%an <%ae>', commit, '--'];
+  const [, hash, author] = (await git(path, facts)).split('\n');
+  const committer = await asCommitter(path);
+  await git(path, [...committer, 'reset', '--quiet', '--soft', before]);
+  const message = ['--cleanup=whitespace', '-m', subject, '-m', squashTrailer(hash!)];
+  const squash = ['commit', '--quiet', '--allow-empty', `--author=${author}`, ...message];
+  return { ...(await tryGit(path, [...committer, ...squash])), conflicts: [] };
 }
 
 /**

@@ -8,57 +8,101 @@ import { copyIncludedFiles } from './include.js';
 import { linkedGitDir, registeredGitDir } from './link.js';
 import { siblingPath } from './issue-names.js';
 import { listWorktrees } from './list.js';
-import { withMarkLock, withWorktreeLock } from './marks.js';
+import { type LockOptions, withMarkLock, withWorktreeLock } from './marks.js';
 import { freePortRange, type PortRange, readWorktreeRecord, writeWorktreeRecord } from './record.js';
+
+export type ScratchName = 'dibs-landing' | 'dibs-base';
 
 export interface Scratch {
   path: string;
+  gitDir: string;
   ports: PortRange;
 }
 
-/**
- * Runs `use` in a detached worktree at `commit`, with the user's included files, and deletes it afterwards.
- * Users of one name take turns. One that a killed process left is deleted first.
- */
-export function inScratchWorktree<T>(
-  repository: Repository,
-  { name, commit, signal }: { name: 'dibs-landing' | 'dibs-base'; commit: string; signal?: AbortSignal },
-  use: (scratch: Scratch) => Promise<T>,
-): Promise<T> {
-  const folder = join(repository.commonDir, 'dibs', 'scratch');
-  const note = join(folder, `${name}.json`);
-  const discard = async (): Promise<void> => {
-    const path = readRecord<{ path?: string }>(note)?.path;
+/** The one scratch worktree that a name may have. It holds nothing of anyone's. */
+export class ScratchSlot {
+  private readonly note: string;
+
+  constructor(
+    readonly repository: Repository,
+    private readonly name: ScratchName,
+  ) {
+    this.note = join(scratchFolder(repository), `${name}.json`);
+  }
+
+  /** The worktree that an earlier user left, once no git of theirs is at work in it. */
+  async find(): Promise<Scratch | undefined> {
+    const path = this.notedPath();
+    if (!path) return undefined;
+    await gitHasLeft([path]);
+    return this.scratchAt(path);
+  }
+
+  /** Replaces it with a new, detached worktree at `commit`, with the user's included files. */
+  async make(commit: string): Promise<Scratch> {
+    const { repository, name } = this;
+    await this.discard();
+    const scratch = await withWorktreeLock(repository, async () => {
+      const path = freePath(repository, name);
+      writeRecord(this.note, { path });
+      const gitDir = await registerWorktree(repository, path, ['--detach', path, commit]);
+      const ports = freePortRange(path, await listWorktrees(repository));
+      writeWorktreeRecord(gitDir, { ports, isScratch: true });
+      return { path, gitDir, ports };
+    });
+    await checkOutFiles(repository, name, scratch);
+    await copyIncludedFiles(repository, scratch.path);
+    return scratch;
+  }
+
+  async discard(): Promise<void> {
+    const path = this.notedPath();
     if (!path) return;
     await gitHasLeft([path]);
-    await withWorktreeLock(repository, async () => {
+    await withWorktreeLock(this.repository, async () => {
       // Someone may have put something of their own there since.
-      const isScratch = readWorktreeRecord(linkedGitDir(path, repository.commonDir))?.isScratch;
-      if (isScratch || !holdsFiles(path)) await discardWorktree(repository, path);
+      if (this.scratchAt(path) || !holdsFiles(path)) await discardWorktree(this.repository, path);
     });
-    writeRecord(note, {});
-  };
-  const make = async (): Promise<Scratch & { gitDir: string }> => {
-    const path = freePath(repository, name);
-    writeRecord(note, { path });
-    const gitDir = await registerWorktree(repository, path, ['--detach', path, commit]);
-    const ports = freePortRange(path, await listWorktrees(repository));
-    writeWorktreeRecord(gitDir, { ports, isScratch: true });
-    return { path, gitDir, ports };
-  };
+    writeRecord(this.note, {});
+  }
 
-  const work = async (): Promise<T> => {
-    await discard();
+  private notedPath(): string | undefined {
+    return readRecord<{ path?: string }>(this.note)?.path;
+  }
+
+  private scratchAt(path: string): Scratch | undefined {
+    const gitDir = linkedGitDir(path, this.repository.commonDir);
+    const record = readWorktreeRecord(gitDir);
+    return gitDir && record?.isScratch ? { path, gitDir, ports: record.ports } : undefined;
+  }
+}
+
+/** Users of one name take turns. */
+export function withScratchSlot<T>(
+  repository: Repository,
+  { name, ...lock }: { name: ScratchName } & LockOptions,
+  use: (slot: ScratchSlot) => Promise<T>,
+): Promise<T> {
+  return withMarkLock(join(scratchFolder(repository), name), () => use(new ScratchSlot(repository, name)), lock);
+}
+
+/** Runs `use` in a new scratch worktree at `commit`, and deletes it afterwards. */
+export function inScratchWorktree<T>(
+  repository: Repository,
+  { name, commit, signal }: { name: ScratchName; commit: string; signal?: AbortSignal },
+  use: (scratch: Scratch) => Promise<T>,
+): Promise<T> {
+  return withScratchSlot(repository, { name, signal }, async (slot) => {
     try {
-      const scratch = await withWorktreeLock(repository, make);
-      await checkOutFiles(repository, name, scratch);
-      await copyIncludedFiles(repository, scratch.path);
-      return await use(scratch);
+      return await use(await slot.make(commit));
     } finally {
-      await discard();
+      await slot.discard();
     }
-  };
-  return withMarkLock(join(folder, name), work, { signal });
+  });
+}
+
+function scratchFolder({ commonDir }: Repository): string {
+  return join(commonDir, 'dibs', 'scratch');
 }
 
 function freePath(repository: Repository, name: string): string {

@@ -1,0 +1,175 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { QueuedLanding } from '#contract/operations/delivery';
+import { Refusal } from '#contract/refusal';
+import { findBase } from '#workspace/repository/base';
+import { discardWarmWorktree } from '#workspace/worktrees/warm';
+import { contextFor, type Outcome, type RepositoryContext } from '../repository-context.js';
+import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
+import { Ledger, movedOn } from './ledger.js';
+import { MergeQueue } from './merge-queue.js';
+import { type Queue, readQueue } from './queue.js';
+import { keyOf, Retries } from './retries.js';
+import { gitFailure, type Ruling, waiting } from './verdicts.js';
+
+/** Whose work a lander runs. Where a project delivers, that is its own member's, unless this says more. */
+export interface Scope {
+  identifier?: string;
+  all?: boolean;
+}
+
+/** One call of `drain`. */
+interface Pass {
+  signal: AbortSignal;
+  /** Work whose pause ends later is left for another pass, so that a pass in which nothing lands ends. */
+  dueBy: number;
+  /** What has been due, and has no outcome yet. */
+  open: Map<string, QueuedLanding>;
+  /** By the base that was chosen for the work. */
+  queues: Map<string | undefined, MergeQueue<QueuedLanding>>;
+  hasChanged: boolean;
+}
+
+/** After so long a lander lets another member's have the lease. */
+const turnMs = 300_000;
+
+/** Works through what awaits landing in one repository. */
+export class Lander {
+  private readonly retries = new Retries();
+  private readonly contexts = new Map<string, RepositoryContext>();
+  private member: string | undefined;
+
+  constructor(
+    private readonly context: RepositoryContext,
+    private readonly scope: Scope,
+    private readonly report: (outcome: Outcome) => void,
+  ) {}
+
+  /** What awaits landing and is in its scope, whether or not it may land now. */
+  async inScope({ landings, settings }: Queue): Promise<QueuedLanding[]> {
+    const { identifier, all } = this.scope;
+    if (identifier !== undefined) return landings.filter((work) => work.identifier === identifier);
+    if (all || settings.delivery === 'manual') return landings;
+    const member = (this.member ??= (await this.context.client.call('whoami', {})).member);
+    return landings.filter(({ authors }) => authors.includes(member));
+  }
+
+  /** Those of them that are a lander's to land. */
+  async landable(queue: Queue): Promise<QueuedLanding[]> {
+    return (await this.inScope(queue)).filter((work) => !work.needsApproval);
+  }
+
+  /**
+   * Lands all that is due, and all that comes meanwhile. What has to wait is due again in a later call. Resolves to
+   * whether any issue stopped waiting.
+   */
+  async drain(signal: AbortSignal): Promise<boolean> {
+    const pass: Pass = { signal, dueBy: Date.now(), open: new Map(), queues: new Map(), hasChanged: false };
+    let lastRival = '';
+    // This also looks again after the lease is given up, for work whose author saw this lander and started none.
+    while ((await this.due(pass)).works.length > 0) {
+      const lease = await LandingLease.take(this.context);
+      if (lease instanceof LandingLease) {
+        if (await this.takeTurn(pass, lease)) continue;
+      } else if (lease.startedAt !== lastRival) {
+        lastRival = lease.startedAt;
+        this.context.say(rivalInWords(lease));
+      }
+      await pause(lease instanceof LandingLease ? 2 * leasePollMs : leasePollMs, undefined, { signal });
+    }
+    return pass.hasChanged;
+  }
+
+  /** Resolves to whether nothing more is due. */
+  private async takeTurn(pass: Pass, lease: LandingLease): Promise<boolean> {
+    const signal = AbortSignal.any([pass.signal, lease.signal]);
+    const endsAt = Date.now() + turnMs;
+    let isManual = false;
+    try {
+      while (Date.now() < endsAt) {
+        const { works, settings } = await this.due(pass);
+        isManual = settings.delivery === 'manual';
+        if (works.length === 0) return true;
+        await this.step(pass, works, new Ledger(this.context, lease, settings, signal));
+      }
+    } catch (error) {
+      if (!(lease.signal.reason instanceof LeaseLost)) throw error;
+      this.context.say(lease.signal.reason.message);
+    } finally {
+      // Only a project that delivers lands often enough to be worth a worktree that stays.
+      if (isManual) await discardWarmWorktree(this.context.repository);
+      await lease.end();
+    }
+    return false;
+  }
+
+  private async step(pass: Pass, due: QueuedLanding[], ledger: Ledger): Promise<void> {
+    if (ledger.settings.requireVerify && !this.context.options.verify) {
+      const { message } = noTests();
+      await ledger.settle({ works: due, verdict: waiting('no-tests', message) });
+      throw noTests();
+    }
+    const context = await this.contextOf(due[0]!, pass);
+    const { chosenBase } = context.repository;
+    const works: QueuedLanding[] = [];
+    for (const work of due)
+      if ((await this.contextOf(work, pass)).repository.chosenBase === chosenBase) works.push(work);
+    const queue = pass.queues.get(chosenBase) ?? new MergeQueue(context);
+    pass.queues.set(chosenBase, queue);
+
+    const ruling = await queue.step(works, ledger).catch(async (error: unknown): Promise<Ruling<QueuedLanding>> => {
+      if (error instanceof Refusal && error.code === 'CONFLICT')
+        return { works, verdict: gitFailure(error.message, '') };
+      if (!(error instanceof Refusal) || (error.code !== 'NOT_FOUND' && error.code !== 'INVALID')) throw error;
+      // There is no telling where to land. Only a base that was chosen for some issues alone lets the others go on.
+      const stuck = { works, verdict: waiting('git-failed', error.message) };
+      if (error.code === 'NOT_FOUND' && context.repository !== this.context.repository) return stuck;
+      await ledger.settle(stuck);
+      throw error;
+    });
+    if (!ruling) return;
+    if (ruling.verdict.result === 'landed') pass.dueBy = Date.now();
+    for (const outcome of await ledger.settle(ruling)) {
+      const work = ruling.works.find(({ identifier }) => identifier === outcome.identifier)!;
+      pass.open.delete(keyOf(work));
+      if (outcome.outcome === 'awaiting-landing') this.retries.postpone(work, ruling);
+      else pass.hasChanged = true;
+      this.report(outcome);
+    }
+  }
+
+  private async due(pass: Pass): Promise<{ works: QueuedLanding[]; settings: Queue['settings'] }> {
+    const queue = await readQueue(this.context.client, pass.signal);
+    await this.reportGone(pass, queue);
+    const works: QueuedLanding[] = [];
+    for (const work of await this.landable(queue)) {
+      const baseCommit = async (): Promise<string | undefined> =>
+        (await findBase((await this.contextOf(work, pass)).repository).catch(() => undefined))?.commit;
+      if (await this.retries.isDue(work, pass.dueBy, baseCommit)) works.push(work);
+    }
+    for (const work of works) pass.open.set(keyOf(work), work);
+    return { works, settings: queue.settings };
+  }
+
+  /** Another lander has dealt with these, or someone has canceled or reopened them. */
+  private async reportGone(pass: Pass, { landings }: Queue): Promise<void> {
+    const present = new Set(landings.map(keyOf));
+    for (const [key, { identifier }] of pass.open) {
+      if (present.has(key)) continue;
+      pass.open.delete(key);
+      pass.hasChanged = true;
+      const { status } = (await this.context.client.call('get_issue', { identifier }, pass.signal)).issue;
+      const landed = { outcome: 'landed' as const, message: 'Someone else has finished its landing.' };
+      this.report({ identifier, ...(status === 'done' ? landed : movedOn(`It is now ${status}.`)) });
+    }
+  }
+
+  private async contextOf(work: QueuedLanding, { signal }: Pass): Promise<RepositoryContext> {
+    const context = this.contexts.get(keyOf(work)) ?? (await contextFor(this.context, work, signal));
+    this.contexts.set(keyOf(work), context);
+    return context;
+  }
+}
+
+export function noTests(): Refusal {
+  return new Refusal('VERIFY_REQUIRED', 'This project requires a passing check. Name the tests with --verify.');
+}

@@ -1,0 +1,55 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { GateOptions, Outcome, RepositoryContext } from '../repository-context.js';
+import type { Scope } from './lander.js';
+import { readQueue } from './queue.js';
+import { keyOf } from './retries.js';
+import { Sweeper } from './sweeper.js';
+
+export interface UnattendedOrder {
+  scope: Scope;
+  /** The user's commands as they are now. A lander that waits must not go on with old tests. */
+  commands: () => Pick<GateOptions, 'verify' | 'setup'>;
+  /** Runs `work` as the repository's one background lander. Resolves to false at once if there is another. */
+  alone: (work: () => Promise<void>) => Promise<boolean>;
+  onOutcome: (outcome: Outcome) => void;
+  signal: AbortSignal;
+}
+
+const lookEveryMs = 1000;
+/** Each sweep asks the remote, so the pause between two that change nothing doubles. */
+const longestPauseMs = 30_000;
+const giveUpMs = 24 * 3_600_000;
+
+/** Lands until nothing in its scope waits, and waits out what is in the way. */
+export async function landUnattended(context: RepositoryContext, order: UnattendedOrder): Promise<void> {
+  const { scope, onOutcome, signal } = order;
+  let sweeper = new Sweeper(context, onOutcome, scope);
+  const waiting = async (): Promise<string> =>
+    (await sweeper.lander.landable(await readQueue(context.client, signal))).map(keyOf).join();
+  const takeNewCommands = (): boolean => {
+    const { verify, setup } = order.commands();
+    if (verify === context.options.verify && setup === context.options.setup) return false;
+    Object.assign(context.options, { verify, setup });
+    sweeper = new Sweeper(context, onOutcome, scope);
+    return true;
+  };
+
+  let changedAt = Date.now();
+  const hasPatience = (): boolean => Date.now() < changedAt + giveUpMs;
+  const work = async (): Promise<void> => {
+    let [known, pauseMs, sweepAt] = ['', lookEveryMs, 0];
+    for (let now = await waiting(); now !== '' && hasPatience(); now = await waiting()) {
+      if (takeNewCommands() || now !== known) [known, pauseMs, sweepAt, changedAt] = [now, lookEveryMs, 0, Date.now()];
+      if (Date.now() < sweepAt) await pause(lookEveryMs, undefined, { signal });
+      else {
+        await sweeper.sweep(signal);
+        pauseMs = Math.min(2 * pauseMs, longestPauseMs);
+        sweepAt = Date.now() + pauseMs;
+      }
+    }
+  };
+  // Work that came as it was ending started no lander of its own, so it looks once more.
+  while ((await order.alone(work)) && (await waiting()) !== '') {
+    if (!hasPatience()) return context.say('Nothing has changed for a day, so this lander ends.');
+  }
+}
