@@ -27,11 +27,12 @@ export async function settleUnchanged(
     return { outcome: 'released', message: 'It waits for its open children.' };
   }
   if ((await client.call('get_settings', {})).settings.requireVerify) await rounds.requirePassingTests(commit);
+  const unchanged = { ...held, commit, note, noChange: true };
   if ((await claim.state()).needsReview) {
-    await client.call('save_issue', { ...held, status: 'review', handoff: 'No change of its own.', commit, note });
+    await client.call('save_issue', { ...unchanged, status: 'review', handoff: 'No change of its own.' });
     return { outcome: 'in-review', message: 'It needs no change of its own. A member must accept that.' };
   }
-  await client.call('save_issue', { ...held, status: 'done', commit, note });
+  await client.call('save_issue', { ...unchanged, status: 'done' });
   await removeIfFinished(context, held.identifier);
   return { outcome: 'closed', message: 'Its children are closed, and it needs no change of its own.' };
 }

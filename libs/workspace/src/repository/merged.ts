@@ -1,6 +1,7 @@
 import type { Base } from './base.js';
 import { askGit, fields, git, tryGit } from './git.js';
 import { resolveRef, type Repository } from './repository.js';
+import { wasSquashed } from './squashes.js';
 
 const maxPathspecs = 100;
 const maxTrialMerges = 50;
@@ -31,8 +32,9 @@ export async function compareWithBase(
   if (!fork) return { merged: false, files: [] };
   const files = await filesBetween(repository, fork, commit);
   // Commits that cancel each other out are still work that only this branch has.
-  const merged = files.length > 0 && fork !== base.commit && (await wasCopiedInto(repository, commit, base, files));
-  return { merged, files };
+  const isCopied = async (): Promise<boolean> => files.length > 0 && wasCopiedInto(repository, commit, base, files);
+  const isSquashed = (): Promise<boolean> => wasSquashed(repository, commit, { base: base.commit, since: fork });
+  return { merged: fork !== base.commit && ((await isSquashed()) || (await isCopied())), files };
 }
 
 /** A rename counts as both its names. */
