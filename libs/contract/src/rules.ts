@@ -8,7 +8,9 @@ export function composeRules(worktreeStep: string, finishingStep: string, standi
 
 /** For a proxy, which knows the local repository and so a better command. */
 export function withWorktreeStep(rules: string, worktreeStep: string): string {
-  return worktreeStep + from(finishingHeading, rules);
+  // A released server says nothing on finishing, and the project's own text may hold either heading.
+  const starts = [finishingHeading, standingRulesHeading].map((heading) => rules.indexOf(heading));
+  return worktreeStep + rules.slice(Math.min(rules.length, ...starts.filter((start) => start >= 0)));
 }
 
 export function standingRulesIn(rules: string): string {

@@ -10,7 +10,7 @@ export interface Push {
   remote: string;
   branch: string;
   commit: string;
-  /** An ancestor of `commit`. The push then fails if the branch is anywhere else, was rewound, or is gone. */
+  /** The commit that the push may replace. It then fails if the branch is anywhere else, or is gone. */
   expected?: string;
   timeoutMs: number;
   signal?: AbortSignal;

@@ -86,6 +86,14 @@ async function finishSubmodules(repository: Repository, path: string): Promise<s
 export async function rewritingFiles<T>(gitDir: string, rewrite: () => Promise<T>): Promise<T> {
   updateWorktreeRecord(gitDir, { unfinished: true });
   const result = await rewrite();
-  updateWorktreeRecord(gitDir, { unfinished: undefined });
+  updateWorktreeRecord(gitDir, { unfinished: undefined, rewrittenAtMs: Date.now() });
   return result;
+}
+
+/** Puts a clean worktree, and its branch, at another commit. */
+export function moveHead({ path, gitDir }: { path: string; gitDir: string }, commit: string): Promise<void> {
+  return rewritingFiles(gitDir, async () => {
+    await git(path, [...withoutHooks, 'reset', '--quiet', '--keep', '--no-recurse-submodules', commit]);
+    await followPointers(path);
+  });
 }

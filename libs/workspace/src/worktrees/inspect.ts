@@ -104,11 +104,14 @@ async function inspect(repository: Repository, work: IssueWork, base: Base): Pro
     const fork = start && (await askGit(repository.mainCheckout, ['merge-base', tip, base.commit, start]));
     fileLists.push(fork ? await filesBetween(repository, fork, tip) : files);
   }
+  const rewrittenAtMs = Math.max(0, ...present.map(({ gitDir }) => readWorktreeRecord(gitDir)?.rewrittenAtMs ?? 0));
+  const activityAt = (timeMs: number): string | undefined =>
+    timeMs > rewrittenAtMs ? new Date(timeMs).toISOString() : undefined;
   return {
     identifier: work.identifier,
     dirty,
-    lastCommitAt: isoTime(await newestOwnCommitMs(repository, unmerged, base, start)),
-    lastChangeAt: isoTime(Math.max(0, ...uncommitted.map(({ changedAtMs }) => changedAtMs ?? 0))),
+    lastCommitAt: activityAt(await newestOwnCommitMs(repository, unmerged, base, start)),
+    lastChangeAt: activityAt(Math.max(0, ...uncommitted.map(({ changedAtMs }) => changedAtMs ?? 0))),
     changedFiles: [...new Set(fileLists.flat())].sort(),
     merged: !dirty && unmerged.length === 0 && (!handedOver || reached !== undefined),
     commit: handedOver ?? [...tips].find(Boolean),
@@ -121,10 +124,6 @@ async function newestOwnCommitMs(repository: Repository, tips: string[], base: B
   const others = [base.commit, ...(start ? [start] : []), ...(base.branch ? [`refs/heads/${base.branch}`] : [])];
   const query = ['rev-list', '--ignore-missing', '--timestamp', '--max-count=1', ...tips, '--not', ...others, '--'];
   return Number((await git(repository.mainCheckout, query)).split(' ')[0]) * 1000;
-}
-
-function isoTime(timeMs: number): string | undefined {
-  return timeMs > 0 ? new Date(timeMs).toISOString() : undefined;
 }
 
 /** Short lists go first and whole, so that one unignored node_modules cannot crowd out the other issues. */

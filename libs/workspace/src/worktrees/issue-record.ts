@@ -35,6 +35,18 @@ export interface IssueRecord {
   earlier?: EarlierWork;
   /** The commit of someone else's at which Dibs last put the branch. */
   received?: string;
+  /** The commit that Dibs last pushed from here. */
+  pushed?: string;
+  /** A push that no remote has answered yet. */
+  owedPush?: { branch: string; commit: string };
+  /** The work cannot land without the latest base, until the worktree has taken that in. */
+  needsBase?: true;
+  /** What the blockers of the last grant handed over, until the worktree is known to have it. */
+  blockerCommits?: string[];
+  /** The files in which Dibs's last merge of the base left conflicts. */
+  conflicts?: string[];
+  /** The commit for which a review took the worktree off its branch. */
+  detachedAt?: string;
 }
 
 const folderOf = ({ commonDir }: Repository): string => join(commonDir, 'dibs', 'issues');

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { fetchRemote } from '../repository/base.js';
 import { type FetchOptions, reachCommit } from '../repository/fetch.js';
-import { git, tryGit, withoutHooks } from '../repository/git.js';
+import { tryGit } from '../repository/git.js';
 import { hasHook, hooksFolder } from '../repository/hooks.js';
 import { baseSource } from '../repository/remotes.js';
 import { type Repository, resolveCommit, resolveRef } from '../repository/repository.js';
 import { clearStaleRefLocks, clearStaleWorktreeLocks, gitHasLeft } from '../repository/stale-locks.js';
-import { checkOutFiles, registerWorktree, rewritingFiles } from './checkout.js';
+import { checkOutFiles, moveHead, registerWorktree } from './checkout.js';
 import { discardWorktree } from './discard.js';
 import { copyIncludedFiles } from './include.js';
 import { readIssueRecord, updateIssueRecord, withIssueBase } from './issue-record.js';
@@ -25,7 +25,6 @@ import {
   type PortRange,
 } from './record.js';
 import { runSetup, type Setup, type SetupResult } from './setup.js';
-import { followPointers } from './submodules.js';
 
 export interface OpenRequest extends WorktreeRequest {
   /** Who will be in the worktree. Default: this process, for as long as it lives. */
@@ -148,12 +147,7 @@ async function complete(
       if (readWorktreeRecord(gitDir)?.needsFiles) warnings.push(...(await runCheckoutHook(repository, path)));
     }
   }
-  if (existing && received) {
-    await rewritingFiles(gitDir, async () => {
-      await git(path, [...withoutHooks, 'reset', '--quiet', '--keep', '--no-recurse-submodules', received]);
-      await followPointers(path);
-    });
-  }
+  if (existing && received) await moveHead({ path, gitDir }, received);
   if (received) updateIssueRecord(repository, identifier, { received });
   // While it is out of reach, each opening tries again.
   const earlier = readIssueRecord(repository, identifier)?.earlier;

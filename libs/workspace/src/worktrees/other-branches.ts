@@ -1,28 +1,12 @@
 import { parseIdentifier } from '#contract/vocabulary';
 import type { Base } from '../repository/base.js';
-import { fields, git, revisions, tryGit } from '../repository/git.js';
+import { fields, git, revisions } from '../repository/git.js';
 import { listBranches, shortRef } from '../repository/repository.js';
 import { readIssueRecord, recordedIssues } from './issue-record.js';
 import type { Work } from './objections/objection.js';
+import { madeCommit, reflogCommits } from './reflogs.js';
 
-// A commit does not say which branch it was made on, so these functions ask the reflogs.
-
-const madeCommit =
-  /^(commit|cherry-pick|revert|am|.*\((pick|reword|edit|squash|fixup|continue)\))[^:]*: (?!fast-forward$)|: Merge made by /;
 const madeOrRebased = new RegExp(String.raw`${madeCommit.source}|\(finish\): `);
-
-async function reflogCommits(folder: string, ref: string, action: RegExp): Promise<string[]> {
-  const { stdout } = await tryGit(folder, [
-    'log',
-    '--walk-reflogs',
-    '--no-show-signature',
-    '--format=%H %gs',
-    ref,
-    '--',
-  ]);
-  const entries = fields(stdout, '\n').filter((entry) => action.test(entry.slice(entry.indexOf(' ') + 1)));
-  return entries.map((entry) => entry.slice(0, entry.indexOf(' ')));
-}
 
 async function branchesWith(folder: string, commits: string[]): Promise<string[]> {
   if (commits.length === 0) return [];

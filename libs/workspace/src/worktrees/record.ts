@@ -21,6 +21,8 @@ export interface WorktreeRecord {
   borrowed?: boolean;
   /** Git is writing its files. If that was cut short, they are no one's work. */
   unfinished?: boolean;
+  /** When Dibs last rewrote its files. What is no newer than that is nobody's activity. */
+  rewrittenAtMs?: number;
   /** The user's ignored files are still to be copied. */
   needsFiles?: boolean;
   /** The leader of the setup command's process group, which outlives a killed Dibs. */

@@ -18,6 +18,17 @@ export function noteGrant(repository: Repository, grant: Pick<Grant, 'issue' | '
   updateIssueRecord(repository, identifier, { earlier, handedOver, ...(isOtherIssue && { chosenBase: undefined }) });
 }
 
+/** Keeps what a grant says of the base that its work needs, for `lagBehindBase`. */
+export function noteNeedOfBase(repository: Repository, { issue, feedback = [], closedBlockers }: Grant): void {
+  const isWork = issue.status !== 'review';
+  const hasComeBack = feedback.some(({ kind }) => kind === 'landing' || kind === 'check');
+  const commits = closedBlockers.flatMap(({ outcome, commit }) => (outcome === 'done' && commit) || []);
+  updateIssueRecord(repository, issue.identifier, {
+    needsBase: (isWork && hasComeBack) || undefined,
+    blockerCommits: isWork && commits.length > 0 ? commits : undefined,
+  });
+}
+
 export interface Start {
   /** Where the branch must be put. Absent if it can stay, or start, where it would anyway. */
   commit?: string;
@@ -60,10 +71,13 @@ export async function startFor(repository: Repository, earlier: EarlierWork, sit
     };
   }
 
+  // Whoever rewrote what this clone had received or pushed had it in front of them.
+  const { received, pushed } = readIssueRecord(repository, identifier) ?? {};
   const hasNothingToLose =
     tip === undefined ||
     (isRemote && earlier.isReview) ||
-    tip === readIssueRecord(repository, identifier)?.received ||
+    tip === received ||
+    tip === pushed ||
     (await isAncestor(mainCheckout, tip, commit)) ||
     (await isAncestor(mainCheckout, tip, base.commit));
   return hasNothingToLose ? { commit, warnings: [] } : { warnings: [lacksCommit(branch, commit)] };
