@@ -1,5 +1,5 @@
 import type { ProjectOptions } from '#agent/connection';
-import type { ProxyMode } from '#agent/proxy/agent-session';
+import type { ProxyMode } from '#agent/proxy/program';
 import { serveAgent } from '#agent/proxy/serve-agent';
 import { dibsCommand } from './bind/launch.js';
 import { ensureLocalServer } from './server/background.js';

@@ -70,6 +70,15 @@ export const advice = {
     model: 'Send the id of an outdated one as "replaces", or ask your user to remove some.',
     person: 'Remove some with `dibs memory remove`.',
   },
+  commitRest: {
+    model: 'Only a commit lands. Finish and commit what belongs to the work, remove the rest, and call again.',
+    person: 'Only a commit lands. Finish and commit what belongs to the work, remove the rest, and try again.',
+  },
+  mendWork: { model: 'You still hold it, so call again after that.', person: 'Then try again.' },
+  awaitLanding: {
+    model: 'Call next_issue for other work.',
+    person: 'Land it with `dibs land`, or add --force to close it unmerged.',
+  },
   findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
   readAgain: {
     model: 'Read it with get_issue, then send your change again.',

@@ -3,15 +3,17 @@ import { cleanUpAfter, describeCleanup } from '#agent/claims/cleanup';
 import type { RepositoryContext } from '#agent/claims/context';
 import { HeldClaim, storedClaim } from '#agent/claims/held-claim';
 import { isClaimLost } from '#agent/claims/lease-keeper';
-import { provenanceOf } from '#agent/claims/provenance';
+import { type Occasion, type Provenance, provenanceOf } from '#agent/claims/provenance';
 import { isClosed } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
+import { seeToLanding } from '#agent/delivery/keep-landing';
 import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { warningsIn } from '#contract/warnings';
 import { shellWords } from '#workspace/shell-words';
 import { isRunning } from '#workspace/worktrees/processes';
 import { type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { issueInHand } from './issue-worktree.js';
 import { terminalContext } from './terminal-context.js';
 
@@ -20,7 +22,13 @@ interface HolderOptions extends OutputOptions, ProjectOptions {
   force?: boolean;
 }
 
-export interface ReviewOptions extends HolderOptions {
+interface HandoverOptions extends HolderOptions {
+  commit?: string;
+  /** False with --no-change. */
+  change?: boolean;
+}
+
+export interface ReviewOptions extends HandoverOptions {
   handoff?: string;
   reviewer?: string;
   sendBack?: string;
@@ -61,9 +69,19 @@ async function asHolder<Answer>(
   }
 }
 
+function workOf({ context, identifier, claim }: InHand, occasion: Partial<Occasion> = {}): Promise<Provenance> {
+  const heartbeat = (claimToken?: string): Promise<unknown> => context.client.call('heartbeat', { identifier, claimToken });
+  return provenanceOf(context, { ...occasion, identifier, requireClaim: claim && (() => asHolder(claim, heartbeat)) });
+}
+
+function handoverOf({ commit, change }: HandoverOptions): Input<'save_issue'> {
+  return { commit, noChange: change === false || undefined };
+}
+
 export async function checkpoint(note: string, options: HolderOptions & { issue?: string }): Promise<void> {
-  const { context, identifier, claim } = await inHand(options.issue, options);
-  const { client, commit, warnings } = await provenanceOf(context, { identifier });
+  const held = await inHand(options.issue, options);
+  const { identifier, claim } = held;
+  const { client, commit, warnings } = await workOf(held);
   const result = await asHolder(claim, (claimToken) =>
     client.call('checkpoint', { identifier, note, commit, claimToken }),
   );
@@ -75,9 +93,10 @@ export async function checkpoint(note: string, options: HolderOptions & { issue?
 }
 
 export async function release(named: string | undefined, options: HolderOptions): Promise<void> {
-  const { context, identifier, claim } = await inHand(named, options);
+  const held = await inHand(named, options);
+  const { identifier, claim } = held;
   const { note, force } = options;
-  const { client, commit, warnings } = await provenanceOf(context, { identifier, status: 'todo' });
+  const { client, commit, warnings } = await workOf(held, { status: 'todo' });
   const result = await asHolder(claim, async (claimToken) => {
     // Only a checkpoint can carry the commit.
     if (claimToken && note)
@@ -93,16 +112,19 @@ export async function release(named: string | undefined, options: HolderOptions)
 }
 
 async function setStatus(
-  { context, identifier, claim }: InHand,
+  held: InHand,
   change: Input<'save_issue'>,
 ): Promise<Result<'save_issue'> & { warnings: string[] }> {
-  const { client, commit, branch, warnings } = await provenanceOf(context, { identifier, status: change.status });
+  const { context, identifier, claim } = held;
+  const { status, noChange, force } = change;
+  const { client, commit, branch, warnings } = await workOf(held, { status, noChange, force, commit: change.commit });
   const handoff = change.handoff ?? (change.status === 'review' ? branch : undefined);
   const result = await asHolder(claim, (claimToken) =>
     client.call('save_issue', { ...change, identifier, handoff, commit, claimToken }),
   );
   await claim?.forget();
   warnings.unshift(...warningsIn(result));
+  warnings.push(...(await seeToLanding(context, [result.issue])));
   printWarnings(warnings);
   return { ...result, warnings };
 }
@@ -112,16 +134,16 @@ export async function review(named: string | undefined, options: ReviewOptions):
   const held = await inHand(named, options);
   const { identifier, context } = held;
   if (sendBack === undefined) {
-    const result = await setStatus(held, { status: 'review', note, handoff, reviewer });
+    const result = await setStatus(held, { status: 'review', note, handoff, reviewer, ...handoverOf(options) });
     return printResult(
       options,
       result,
       () => `${identifier} awaits review by ${result.issue.assignee ?? 'whoever takes it'}.`,
     );
   }
-  const { status } = (await context.client.call('get_issue', { identifier })).issue;
-  if (status !== 'review')
-    throw new Refusal('NOT_ELIGIBLE', `${identifier} is ${status}. Only an issue in review can be sent back.`);
+  const { issue } = await context.client.call('get_issue', { identifier });
+  if (issue.status !== 'review')
+    throw new Refusal('NOT_ELIGIBLE', `${identifier} is ${statusInWords(issue)}. Only an issue in review can be sent back.`);
   printResult(
     options,
     await setStatus(held, { status: 'todo', note: sendBack }),
@@ -142,17 +164,17 @@ export async function editWithStatus(
   return result;
 }
 
-export async function done(named: string | undefined, options: HolderOptions): Promise<void> {
+export async function done(named: string | undefined, options: HandoverOptions): Promise<void> {
   const held = await inHand(named, options);
   const { identifier, context } = held;
-  const result = await setStatus(held, { status: 'done', note: options.note, force: options.force });
+  const result = await setStatus(held, { status: 'done', note: options.note, force: options.force, ...handoverOf(options) });
   const { repository } = context;
   if (repository && existsSync(repository.mainCheckout)) process.chdir(repository.mainCheckout);
   const isDone = result.issue.status === 'done';
   const cleanup = isDone ? await cleanUpAfter(context, identifier, { leaving: true }) : undefined;
   printResult(options, { ...result, cleanup: cleanup ?? null }, () =>
     [
-      isDone ? `${identifier} is done.` : `${identifier} is accepted, and awaits landing.`,
+      isDone ? `${identifier} is done.` : `${identifier} ${held.claim?.record.isReview === false ? 'is handed over' : 'is accepted'}, and awaits landing. \`dibs show ${identifier}\` follows it.`,
       result.unblocked?.length && `Unblocked: ${result.unblocked.join(', ')}.`,
       cleanup && describeCleanup(cleanup),
       repository &&

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { RepositoryContext } from '#agent/claims/context';
 import { storedClaims } from '#agent/claims/held-claim';
 import { bindingTo } from '#agent/connection';
+import { alignWorktree } from '#agent/delivery/align-worktree';
 import { currentFolder, sharedGitFolder } from '#agent/home/bindings';
 import { Refusal } from '#contract/refusal';
 import { clientNamed } from '#workspace/clients/table';
@@ -33,7 +34,8 @@ export async function openIssueWorktree(context: RepositoryContext, request: Ope
   try {
     const opened = await openWorktree(context.repository!, { setup, mayBorrow: true, ...request });
     if (interrupted.signal.aborted) throw new Refusal('CONFLICT', `Interrupted. ${opened.path} stays as it is.`);
-    return { ...opened, warnings: [...opened.warnings, ...wiringWarnings(context, opened.path)] };
+    const aligned = opened.source === 'base' ? [] : await alignWorktree(context, request.identifier);
+    return { ...opened, warnings: [...opened.warnings, ...aligned, ...wiringWarnings(context, opened.path)] };
   } finally {
     clearTimeout(slow);
     process.off('SIGINT', interrupt);

@@ -1,7 +1,8 @@
-import type { Grant } from '#contract/results';
-import { findBase } from '#workspace/repository/base';
+import type { ClosedBlocker, Grant } from '#contract/results';
+import { type Base, findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
-import type { Repository } from '#workspace/repository/repository';
+import { isPushed, type Repository, resolveRef } from '#workspace/repository/repository';
+import { shellWords } from '#workspace/shell-words';
 
 /** Git is asked first, since the server knows only what was last reported. */
 export async function unmergedBlockerWarnings(repository: Repository, grant: Grant, ref?: string): Promise<string[]> {
@@ -9,15 +10,43 @@ export async function unmergedBlockerWarnings(repository: Repository, grant: Gra
   if (finished.length === 0) return [];
   const base = await findBase(repository, ref);
   const warnings: string[] = [];
-  for (const { identifier, branch, unmerged, commit } of finished) {
+  for (const blocker of finished) {
+    const { branch, unmerged, commit } = blocker;
     // A branch of that name may be an empty one, so it counts only where no commit was handed over.
     const refs = commit ? [commit] : [`refs/heads/${branch}`, `refs/remotes/${base.remote ?? 'origin'}/${branch}`];
     let merged: boolean | undefined;
-    for (const ref of refs) merged ??= await isMerged(repository, ref, base);
+    let work: string | undefined;
+    for (const ref of refs) {
+      work ??= await resolveRef(repository, ref);
+      merged ??= work === undefined ? undefined : await isMerged(repository, work, base);
+    }
     if (merged ?? !unmerged) continue;
-    warnings.push(
-      `The blocker ${identifier} is done, but its branch ${branch} is not yet in ${base.name}. Merge it if ${grant.issue.identifier} builds on it.`,
-    );
+    const cause = `The blocker ${blocker.identifier} is done, but its branch ${branch} is not yet in ${base.name}.`;
+    warnings.push(`${cause} ${await howToGet(repository, { ...blocker, work, base }, grant.issue.identifier)}`);
   }
   return warnings;
+}
+
+/** `work` is the blocker's commit, if this clone has it. */
+async function howToGet(
+  repository: Repository,
+  { branch, commit, work, base }: ClosedBlocker & { work?: string; base: Base },
+  dependent: string,
+): Promise<string> {
+  const merge = shellWords(['git', 'merge', work?.slice(0, 12) ?? commit ?? 'FETCH_HEAD']);
+  const get = work || !base.remote ? merge : `${shellWords(['git', 'fetch', base.remote, branch])} && ${merge}`;
+  const isOutOfReach = !work || (base.remote !== undefined && !(await isPushed(repository.mainCheckout, work)));
+  const onBase = [
+    ...(base.branch ? [shellWords(['git', 'switch', base.branch])] : []),
+    ...(base.remote ? ['git pull'] : []),
+    get,
+    ...(base.remote ? [shellWords(['git', 'push', base.remote, base.branch!])] : []),
+  ];
+  return [
+    isOutOfReach && (work ? 'Only this machine has it.' : 'This clone lacks it, so its author may have to push it first.'),
+    `If ${dependent} builds on it, run this in its worktree: ${get}`,
+    `Dibs will not merge it into ${base.name}. A person must, in their own checkout: ${onBase.join(' && ')}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -9,11 +9,23 @@ export async function cleanUpAfter(
   identifier: string,
   options?: CleanupOptions,
 ): Promise<Cleanup | undefined> {
-  if (!context.repository) return undefined;
+  return (await cleanUpAfterEach(context, [identifier], options))[0];
+}
+
+export async function cleanUpAfterEach(
+  context: RepositoryContext,
+  identifiers: string[],
+  options?: CleanupOptions,
+): Promise<Cleanup[]> {
+  if (!context.repository || identifiers.length === 0) return [];
   // Once the branch is gone, nothing could tell the server that it was merged.
-  if (!(await orNothing(reportWorktrees(context)))) return undefined;
-  const cleanup = await orNothing(removeWorktree(context.repository, identifier, options));
-  return cleanup?.outcome === 'absent' ? undefined : cleanup;
+  if (!(await orNothing(reportWorktrees(context)))) return [];
+  const cleanups: Cleanup[] = [];
+  for (const identifier of identifiers) {
+    const cleanup = await orNothing(removeWorktree(context.repository, identifier, options));
+    if (cleanup && cleanup.outcome !== 'absent') cleanups.push(cleanup);
+  }
+  return cleanups;
 }
 
 export function describeCleanup({ identifier, outcome, paths, branches, reasons, leftovers }: Cleanup): string {

@@ -3,7 +3,8 @@ import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Grant } from '#contract/results';
 import { rethrowBugs } from '#workspace/files';
-import { noteGrant } from '#workspace/worktrees/start';
+import { leaveReviewedCommit } from '#workspace/worktrees/reviewed-commit';
+import { noteGrant, noteNeedOfBase } from '#workspace/worktrees/start';
 import { readKeystore, type ServerName, type StoredClaim, updateKeystore } from '../home/keystore.js';
 import type { RepositoryContext } from './context.js';
 import { isClaimLost } from './lease-keeper.js';
@@ -56,7 +57,11 @@ export class HeldClaim {
       throw error;
     });
     try {
-      if (repository) noteGrant(repository, grant);
+      if (repository) {
+        noteGrant(repository, grant);
+        noteNeedOfBase(repository, grant);
+        await leaveReviewedCommit(repository, issue.identifier);
+      }
     } catch (error) {
       // A repository that cannot be written to gets no worktree either.
       rethrowBugs(error);

@@ -1,38 +1,24 @@
 import { parseArguments } from '#contract/arguments';
 import type { Arguments, OperationName, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
-import type { Grant } from '#contract/results';
-import type { Status } from '#contract/vocabulary';
-import { warningsIn } from '#contract/warnings';
-import { cleanUpAfter, describeCleanup } from '../claims/cleanup.js';
+import type { Grant, LandingStatus } from '#contract/results';
 import type { RepositoryContext } from '../claims/context.js';
-import { hadToken, HeldClaim, storedClaim } from '../claims/held-claim.js';
-import { type Provenance, provenanceOf } from '../claims/provenance.js';
-import { isClosed, orNothing } from '../claims/worktree-reports.js';
+import { hadToken } from '../claims/held-claim.js';
+import { orNothing } from '../claims/worktree-reports.js';
 import { withLocalAdvice } from '../connection.js';
+import { keepLanding } from '../delivery/keep-landing.js';
 import { AgentWorktrees } from './agent-worktrees.js';
-import { commitForAgent } from './commit-for-agent.js';
 import type { GatewayConnection } from './gateway-connection.js';
+import { HolderWrites, type Outcome } from './holder-writes.js';
 import { Holdings } from './holdings.js';
 import { withLocalRules } from './local-rules.js';
 import { Notices } from './notices.js';
+import type { ProxyMode } from './program.js';
 import { WorktreeWatch } from './worktree-watch.js';
-
-export interface ProxyMode {
-  /** Make each granted issue's worktree. */
-  worktrees?: boolean;
-  /** Commit it for the agent. */
-  commit?: boolean;
-}
 
 interface ModelCall {
   startedAt: number;
   signal: AbortSignal;
-}
-
-interface Outcome {
-  result: object;
-  warnings?: string[];
 }
 
 /** A long wait is made of short pulls, so that a canceled one ends soon, and yet no grant is ever cut off on its way. */
@@ -44,14 +30,20 @@ export class AgentSession {
   readonly holdings: Holdings;
   private readonly notices = new Notices();
   private readonly worktrees?: AgentWorktrees;
+  private readonly writes: HolderWrites;
 
   constructor(
     private readonly connection: GatewayConnection,
-    private readonly mode: ProxyMode,
+    mode: ProxyMode,
   ) {
-    this.holdings = new Holdings(connection, this.notices);
-    this.watch = new WorktreeWatch(connection, this.holdings, this.notices);
-    if (mode.worktrees) this.worktrees = new AgentWorktrees(connection.folder, this.notices, mode.commit ?? false);
+    const { notices } = this;
+    const { folder } = connection;
+    const commitsForAgent = mode.commit ?? false;
+    this.holdings = new Holdings(connection, notices);
+    this.watch = new WorktreeWatch(connection, this.holdings, notices, mode);
+    if (mode.worktrees) this.worktrees = new AgentWorktrees(folder, notices, commitsForAgent);
+    const { holdings, worktrees } = this;
+    this.writes = new HolderWrites({ folder, holdings, notices, worktrees, commitsForAgent });
   }
 
   stopPreparing(): void {
@@ -95,9 +87,13 @@ export class AgentSession {
       case 'checkpoint':
         return this.checkpoint(context, args as Arguments<typeof name>);
       case 'release_issue':
-        return this.release(context, args as Arguments<typeof name>);
+        return this.writes.release(context, args as Arguments<typeof name>);
       case 'save_issue':
-        return this.saveIssue(context, args);
+        return this.writes.saveIssue(context, args);
+      case 'finish_batch':
+        return this.writes.finishBatch(context, args as Arguments<typeof name>);
+      case 'ask_person':
+        return this.writes.askPerson(context, args as Arguments<typeof name>);
       case 'whoami':
         return this.whoami(context);
       default:
@@ -118,7 +114,8 @@ export class AgentSession {
       const waitSeconds = Math.min(waitSliceSeconds, Math.max(0, giveUpAt - performance.now()) / 1000);
       const result = await context.client.call('next_issue', { ...args, waitSeconds });
       if (result.issue !== null) return this.deliver(context, result, [result], call);
-      if (performance.now() >= giveUpAt) return { result };
+      const warnings = await this.landWhatWaits(context, result);
+      if (performance.now() >= giveUpAt) return { result, warnings };
     }
   }
 
@@ -130,6 +127,7 @@ export class AgentSession {
     if (args.claim) this.requireMayClaim();
     await orNothing(this.watch.report(context));
     const result = await context.client.call('next_batch', args);
+    if (result.issues.length === 0) await this.landWhatWaits(context, result);
     const grants = result.issues.filter((one) => 'claimToken' in one);
     return this.deliver(context, result, grants, call, true);
   }
@@ -144,6 +142,12 @@ export class AgentSession {
     if (resumed) return this.withWorktrees(context, resumed, [resumed], call);
     const result = await context.client.call('claim_issue', args);
     return this.deliver(context, result, [result], call);
+  }
+
+  /** For an empty pull, whose answer was written before any lander that this starts. */
+  private async landWhatWaits(context: RepositoryContext, { landing }: { landing?: LandingStatus }): Promise<string[]> {
+    const started = landing && (await orNothing(keepLanding(context)));
+    return started && !landing.lander ? ['Dibs has just started a lander. Call again with waitSeconds.'] : [];
   }
 
   /** A worker of `dibs run` finds the server's instructions too, which tell it to pull. */
@@ -205,7 +209,7 @@ export class AgentSession {
       context.client.call('heartbeat', { identifier, claimToken });
     if (identifier !== undefined) {
       this.holdings.of(identifier)?.noteActivity();
-      return { result: await this.asHolder(context, { identifier, claimToken: token }, send), warnings };
+      return { result: await this.writes.asHolder(context, { identifier, claimToken: token }, send), warnings };
     }
     const result = await send(token);
     for (const holding of all) holding.noteActivity();
@@ -215,67 +219,10 @@ export class AgentSession {
   }
 
   private async checkpoint(context: RepositoryContext, args: Arguments<'checkpoint'>): Promise<Outcome> {
-    const { client, commit, warnings } = await this.savedWork(context, args);
-    const result = await this.asHolder(context, args, (claimToken) =>
-      client.call('checkpoint', { ...args, commit, claimToken }),
-    );
+    const outcome = await this.writes.checkpoint(context, args);
     await orNothing(this.watch.report(context));
-    return { result, warnings };
-  }
-
-  private async release(context: RepositoryContext, { note, ...args }: Arguments<'release_issue'>): Promise<Outcome> {
-    const { identifier, force } = args;
-    const { client, commit, warnings } = await this.savedWork(context, { ...args, note, status: 'todo' });
-    const send = async (claimToken?: string): Promise<object> => {
-      // Only a checkpoint can carry the commit.
-      if (note !== undefined && !force)
-        warnings.unshift(...warningsIn(await client.call('checkpoint', { identifier, note, commit, claimToken })));
-      return client.call('release_issue', { identifier, claimToken, force, note: force ? note : undefined });
-    };
-    return { result: await this.asHolder(context, args, send, true), warnings };
-  }
-
-  private async saveIssue(context: RepositoryContext, args: Arguments<'save_issue'>): Promise<Outcome> {
-    const { identifier, status, claimToken: token } = args;
-    const ends = status !== undefined && status !== 'doing';
-    if (identifier === undefined || (!ends && token === undefined))
-      return { result: await context.client.call('save_issue', args) };
-
-    const isOwn = token !== undefined || this.holdings.of(identifier) !== undefined;
-    const { client, commit, warnings } =
-      ends && isOwn
-        ? await this.savedWork(context, { ...args, identifier })
-        : { client: context.client, commit: args.commit, warnings: [] };
-    const send = (claimToken?: string): Promise<object> => client.call('save_issue', { ...args, commit, claimToken });
-    const result = await this.asHolder(context, { identifier, claimToken: token }, send, ends);
-    const cleanup = isClosed(status) ? await cleanUpAfter(context, identifier) : undefined;
-    if (cleanup?.outcome === 'kept') warnings.push(describeCleanup(cleanup));
-    if (cleanup?.outcome === 'removed')
-      warnings.push(
-        `${describeCleanup(cleanup)} Go on from ${this.worktrees ? this.connection.folder : context.repository!.mainCheckout}.`,
-      );
-    if (cleanup?.outcome === 'removed' && this.worktrees) await orNothing(this.worktrees.clearIfEmpty(context));
-    return { result, warnings };
-  }
-
-  /** Where the holder's work stands, after the commit that `--commit` makes of it. */
-  private async savedWork(
-    context: RepositoryContext,
-    args: { identifier: string; claimToken?: string; note?: string; commit?: string; status?: Status; force?: boolean },
-  ): Promise<Provenance> {
-    const { identifier, note, status } = args;
-    const isHandover = status === 'done' || status === 'review';
-    const isPreparing = this.worktrees?.isPreparing(this.holdings.of(identifier));
-    if (!this.mode.commit || status === 'canceled' || args.force) return provenanceOf(context, args);
-    if (isPreparing && isHandover)
-      throw new Refusal('CONFLICT', `The worktree of ${identifier} is not ready. Call heartbeat until it is.`);
-    if (isPreparing) return provenanceOf(context, args);
-
-    const requireClaim = (): Promise<object> =>
-      this.asHolder(context, args, (claimToken) => context.client.call('heartbeat', { identifier, claimToken }));
-    const made = await commitForAgent(context, { identifier, note, isHandover, requireClaim });
-    const provenance = await provenanceOf(context, { identifier, status, commit: made.commit ?? args.commit });
-    return { ...provenance, warnings: [...made.warnings, ...provenance.warnings] };
+    this.watch.wake();
+    return outcome;
   }
 
   private async whoami(context: RepositoryContext): Promise<Outcome> {
@@ -283,20 +230,5 @@ export class AgentSession {
     const left = (await orNothing(this.holdings.resumable(context))) ?? [];
     const hint = `An agent that has ended still holds ${left.join(', ')}. If that was you, claim_issue takes each back, with no claimToken.`;
     return { result, warnings: left.length > 0 ? [hint] : [] };
-  }
-
-  /** Sends a holder's write with the claim's current token, which the model may never have seen. */
-  private async asHolder(
-    context: RepositoryContext,
-    { identifier, claimToken }: { identifier: string; claimToken?: string },
-    send: (claimToken?: string) => Promise<object>,
-    ends = false,
-  ): Promise<object> {
-    const holding = await this.holdings.behind(context, identifier, claimToken);
-    if (holding) return holding.write(send, ends);
-    const stored = storedClaim(context.server, identifier);
-    const result = await send(claimToken);
-    if (ends && stored) await orNothing(new HeldClaim(context, stored).forget());
-    return result;
   }
 }

@@ -11,6 +11,7 @@ import { planWorktree } from '#workspace/worktrees/plan';
 import { unmergedBlockerWarnings } from '../claims/blockers.js';
 import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
+import { alignWorktree } from '../delivery/align-worktree.js';
 import { type Holding, proxyOccupant } from './holding.js';
 import type { Notices } from './notices.js';
 import { stillPreparing, type WorktreeFields, worktreeRules } from './worktree-rules.js';
@@ -137,10 +138,11 @@ export class AgentWorktrees {
     const setup = context.setup ? { command: context.setup, signal } : undefined;
     const opened = await openWorktree(repository, { ...request, setup, occupant: proxyOccupant });
     await holding.noteOpened(opened.path);
+    const aligned = opened.source === 'base' || !holding.isLive ? [] : await alignWorktree(context, identifier);
     const blockers = (await orNothing(unmergedBlockerWarnings(repository, grant))) ?? [];
     Object.assign(fields, { worktree: opened.path, worktreeReady: true, ports: opened.ports });
     const output = opened.setup?.ok === false && opened.setup.outputTail.trim().slice(-setupOutputCharacters);
-    return [...outOfReach, ...opened.warnings, ...(output ? [`Its output ended:\n${output}`] : []), ...blockers];
+    return [...outOfReach, ...opened.warnings, ...aligned, ...(output ? [`Its output ended:\n${output}`] : []), ...blockers];
   }
 }
 

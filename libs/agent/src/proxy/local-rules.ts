@@ -3,21 +3,22 @@ import type { Grant } from '#contract/results';
 import { withWorktreeStep } from '#contract/rules';
 import { rethrowBugs } from '#workspace/files';
 import { fetchRemote } from '#workspace/repository/base';
-import type { Repository } from '#workspace/repository/repository';
 import { planWorktree } from '#workspace/worktrees/plan';
 import { unmergedBlockerWarnings } from '../claims/blockers.js';
 import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
+import { alignWorktree } from '../delivery/align-worktree.js';
 import { maxResultBytes } from './notices.js';
 import type { Program } from './program.js';
 
 /** Replaces the gateway's general worktree command with the one for this repository, as far as the result has room. */
 export async function withLocalRules<Granted extends { rules: string }>(
-  { repository }: RepositoryContext,
+  context: RepositoryContext,
   result: Granted,
   grants: Grant[],
   program: Program,
 ): Promise<{ result: Granted; warnings: string[] }> {
+  const { repository } = context;
   if (!repository || grants.length === 0) return { result, warnings: [] };
   const isOne = grants.length === 1;
   const identifier = isOne ? grants[0]!.issue.identifier : undefined;
@@ -25,7 +26,7 @@ export async function withLocalRules<Granted extends { rules: string }>(
   const warnings = offline ? [offline] : [];
   const commands: string[] = [];
   for (const grant of grants) {
-    const step = await stepFor(repository, grant);
+    const step = await stepFor(context, grant);
     commands.push(isOne ? step.command : `${grant.issue.identifier}: ${step.command}`);
     warnings.push(...step.warnings);
   }
@@ -40,13 +41,14 @@ export async function withLocalRules<Granted extends { rules: string }>(
   return { result: fitted.find((one) => jsonBytes(one) < maxResultBytes) ?? result, warnings };
 }
 
-async function stepFor(repository: Repository, grant: Grant): Promise<{ command: string; warnings: string[] }> {
+async function stepFor(context: RepositoryContext, grant: Grant): Promise<{ command: string; warnings: string[] }> {
+  const repository = context.repository!;
+  const { identifier } = grant.issue;
   try {
-    const { command, warnings } = await planWorktree(repository, {
-      identifier: grant.issue.identifier,
-      branch: grant.branch,
-    });
-    return { command, warnings: [...warnings, ...(await unmergedBlockerWarnings(repository, grant))] };
+    const { command, warnings, existing, received } = await planWorktree(repository, { identifier, branch: grant.branch });
+    // Any other worktree is aligned by the `dibs worktree` that completes it.
+    const aligned = existing && !received ? await alignWorktree(context, identifier) : [];
+    return { command, warnings: [...warnings, ...aligned, ...(await unmergedBlockerWarnings(repository, grant))] };
   } catch (error) {
     rethrowBugs(error);
     const otherwise =

@@ -7,3 +7,10 @@ export interface Program {
   /** Tells the user, and not the model. */
   say(text: string): void;
 }
+
+export interface ProxyMode {
+  /** Make each granted issue's worktree. */
+  worktrees?: boolean;
+  /** Commit it for the agent. */
+  commit?: boolean;
+}

@@ -7,10 +7,10 @@ import { isRunning } from '#workspace/worktrees/processes';
 import { orNothing } from '../claims/worktree-reports.js';
 import type { ProjectOptions } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
-import { AgentSession, type ProxyMode } from './agent-session.js';
+import { AgentSession } from './agent-session.js';
 import { GatewayConnection } from './gateway-connection.js';
 import { answerMalformedLines } from './malformed-lines.js';
-import type { Program } from './program.js';
+import type { Program, ProxyMode } from './program.js';
 
 const parentCheckMs = 250;
 const keystoreCheckMs = 1000;

@@ -77,7 +77,7 @@ export async function startFor(repository: Repository, earlier: EarlierWork, sit
     tip === undefined ||
     (isRemote && earlier.isReview) ||
     tip === received ||
-    tip === pushed ||
+    (tip === pushed && !(await isPushed(mainCheckout, tip))) ||
     (await isAncestor(mainCheckout, tip, commit)) ||
     (await isAncestor(mainCheckout, tip, base.commit));
   return hasNothingToLose ? { commit, warnings: [] } : { warnings: [lacksCommit(branch, commit)] };

@@ -1,0 +1,14 @@
+import type { Feedback, FeedbackKind } from '#contract/results';
+
+const headings: Record<FeedbackKind, string> = {
+  question: 'Question by',
+  answer: 'Answer by',
+  review: 'Sent back by',
+  landing: 'Could not be merged, for',
+  check: 'Failed its tests, for',
+  comment: 'Comment by',
+};
+
+export function feedbackInWords({ kind, by, at, text }: Feedback): string {
+  return `${headings[kind] ?? 'From'} ${by} at ${at}:\n${text.trimEnd()}`;
+}

@@ -1,0 +1,77 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { IssueSummary } from '#contract/results';
+import { readRecord, rethrowBugs, writeRecord } from '#workspace/files';
+import { withMarkLock } from '#workspace/worktrees/marks';
+import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
+import type { RepositoryContext } from '../claims/context.js';
+import { type BackgroundLander, startBackgroundLander } from './background-lander.js';
+import { deliveringFrom } from './delivering.js';
+import { mergeQueue } from './landings.js';
+
+/** The last lander that any process started in this clone. */
+interface LastStart {
+  process: ProcessRef;
+  atMs: number;
+  /** What waited then. */
+  commits: string[];
+  /** How long until the next start, if nothing else has come. */
+  pauseMs: number;
+}
+
+/** A lander that leaves work waiting, as on a failing base, may have run the tests. So the pause after it doubles. */
+const firstPauseMs = 2000;
+const longestPauseMs = 120_000;
+
+/** Whether the context's repository was bound to its project with --deliver on this machine. */
+export function deliversFromHere({ repository, server, project }: RepositoryContext): boolean {
+  const delivering = repository && deliveringFrom(repository.mainCheckout);
+  return delivering?.server === server && delivering.project === project;
+}
+
+/** Starts a lander if the member's work waits and none is at work on it. Only on a machine that delivers. */
+export async function keepLanding(context: RepositoryContext): Promise<BackgroundLander | undefined> {
+  if (!deliversFromHere(context)) return undefined;
+  const { client } = context;
+  const repository = context.repository!;
+  const { landings, lander, settings } = await mergeQueue(client);
+  if (settings.delivery === 'manual' || landings.length === 0) return undefined;
+  const { member } = await client.call('whoami', {});
+  const commits = landings.flatMap((one) => (one.authors.includes(member) && !one.needsApproval ? one.commit : []));
+  // A lander on this machine may have died before its lease ran out, and another member's leaves this work alone.
+  if (commits.length === 0 || (lander?.member === member && lander.machine !== hostname())) return undefined;
+
+  const folder = join(repository.commonDir, 'dibs', 'lander-start');
+  return withMarkLock(join(folder, 'lock'), async () => {
+    const last = readRecord<LastStart>(join(folder, 'last.json'));
+    const known = new Set(last?.commits);
+    const hasNewWork = !last || commits.some((commit) => !known.has(commit));
+    // One that runs without the lease may just have had its last look.
+    if (isRunning(last?.process) && (lander || !hasNewWork)) return undefined;
+    if (!hasNewWork && Math.abs(Date.now() - last.atMs) < last.pauseMs) return undefined;
+    const started = await startBackgroundLander(repository);
+    const pauseMs = hasNewWork ? firstPauseMs : Math.min(2 * last.pauseMs, longestPauseMs);
+    const start: LastStart = { process: processRef(started.pid), atMs: Date.now(), commits, pauseMs };
+    writeRecord(join(folder, 'last.json'), start);
+    return started;
+  });
+}
+
+/** For issues that were just handed over, accepted or approved. Resolves to a warning if nothing here will land them. */
+export async function seeToLanding(
+  context: RepositoryContext,
+  issues: Pick<IssueSummary, 'identifier' | 'waitingFor'>[],
+): Promise<string[]> {
+  const waiting = issues.filter(({ waitingFor }) => waitingFor === 'landing');
+  if (waiting.length === 0) return [];
+  const byHand = `A person lands it with \`dibs land${waiting.length === 1 ? ` ${waiting[0]!.identifier}` : ''}\``;
+  try {
+    if (!deliversFromHere(context))
+      return [`No lander starts on this machine. ${byHand}, or has that done always with \`dibs bind --deliver land\`.`];
+    await keepLanding(context);
+    return [];
+  } catch (error) {
+    rethrowBugs(error);
+    return [`No lander could be started. ${error.message} ${byHand}.`];
+  }
+}
