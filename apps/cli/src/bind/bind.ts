@@ -16,12 +16,13 @@ import { ensureLocalServer } from '../server/background.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { type Questions, questions } from '../terminal/questions.js';
 import { offerImport } from './backlog.js';
+import { checkDeliveryFlags, type DeliveryFlags, setUpDelivery } from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 import { logIn, whoHas } from './login.js';
 import { chooseProject } from './project.js';
 import { revokeKeyOf } from './unbind.js';
 
-export interface BindOptions extends OutputOptions, ProjectOptions {
+export interface BindOptions extends OutputOptions, ProjectOptions, DeliveryFlags {
   server?: string;
   client?: string[];
   setup?: string;
@@ -32,6 +33,7 @@ export interface BindOptions extends OutputOptions, ProjectOptions {
 }
 
 export async function bind(options: BindOptions): Promise<void> {
+  checkDeliveryFlags(options);
   const repository = await requireRepository(currentFolder());
   const named = options.client?.filter((name) => name !== 'none').map((name) => clientNamed(name).name);
   const root = wiredRoot(repository);
@@ -90,6 +92,10 @@ export async function bind(options: BindOptions): Promise<void> {
   if (!(await defaultBase(repository).catch(() => true)))
     warnings.push('This repository has no commit. Worktrees need one to start from.');
 
+  const delivered = await setUpDelivery({ client, server, repository, root, ask }, options);
+  lines.push(...delivered.lines);
+  warnings.push(...delivered.warnings);
+
   printWarnings(warnings);
   const result = {
     project,
@@ -97,6 +103,9 @@ export async function bind(options: BindOptions): Promise<void> {
     root,
     clients: changes,
     imported: backlog?.imported ?? null,
+    delivery: delivered.delivery,
+    deliversHere: delivered.deliversHere,
+    verify: delivered.verify,
     warnings,
   };
   const next =

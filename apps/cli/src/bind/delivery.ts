@@ -1,4 +1,6 @@
-import { forgetDelivery, keepDelivery, deliveringFrom } from '#agent/delivery/delivering';
+import { orNothing } from '#agent/claims/worktree-reports';
+import { deliveringFrom, forgetDelivery, keepDelivery } from '#agent/delivery/delivering';
+import { keepLanding } from '#agent/delivery/keep-landing';
 import type { ServerName } from '#agent/home/keystore';
 import { readRunnerSettings, saveTestCommand } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
@@ -44,7 +46,10 @@ export function checkDeliveryFlags({ deliver }: DeliveryFlags): void {
   if (deliver !== undefined && !deliveries.includes(deliver as Delivery))
     throw new Refusal('INVALID', `--deliver takes ${deliveries.join(' or ')}, not ${quoted(deliver)}.`);
   if (deliver === 'land' && process.platform === 'win32')
-    throw new Refusal('INVALID', 'A lander needs a POSIX shell. Bind with --deliver land in WSL, or on another machine.');
+    throw new Refusal(
+      'INVALID',
+      'A lander needs a POSIX shell. Bind with --deliver land in WSL, or on another machine.',
+    );
 }
 
 /** Sets or joins the project's delivery. Only a flag or an answer turns it on, since it pushes and runs the work's code. */
@@ -65,6 +70,7 @@ export async function setUpDelivery(binder: Binder, flags: DeliveryFlags): Promi
   if (wanted === 'land') await keepDelivery(repository, { caller: client, server, verify });
   else if (verify !== undefined) await saveTestCommand(repository.mainCheckout, verify);
   if (wanted === 'manual') await forgetDelivery(repository);
+  await orNothing(keepLanding({ client, server, repository, project: client.options.project! }));
   return describe(binder, wanted ?? before ?? 'manual', wanted !== undefined);
 }
 
@@ -74,7 +80,8 @@ export function storedTestCommand({ mainCheckout }: Repository): string | undefi
 
 /** `delivery` is undefined on a server of release 0.1.0. */
 async function offer({ client, root, ask }: Binder, delivery: Delivery | undefined): Promise<'land' | undefined> {
-  if (!ask || !delivery || process.platform === 'win32' || (delivery === 'land' && deliveringFrom(root))) return undefined;
+  if (!ask || !delivery || process.platform === 'win32' || (delivery === 'land' && deliveringFrom(root)))
+    return undefined;
   const { role, kind } = await client.call('whoami', {});
   if (kind === 'agent' || (delivery === 'manual' && (role !== 'owner' || kind !== 'person'))) return undefined;
   const question =
@@ -106,9 +113,12 @@ async function describe({ repository, root }: Binder, delivery: Delivery, wasCho
     const tested = verify ? `once \`${verify}\` passes` : 'untested';
     lines.push(`Finished work lands on ${base?.name ?? 'the base'}, ${tested}. This machine pushes and merges it.`);
     const example = JSON.stringify(guessTestCommand(root) ?? 'CMD');
-    if (!verify) warnings.push(`Nothing tests the work before it lands. Name the tests with \`dibs bind --verify ${example}\`.`);
+    if (!verify)
+      warnings.push(`Nothing tests the work before it lands. Name the tests with \`dibs bind --verify ${example}\`.`);
   } else if (delivery === 'land') {
-    warnings.push('This project lands finished work, but this machine does not. To join in: `dibs bind --deliver land`.');
+    warnings.push(
+      'This project lands finished work, but this machine does not. To join in: `dibs bind --deliver land`.',
+    );
   } else if (wasChosen) {
     lines.push('A person merges finished work.');
   }

@@ -1,15 +1,20 @@
 import { statSync } from 'node:fs';
-import { agentKey, chosenServer, personKey, urlOf } from '#agent/connection';
+import { agentKey, bindingTo, chosenServer, clientFor, personKey, urlOf } from '#agent/connection';
+import { landerLog } from '#agent/delivery/background-lander';
+import { deliveringFrom } from '#agent/delivery/delivering';
+import { deliversByLanding } from '#agent/delivery/landings';
 import { currentFolder, findBinding } from '#agent/home/bindings';
 import { keystorePath, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
 import { wiringPartsOf } from '#workspace/clients/parts';
 import { entryAt } from '#workspace/files';
-import { findBase } from '#workspace/repository/base';
+import { fetchRemote, findBase } from '#workspace/repository/base';
+import { requireLandingAllowed } from '#workspace/repository/readiness';
 import { findRepository, requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
+import { storedTestCommand } from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 import { whoHas } from './login.js';
 
@@ -37,7 +42,8 @@ export async function doctor(options: OutputOptions): Promise<void> {
   if (await check('server', () => checkServer(chosenServer()))) {
     const server = chosenServer();
     if (personKey(server) !== undefined) await check('your key', () => checkPersonKey(server));
-    await check('agent key', () => checkAgentKey(server, folder));
+    const binding = (await check('agent key', () => checkAgentKey(server, folder))) && bindingTo(server, folder);
+    if (binding) await check('delivery', () => checkDelivery(server, folder, binding.project));
   }
   checks.push(...(await checkWiring(folder).catch(() => [])));
 
@@ -75,6 +81,27 @@ async function checkAgentKey(server: ServerName, folder: string): Promise<string
     'UNAUTHORIZED',
     `It is revoked or unknown. ${process.env.DIBS_KEY ? 'Check DIBS_KEY' : 'Run `dibs bind` for a new one'}.`,
   );
+}
+
+async function checkDelivery(server: ServerName, folder: string, project: string): Promise<string> {
+  const client = clientFor(server, agentKey(server, folder)).with({ project });
+  const mend = 'Run `dibs bind --deliver land`';
+  if (!(await deliversByLanding(client))) return `A person merges finished work. ${mend} to have it landed.`;
+  const delivering = deliveringFrom(folder);
+  if (!delivering) return `Other machines land finished work. ${mend} to push and land from this one.`;
+  if (!(await whoHas(server, delivering.runnerKey)))
+    throw new Refusal('UNAUTHORIZED', `The runner key is revoked or unknown. ${mend} for a new one.`);
+
+  const repository = await requireRepository(folder);
+  const offline = await fetchRemote(repository);
+  if (offline) throw new Refusal('UNAVAILABLE', `${offline} Finished work waits until that is mended.`);
+  const base = await findBase(repository);
+  await requireLandingAllowed(repository, base);
+  const verify = storedTestCommand(repository);
+  if (!verify && (await client.call('get_settings', {})).settings.requireVerify)
+    throw new Refusal('VERIFY_REQUIRED', 'This project lands only tested work. Run `dibs bind --verify CMD`.');
+  const tested = verify ? `once \`${verify}\` passes` : 'untested';
+  return `Work lands on ${base.name}, ${tested}. The lander writes to ${landerLog(repository)}.`;
 }
 
 async function checkWiring(folder: string): Promise<Check[]> {

@@ -29,7 +29,10 @@ export async function approve(named: string, options: ApproveOptions): Promise<v
 
   const seen = options.commit?.trim().toLowerCase();
   if (seen !== undefined && !/^[0-9a-f]{7,64}$/.test(seen))
-    throw new Refusal('INVALID', `Give --commit at least 7 characters of a hash, as \`dibs show ${identifier}\` prints it.`);
+    throw new Refusal(
+      'INVALID',
+      `Give --commit at least 7 characters of a hash, as \`dibs show ${identifier}\` prints it.`,
+    );
   const commit = seen === undefined || landing.commit.startsWith(seen) ? landing.commit : seen;
   if (seen === undefined && !options.json) printNotice(await describe(context, landing));
   const ask = seen === undefined && !options.yes ? await questions() : undefined;

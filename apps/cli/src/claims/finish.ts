@@ -70,7 +70,8 @@ async function asHolder<Answer>(
 }
 
 function workOf({ context, identifier, claim }: InHand, occasion: Partial<Occasion> = {}): Promise<Provenance> {
-  const heartbeat = (claimToken?: string): Promise<unknown> => context.client.call('heartbeat', { identifier, claimToken });
+  const heartbeat = (claimToken?: string): Promise<unknown> =>
+    context.client.call('heartbeat', { identifier, claimToken });
   return provenanceOf(context, { ...occasion, identifier, requireClaim: claim && (() => asHolder(claim, heartbeat)) });
 }
 
@@ -143,7 +144,10 @@ export async function review(named: string | undefined, options: ReviewOptions):
   }
   const { issue } = await context.client.call('get_issue', { identifier });
   if (issue.status !== 'review')
-    throw new Refusal('NOT_ELIGIBLE', `${identifier} is ${statusInWords(issue)}. Only an issue in review can be sent back.`);
+    throw new Refusal(
+      'NOT_ELIGIBLE',
+      `${identifier} is ${statusInWords(issue)}. Only an issue in review can be sent back.`,
+    );
   printResult(
     options,
     await setStatus(held, { status: 'todo', note: sendBack }),
@@ -167,14 +171,21 @@ export async function editWithStatus(
 export async function done(named: string | undefined, options: HandoverOptions): Promise<void> {
   const held = await inHand(named, options);
   const { identifier, context } = held;
-  const result = await setStatus(held, { status: 'done', note: options.note, force: options.force, ...handoverOf(options) });
+  const result = await setStatus(held, {
+    status: 'done',
+    note: options.note,
+    force: options.force,
+    ...handoverOf(options),
+  });
   const { repository } = context;
   if (repository && existsSync(repository.mainCheckout)) process.chdir(repository.mainCheckout);
   const isDone = result.issue.status === 'done';
   const cleanup = isDone ? await cleanUpAfter(context, identifier, { leaving: true }) : undefined;
   printResult(options, { ...result, cleanup: cleanup ?? null }, () =>
     [
-      isDone ? `${identifier} is done.` : `${identifier} ${held.claim?.record.isReview === false ? 'is handed over' : 'is accepted'}, and awaits landing. \`dibs show ${identifier}\` follows it.`,
+      isDone
+        ? `${identifier} is done.`
+        : `${identifier} ${held.claim?.record.isReview === false ? 'is handed over' : 'is accepted'}, and awaits landing. \`dibs show ${identifier}\` follows it.`,
       result.unblocked?.length && `Unblocked: ${result.unblocked.join(', ')}.`,
       cleanup && describeCleanup(cleanup),
       repository &&

@@ -4,6 +4,7 @@ import { HeldClaim, type Keepers, storedClaim } from '#agent/claims/held-claim';
 import { isClaimLost } from '#agent/claims/lease-keeper';
 import { orNothing, reportWorktrees } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
+import { keepLanding } from '#agent/delivery/keep-landing';
 import { currentFolder } from '#agent/home/bindings';
 import { reasonFor } from '#contract/empty-pull';
 import { Refusal } from '#contract/refusal';
@@ -14,6 +15,7 @@ import { shellWords } from '#workspace/shell-words';
 import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
+import { feedbackInWords } from '../issues/feedback-words.js';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 import { issueInHand, openIssueWorktree, requireWorktreeBase } from './issue-worktree.js';
 import { runShell, whileRenewing } from './shell.js';
@@ -49,12 +51,15 @@ export async function next(options: TakeOptions): Promise<void> {
 async function take(context: RepositoryContext, identifier: string | undefined, options: TakeOptions): Promise<void> {
   if (options.worktree) await requireWorktreeBase(context, options.base);
   await orNothing(reportWorktrees(context));
+  const lander = await orNothing(keepLanding(context));
   const keepers = { shell: options.shell ? processRef() : undefined };
   const taken = await (identifier === undefined
     ? pull(context, keepers, options)
     : claimNamed(context, identifier, keepers, options));
   if (!('claim' in taken)) {
     if (options.json) printResult(options, taken, () => '');
+    else if (lander && !taken.landing?.lander)
+      printNotice('Nothing is ready yet. A lander has just started, so try again later.');
     else printNotice(reasonFor(taken, 'person'));
     process.exitCode = exitCodes.nothingReady;
     return;
@@ -143,7 +148,7 @@ export async function prepareWorktree(
 }
 
 function describe(grant: Taken['grant'], worktree: OpenedWorktree | undefined): string {
-  const { issue, checkpoint, handoff, closedBlockers } = grant;
+  const { issue, checkpoint, handoff, closedBlockers, feedback = [] } = grant;
   const facts = [
     `Claimed ${issue.identifier}${issue.status === 'review' ? ' for review' : ''}: ${issue.title}`,
     `  branch    ${worktree?.branch ?? grant.branch}`,
@@ -156,7 +161,10 @@ function describe(grant: Taken['grant'], worktree: OpenedWorktree | undefined): 
     facts.filter(Boolean).join('\n'),
     issue.body.trim(),
     grant.truncated && `That is not all of it: run \`dibs show ${issue.identifier}\`.`,
-    checkpoint && `Checkpoint by ${checkpoint.by}: ${checkpoint.note}`,
+    ...feedback.map(feedbackInWords),
+    checkpoint &&
+      !feedback.some(({ text }) => text === checkpoint.note) &&
+      `Checkpoint by ${checkpoint.by}: ${checkpoint.note}`,
     handoff && `Handoff: ${handoff}`,
     ...closedBlockers.map((one) => one.note && `From ${one.identifier} (${one.outcome}): ${one.note}`),
     rules && `Rules: ${rules}`,

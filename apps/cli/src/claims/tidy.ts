@@ -9,6 +9,7 @@ import { removeWorktree } from '#workspace/worktrees/cleanup';
 import { discardWarmWorktree } from '#workspace/worktrees/warm';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { terminalContext } from './terminal-context.js';
 
 export async function tidy(options: OutputOptions & ProjectOptions & { prune?: boolean }): Promise<void> {
@@ -26,7 +27,7 @@ export async function tidy(options: OutputOptions & ProjectOptions & { prune?: b
     const cleanup = isClosed(status)
       ? await removeWorktree(repository, identifier, { dryRun: !options.prune })
       : undefined;
-    const cause = status ? `it is still open (${status})` : `${context.project} has no such issue`;
+    const cause = status ? `it is still open (${statusInWords({ status })})` : `${context.project} has no such issue`;
     worktrees.push({
       status: status ?? null,
       ...(cleanup ?? { identifier, outcome: 'kept', reasons: [{ code: 'open', message: cause }] }),

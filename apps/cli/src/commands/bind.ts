@@ -15,6 +15,8 @@ export function defineBind(program: Command): void {
     )
     .option('--setup <command>', 'a shell command to run in each new worktree; "" removes it')
     .option('--base <branch>', 'where work starts and lands, such as upstream/main; "" goes back to the default')
+    .option('--deliver <how>', 'land: finished work is tested and merged from this machine; manual: a person merges it')
+    .option('--verify <command>', 'the shell command that must pass before work lands; "" removes it')
     .option('--teams', "add the hooks for Claude Code's agent teams")
     .option('--no-teams', 'remove those hooks')
     .option('--no-import', 'import no backlog')
@@ -23,6 +25,7 @@ export function defineBind(program: Command): void {
       'after',
       examples(
         'dibs bind',
+        'dibs bind --deliver land --verify "npm test"',
         'dibs bind --project ACME --client claude --setup "npm ci" --yes',
         'dibs bind --server https://dibs.example.com',
       ),
@@ -31,7 +34,9 @@ export function defineBind(program: Command): void {
 
   program
     .command('unbind')
-    .description("revoke this repository's key, and unwire its coding agents; issues and worktrees stay")
+    .description(
+      "revoke this repository's key, unwire its coding agents, and stop landing from here; issues and worktrees stay",
+    )
     .action(lazily(() => import('../bind/unbind.js'), 'unbind'));
 
   program
@@ -44,7 +49,7 @@ export function defineBind(program: Command): void {
 
   program
     .command('doctor')
-    .description("check the server, the key, git and each coding agent's wiring")
+    .description("check the server, the key, git, delivery and each coding agent's wiring")
     .action(lazily(() => import('../bind/doctor.js'), 'doctor'));
 
   program

@@ -46,11 +46,13 @@ export function defineClaims(program: Command): void {
     .option('--force', "end someone else's claim")
     .action(lazily(finish, 'release'));
 
-  command(
-    'review',
-    'hand an issue over for review, or send one back',
-    'dibs review',
-    'dibs review ACME-27 --send-back "No test for the empty case"',
+  withHandoverOptions(
+    command(
+      'review',
+      'hand an issue over for review, or send one back',
+      'dibs review',
+      'dibs review ACME-27 --send-back "No test for the empty case"',
+    ),
   )
     .argument('[id]', inWorktree)
     .option('--handoff <text>', 'a branch, pull request or commit (default: its branch)')
@@ -61,19 +63,29 @@ export function defineClaims(program: Command): void {
         'handoff',
         'reviewer',
         'note',
+        'commit',
+        'change',
       ]),
     )
     .action(lazily(finish, 'review'));
 
-  command(
-    'done',
-    'close an issue or accept a review, and remove its worktree if it is merged',
-    'dibs done --note "Retries use a jitter"',
+  withHandoverOptions(
+    command(
+      'done',
+      'close an issue or accept a review; where the project lands work, hand its commit over',
+      'dibs done --note "Retries use a jitter"',
+    ),
   )
     .argument('[id]', inWorktree)
     .option('-m, --note <text>', 'the outcome; issues that depend on this one receive it')
-    .option('--force', "end someone else's claim, or stop waiting for a closed issue's merge")
+    .option('--force', "end someone else's claim, close work unmerged, or stop waiting for a closed issue's merge")
     .action(lazily(finish, 'done'));
+
+  command('approve', 'let finished work land, where mergeApproval leaves that to a person', 'dibs approve ACME-27')
+    .argument('<id>', 'the issue')
+    .option('--commit <hash>', 'the commit that you have read; any other is refused')
+    .option('-y, --yes', 'do not ask')
+    .action(lazily(() => import('../claims/approve.js'), 'approve'));
 
   command('tidy', 'show which worktrees and branches are finished with', 'dibs tidy', 'dibs tidy --prune')
     .option('--prune', 'remove those that are closed, merged, clean and unused')
@@ -88,4 +100,10 @@ function withWorktreeOptions(command: Command): Command {
     .addOption(
       new Option('--base <ref>', 'where a new branch starts (default: the default branch)').conflicts('worktree'),
     );
+}
+
+function withHandoverOptions(command: Command): Command {
+  return command
+    .option('--commit <ref>', "the commit to hand over (default: the newest in the issue's worktree)")
+    .addOption(new Option('--no-change', 'nothing had to change, so there is nothing to land').conflicts('commit'));
 }

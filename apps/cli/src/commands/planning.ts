@@ -3,6 +3,7 @@ import { connectToProject, type ProjectOptions } from '#agent/connection';
 import type { Plan } from '#contract/results';
 import { examples, projectOption, wholeNumber } from '../terminal/options.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { table } from '../terminal/table.js';
 
 type Options = OutputOptions & ProjectOptions;
@@ -40,7 +41,7 @@ function describePlan(plan: Plan): string {
     return [index + 1, size, [...shown, ...more(shown.length, size, '')].join(' ')];
   });
   const left = plan.complete ? 'wait for a person' : 'lie beyond what one plan looks at';
-  const path = plan.criticalPath.map(({ identifier, status, title }) => [identifier, status, title]);
+  const path = plan.criticalPath.map((one) => [one.identifier, statusInWords(one), one.title]);
   return [
     `${plan.planned} issues in ${plan.waveCount} waves, if each takes equally long. ${plan.unplanned} more ${left}.`,
     `That keeps ${plan.meanAgents} agents busy on average, and ${plan.peakAgents} at most.`,

@@ -2,6 +2,7 @@ import type { Result } from '#contract/operations';
 import { type ErrorBody, quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
+import { statusInWords } from '../terminal/status-words.js';
 
 type Saved = Result<'save_issue'>;
 type Outcome = { identifier: string } & (Saved | ErrorBody);
@@ -9,7 +10,7 @@ type Outcome = { identifier: string } & (Saved | ErrorBody);
 export function savedInWords({ issue, canceled = [], rest = [] }: Saved): string {
   const more = rest.some((call) => call.arguments.status === 'canceled') ? ' and more' : '';
   const cascade = canceled.length > 0 ? `\nCanceled with it: ${canceled.join(', ')}${more}` : '';
-  return `Saved ${issue.identifier} (${issue.status}): ${issue.title}${cascade}`;
+  return `Saved ${issue.identifier} (${statusInWords(issue)}): ${issue.title}${cascade}`;
 }
 
 /** Saves one issue after the other. A refusal of one stops no other, but a server that is away stops all. */

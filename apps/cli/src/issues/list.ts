@@ -4,9 +4,10 @@ import type { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 import type { Issue, IssueSummary } from '#contract/results';
-import { type Status, waitInWords } from '#contract/vocabulary';
+import type { Status } from '#contract/vocabulary';
 import { type OutputOptions, printNotice, printResult, safeText } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { table } from '../terminal/table.js';
 import { wholeIssue } from './whole.js';
 
@@ -36,7 +37,7 @@ export async function list(options: ListOptions): Promise<void> {
   }
   const rows = result.issues.map((one) => [
     one.identifier,
-    one.waitingFor ? waitInWords[one.waitingFor] : one.status,
+    statusInWords(one),
     one.effectivePriority,
     one.assignee,
     one.title,

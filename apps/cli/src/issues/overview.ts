@@ -3,8 +3,10 @@ import { countNames, type Standing } from '#contract/results';
 import { type WaitingFor, waitInWords } from '#contract/vocabulary';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
+import { mergeQueueInWords } from './merge-queue-words.js';
 
 const wording: Partial<Record<Standing, string>> = {
+  blocked: 'blocked by other issues',
   needsPerson: 'for a person',
   awaitingReview: 'awaiting review',
   otherLanes: 'in other lanes',
@@ -13,13 +15,14 @@ const wording: Partial<Record<Standing, string>> = {
 export async function status(options: OutputOptions & ProjectOptions): Promise<void> {
   const client = await connectToProject(options);
   let page = await client.call('queue_status', {});
-  const { counts, waitingFor, claims } = page;
+  const { counts, waitingFor, landing, claims } = page;
   while (page.nextCursor !== null) {
     page = await client.call('queue_status', { cursor: page.nextCursor });
     claims.push(...page.claims);
   }
   const { project } = client.options;
-  printResult(options, { project, counts, waitingFor, claims }, () => {
+  const queue = landing?.waiting ? await client.call('list_landings', {}) : undefined;
+  printResult(options, { project, counts, waitingFor, landing, claims }, () => {
     const others = countNames.filter((name) => name !== 'ready' && counts[name] > 0);
     const summary = [`${counts.ready} ready`, ...others.map((name) => `${counts[name]} ${wording[name] ?? name}`)].join(
       ', ',
@@ -38,7 +41,7 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
     const waits = Object.entries(waitingFor ?? {}).flatMap(([name, count]) =>
       count > 0 ? `${count} ${waitInWords[name as WaitingFor]}` : [],
     );
-    return `${project}: ${summary}${waits.length > 0 ? `\nOf the parked: ${waits.join(', ')}` : ''}${held}`;
+    return `${project}: ${summary}${waits.length > 0 ? `\nOf the parked: ${waits.join(', ')}` : ''}${held}${queue ? `\n\n${mergeQueueInWords(queue)}` : ''}`;
   });
 }
 

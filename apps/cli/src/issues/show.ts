@@ -1,34 +1,44 @@
 import type { ProjectOptions } from '#agent/connection';
-import type { Checkpoint, IssueDetail } from '#contract/results';
-import { waitInWords } from '#contract/vocabulary';
+import { landingOf } from '#agent/delivery/landings';
+import type { QueuedLanding } from '#contract/operations/delivery';
+import type { Checkpoint, Comment, Feedback, IssueDetail } from '#contract/results';
 import { issueInHand } from '../claims/issue-worktree.js';
 import { terminalContext } from '../claims/terminal-context.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { table } from '../terminal/table.js';
+import { feedbackInWords } from './feedback-words.js';
 import { wholeDetail } from './whole.js';
 
 export async function show(named: string | undefined, options: OutputOptions & ProjectOptions): Promise<void> {
   const context = await terminalContext(options, named);
   const detail = await wholeDetail(context.client, await issueInHand(context, named));
-  printResult(options, detail, () => describe(detail));
+  const { identifier, waitingFor } = detail.issue;
+  const landing = waitingFor === 'landing' ? await landingOf(context.client, identifier) : undefined;
+  printResult(options, { ...detail, landing }, () => describe(detail, landing));
 }
 
-function describe({ issue, holder, why, checkpoint, handoff, relations, comments }: IssueDetail): string {
+function describe(detail: IssueDetail, landing: QueuedLanding | undefined): string {
+  const { issue, holder, why, checkpoint, handoff, relations } = detail;
   const facts = Object.entries({
-    status: (issue.waitingFor ? waitInWords[issue.waitingFor] : issue.status) + (issue.work ? '' : ', for a person'),
+    status: statusInWords(issue) + (issue.work ? '' : ', for a person'),
     priority: issue.priority + (issue.effectivePriority === issue.priority ? '' : `. ${why.rank}`),
     labels: issue.labels.join(', '),
     assignee: issue.assignee,
     due: issue.dueAt,
     touches: issue.touches.join(', '),
     branch: issue.branch,
+    commit: landing?.commit,
+    'last try':
+      landing?.lastAttempt &&
+      `${landing.lastAttempt.reason ?? landing.lastAttempt.outcome}, at ${landing.lastAttempt.at}`,
     holder:
       holder &&
       [holder.member, holder.runtime, holder.machine, `until ${holder.claimExpiresAt}`].filter(Boolean).join(', '),
     resume: holder?.resumeId,
     source: issue.source && `${issue.source.format} ${issue.source.id}`,
   }).flatMap(([name, value]) => (value ? [`  ${name.padEnd(9)} ${value}`] : []));
-  const links = relations.map((one) => [one.type.replace('_', ' '), one.identifier, one.status, one.title]);
+  const links = relations.map((one) => [one.type.replace('_', ' '), one.identifier, statusInWords(one), one.title]);
   return [
     [`${issue.identifier}: ${issue.title}`, ...facts].join('\n'),
     why.standing === 'ready' ? 'Ready.' : why.keptBack.join('\n'),
@@ -36,10 +46,21 @@ function describe({ issue, holder, why, checkpoint, handoff, relations, comments
     links.length > 0 && table(['LINK', 'ISSUE', 'STATUS', 'TITLE'], links),
     checkpoint && `Checkpoint by ${checkpoint.by} at ${checkpoint.at}${whereOf(checkpoint)}:\n${checkpoint.note}`,
     handoff && `Handoff: ${handoff}`,
-    ...comments.map(({ by, at, body }) => `Comment by ${by} at ${at}:\n${body.trimEnd()}`),
+    ...remarksOf(detail).map(feedbackInWords),
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** Comments and feedback, oldest first. Much is both, and its feedback says more of where it came from. */
+function remarksOf({ comments, feedback = [] }: IssueDetail): Feedback[] {
+  const isFeedback = ({ at, body }: Comment): boolean => feedback.some((one) => one.at === at && one.text === body);
+  const others = comments.filter((comment) => !isFeedback(comment));
+  const remarks = [
+    ...feedback,
+    ...others.map(({ by, at, body }) => ({ kind: 'comment' as const, by, at, text: body })),
+  ];
+  return remarks.sort((a, b) => a.at.localeCompare(b.at));
 }
 
 function whereOf({ commit, machine, pushed }: Checkpoint): string {

@@ -46,6 +46,8 @@ export async function wholeDetail(client: DibsClient, identifier: string): Promi
   for await (const page of restOf(client, identifier, first, (part) => part === 'relations'))
     detail.relations.push(...page.relations);
   for (const comment of detail.comments) Object.assign(comment, { body: await textOf(comment, comment.body) }, uncut);
+  // A server of release 0.1.0 has none.
+  for (const entry of detail.feedback ?? []) Object.assign(entry, { text: await textOf(entry, entry.text) }, uncut);
   if (detail.checkpoint)
     Object.assign(detail.checkpoint, { note: await textOf(detail.checkpoint, detail.checkpoint.note) }, uncut);
   if (detail.handoff !== null) detail.handoff = await textOf(first, detail.handoff);

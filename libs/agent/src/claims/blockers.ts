@@ -43,7 +43,8 @@ async function howToGet(
     ...(base.remote ? [shellWords(['git', 'push', base.remote, base.branch!])] : []),
   ];
   return [
-    isOutOfReach && (work ? 'Only this machine has it.' : 'This clone lacks it, so its author may have to push it first.'),
+    isOutOfReach &&
+      (work ? 'Only this machine has it.' : 'This clone lacks it, so its author may have to push it first.'),
     `If ${dependent} builds on it, run this in its worktree: ${get}`,
     `Dibs will not merge it into ${base.name}. A person must, in their own checkout: ${onBase.join(' && ')}`,
   ]

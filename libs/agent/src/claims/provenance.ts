@@ -67,7 +67,9 @@ export async function provenanceOfEach(
   const delivers = mayDeliver && (await deliversByLanding(client));
   if (repository) {
     // A landing fetches for itself, so a slow remote need not hold up the handover.
-    const closings = occasions.filter(({ status, force }) => isClosed(status) && (!delivers || force || status !== 'done'));
+    const closings = occasions.filter(
+      ({ status, force }) => isClosed(status) && (!delivers || force || status !== 'done'),
+    );
     const bases = closings.map(({ identifier }) => withIssueBase(repository, identifier));
     for (const one of new Map(bases.map((base) => [base.chosenBase, base])).values()) await orNothing(fetchRemote(one));
     await orNothing(recognizeIssueBranches(context, repository));

@@ -59,12 +59,18 @@ function troubleWith({ result, output, remote, branch }: BranchPushed, commit: s
     case 'pushed':
       return [];
     case 'away':
-      return [`${start}, since ${remote} is slow or away. Go on: a running \`dibs mcp\` tries again. By hand: ${byHand}`];
+      return [
+        `${start}, since ${remote} is slow or away. Go on: a running \`dibs mcp\` tries again. By hand: ${byHand}`,
+      ];
     case 'diverged': {
       const merge = shellWords(['git', 'pull', '--no-rebase', remote, branch]);
-      return [`${start}: ${remote}/${branch} has someone else's commits, and Dibs overwrites none. To take them in: ${merge}`];
+      return [
+        `${start}: ${remote}/${branch} has someone else's commits, and Dibs overwrites none. To take them in: ${merge}`,
+      ];
     }
     case 'refused':
-      return [`${start}, since its push was refused. Mend that, then run: ${byHand}\n${output.slice(-outputCharacters)}`];
+      return [
+        `${start}, since its push was refused. Mend that, then run: ${byHand}\n${output.slice(-outputCharacters)}`,
+      ];
   }
 }

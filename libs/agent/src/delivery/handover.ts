@@ -131,7 +131,8 @@ async function findWork(
     return { commit, tip: commit, checkout: checkout ?? worktree, branch: checkout?.branch };
   }
   if (claimedAt === undefined || (named !== undefined && !noChange)) return {};
-  const own = here?.commit && (await isAllMadeSince(repository, here.commit, base, claimedAt)) ? here.commit : undefined;
+  const own =
+    here?.commit && (await isAllMadeSince(repository, here.commit, base, claimedAt)) ? here.commit : undefined;
   return { commit: own, tip: own, checkout: here, branch: here?.branch };
 }
 

@@ -67,7 +67,9 @@ export async function seeToLanding(
   const byHand = `A person lands it with \`dibs land${waiting.length === 1 ? ` ${waiting[0]!.identifier}` : ''}\``;
   try {
     if (!deliversFromHere(context))
-      return [`No lander starts on this machine. ${byHand}, or has that done always with \`dibs bind --deliver land\`.`];
+      return [
+        `No lander starts on this machine. ${byHand}, or has that done always with \`dibs bind --deliver land\`.`,
+      ];
     await keepLanding(context);
     return [];
   } catch (error) {

@@ -6,7 +6,7 @@ import type { RepositoryContext } from '../claims/context.js';
 import { hadToken } from '../claims/held-claim.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { withLocalAdvice } from '../connection.js';
-import { keepLanding } from '../delivery/keep-landing.js';
+import { deliversFromHere, keepLanding } from '../delivery/keep-landing.js';
 import { AgentWorktrees } from './agent-worktrees.js';
 import type { GatewayConnection } from './gateway-connection.js';
 import { HolderWrites, type Outcome } from './holder-writes.js';
@@ -221,7 +221,7 @@ export class AgentSession {
   private async checkpoint(context: RepositoryContext, args: Arguments<'checkpoint'>): Promise<Outcome> {
     const outcome = await this.writes.checkpoint(context, args);
     await orNothing(this.watch.report(context));
-    this.watch.wake();
+    if (this.worktrees || deliversFromHere(context)) this.watch.wake();
     return outcome;
   }
 

@@ -142,7 +142,13 @@ export class AgentWorktrees {
     const blockers = (await orNothing(unmergedBlockerWarnings(repository, grant))) ?? [];
     Object.assign(fields, { worktree: opened.path, worktreeReady: true, ports: opened.ports });
     const output = opened.setup?.ok === false && opened.setup.outputTail.trim().slice(-setupOutputCharacters);
-    return [...outOfReach, ...opened.warnings, ...aligned, ...(output ? [`Its output ended:\n${output}`] : []), ...blockers];
+    return [
+      ...outOfReach,
+      ...opened.warnings,
+      ...aligned,
+      ...(output ? [`Its output ended:\n${output}`] : []),
+      ...blockers,
+    ];
   }
 }
 

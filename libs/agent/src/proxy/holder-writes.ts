@@ -135,7 +135,10 @@ export class HolderWrites {
   }
 
   /** Has what awaits landing landed, and removes the worktrees of what is closed. Resolves to warnings. */
-  private async followUp(context: RepositoryContext, issues: Exclude<Finished, { error: object }>[]): Promise<string[]> {
+  private async followUp(
+    context: RepositoryContext,
+    issues: Exclude<Finished, { error: object }>[],
+  ): Promise<string[]> {
     const { worktrees, folder } = this.parts;
     const warnings = await seeToLanding(context, issues);
     const closed = issues.flatMap(({ identifier, status }) => (isClosed(status) ? identifier : []));
@@ -155,7 +158,10 @@ export class HolderWrites {
     return { ...provenance, warnings: [...warnings, ...provenance.warnings] };
   }
 
-  private async savedWorkOfEach(context: RepositoryContext, all: Saving[]): Promise<PromiseSettledResult<Provenance>[]> {
+  private async savedWorkOfEach(
+    context: RepositoryContext,
+    all: Saving[],
+  ): Promise<PromiseSettledResult<Provenance>[]> {
     const commits = [];
     // One at a time, since a batch may name a worktree twice.
     for (const args of all) commits.push(...(await Promise.allSettled([this.committed(context, args)])));
@@ -169,7 +175,10 @@ export class HolderWrites {
     });
   }
 
-  private async committed(context: RepositoryContext, args: Saving): Promise<{ occasion: Occasion; warnings: string[] }> {
+  private async committed(
+    context: RepositoryContext,
+    args: Saving,
+  ): Promise<{ occasion: Occasion; warnings: string[] }> {
     const { worktrees, holdings, notices, commitsForAgent } = this.parts;
     const { identifier, note, status, commit, noChange, force } = args;
     const requireClaim = (): Promise<object> =>

@@ -45,7 +45,10 @@ async function stepFor(context: RepositoryContext, grant: Grant): Promise<{ comm
   const repository = context.repository!;
   const { identifier } = grant.issue;
   try {
-    const { command, warnings, existing, received } = await planWorktree(repository, { identifier, branch: grant.branch });
+    const { command, warnings, existing, received } = await planWorktree(repository, {
+      identifier,
+      branch: grant.branch,
+    });
     // Any other worktree is aligned by the `dibs worktree` that completes it.
     const aligned = existing && !received ? await alignWorktree(context, identifier) : [];
     return { command, warnings: [...warnings, ...aligned, ...(await unmergedBlockerWarnings(repository, grant))] };

@@ -2,7 +2,12 @@ import { join } from 'node:path';
 import { entryAt, readIfPresent } from '../files.js';
 
 const maxFileBytes = 2 ** 20;
-const packageManagers = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun run', 'bun.lockb': 'bun run' };
+const packageManagers = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun run',
+  'bun.lockb': 'bun run',
+};
 const byFile = {
   'Cargo.toml': 'cargo test',
   'go.mod': 'go test ./...',

@@ -32,6 +32,9 @@ export async function driftOf(
 async function conflictsOf(repository: Repository, commit: string, base: Base): Promise<string[] | undefined> {
   // In the git folder no .gitattributes applies, so no merge driver runs.
   const trial = ['--git-dir=.', '--bare', 'merge-tree', '--write-tree', '-z', '--name-only', '--no-messages'];
-  const [tree, ...conflicts] = fields((await tryGit(repository.commonDir, [...trial, base.commit, commit])).stdout, '\0');
+  const [tree, ...conflicts] = fields(
+    (await tryGit(repository.commonDir, [...trial, base.commit, commit])).stdout,
+    '\0',
+  );
   return tree === undefined ? undefined : conflicts;
 }

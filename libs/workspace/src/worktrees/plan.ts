@@ -100,7 +100,13 @@ async function decide(repository: Repository, request: WorktreeRequest): Promise
   let start: Start = { warnings: [] };
   const earlier = readIssueRecord(repository, identifier)?.earlier;
   if (earlier) {
-    const situation = { identifier, branch, tip, isRemote: !local || Boolean(catchesUp), base: await findBase(repository) };
+    const situation = {
+      identifier,
+      branch,
+      tip,
+      isRemote: !local || Boolean(catchesUp),
+      base: await findBase(repository),
+    };
     start = await startFor(repository, earlier, situation);
   }
   const warnings = [...start.warnings];

@@ -77,7 +77,12 @@ async function pushBranch(
 }
 
 /** A fetch shows a commit to nobody. It has been seen only if the local branch once had it. */
-async function wasOnBranch(repository: Repository, identifier: string, branch: string, commit: string): Promise<boolean> {
+async function wasOnBranch(
+  repository: Repository,
+  identifier: string,
+  branch: string,
+  commit: string,
+): Promise<boolean> {
   const { mainCheckout } = repository;
   const { pushed, received } = readIssueRecord(repository, identifier) ?? {};
   const tips = [...(await reflogCommits(mainCheckout, `refs/heads/${branch}`)), pushed ?? [], received ?? []].flat();
