@@ -4,8 +4,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type AgentInfo, headers } from './headers.js';
 import type { Input, OperationName, Result } from './operations.js';
 import { type ErrorBody, Refusal } from './refusal.js';
+import type { CallSource } from './repositories.js';
 
-export interface ClientOptions {
+export interface ClientOptions extends CallSource {
   url: string;
   key: string;
   project?: string | undefined;
@@ -57,14 +58,14 @@ export class DibsClient {
   }
 
   private headers(): OutgoingHttpHeaders {
-    const { key, project, session, agent = {}, grantRoomBytes } = this.options;
+    const { key, project, repository, rootCommit, session, agent = {}, grantRoomBytes } = this.options;
     const sent: OutgoingHttpHeaders = { 'content-type': 'application/json', [headers.idempotencyKey]: randomUUID() };
     if (!/^[!-~]*$/.test(key))
       throw new Refusal('UNAUTHORIZED', 'The key has characters that no key has. Check DIBS_KEY.');
     sent.authorization = `Bearer ${key}`;
     if (session !== undefined) sent[headers.session] = session;
     if (grantRoomBytes !== undefined) sent[headers.grantRoom] = grantRoomBytes;
-    for (const [name, value] of Object.entries({ ...agent, project })) {
+    for (const [name, value] of Object.entries({ ...agent, project, repository, rootCommit })) {
       // A header holds 255 characters, and an escape must not be cut in two.
       const encoded = encodeURIComponent(Buffer.from(String(value)).toString())
         .slice(0, 250)

@@ -12,6 +12,7 @@ const phrases: Record<Standing, string> = {
   overlapping: 'overlapping work in flight',
   paused: 'paused until reviews are done',
   ready: 'ready but outside your labels or kind',
+  otherRepositories: 'in other repositories',
 };
 
 type Emptiness = Pick<EmptyPull, 'counts' | 'landing'>;
@@ -21,6 +22,7 @@ export function whyEmpty({ counts, landing }: Emptiness): string {
   const shown = { ...counts, parked: counts.parked - (landing?.waiting ?? 0) };
   const parts = countNames.filter((name) => shown[name] > 0).map((name) => `${shown[name]} ${phrases[name]}`);
   if (landing) parts.push(`${landing.waiting} awaiting landing${landingTrouble(landing)}`);
+  if (counts.otherRepositories) parts.push(`${counts.otherRepositories} ${phrases.otherRepositories}`);
   return parts.length === 0 ? 'There are no open issues' : `Nothing is ready for you (${parts.join(', ')})`;
 }
 
@@ -49,7 +51,8 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
   if (counts.otherLanes > 0)
     return { model: 'stop, or pull with allLanes if your user agrees', person: 'add --all-lanes to take one of those' };
   const mayChange = counts.claimed + counts.held + counts.awaitingReview + counts.overlapping + counts.paused > 0;
-  return mayChange
+  const mayWaitOnOthers = counts.blocked > 0 && Boolean(counts.otherRepositories);
+  return mayChange || mayWaitOnOthers
     ? { model: 'call again with waitSeconds, or stop', person: 'try again later' }
     : { model: 'stop and tell your user', person: 'see what they wait for with `dibs list`' };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jsonBytes, utf8Bytes } from './bytes.js';
 import { limits } from './limits.js';
+import { isRepositoryName, repositoryNameRule } from './repositories.js';
 import { priorities } from './vocabulary.js';
 
 /** Marks a failed check as a passed limit: TOO_LARGE rather than INVALID. */
@@ -44,6 +45,7 @@ export const ref = z
 export const claimToken = z.string().max(200);
 export const cursor = z.string().max(200);
 export const name = z.string().max(200);
+export const repository = z.string().trim().refine(isRepositoryName, `is no repository's name; ${repositoryNameRule}`);
 export const title = textOfCharacters(limits.titleCharacters).refine(isVisible, 'is blank; write one');
 export const body = textOfBytes(limits.bodyBytes);
 export const note = textOfBytes(limits.noteBytes).refine(isVisible, 'is blank; write one');

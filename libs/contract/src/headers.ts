@@ -1,6 +1,8 @@
 /** The request headers that Dibs reads. Values of the descriptive ones are percent-encoded. */
 export const headers = {
   project: 'dibs-project',
+  repository: 'dibs-repository',
+  rootCommit: 'dibs-root-commit',
   session: 'dibs-session',
   mcpSession: 'mcp-session-id',
   idempotencyKey: 'idempotency-key',

@@ -16,6 +16,7 @@ const components = {
   securitySchemes: { key: { type: 'http', scheme: 'bearer', description: 'A key from `dibs key create`.' } },
   parameters: {
     project: header(headers.project, "The project's prefix. Only a person key needs it."),
+    repository: header(headers.repository, "Names the caller's repository. Without it, the caller sees all."),
     session: header(headers.session, 'Names the agent session. Without it, the session is the key.'),
     idempotencyKey: header(headers.idempotencyKey, 'A write that is repeated with it within an hour is applied once.'),
   },
@@ -52,7 +53,9 @@ export function openApiDocument(): object {
 function describe(name: OperationName): object {
   const { description, access, project, tool, writes } = operations[name];
   const hasKey = access !== 'anyone';
-  const parameters = hasKey ? [project !== 'none' && 'project', 'session', writes && 'idempotencyKey'] : [];
+  const parameters = hasKey
+    ? [...(project === 'none' ? [] : ['project', 'repository']), 'session', writes && 'idempotencyKey']
+    : [];
   return {
     operationId: name,
     description: `${description} ${accessInWords[access]}.`,

@@ -22,6 +22,7 @@ export interface IssueSummary extends Cuttable {
   parent: string | null;
   blockedBy: string[];
   touches: string[];
+  repository: string | null;
   dueAt: string | null;
   branch: string;
   source: { format: string; id: string } | null;
@@ -88,6 +89,8 @@ export interface ClosedBlocker extends Cuttable {
   unmerged: boolean;
   /** The commit that was handed over, if one was. */
   commit?: string;
+  /** Set where its work is in another repository, so that nothing of it can be merged here. */
+  repository?: string;
 }
 
 export type FeedbackKind = 'question' | 'answer' | 'review' | 'landing' | 'check' | 'comment';
@@ -152,6 +155,7 @@ export interface Grant extends Cuttable, WithFeedback, Background {
   /** Absent once a later checkpoint names a commit. */
   handedOver?: Handover;
   closedBlockers: ClosedBlocker[];
+  warnings?: string[];
 }
 
 export interface Holder extends Omit<AgentInfo, 'pushed'> {
@@ -181,8 +185,10 @@ export const countNames = [
   'paused',
   'ready',
 ] as const;
-export type Standing = (typeof countNames)[number];
-export type Counts = Record<Standing, number>;
+type CountName = (typeof countNames)[number];
+/** For a caller that names its repository, `otherRepositories` comes before all of those. */
+export type Standing = CountName | 'otherRepositories';
+export type Counts = Record<CountName, number> & { otherRepositories?: number };
 
 export interface Why {
   /** Where the issue counts for this caller. */
@@ -273,6 +279,7 @@ export interface Wave extends Cuttable {
   counts: Counts;
   landing?: LandingStatus;
   reason?: string;
+  warnings?: string[];
 }
 
 export interface IssueDetail extends Cuttable, WithFeedback, Background {

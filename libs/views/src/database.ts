@@ -10,6 +10,7 @@ export interface Tables {
     number: number;
     status: Status;
     assignee: string | null;
+    repository: string | null;
     /** The last event that changed this row, its labels or its text. */
     position: number;
   };

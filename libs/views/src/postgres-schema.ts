@@ -54,4 +54,6 @@ export const viewSchemaSteps = [
    );
    INSERT INTO issue_stays SELECT project, number, status, since, imported FROM issues;
    ALTER TABLE issues DROP since, DROP imported`,
+
+  `ALTER TABLE issues ADD repository text COLLATE "C"`,
 ];

@@ -15,6 +15,7 @@ export interface IssueFilter {
   status?: Status | 'open' | undefined;
   labels?: string[] | undefined;
   assignee?: string | undefined;
+  repository?: string | undefined;
   query?: string | undefined;
 }
 
@@ -125,12 +126,13 @@ export class SqlViews {
 
   private matching(
     prefix: string,
-    { status, labels = [], assignee, query }: IssueFilter,
+    { status, labels = [], assignee, repository, query }: IssueFilter,
   ): SelectQueryBuilder<Tables, 'issues', object> {
     const { db } = this.database;
     let issues = db.selectFrom('issues').where('project', '=', prefix);
     if (status !== undefined) issues = issues.where('status', 'in', status === 'open' ? openStatuses : [status]);
     if (assignee !== undefined) issues = issues.where('assignee', '=', assignee);
+    if (repository !== undefined) issues = issues.where('repository', '=', repository);
     for (const label of labels) {
       const labelled = db
         .selectFrom('issue_labels')

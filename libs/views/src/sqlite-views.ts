@@ -11,7 +11,7 @@ import {
   type Write,
 } from './database.js';
 
-const viewsVersion = 3;
+const viewsVersion = 4;
 
 const schema = `
   CREATE TABLE view_positions (
@@ -19,8 +19,8 @@ const schema = `
     PRIMARY KEY (project, projection)
   ) WITHOUT ROWID;
   CREATE TABLE issues (
-    project TEXT, number INTEGER, status TEXT NOT NULL, assignee TEXT, position INTEGER NOT NULL,
-    PRIMARY KEY (project, number)
+    project TEXT, number INTEGER, status TEXT NOT NULL, assignee TEXT, repository TEXT,
+    position INTEGER NOT NULL, PRIMARY KEY (project, number)
   ) WITHOUT ROWID;
   CREATE INDEX issues_by_status ON issues (project, status, number);
   CREATE TABLE issue_labels (project TEXT, label TEXT, number INTEGER, PRIMARY KEY (project, label, number)) WITHOUT ROWID;

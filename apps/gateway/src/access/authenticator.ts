@@ -2,7 +2,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type AgentInfo, headers } from '#contract/headers';
-import { Refusal } from '#contract/refusal';
+import { quoted, Refusal } from '#contract/refusal';
+import { type CallSource, isRepositoryName, repositoryNameRule, rootCommitLength } from '#contract/repositories';
 import type { KeyInfo } from '#contract/results';
 import { Engine } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
@@ -56,6 +57,7 @@ export class Authenticator {
       kind: info.kind,
       session: sessionName === undefined ? info.id : `${info.id}:${sessionName}`,
       agent: agentInfoOf(sent),
+      ...sourceOf(sent),
     };
     return {
       caller,
@@ -79,20 +81,36 @@ function header(sent: IncomingHttpHeaders, name: string): string | undefined {
   return value === '' ? undefined : value;
 }
 
+function decodedHeader(sent: IncomingHttpHeaders, name: string): string | undefined {
+  const value = header(sent, name);
+  try {
+    return value === undefined ? undefined : decodeURIComponent(value).replace(/\p{Cc}/gu, '');
+  } catch {
+    return value;
+  }
+}
+
+/** A name that is passed over would show the caller every repository's work, so a bad one is refused. */
+function sourceOf(sent: IncomingHttpHeaders): CallSource {
+  const repository = decodedHeader(sent, headers.repository);
+  if (repository !== undefined && !isRepositoryName(repository)) {
+    const cause = `${quoted(repository)}, in the Dibs-Repository header, is no repository's name`;
+    throw new Refusal('INVALID', `${cause}; ${repositoryNameRule}.`);
+  }
+  const rootCommit = header(sent, headers.rootCommit);
+  if (rootCommit !== undefined && (rootCommit.length < rootCommitLength || !/^[0-9a-f]+$/.test(rootCommit))) {
+    const next = `Send at least its first ${rootCommitLength} digits`;
+    throw new Refusal('INVALID', `The Dibs-Root-Commit header holds no commit's hash. ${next}.`);
+  }
+  return { repository, rootCommit: rootCommit?.slice(0, rootCommitLength) };
+}
+
 function agentInfoOf(sent: IncomingHttpHeaders): AgentInfo {
-  const described = (name: string): string | undefined => {
-    const value = header(sent, name);
-    try {
-      return value === undefined ? undefined : decodeURIComponent(value).replace(/\p{Cc}/gu, '');
-    } catch {
-      return value;
-    }
-  };
   const pushed = sent[headers.pushed];
   return {
-    runtime: described(headers.runtime),
-    machine: described(headers.machine),
-    resumeId: described(headers.resumeId),
+    runtime: decodedHeader(sent, headers.runtime),
+    machine: decodedHeader(sent, headers.machine),
+    resumeId: decodedHeader(sent, headers.resumeId),
     pushed: pushed === undefined ? undefined : pushed === 'true',
   };
 }

@@ -6,7 +6,7 @@ import { Engine } from '#engine/engine';
 import type { Call, FieldsOf } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
 import { claimReceipt } from '../calls/receipts.js';
-import { presenterForGrants } from './pulls.js';
+import { presenterForGrants, warningsAbout } from './pulls.js';
 
 export class ClaimIssue extends Command<Result<'claim_issue'>> implements FieldsOf<'claim_issue'> {
   constructor(
@@ -31,7 +31,8 @@ export class ClaimIssueHandler implements ICommandHandler<ClaimIssue> {
       claimReceipt,
     );
     const presenter = await presenterForGrants(this.decisions, call, [grant]);
-    return presenter.fit(await presenter.grant(grant, extra), call.context.grantRoomBytes);
+    const result = await presenter.grant(grant, { ...extra, ...warningsAbout(call, [grant]) });
+    return presenter.fit(result, call.context.grantRoomBytes);
   }
 }
 

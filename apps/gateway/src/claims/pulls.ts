@@ -5,6 +5,7 @@ import { releaseUndelivered } from '#domain/claims/claims';
 import type { GrantRef } from '#domain/claims/grants';
 import { offers } from '#domain/dispatch/offers';
 import { nextBatch, nextIssue, type PulledRef } from '#domain/dispatch/pull';
+import { strayWarnings } from '#domain/repositories/strays';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
 import { pullReceipt, waveReceipt } from '../calls/receipts.js';
@@ -23,7 +24,7 @@ export class Pulls {
     if (!('grant' in answer)) return answer;
     const { grant, ...extra } = answer;
     const presenter = await presenterForGrants(this.decisions, call, [grant]);
-    const result = await presenter.grant(grant, extra);
+    const result = await presenter.grant(grant, { ...extra, ...warningsAbout(call, [grant]) });
     presenter.allow(result, 'wave', () => ({ tool: 'next_batch', arguments: {} }));
     return presenter.fit(result, call.context.grantRoomBytes);
   }
@@ -40,7 +41,7 @@ export class Pulls {
       ...grants.map((grant) => presenter.grant(grant, {})),
       ...peeked.map(async (ref) => ({ issue: await presenter.issue(ref), branch: ref.summary.branch })),
     ]);
-    return presenter.fit({ issues, ...rest }, grants.length * grantRoomBytes);
+    return presenter.fit({ issues, ...rest, ...warningsAbout(call, grants) }, grants.length * grantRoomBytes);
   }
 
   private async pullOrWait(call: Call<'next_issue'>): Promise<PulledRef | EmptyPull> {
@@ -59,6 +60,11 @@ export class Pulls {
       );
     }
   }
+}
+
+export function warningsAbout(call: Call, grants: GrantRef[]): { warnings?: string[] } {
+  const issues = grants.map(({ issue, filedFrom }) => ({ ...issue.summary, filedFrom }));
+  return strayWarnings(call.context.caller, issues);
 }
 
 /** A caller who left during the commit gets nothing. One with an idempotency key may come back for its grants. */

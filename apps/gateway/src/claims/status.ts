@@ -2,10 +2,11 @@ import { jsonBytes } from '#contract/bytes';
 import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { landingStatus } from '#domain/delivery/merge-queue';
-import { countsFor } from '#domain/dispatch/offers';
+import { countsFor, waitsFor } from '#domain/dispatch/offers';
 import { planOf } from '#domain/dispatch/plan';
 import { liveClaimsOf } from '#domain/project/context';
 import { claimSummaryOf } from '#domain/project/describe';
+import { isInScope } from '#domain/repositories/scope';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
@@ -31,9 +32,11 @@ export async function whoAmI(decisions: Decisions, call: Call<'whoami'>): Promis
 export function queueStatus(decisions: Decisions, call: Call<'queue_status'>): Promise<Result<'queue_status'>> {
   const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
   return decisions.inProject(call, (context) => {
-    const claimed = context.project.claimed().filter(({ issue }) => issue.number > after);
+    const claimed = context.project
+      .claimed()
+      .filter(({ issue }) => issue.number > after && isInScope(context.caller, issue));
     const counts = countsFor(context, false);
-    const { waitingFor } = context.project.indexes;
+    const waitingFor = waitsFor(context);
     const landing = landingStatus(context);
     const claims = pageOf(claimed.slice(0, maxClaimsPerPage).map(claimSummaryOf), 600 + jsonBytes(landing));
     if (claims.length === claimed.length) return { counts, waitingFor, landing, claims, nextCursor: null };
@@ -51,7 +54,7 @@ export function queueStatus(decisions: Decisions, call: Call<'queue_status'>): P
 }
 
 export async function plan(decisions: Decisions, call: Call<'plan'>): Promise<Result<'plan'>> {
-  const plan = await decisions.inProject(call, ({ project }) => planOf(project, call.args.agents));
+  const plan = await decisions.inProject(call, ({ project, caller }) => planOf(project, call.args.agents, caller));
   return fitLists<Result<'plan'>>(plan, ['waves', 'criticalPath'], 'list_issues');
 }
 

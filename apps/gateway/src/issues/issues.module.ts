@@ -5,6 +5,7 @@ import { saveComment } from '#domain/comments/comments';
 import { addRelation, removeRelation } from '#domain/issues/links';
 import { saveIssue } from '#domain/issues/save-issue';
 import { savePlan } from '#domain/issues/save-plan';
+import { knownRepositories } from '#domain/repositories/filing';
 import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
@@ -29,6 +30,7 @@ const bindings = [
     return presenter.fit(result);
   }),
   inProject('save_plan', savePlan),
+  inProject('list_repositories', ({ project }) => ({ repositories: knownRepositories(project) })),
   bind('save_comment', Decisions, async (decisions, call) => {
     const { commentIn } = await decisions.inProject(call, (context) => saveComment(context, call.args));
     const presenter = decisions.presenterFor(call);

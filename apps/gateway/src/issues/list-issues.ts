@@ -84,17 +84,18 @@ async function inDispatchOrder(
   call: Call<'list_issues'>,
   assignee: string | undefined,
 ): Promise<Listing> {
-  const { status, labels, query, parent, limit } = call.args;
+  const { status, labels, query, parent, repository, limit } = call.args;
   const [rank, review, createdAt, number] = readCursor(call.args.cursor, 4) ?? [];
   const after =
     rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number! };
   const matches = await conditionOf(decisions, call, assignee);
-  const isNarrowed = (status ?? assignee ?? query ?? parent) !== undefined;
+  const isNarrowed = (status ?? assignee ?? query ?? parent ?? repository) !== undefined;
 
   return decisions.inProject(call, ({ project }) => {
     const parentNode = parent === undefined ? undefined : project.node(parent);
     const isListed = (node: IssueNode): boolean => (!parentNode || node.parent === parentNode) && matches(node);
-    const filter = { labels, ...(isNarrowed && { matches: isListed }) };
+    const seenFrom = repository ?? call.context.caller.repository;
+    const filter = { labels, seenFrom, ...(isNarrowed && { matches: isListed }) };
     const { nodes, total, hasMore } = readyPage(project, filter, after, limit);
     const cursorOf = ({ ticket }: IssueNode): string =>
       [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number].join(':');
@@ -106,13 +107,13 @@ async function inDispatchOrder(
   });
 }
 
-/** Whether an issue in memory has the status, the assignee and the words that were asked for. */
+/** Whether an issue in memory has the status, the assignee, the repository and the words that were asked for. */
 async function conditionOf(
   decisions: Decisions,
   call: Call<'list_issues'>,
   assignee: string | undefined,
 ): Promise<(node: IssueNode) => boolean> {
-  const { status, query } = call.args;
+  const { status, query, repository } = call.args;
   const found =
     query === undefined
       ? undefined
@@ -120,5 +121,6 @@ async function conditionOf(
   return ({ issue }) =>
     (status === 'open' ? isOpen(issue) : (status ?? issue.status) === issue.status) &&
     (assignee ?? issue.assignee) === issue.assignee &&
+    (repository ?? issue.repository) === issue.repository &&
     found?.has(issue.number) !== false;
 }

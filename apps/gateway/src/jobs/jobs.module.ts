@@ -16,7 +16,7 @@ const bindings = [
   inProject('return_job', returnJob),
   inProject('stop_job', stopJob),
   inProject('steer_job', steerJob),
-  inProject('list_jobs', ({ project }, { state, cursor }) => listJobs(project, state, readCursor(cursor, 1)?.[0] ?? 0)),
+  inProject('list_jobs', (context, { state, cursor }) => listJobs(context, state, readCursor(cursor, 1)?.[0] ?? 0)),
   bind('get_job', Decisions, getJob),
   bind('report_job', LiveOutputs, (outputs, call) => outputs.keep(call)),
   bind('get_job_output', LiveOutputs, (outputs, call) => outputs.show(call)),

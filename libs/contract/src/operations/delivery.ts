@@ -56,6 +56,9 @@ export interface QueuedLanding {
   identifier: string;
   title: string;
   branch: string;
+  repository: string | null;
+  /** To be shown before it lands: it seems to be meant for another repository than the caller's. */
+  warning?: string;
   /** What its author handed over. Nothing else lands. */
   commit: string;
   /** The members whose work it is. */

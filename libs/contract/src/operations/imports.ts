@@ -26,6 +26,7 @@ export const importOperations = {
           work: z.boolean(),
           labels: field.labels.default([]),
           touches: field.touches.default([]),
+          repository: field.repository.optional(),
           assignee: field.name.optional(),
           createdAt: field.time.optional(),
           dueAt: field.time.optional(),

@@ -3,10 +3,11 @@ import * as field from '../fields.js';
 import { cursor, identifier } from '../fields.js';
 import { limits } from '../limits.js';
 import { command, query } from '../operation.js';
+import type { KnownRepository } from '../repositories.js';
 import type { Comment, Cuttable, HistoryEvent, Issue, IssueDetail, IssueSummary, Message } from '../results.js';
 import { relationTypes, statuses } from '../vocabulary.js';
 
-const clearable = ['body', 'labels', 'assignee', 'parent', 'blockedBy', 'touches', 'dueAt'] as const;
+const clearable = ['body', 'labels', 'assignee', 'parent', 'blockedBy', 'touches', 'dueAt', 'repository'] as const;
 const relation = { sourceId: identifier, targetId: identifier, type: z.enum(relationTypes) };
 
 type Page<Content> = Cuttable & Content & { nextCursor: string | null };
@@ -41,6 +42,7 @@ export const issueOperations = {
       assignee: field.name.optional().describe("A member's name"),
       parent: identifier.optional(),
       touches: field.touches.optional().describe('Repository-relative paths, folders or globs the work will change'),
+      repository: field.repository.optional().describe('Default: yours'),
       dueAt: field.time.optional().describe('ISO 8601'),
       blockedBy: field.identifiers.optional().describe('Issues that must close first; adds to those already there'),
       noDependency: field.textOfCharacters(1000).optional().describe('One line on why nothing blocks a new issue'),
@@ -79,6 +81,7 @@ export const issueOperations = {
       labels: field.labels.optional().describe('All of these'),
       assignee: field.name.optional(),
       parent: identifier.optional(),
+      repository: field.repository.optional(),
       query: field.textOfCharacters(1000).optional().describe('Words in the title or body'),
       ready: z.boolean().default(false).describe('Only ready issues, in dispatch order'),
       limit: z.int().min(1).max(limits.pageSize).default(50),
@@ -87,6 +90,11 @@ export const issueOperations = {
     memberArguments: ['assignee'],
     access: 'reader',
     tool: true,
+  }),
+  list_repositories: query<{ repositories: KnownRepository[] }>()({
+    description: 'The repositories that open issues belong to, or were filed from.',
+    input: {},
+    access: 'reader',
   }),
   add_relation: command<Cuttable & { issue: IssueSummary }>()({
     description: 'Links two issues, read as "source TYPE target". A link that would close a cycle is refused.',

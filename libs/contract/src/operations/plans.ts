@@ -12,6 +12,7 @@ const newIssue = issueOperations.save_issue.input.pick({
   assignee: true,
   parent: true,
   touches: true,
+  repository: true,
   dueAt: true,
   blockedBy: true,
   noDependency: true,

@@ -1,4 +1,5 @@
-import { deliveryOf, isPass, landers, shareRepository } from '../delivery/events.js';
+import { shareRepository } from '#contract/repositories';
+import { deliveryOf, isPass, landers } from '../delivery/events.js';
 import { type Issue, landingOf } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
 import type { IssueEvent, ProjectEvent } from '../project/catalogue.js';

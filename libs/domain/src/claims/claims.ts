@@ -14,6 +14,7 @@ import { announceCollisions } from '../overlap/collisions.js';
 import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/causes.js';
 import { type DecisionContext, emit, liveClaimsOf } from '../project/context.js';
 import { holderOf, identifiersOf, summaryOf } from '../project/describe.js';
+import { requireInScope } from '../repositories/scope.js';
 import { requireNotAuthor } from './authors.js';
 import type { ClaimReason, Lease } from './events.js';
 import { alreadyClaimed, requireHolder, requireMayForce } from './fence.js';
@@ -25,6 +26,7 @@ export function claimIssue(
   args: Arguments<'claim_issue'>,
 ): { grant: GrantRef; rules: string; rebound: boolean } {
   const node = context.project.node(args.identifier);
+  requireInScope(context.caller, node.issue);
   const isRebinding = args.claimToken !== undefined;
   const claimIn = isRebinding ? rebind(context, node, args.claimToken) : claimNamed(context, node, args.allowOverlap);
   return {
@@ -89,9 +91,11 @@ export function recordClaim(
   const lane: Move =
     issue.assignee === null || issue.laneBorrowed ? { assignee: caller.member, laneBorrowed: true } : {};
   const status = issue.status === 'review' ? 'review' : 'doing';
+  // Where a reviewer sits says nothing about where the work was done.
+  const repository = issue.repository === null && status === 'doing' ? caller.repository : undefined;
   const position = emit(context, node, {
     type: 'IssueClaimed',
-    data: { status, ...lane, ...newLease(context), branch: branchOf(issue), reason },
+    data: { status, ...lane, ...newLease(context), branch: branchOf(issue), reason, repository },
   });
   if (how.via !== 'save_issue') announceCollisions(context, node);
   return position;

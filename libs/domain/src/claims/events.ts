@@ -1,7 +1,7 @@
 import type { AgentInfo } from '#contract/headers';
 import type { Provenance } from '#contract/results';
 import type { EffectivePriority, WorkKind } from '#contract/vocabulary';
-import { asStated, issueEventType, type Move } from '../model/events.js';
+import { asStated, issueEventType, type Move, versionByRepository } from '../model/events.js';
 import { type Issue, textRef } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
 import { quote } from '../model/words.js';
@@ -25,13 +25,17 @@ export interface Lease {
 const oustedSessionsKept = 8;
 
 export const claimEvents = {
-  IssueClaimed: issueEventType<Move & Lease & { branch: string; reason: ClaimReason }>({
-    version: 1,
+  // `repository` is stated by the claim that fixes it.
+  IssueClaimed: issueEventType<Move & Lease & { branch: string; reason: ClaimReason; repository?: string }>({
+    version: 2,
+    versionFor: versionByRepository,
     secrets: ['tokenHash'],
-    words: ({ status, reason }) => `claimed${status === 'review' ? ' the review' : ''}: ${reasonInWords(reason)}`,
+    words: ({ status, reason, repository }) =>
+      `claimed${status === 'review' ? ' the review' : ''}${repository ? ` in ${repository}` : ''}: ${reasonInWords(reason)}`,
     move: asStated,
     evolve(issue, event) {
       issue.branch = event.data.branch;
+      issue.repository = event.data.repository ?? issue.repository;
       startLease(issue, event, event.data.reason.via === 'next_batch');
     },
   }),

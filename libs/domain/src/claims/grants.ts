@@ -1,6 +1,7 @@
 import { jsonBytes } from '#contract/bytes';
 import { finishingStep, parentStep } from '#contract/finishing';
 import { limits } from '#contract/limits';
+import { shareRepository } from '#contract/repositories';
 import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -35,6 +36,7 @@ interface OwnPart {
   handoffIn: number | null;
   handedOver?: Handover;
   reclaimCount: number;
+  filedFrom: string | null;
   feedback: FeedbackRef[];
 }
 
@@ -58,6 +60,7 @@ export function ownPartOf(issue: Issue): OwnPart {
     handoffIn: positionOf(issue.handoff),
     handedOver: issue.handedOver ?? undefined,
     reclaimCount: issue.reclaimCount,
+    filedFrom: issue.filedFrom,
     feedback: issue.feedback,
   };
 }
@@ -70,14 +73,23 @@ export function surroundingsOf(project: Project, node: IssueNode): Surroundings 
       title: blocker.title,
       outcome: blocker.status,
       branch: branchOf(blocker),
-      unmerged: blocker.merge === 'unmerged' || blocker.merge === 'overridden',
-      commit: blocker.handedOver?.commit,
+      ...codeOf(blocker, node.issue),
       handoffIn: positionOf(blocker.handoff),
       noteIn: positionOf(blocker.closingNote ?? blocker.checkpoint),
       checkpointIn: blocker.closingNote && positionOf(blocker.checkpoint),
     })),
     moreClosedBlockers: closed.length > maxClosedBlockers,
     background: backgroundOf(project, node),
+  };
+}
+
+/** No branch of the dependent's repository will ever hold the work of a blocker in another. */
+function codeOf(blocker: Issue, dependent: Issue): Pick<ClosedBlocker, 'unmerged' | 'commit' | 'repository'> {
+  if (!shareRepository(blocker.repository, dependent.repository))
+    return { unmerged: false, repository: blocker.repository! };
+  return {
+    unmerged: blocker.merge === 'unmerged' || blocker.merge === 'overridden',
+    commit: blocker.handedOver?.commit,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { LandingAttempt, LandingOutcome, ReturnReason, WaitReason } from '#contract/operations/delivery';
+import { shareRepository } from '#contract/repositories';
 import type { Provenance } from '#contract/results';
 import { asStated, issueEventType, type Move, projectEventType } from '../model/events.js';
 import {
@@ -157,11 +158,6 @@ export const landerEvents = {
     },
   }),
 };
-
-/** A lander that names no repository may be in any. */
-export function shareRepository(one: string | null, other: string | null): boolean {
-  return one === null || other === null || one === other;
-}
 
 export function isPass(outcome: LandingOutcome): boolean {
   return outcome === 'passed' || outcome === 'flaky';

@@ -10,8 +10,10 @@ import { landingOf } from '../model/issue.js';
 import { maskedTail, maskSecrets } from '../model/masking.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
+import { isInScope } from '../repositories/scope.js';
+import { strayWarning } from '../repositories/strays.js';
 import { deliveryOf, isPass } from './events.js';
-import { renewLanding } from './lease.js';
+import { leasedRepository, renewLanding } from './lease.js';
 import { needsApproval } from './merge-queue.js';
 
 // What a lander tells the queue, and a person's approval.
@@ -38,7 +40,10 @@ export function recordLanding(context: DecisionContext, args: Arguments<'record_
   requireEvidence(context, args);
   renewLanding(context, { landingToken, testing: [] });
   const entries = entriesOf(context, issues);
-  const current = entries.filter((entry) => awaits(entry) && !needsApproval(context.project, entry.node.issue));
+  const repository = leasedRepository(context, landingToken);
+  const current = entries.filter(
+    (entry) => awaits(entry, repository) && !needsApproval(context.project, entry.node.issue),
+  );
   const movedOn = identifiersOf(entries.filter((entry) => !current.includes(entry)));
   if (isPass(attempt.outcome) && movedOn.length > 0) return { movedOn };
 
@@ -58,7 +63,7 @@ export function returnLanding(context: DecisionContext, args: Arguments<'return_
   const { landingToken, commit, reason } = args;
   renewLanding(context, { landingToken });
   const node = context.project.node(args.identifier);
-  if (!awaits({ node, commit })) return { outcome: 'moved-on' };
+  if (!awaits({ node, commit }, leasedRepository(context, landingToken))) return { outcome: 'moved-on' };
 
   const { authors, returns } = deliveryOf(node.issue);
   const { assignee, laneBorrowed } = node.issue;
@@ -82,8 +87,8 @@ export function confirmLanding(
 ): Result<'confirm_landing'> {
   requirePermission(context.caller, 'land', 'Confirming a landing');
   const entries = entriesOf(context, issues);
-  const landed = entries.filter(awaits);
-  const movedOn = entries.filter((entry) => !awaits(entry));
+  const landed = entries.filter((entry) => awaits(entry, context.caller.repository));
+  const movedOn = entries.filter((entry) => !landed.includes(entry));
   for (const { node } of landed) closeAsLanded(context, node, mergeCommit);
   for (const { node, commit } of movedOn) {
     if (mergeCommit === undefined || node.issue.status === 'done') continue;
@@ -97,6 +102,8 @@ export function closeAsLanded(context: DecisionContext, node: IssueNode, mergeCo
   const { passed } = deliveryOf(node.issue);
   const verified = passed !== null && passed.wasTested && passed.mergeCommit === mergeCommit;
   const { commit } = landingOf(node.issue)!;
+  // Nobody may be reading what a lander in the background prints.
+  keepAsComment(context, node, strayWarning(context.caller, [node.issue]));
   emit(context, node, { type: 'IssueLanded', data: { status: 'done', commit, mergeCommit, verified } });
 }
 
@@ -120,8 +127,8 @@ function entriesOf({ project }: DecisionContext, batch: Batch): Entry[] {
   throw new Refusal('INVALID', 'The batch names an issue twice. Name each once.', { argument: 'issues' });
 }
 
-function awaits({ node, commit }: Entry): boolean {
-  return landingOf(node.issue)?.commit === commit;
+function awaits({ node, commit }: Entry, repository: string | undefined): boolean {
+  return landingOf(node.issue)?.commit === commit && isInScope({ repository }, node.issue);
 }
 
 function identifiersOf(entries: Entry[]): string[] {

@@ -1,6 +1,7 @@
 import type { Arguments, Result } from '#contract/operations';
 import { landingLimits } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
+import { shareRepository } from '#contract/repositories';
 import type { LanderInfo } from '#contract/results';
 import { requirePermission } from '../directory/access.js';
 import { actorOf } from '../model/caller.js';
@@ -8,7 +9,7 @@ import type { EventsOf } from '../model/events.js';
 import { iso, secondsAfter } from '../model/time.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
-import { type Lander, type landerEvents, landers, shareRepository } from './events.js';
+import { type Lander, type landerEvents, landers } from './events.js';
 
 // The landing lease, which allows one lander at a time in each repository.
 
@@ -45,6 +46,11 @@ export function endLanding(context: DecisionContext, { landingToken }: Arguments
   const { repository } = requireLander(context, landingToken);
   record(context, { type: 'LanderEnded', data: { repository } });
   return {};
+}
+
+/** A lander acts in the repository that it leased, whatever its later calls say. */
+export function leasedRepository(context: DecisionContext, token: string): string | undefined {
+  return requireLander(context, token).repository ?? undefined;
 }
 
 export function landerAtWork(project: Project, repository: string | null): LanderInfo | null {

@@ -10,6 +10,8 @@ import { type Issue, landingOf } from '../model/issue.js';
 import { iso } from '../model/time.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
+import { isInScope } from '../repositories/scope.js';
+import { strayWarning } from '../repositories/strays.js';
 import { deliveryOf } from './events.js';
 import { landerAtWork } from './lease.js';
 
@@ -22,7 +24,7 @@ export function listLandings(context: DecisionContext, offset: number): Result<'
   const end = offset + landingLimits.pageSize;
   return {
     ...landingStatus(context),
-    landings: queue.slice(offset, end).map(({ issue }) => queuedLandingOf(project, issue)),
+    landings: queue.slice(offset, end).map(({ issue }) => queuedLandingOf(context, issue)),
     settings: { delivery, mergeMethod, requireVerify },
     nextCursor: end < queue.length ? String(end) : null,
   };
@@ -43,12 +45,14 @@ export function needsApproval({ settings }: Pick<Project, 'settings'>, issue: Is
   return isAskedFor && landingOf(issue) !== undefined && !deliveryOf(issue).isApproved;
 }
 
-export function queuedLandingOf(project: Project, issue: Issue): QueuedLanding {
+export function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {
   const { authors, since, returns, lastAttempt, passed } = deliveryOf(issue);
   return {
     identifier: issue.identifier,
     title: issue.title,
     branch: branchOf(issue),
+    repository: issue.repository,
+    warning: strayWarning(caller, [issue]),
     commit: landingOf(issue)!.commit,
     authors,
     machine: issue.handedOver?.machine ?? null,
@@ -68,7 +72,7 @@ export function landingCauses({ project, caller }: DecisionContext, issue: Issue
   const { identifier } = issue;
   if (needsApproval(project, issue)) return [`A person must approve its merge, with \`dibs approve ${identifier}\`.`];
   const { lastAttempt } = deliveryOf(issue);
-  const lander = landerAtWork(project, caller.repository ?? null);
+  const lander = landerAtWork(project, issue.repository ?? caller.repository ?? null);
   const trouble =
     lastAttempt?.outcome === 'waiting' && `Its last try ended as ${lastAttempt.reason}. ${lastAttempt.message}`;
   const progress = lander?.testing.includes(identifier) ? 'is testing it' : 'is at work';
@@ -78,8 +82,8 @@ export function landingCauses({ project, caller }: DecisionContext, issue: Issue
   ];
 }
 
-function awaitingLanding({ project }: DecisionContext): IssueNode[] {
-  return [...project.indexes.waiting.landing];
+function awaitingLanding({ project, caller }: DecisionContext): IssueNode[] {
+  return [...project.indexes.waiting.landing].filter(({ issue }) => isInScope(caller, issue));
 }
 
 function placeOf({ issue, demand }: IssueNode): Place {

@@ -1,9 +1,10 @@
 import { countNames, type Counts, type Standing } from '#contract/results';
-import type { WorkKind } from '#contract/vocabulary';
+import type { WaitingFor, WorkKind } from '#contract/vocabulary';
 import { isAuthor } from '../claims/authors.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import { totalOf } from '../indexes/standing-counts.js';
 import type { DecisionContext } from '../project/context.js';
-import type { Project } from '../project/project.js';
+import { isInScope } from '../repositories/scope.js';
 
 export interface PullFilter {
   labels?: string[];
@@ -11,18 +12,20 @@ export interface PullFilter {
   allLanes: boolean;
 }
 
-export function isFreshWorkPaused({ settings, indexes }: Project): boolean {
-  return settings.reviewLimit !== null && indexes.ready.reviewCount >= settings.reviewLimit;
+/** Reviews in another repository pause nothing, since the caller could not work them off. */
+export function isFreshWorkPaused({ project: { settings, indexes }, caller }: DecisionContext): boolean {
+  return settings.reviewLimit !== null && indexes.ready.reviewsSeenFrom(caller.repository) >= settings.reviewLimit;
 }
 
 /** Where a bucket's issues count for this caller: the first that fits. */
 export function standingOfBucket(context: DecisionContext, bucket: Bucket, allLanes: boolean): Standing {
+  if (!isInScope(context.caller, bucket)) return 'otherRepositories';
   if (bucket.barrier === 'held') return 'held';
   const isInOtherLane = !allLanes && bucket.lane !== null && bucket.lane !== context.caller.member;
   if (bucket.authors) return isInOtherLane || isAuthor(context, bucket.authors) ? 'awaitingReview' : 'ready';
   if (isInOtherLane) return 'otherLanes';
   if (bucket.barrier === 'overlapping') return 'overlapping';
-  return isFreshWorkPaused(context.project) ? 'paused' : 'ready';
+  return isFreshWorkPaused(context) ? 'paused' : 'ready';
 }
 
 /** What the caller is offered, in dispatch order. Valid until the next event. */
@@ -35,11 +38,23 @@ export function* offers(context: DecisionContext, filter: PullFilter): Generator
 
 export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
   const { indexes } = context.project;
-  const counts = {
-    ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts),
-    ...indexes.counts,
-    ready: 0,
-  };
-  for (const bucket of indexes.ready.buckets()) counts[standingOfBucket(context, bucket, allLanes)] += bucket.all.size;
+  const { repository } = context.caller;
+  const seen = indexes.standings.seenFrom(repository);
+  const counts: Counts = { ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts), ...seen, ready: 0 };
+  for (const bucket of indexes.ready.buckets()) {
+    const standing = standingOfBucket(context, bucket, allLanes);
+    if (standing !== 'otherRepositories') counts[standing] += bucket.all.size;
+  }
+  if (repository !== undefined) counts.otherRepositories = totalOf(indexes.counts) - totalOf(seen);
+  return counts;
+}
+
+/** What the caller's `blocked` issues wait for. */
+export function waitsFor({ project: { indexes }, caller }: DecisionContext): Record<WaitingFor, number> {
+  const counts = indexes.waitingFor;
+  if (caller.repository === undefined) return counts;
+  for (const name of Object.keys(counts) as WaitingFor[]) {
+    for (const { issue } of indexes.waiting[name]) if (!isInScope(caller, issue)) counts[name]--;
+  }
   return counts;
 }

@@ -1,20 +1,27 @@
+import type { CallSource } from '#contract/repositories';
 import type { Plan } from '#contract/results';
 import { issueVertex, keyOf, type Vertex, waitedOnBy } from '../indexes/cycles.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import { totalOf } from '../indexes/standing-counts.js';
 import { isOpen } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
 import { mentionOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
+import { isInScope } from '../repositories/scope.js';
 
 /** Keeps a plan of a huge backlog from stalling the queue. */
 const maxSimulationSteps = 50_000;
 const [wavesShown, issuesShownPerWave, pathShown] = [10, 25, 50];
 
-/** Runs the real dispatcher forward, as if every issue took equally long, and takes it all back. */
-export function planOf(project: Project, agents = Infinity): Plan {
-  const open = Object.values(project.indexes.counts).reduce((sum, count) => sum + count);
-  const path = criticalPath(project);
-  const { waves, complete } = project.dryRun(() => simulate(project, agents));
+/**
+ * Runs the real dispatcher forward, as if every issue took equally long, and takes it all back. For a source that names
+ * its repository, the others are worked on alongside, since blockers may cross, and a wave that only waits is empty.
+ */
+export function planOf(project: Project, agents = Infinity, source: CallSource = {}): Plan {
+  const open = totalOf(project.indexes.standings.seenFrom(source.repository));
+  const path = criticalPath(project, source);
+  const { waves, complete } = project.dryRun(() => simulate(project, agents, source));
+  while (waves.at(-1)?.length === 0) waves.pop();
   const planned = waves.reduce((sum, wave) => sum + wave.length, 0);
   return {
     waves: waves
@@ -31,23 +38,34 @@ export function planOf(project: Project, agents = Infinity): Plan {
   };
 }
 
-function simulate(project: Project, agents: number): { waves: IssueNode[][]; complete: boolean } {
+function simulate(project: Project, agents: number, source: CallSource): { waves: IssueNode[][]; complete: boolean } {
   const lastStep = project.indexes.steps + maxSimulationSteps;
-  const isFree = (bucket: Bucket): boolean => bucket.barrier === null;
   const actor = { ...systemActor, session: 'plan' };
   const waves: IssueNode[][] = [];
 
-  for (let wave = project.claimed(); project.indexes.steps < lastStep; wave = []) {
-    while (wave.length < agents && project.indexes.steps < lastStep) {
+  /** Fills the caller's share of a wave, or that of the other repositories. */
+  const fill = (claimed: IssueNode[], isOwn: boolean): IssueNode[] => {
+    const share = claimed.filter(({ issue }) => isInScope(source, issue) === isOwn);
+    const isFree = (bucket: Bucket): boolean => bucket.barrier === null && isInScope(source, bucket) === isOwn;
+    while (share.length < agents && project.indexes.steps < lastStep) {
       const [next] = project.indexes.ready.inOrder(isFree);
       if (!next) break;
+      const { identifier, repository, status } = next.node.issue;
       const lease = { tokenHash: '', expiresAt: '9999-01-01T00:00:00Z', agent: {}, branch: '' };
       const reason = { via: 'next_batch', effectivePriority: 'none' } as const;
-      project.recordOn(next.node.issue.identifier, { type: 'IssueClaimed', data: { ...lease, reason } }, actor);
-      wave.push(next.node);
+      const fixed = repository === null && status === 'todo' ? source.repository : undefined;
+      project.recordOn(identifier, { type: 'IssueClaimed', data: { ...lease, reason, repository: fixed } }, actor);
+      share.push(next.node);
     }
+    return share;
+  };
+
+  for (let claimed = project.claimed(); project.indexes.steps < lastStep; claimed = []) {
+    if (totalOf(project.indexes.standings.seenFrom(source.repository)) === 0) return { waves, complete: true };
+    const own = fill(claimed, true);
+    const wave = [...own, ...fill(claimed, false)];
     if (wave.length === 0) return { waves, complete: project.indexes.steps < lastStep };
-    waves.push(wave);
+    waves.push(own);
     // Canceled rather than done, so that no issue waits for a merge.
     for (const { issue } of wave) {
       project.recordOn(issue.identifier, { type: 'IssueClosed', data: { status: 'canceled', ended: actor } }, actor);
@@ -56,15 +74,15 @@ function simulate(project: Project, agents: number): { waves: IssueNode[][]; com
   return { waves, complete: false };
 }
 
-/** The longest chain of open issues that wait on each other, from the one that must go first. */
-export function criticalPath(project: Project): IssueNode[] {
+/** The longest chain of open issues that wait on each other, from the one that must go first, to one of the source's. */
+export function criticalPath(project: Project, source: CallSource = {}): IssueNode[] {
   const lengths = new Map<number, number>();
   const longestNext = new Map<number, Vertex>();
   const lengthOf = (vertex: Vertex | undefined): number => (vertex ? lengths.get(keyOf(vertex))! : 0);
   let last: Vertex | undefined;
 
   for (const node of project.nodes.values()) {
-    if (!isOpen(node.issue)) continue;
+    if (!isOpen(node.issue) || !isInScope(source, node.issue)) continue;
     const stack = [issueVertex(node)];
     for (let vertex = stack.at(-1); vertex; vertex = stack.at(-1)) {
       const waited = lengths.has(keyOf(vertex))

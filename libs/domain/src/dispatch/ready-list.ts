@@ -1,9 +1,12 @@
+import { shareRepository } from '#contract/repositories';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder, type Place } from '../indexes/rank.js';
 import type { Project } from '../project/project.js';
 
 export interface ReadyFilter {
   labels?: string[];
+  /** Leaves out the issues of other repositories than this. */
+  seenFrom?: string;
   /** Any further condition. It makes the total cost a walk over all ready issues. */
   matches?: (node: IssueNode) => boolean;
 }
@@ -15,11 +18,11 @@ export function readyPage(
   after: Place | undefined,
   limit: number,
 ): { nodes: IssueNode[]; total: number; hasMore: boolean } {
-  const { ready, counts } = project.indexes;
+  const { ready, standings } = project.indexes;
   const isFiltered = filter.labels !== undefined || filter.matches !== undefined;
   const nodes: IssueNode[] = [];
   let [matching, hasMore] = [0, false];
-  for (const ticket of ready.inOrder(() => true, filter.labels)) {
+  for (const ticket of ready.inOrder((bucket) => shareRepository(filter.seenFrom, bucket.repository), filter.labels)) {
     if (filter.matches?.(ticket.node) === false) continue;
     matching++;
     if (after && dispatchOrder(ticket, after) <= 0) continue;
@@ -27,5 +30,5 @@ export function readyPage(
     else hasMore = true;
     if (hasMore && !isFiltered) break;
   }
-  return { nodes, total: isFiltered ? matching : counts.ready, hasMore };
+  return { nodes, total: isFiltered ? matching : standings.seenFrom(filter.seenFrom).ready, hasMore };
 }

@@ -1,4 +1,4 @@
-import type { Why } from '#contract/results';
+import type { Standing, Why } from '#contract/results';
 import { isOwnSubmission } from '../claims/authors.js';
 import { landingCauses } from '../delivery/merge-queue.js';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -11,13 +11,19 @@ import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/cau
 import type { DecisionContext } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
+import { isInScope, otherRepositoryCause } from '../repositories/scope.js';
 import { isFreshWorkPaused, standingOfBucket } from './offers.js';
 
 export function whyOf(context: DecisionContext, node: IssueNode, allLanes = false): Why {
   context.project.settle();
-  const standing = node.placement ? standingOfBucket(context, node.placement.bucket, allLanes) : node.standing;
-  const keptBack = causes(context, node, allLanes).filter((cause) => typeof cause === 'string');
-  return { standing, keptBack, ...rankOrigin(context.project, node) };
+  const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
+  const keptBack = [elsewhere, ...causes(context, node, allLanes)].filter((cause) => typeof cause === 'string');
+  return { standing: standingOf(context, node, allLanes), keptBack, ...rankOrigin(context.project, node) };
+}
+
+function standingOf(context: DecisionContext, node: IssueNode, allLanes: boolean): Standing | 'closed' {
+  if (isOpen(node.issue) && !isInScope(context.caller, node.issue)) return 'otherRepositories';
+  return node.placement ? standingOfBucket(context, node.placement.bucket, allLanes) : node.standing;
 }
 
 function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (string | false | undefined)[] {
@@ -46,7 +52,10 @@ function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (
       issue.assignee !== caller.member &&
       `It is in ${issue.assignee}'s lane${laneEnd}.`,
     overlapCause(project, node)?.sentence,
-    issue.status === 'todo' && isFreshWorkPaused(project) && 'Fresh work is paused until fewer reviews are waiting.',
+    issue.status === 'todo' &&
+      isInScope(caller, issue) &&
+      isFreshWorkPaused(context) &&
+      'Fresh work is paused until fewer reviews are waiting.',
   ];
 }
 

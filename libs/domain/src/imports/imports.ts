@@ -7,6 +7,7 @@ import { actorOf } from '../model/caller.js';
 import { normalizePaths } from '../model/paths.js';
 import { iso } from '../model/time.js';
 import { type DecisionContext, emit, requireWorker } from '../project/context.js';
+import { placeOfNewIssue } from '../repositories/filing.js';
 
 type Row = Arguments<'import_issues'>['issues'][number];
 type LinkType = Arguments<'import_links'>['links'][number]['type'];
@@ -76,6 +77,7 @@ function create(context: DecisionContext, row: Row, format: string, importId: st
   const identifier = context.project.nextIdentifier;
   const data = {
     ...fields,
+    ...placeOfNewIssue(context.caller, row.repository),
     status: 'todo' as const,
     touches: [...new Set(touches.flatMap((path) => orWarn(() => normalizePaths([path], 'touches')) ?? []))],
     labels: [...new Set(fields.labels)],

@@ -2,10 +2,11 @@ import type { Settings } from '#contract/settings';
 import type { WaitingFor } from '#contract/vocabulary';
 import { isOpen, isReserved, type Issue } from '../model/issue.js';
 import type { Instant } from '../model/time.js';
-import type { BaseStanding, IssueNode } from './issue-node.js';
+import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
+import { type BaseCounts, StandingCounts } from './standing-counts.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
 import { rankIn, standingOf, WaitGraph } from './wait-graph.js';
@@ -28,13 +29,7 @@ export class Indexes {
   readonly shifts = new Timers('shiftTimer');
   /** When time calls for an event: a lease or a lane ends. */
   readonly deadlines = new Timers('deadlineTimer');
-  readonly counts: Record<Exclude<BaseStanding, 'closed'>, number> = {
-    claimed: 0,
-    parked: 0,
-    blocked: 0,
-    needsPerson: 0,
-    ready: 0,
-  };
+  readonly standings = new StandingCounts();
   /** The `blocked` issues, by what they wait for. */
   readonly waiting: Record<WaitingFor, Set<IssueNode>> = {
     landing: new Set(),
@@ -46,6 +41,10 @@ export class Indexes {
   steps = 0;
 
   constructor(private readonly project: Circumstances) {}
+
+  get counts(): BaseCounts {
+    return this.standings.all;
+  }
 
   get waitingFor(): Record<WaitingFor, number> {
     const { landing, answer, approval, person } = this.waiting;
@@ -76,9 +75,10 @@ export class Indexes {
 
   private refresh(node: IssueNode): void {
     const { issue } = node;
-    if (node.standing !== 'closed') this.counts[node.standing]--;
+    this.standings.add(node.standing, node.countedIn, -1);
     node.standing = standingOf(node);
-    if (node.standing !== 'closed') this.counts[node.standing]++;
+    node.countedIn = issue.repository;
+    this.standings.add(node.standing, node.countedIn, 1);
     if (node.countedWait) this.waiting[node.countedWait].delete(node);
     node.countedWait = issue.parking?.waitingFor;
     if (node.countedWait) this.waiting[node.countedWait].add(node);

@@ -34,6 +34,8 @@ export class IssueNode {
   blockerSetTally: number[] | undefined;
 
   standing: BaseStanding = 'closed';
+  /** The repository in which that standing was last counted. */
+  countedIn: string | null = null;
   /** What it was last counted as waiting for. */
   countedWait: WaitingFor | undefined;
   /** Set while it is ready. */
@@ -64,7 +66,7 @@ export interface Footprint {
   role: 'flying' | 'wanted';
   patterns: Pattern[];
   /** What `patterns` was made from, compared by identity. */
-  sources: string[][];
+  sources: unknown[];
   /** A wanted issue that overlaps work in flight. */
   passedOver: boolean;
   /** An urgent issue that was passed over gets its paths before any that ranks lower. */
@@ -77,6 +79,7 @@ export type Barrier = 'held' | 'overlapping' | null;
 /** Ready issues that are alike to every caller: each is offered all of a bucket or none of it. */
 export interface Bucket {
   key: string;
+  repository: string | null;
   lane: string | null;
   /** Set for reviews. */
   authors: Author[] | null;

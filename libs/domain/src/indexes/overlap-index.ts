@@ -3,7 +3,7 @@ import { countedPatterns } from './counted-paths.js';
 import { Heap } from './heap.js';
 import type { Footprint, IssueNode, Ticket } from './issue-node.js';
 import { PathIndex } from './path-index.js';
-import type { Pattern } from './pattern.js';
+import { inRepository, type Pattern } from './pattern.js';
 import { dispatchOrder, rankOf } from './rank.js';
 import { awaitsMerge, isInFlight, isNeededByFlight } from './wait-graph.js';
 
@@ -77,7 +77,7 @@ export class OverlapIndex {
     if (!hasPaths(node)) return;
     const role = roleOf(node, settings);
     const changedFiles = role === 'flying' ? issue.changedFiles : noFiles;
-    const sources = [issue.touches, changedFiles, settings.overlapIgnore];
+    const sources = [issue.touches, changedFiles, settings.overlapIgnore, issue.repository];
     if (old?.role === role && (!old || old.sources.every((source, index) => source === sources[index]))) return;
 
     if (old) {
@@ -93,7 +93,8 @@ export class OverlapIndex {
     node.footprint = undefined;
     if (!role) return;
 
-    const patterns = countedPatterns(issue.touches, changedFiles, settings.overlapIgnore);
+    const counted = countedPatterns(issue.touches, changedFiles, settings.overlapIgnore);
+    const patterns = counted.map((pattern) => inRepository(issue.repository, pattern));
     node.footprint = { role, patterns, sources, passedOver: false, precedence: [] };
     for (const pattern of patterns) {
       if (this[role].get(pattern)?.add(node)) continue;

@@ -1,3 +1,4 @@
+import { shareRepository } from '#contract/repositories';
 import { expandBraces } from '../model/paths.js';
 
 /** A path or glob without braces, widened to `*`, `?` and `**`, so that comparing two can only err towards overlap. */
@@ -10,6 +11,8 @@ export interface Pattern {
   literalDepth: number;
   /** Whether it may name a folder, and so everything below. */
   mayBeFolder: boolean;
+  /** With none, it stands for those paths in every repository. */
+  repository: string | null;
 }
 
 /** Folders have dots too (`App.Core`, `conf.d`), so only a well-known extension marks a file. */
@@ -52,7 +55,19 @@ export function patternOfFile(text: string): Pattern {
 function pattern(text: string, segments: string[], mayBeFolder: boolean): Pattern {
   const firstWild = segments.findIndex(isWild);
   const key = segments.join('/') + (mayBeFolder ? '/' : '');
-  return { text, key, segments, literalDepth: firstWild < 0 ? segments.length : firstWild, mayBeFolder };
+  return {
+    text,
+    key,
+    segments,
+    literalDepth: firstWild < 0 ? segments.length : firstWild,
+    mayBeFolder,
+    repository: null,
+  };
+}
+
+/** A pattern without a repository never has a key that starts with two slashes. */
+export function inRepository(repository: string | null, pattern: Pattern): Pattern {
+  return repository === null ? pattern : { ...pattern, repository, key: `//${repository} ${pattern.key}` };
 }
 
 /** `[id]` may be a class or a file's real name, `{1..3}` a range, and `@(a|b)` an extended glob: `*` covers them all. */
@@ -66,6 +81,7 @@ function widened(segment: string): string[] {
 
 /** Whether some file could match both. */
 export function mayOverlap(a: Pattern, b: Pattern): boolean {
+  if (!shareRepository(a.repository, b.repository)) return false;
   return liesWithin(a, b) || liesWithin(b, a) || haveCommonMatch(reach(a), reach(b), '**', segmentsMayMatch);
 }
 

@@ -5,7 +5,14 @@ import { dispatchOrder } from './rank.js';
 /** The issues that are ready. A pull looks at the top of each bucket that it may take from, and at nothing else. */
 export class ReadyQueue {
   private readonly bucketsByKey = new Map<string, Bucket>();
-  reviewCount = 0;
+  private allReviews = 0;
+  private readonly reviewsByRepository = new Map<string | null, number>();
+
+  /** The ready reviews of that repository and of none. Without one, of the whole project. */
+  reviewsSeenFrom(repository: string | undefined): number {
+    if (repository === undefined) return this.allReviews;
+    return (this.reviewsByRepository.get(repository) ?? 0) + (this.reviewsByRepository.get(null) ?? 0);
+  }
 
   buckets(): Iterable<Bucket> {
     return this.bucketsByKey.values();
@@ -16,7 +23,7 @@ export class ReadyQueue {
     const { ticket, placement, issue } = node;
     if (!ticket) return this.remove(node);
     const authors = ticket.isReview ? issue.submission!.authors : null;
-    const key = `${barrier}/${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
+    const key = `${barrier}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
     if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
       return;
 
@@ -25,6 +32,7 @@ export class ReadyQueue {
     if (!bucket) {
       bucket = {
         key,
+        repository: issue.repository,
         lane: issue.assignee,
         authors,
         barrier,
@@ -39,7 +47,7 @@ export class ReadyQueue {
       slots.push(bucket.byLabel.get(label)!.add(ticket));
     }
     node.placement = { bucket, labels: issue.labels, slots };
-    if (authors) this.reviewCount++;
+    this.countReview(bucket, 1);
   }
 
   /** The issues on the accepted buckets that have all of the labels, in dispatch order. */
@@ -60,8 +68,14 @@ export class ReadyQueue {
     for (const slot of slots) slot.heap.remove(slot);
     for (const label of labels) if (bucket.byLabel.get(label)?.size === 0) bucket.byLabel.delete(label);
     if (bucket.all.size === 0) this.bucketsByKey.delete(bucket.key);
-    if (bucket.authors) this.reviewCount--;
+    this.countReview(bucket, -1);
     node.placement = undefined;
+  }
+
+  private countReview({ authors, repository }: Bucket, change: 1 | -1): void {
+    if (!authors) return;
+    this.allReviews += change;
+    this.reviewsByRepository.set(repository, (this.reviewsByRepository.get(repository) ?? 0) + change);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { HoldReason } from '#contract/operations/jobs';
 import type { FeedbackKind, Provenance } from '#contract/results';
 import type { Priority } from '#contract/vocabulary';
-import { asStated, issueEventType, type Move } from '../model/events.js';
+import { asStated, issueEventType, type Move, versionByRepository } from '../model/events.js';
 import {
   awaitLanding,
   handoverOf,
@@ -23,13 +23,14 @@ export interface IssueFields {
   assignee: string | null;
   parent: string | null;
   touches: string[];
+  repository: string | null;
   dueAt: string | null;
 }
 
 export type LinkType = 'blocked_by' | 'related' | 'duplicate';
 
 type Link = { type: LinkType; target: string };
-type Origin = { createdAt?: string; source?: Source; importId?: string; noDependency?: string };
+type Origin = { createdAt?: string; source?: Source; importId?: string; noDependency?: string; filedFrom?: string };
 type Wait =
   | { waitingFor: 'person'; holdReason?: HoldReason }
   // `accepted` says that a reviewer has accepted that commit just now.
@@ -50,20 +51,23 @@ const skippedInWords = { 'no-change': ', with no change', forced: ', unmerged' }
 
 export const issueEvents = {
   IssueCreated: issueEventType<Pick<IssueFields, 'title'> & Partial<IssueFields> & Origin & { status: 'todo' }>({
-    version: 1,
+    version: 2,
+    versionFor: versionByRepository,
     texts: ['body'],
-    words: ({ source, title }) =>
-      `${source ? `imported from ${source.format} ${source.id}` : 'created'}: ${quote(title)}`,
+    words: ({ source, title, repository }) =>
+      `${source ? `imported from ${source.format} ${source.id}` : 'created'}${repository ? ` in ${repository}` : ''}: ${quote(title)}`,
     move: asStated,
     evolve(issue, { position, data }) {
       if (data.createdAt !== undefined) issue.createdAt = Date.parse(data.createdAt);
       issue.source = data.source ?? null;
       issue.importId = data.importId ?? null;
       setFields(issue, data, position);
+      issue.filedFrom = data.filedFrom ?? null;
     },
   }),
   IssueEdited: issueEventType<Partial<IssueFields>>({
-    version: 1,
+    version: 2,
+    versionFor: versionByRepository,
     texts: ['body'],
     words: (data) => `edited: ${fieldsInWords(data)}`,
     move: ({ assignee }) => ({ assignee }),
@@ -146,5 +150,9 @@ function setFields(issue: Issue, fields: Partial<IssueFields>, position: number)
   issue.touches = fields.touches ?? issue.touches;
   if (fields.body !== undefined) issue.body = fields.body === '' ? null : textRef(position, fields.body);
   if (fields.parent !== undefined) issue.parent = fields.parent;
+  if (fields.repository !== undefined) {
+    issue.repository = fields.repository;
+    issue.filedFrom = null;
+  }
   if (fields.dueAt !== undefined) issue.dueAt = fields.dueAt === null ? null : Date.parse(fields.dueAt);
 }

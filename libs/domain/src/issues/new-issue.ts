@@ -6,6 +6,7 @@ import { actorOf } from '../model/caller.js';
 import { normalizePaths } from '../model/paths.js';
 import { iso } from '../model/time.js';
 import { type DecisionContext, requireWorker } from '../project/context.js';
+import { placeOfNewIssue } from '../repositories/filing.js';
 import type { IssueFields } from './events.js';
 import { addLink } from './links.js';
 
@@ -19,6 +20,7 @@ export function sentFields(context: DecisionContext, args: Partial<PlannedIssue>
   if (args.labels !== undefined) fields.labels = [...new Set(args.labels)];
   if (args.assignee !== undefined) fields.assignee = requireWorker(context.roster, args.assignee);
   if (args.touches !== undefined) fields.touches = normalizePaths(args.touches, 'touches');
+  if (args.repository !== undefined) fields.repository = args.repository;
   if (args.dueAt !== undefined) fields.dueAt = iso(instantOf(args.dueAt));
   return fields;
 }
@@ -28,7 +30,8 @@ export function recordNewIssue(context: DecisionContext, draft: Draft, fields: P
   const { project } = context;
   const origins = originsOf(context, draft);
   const identifier = project.nextIdentifier;
-  const data = { title: draft.title, status: 'todo' as const, ...fields, noDependency: draft.noDependency };
+  const place = placeOfNewIssue(context.caller, fields.repository);
+  const data = { title: draft.title, status: 'todo' as const, ...fields, ...place, noDependency: draft.noDependency };
   project.recordOn(identifier, { type: 'IssueCreated', data }, actorOf(context.caller));
   const node = project.node(identifier);
   for (const origin of origins) addLink(context, node, 'related', origin);

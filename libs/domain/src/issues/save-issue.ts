@@ -10,6 +10,8 @@ import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
+import { requireMayMove } from '../repositories/filing.js';
+import { strayWarnings } from '../repositories/strays.js';
 import { type Cascade, followCancellation } from './cascade.js';
 import type { IssueFields } from './events.js';
 import { fieldsOf, tellOfEdit } from './edit-notice.js';
@@ -33,15 +35,17 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   for (const blocker of args.blockedBy ?? []) addLink(context, node, 'blocked_by', project.node(blocker));
 
   project.settle();
+  const handsOver = node.issue.claim !== null && (args.status === 'done' || args.status === 'review');
   if (args.status !== undefined) changeStatus(context, node, args.status, args);
   else keepAsComment(context, node, args.note);
   if (watched) tellOfEdit(context, node, watched);
   const cascade = args.status === 'canceled' && followCancellation(context, node, args);
   const unblocked = identifiersOf(project.settle());
-  if (args.touches) announceCollisions(context, node);
+  if (args.touches || args.repository || args.clear?.includes('repository')) announceCollisions(context, node);
   return {
     issue: refOf(project, node),
     ...(args.status !== undefined && !isOpen(node.issue) && { unblocked }),
+    ...(handsOver && strayWarnings(context.caller, [node.issue])),
     ...cascade,
   };
 }
@@ -75,6 +79,7 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
     throw new Refusal('INVALID', 'Without an "identifier" this would create an issue. Send that of the one you hold.');
   }
   const fields = withLabelChanges(sentFields(context, args), [], args);
+  if (args.clear?.includes('repository')) fields.repository ??= null;
   const draft = { ...args, title };
   passFilingChecks(context, [draft]);
   return recordNewIssue(context, draft, fields);
@@ -84,6 +89,7 @@ function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Issue
   lapseIfDue(context.project, node);
   if (args.claimToken !== undefined) requireHolder(context, node, args.claimToken);
   requireRevision(node.issue, args.expectedRevision);
+  requireMayMove(context, node.issue, args.repository, args.claimToken !== undefined);
 
   const changes = withLabelChanges({ ...clearedFields(args), ...sentFields(context, args) }, node.issue.labels, args);
   const data = Object.fromEntries(
@@ -112,7 +118,7 @@ function requireRevision(issue: Issue, expected: number | undefined): void {
 }
 
 function clearedFields({ clear = [] }: SaveIssue): Partial<IssueFields> {
-  const empty = { body: '', labels: [], assignee: null, touches: [], dueAt: null };
+  const empty = { body: '', labels: [], assignee: null, touches: [], dueAt: null, repository: null };
   return Object.fromEntries(Object.entries(empty).filter(([name]) => (clear as string[]).includes(name)));
 }
 
@@ -120,6 +126,8 @@ function differs(issue: Issue, name: keyof IssueFields, value: unknown): boolean
   if (name === 'body') return value !== '' || issue.body !== null;
   // Naming the member of a borrowed lane makes it theirs for good.
   if (name === 'assignee' && issue.laneBorrowed) return true;
+  // Naming its repository settles the doubt that comes from where it was filed.
+  if (name === 'repository' && issue.filedFrom !== null) return true;
   const current = name === 'dueAt' && issue.dueAt !== null ? iso(issue.dueAt) : issue[name];
   return JSON.stringify(current) !== JSON.stringify(value);
 }

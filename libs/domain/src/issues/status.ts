@@ -12,6 +12,7 @@ import { closeAsLanded } from '../delivery/landings.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, landingOf, questionOf, type SkippedLanding } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
+import { requireInScope } from '../repositories/scope.js';
 import { requireEvidence } from '../review/evidence.js';
 import { acceptForLanding, requireReviewed, sendBack, submitForReview } from '../review/review.js';
 
@@ -26,6 +27,8 @@ export function changeStatus(
     throw Refusal.advising('INVALID', 'An issue becomes "doing" by being claimed.', 'claimInstead');
   }
   if (status === 'done' && node.issue.status === 'review') requireNotAuthor(context, node.issue);
+  const isAboutCommits = (status === 'done' || status === 'review') && (node.issue.claim ?? landingOf(node.issue));
+  if (isAboutCommits && !args.force) requireInScope(context.caller, node.issue);
   const holder = node.issue.claim;
   requireAuthority(context, node, status, args);
 

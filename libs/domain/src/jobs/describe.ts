@@ -2,7 +2,9 @@ import { type HoldReason, jobLimits, type JobState, type JobSummary } from '#con
 import { branchOf } from '../model/branch.js';
 import { isOpen, type Issue, landingOf } from '../model/issue.js';
 import { iso } from '../model/time.js';
-import { byNumber, type Project } from '../project/project.js';
+import type { DecisionContext } from '../project/context.js';
+import { byNumber } from '../project/project.js';
+import { isInScope } from '../repositories/scope.js';
 import { jobOf } from './events.js';
 
 /** `queued` also covers an issue that an ordinary agent has taken over. */
@@ -39,14 +41,14 @@ function holdReasonOf({ parking }: Issue): HoldReason | null {
 }
 
 export function listJobs(
-  project: Project,
+  { project, caller }: DecisionContext,
   state: JobState | undefined,
   afterNumber: number,
 ): { jobs: JobSummary[]; nextCursor: string | null } {
   const found = [];
   for (const node of project.nodes.values()) {
     const { issue } = node;
-    if (!jobOf(issue) || !isOpen(issue) || issue.number <= afterNumber) continue;
+    if (!jobOf(issue) || !isOpen(issue) || issue.number <= afterNumber || !isInScope(caller, issue)) continue;
     if (state === undefined || jobStateOf(issue) === state) found.push(node);
   }
   const page = found.sort(byNumber).slice(0, jobLimits.pageSize);

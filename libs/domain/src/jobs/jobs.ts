@@ -11,6 +11,7 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import type { Move } from '../model/events.js';
 import { landingOf } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
+import { requireInScope } from '../repositories/scope.js';
 import { requireVerified } from '../review/evidence.js';
 import { requireReviewed } from '../review/review.js';
 import { jobSummaryOf } from './describe.js';
@@ -97,6 +98,9 @@ export function heldJob(context: DecisionContext, { identifier, claimToken }: He
 }
 
 function runnersNode({ project, caller }: DecisionContext, identifier: string): IssueNode {
-  if (may(caller, 'runJobs')) return project.node(identifier);
-  throw new Refusal('FORBIDDEN', 'Only a runner key reports on a job. Leave that to `dibs run`, which has one.');
+  if (!may(caller, 'runJobs'))
+    throw new Refusal('FORBIDDEN', 'Only a runner key reports on a job. Leave that to `dibs run`, which has one.');
+  const node = project.node(identifier);
+  requireInScope(caller, node.issue);
+  return node;
 }

@@ -1,8 +1,9 @@
 import type { AgentInfo } from '#contract/headers';
+import type { CallSource } from '#contract/repositories';
 import type { Actor } from '#contract/results';
 import type { KeyKind, Role } from '#contract/vocabulary';
 
-export interface Caller {
+export interface Caller extends CallSource {
   member: string;
   role: Role;
   keyId: string;
@@ -10,8 +11,6 @@ export interface Caller {
   /** `KEYID:NAME`, or the key's id alone where the caller named no session. */
   session: string;
   agent: AgentInfo;
-  /** The name of the repository that it calls from. */
-  repository?: string;
 }
 
 /** Several agents may be behind such a caller, so being "the same session" proves nothing. */

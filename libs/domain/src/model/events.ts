@@ -59,6 +59,10 @@ export const projectEventType = <Data extends object>(type: ProjectEventType<Dat
 /** The `move` of an event whose data holds the move's own fields. */
 export const asStated = (move: Move): Move => move;
 
+/** The `versionFor` of a released event that may state a repository. Release 0.1.0 would offer the issue anywhere. */
+export const versionByRepository = (data: { repository?: string | null }): number =>
+  data.repository === undefined ? 1 : 2;
+
 /** The events that a table of types describes. */
 export type EventsOf<Types> = {
   [Type in keyof Types & string]: {

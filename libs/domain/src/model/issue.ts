@@ -33,6 +33,10 @@ interface IssueFacts {
   labels: string[];
   parent: string | null;
   touches: string[];
+  /** With none, it may be taken in any. */
+  repository: string | null;
+  /** The root commit of the repository in which it was filed, until someone says where it belongs. */
+  filedFrom: string | null;
   dueAt: Instant | null;
   source: Source | null;
   /** Set while the import that brought it is unfinished. */
@@ -205,6 +209,8 @@ export function blankIssue(identifier: string, at: Instant): Issue {
     assignee: null,
     parent: null,
     touches: none,
+    repository: null,
+    filedFrom: null,
     dueAt: null,
     source: null,
     importId: null,

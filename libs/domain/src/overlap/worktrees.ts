@@ -6,6 +6,7 @@ import { isOpen, isReserved, type Issue, type MergeState } from '../model/issue.
 import { iso, secondsAfter } from '../model/time.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
+import { isInScope } from '../repositories/scope.js';
 import { announceCollisions, overlapsOf } from './collisions.js';
 import { type CheckoutReport, isSameReporter, type Reporter, sightingsOf, withReport } from './events.js';
 
@@ -14,7 +15,7 @@ type Report = Arguments<'report_worktrees'>['worktrees'][number];
 const maxUnconfirmed = 100;
 const recentCommitMs = 24 * 60 * 60 * 1000;
 
-/** A worktree of an unknown issue is passed over: one stray branch must not void the whole report. */
+/** A worktree of an unknown issue, or of another repository's, is passed over: one stray branch must not void the whole report. */
 export function reportWorktrees(
   context: DecisionContext,
   { worktrees, checkout }: Arguments<'report_worktrees'>,
@@ -26,7 +27,7 @@ export function reportWorktrees(
   for (const report of worktrees) {
     const node = project.find(report.identifier);
     if (!node) unknown.push(report.identifier);
-    else if (speaksFor(member, node.issue)) {
+    else if (isInScope(context.caller, node.issue) && speaksFor(member, node.issue)) {
       nodes.add(node);
       noteReport(context, node, report, { member, session, checkout });
       reserveIfActive(context, node, report);

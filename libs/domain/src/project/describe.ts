@@ -36,6 +36,7 @@ export function summaryWith(issue: Issue, rank: number, blockedBy: string[]): Is
     parent: issue.parent,
     blockedBy,
     touches: issue.touches,
+    repository: issue.repository,
     dueAt: issue.dueAt === null ? null : iso(issue.dueAt),
     branch: branchOf(issue),
     source: issue.source && { format: issue.source.format, id: issue.source.id },

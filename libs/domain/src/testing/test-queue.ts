@@ -46,7 +46,7 @@ const decisions = {
   report_worktrees: reportWorktrees,
   send_message: sendMessage,
   read_messages: (context, { cursor }) => readMessages(context, cursor === undefined ? undefined : Number(cursor)),
-  plan: (context, { agents }) => planOf(context.project, agents),
+  plan: (context, { agents }) => planOf(context.project, agents, context.caller),
   change_settings: changeSettings,
   import_issues: importIssues,
   import_links: importLinks,
@@ -92,7 +92,8 @@ export class TestQueue {
     return this.caller(member, 'agent', name);
   }
 
-  caller(member, kind, name) {
+  /** `source` holds its `repository` and `rootCommit`. */
+  caller(member, kind, name, source = {}) {
     const keyId = `key_${member}_${kind}`;
     const caller = {
       member,
@@ -101,6 +102,7 @@ export class TestQueue {
       kind,
       session: name === undefined ? keyId : `${keyId}:${name}`,
       agent: {},
+      ...source,
     };
     const roster = {
       workers: () => this.members,

@@ -32,10 +32,11 @@ export class IssueChanges {
     const { project } = this;
     const number = numberOf(event)!;
     if (event.type === 'IssueCreated') this.created.add(number);
-    const before = this.rows.get(number) ?? { status: 'todo', assignee: null };
+    const before = this.rows.get(number) ?? { status: 'todo', assignee: null, repository: null };
     const { status = before.status, assignee = before.assignee } = moveOf(event);
     const lane = assignee && storable(assignee);
-    this.rows.set(number, { project, number, status, assignee: lane, position: event.position });
+    const { repository = before.repository } = statedRepository(event);
+    this.rows.set(number, { project, number, status, assignee: lane, repository, position: event.position });
     if (event.type === 'IssueCreated' || event.type === 'IssueEdited') this.addFields(number, event.data);
   }
 
@@ -47,6 +48,12 @@ export class IssueChanges {
     if (body !== undefined) texts.body = wordsOf(body);
     this.texts.set(number, texts);
   }
+}
+
+function statedRepository(event: LoggedEvent): { repository?: string | null } {
+  return event.type === 'IssueCreated' || event.type === 'IssueEdited' || event.type === 'IssueClaimed'
+    ? event.data
+    : {};
 }
 
 function wordsOf(text: string): string {

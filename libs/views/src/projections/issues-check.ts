@@ -38,7 +38,7 @@ export class IssuesCheck implements ProjectionCheck {
     const texts = byNumber(await rowsInRange(views, 'issue_texts', ['number', 'title', 'body'], range));
     // Last, so that the position in each row covers the labels and the text that were read.
     const rows = byNumber(
-      await rowsInRange(views, 'issues', ['project', 'number', 'status', 'assignee', 'position'], range),
+      await rowsInRange(views, 'issues', ['project', 'number', 'status', 'assignee', 'repository', 'position'], range),
     );
     const reached = await views.storedPosition();
 

@@ -5,7 +5,8 @@ import { IssuesCheck } from './issues-check.js';
 import { earlierIssues, type Projection } from './projection.js';
 
 const replaceIssue = `(project, number) DO UPDATE
-  SET status = excluded.status, assignee = excluded.assignee, position = excluded.position`;
+  SET status = excluded.status, assignee = excluded.assignee, repository = excluded.repository,
+    position = excluded.position`;
 
 /** Lists of issues, and search. */
 export const issues: Projection = {
