@@ -26,6 +26,10 @@ describe('every operation in the table', () => {
     'remove_member',
     'invite_member',
     'revoke_invitation',
+    'add_channel',
+    'list_channels',
+    'test_channels',
+    'remove_channel',
   ];
   const forAgents = ['plan', 'usage', 'get_settings'];
   const auditorsOwnWrites = ['read_messages', 'approve_login', 'create_dash_link'];

@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
 import { Engine } from '#engine/engine';
+import { Secrets } from '#engine/secrets';
 import { SqlViews } from '#views/sql-views';
 import { AdministrationModule } from './administration/administration.module.js';
 import { AuditModule } from './audit/audit.module.js';
@@ -20,6 +21,7 @@ import { MemoriesModule } from './memories/memories.module.js';
 import { MessagesModule } from './messages/messages.module.js';
 import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
+import { NotificationsModule } from './notifications/notifications.module.js';
 import { GatewayOptions } from './options.js';
 import { PeopleModule } from './people/people.module.js';
 import { QuestionsModule } from './questions/questions.module.js';
@@ -34,6 +36,7 @@ const features = [
   ImportsModule,
   JobsModule,
   AdministrationModule,
+  NotificationsModule,
   PeopleModule,
   AuditModule,
   DashModule,
@@ -52,6 +55,7 @@ export class GatewayModule {
     const providers = [
       { provide: GatewayOptions, useValue: options },
       { provide: Engine, useValue: engine },
+      { provide: Secrets, useValue: new Secrets(engine.store.records, options.secretsKey) },
       { provide: SqlViews, useValue: views },
       { provide: bindingsToken, useValue: bindings },
     ];

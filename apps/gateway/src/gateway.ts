@@ -14,6 +14,7 @@ import { SqlViews } from '#views/sql-views';
 import { LeaseExpired } from './claims/commands.js';
 import { GatewayModule } from './gateway.module.js';
 import { createHttpApp } from './http/http-app.js';
+import { Notifier } from './notifications/notifier.js';
 import type { GatewayOptions } from './options.js';
 
 /** How long a stop waits for the requests under way. */
@@ -100,7 +101,9 @@ async function listen(app: NestFastifyApplication, engine: Engine, { host, port 
   const commands = app.get(CommandBus);
   engine.start((project) => commands.execute(new LeaseExpired(project)));
   const reachableHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
-  return `http://${reachableHost}:${(app.getHttpServer().address() as AddressInfo).port}`;
+  const url = `http://${reachableHost}:${(app.getHttpServer().address() as AddressInfo).port}`;
+  app.get(Notifier).start(url);
+  return url;
 }
 
 /** Background work is retried several times a second, and one line says as much as a hundred. */

@@ -10,5 +10,7 @@ export abstract class GatewayOptions {
   abstract rateLimit: number;
   /** Names by which clients may reach the gateway, beside the loopback ones. */
   abstract allowedHosts: string[];
+  /** Encrypts the secrets that are kept outside the log. */
+  abstract secretsKey?: string;
   abstract logger: Logger;
 }

@@ -8,6 +8,7 @@ import { importOperations } from './operations/imports.js';
 import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
 import { memoryOperations } from './operations/memories.js';
+import { notificationOperations } from './operations/notifications.js';
 import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
 import { questionOperations } from './operations/questions.js';
@@ -22,6 +23,7 @@ export const operations = {
   ...deliveryOperations,
   ...importOperations,
   ...administrationOperations,
+  ...notificationOperations,
   ...peopleOperations,
   ...jobOperations,
   ...auditOperations,

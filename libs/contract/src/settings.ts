@@ -21,6 +21,8 @@ export interface Settings {
   delivery: (typeof deliveries)[number];
   mergeApproval: 'auto' | 'person';
   mergeMethod: 'merge' | 'squash';
+  /** Where people reach the Dash, for the links in notifications. Null is the gateway's own address. */
+  dashUrl: string | null;
   overlapIgnore: string[];
   /** Text handed over with each claim. */
   rules: string;
@@ -61,6 +63,7 @@ export const defaultSettings: Settings = {
   delivery: 'manual',
   mergeApproval: 'auto',
   mergeMethod: 'merge',
+  dashUrl: null,
   overlapIgnore: lockFiles.map((name) => `**/${name}`),
   rules: '',
 };

@@ -39,7 +39,7 @@ export function defineProject(program: Command): void {
     .argument('<prefix>')
     .argument(
       '[name=value...]',
-      'an empty value, or "off", clears reviewLimit, overlapIgnore and rules',
+      'an empty value, or "off", clears reviewLimit, overlapIgnore, rules and dashUrl',
       parseAssignment,
     )
     .addHelpText(
@@ -66,7 +66,7 @@ function changesOf(assignments: Assignment[]): Record<string, unknown> {
   const clears = ([name, value]: Assignment): boolean =>
     value === '' ||
     value === '[]' ||
-    (/^(off|none)$/i.test(value) && ['reviewLimit', 'overlapIgnore', 'rules'].includes(name));
+    (/^(off|none)$/i.test(value) && ['reviewLimit', 'overlapIgnore', 'rules', 'dashUrl'].includes(name));
   return {
     ...Object.fromEntries(assignments.filter((one) => !clears(one))),
     clear: assignments.filter(clears).map(([name]) => name),

@@ -23,7 +23,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   const logger = createLogger();
   const { openGateway } = await import('#gateway/gateway');
   const { port, host, rateLimit, allowHost: allowedHosts = [] } = options;
-  const gateway = await openGateway({ ...storeUrls(options), port, host, rateLimit, allowedHosts, logger });
+  const settings = { port, host, rateLimit, allowedHosts, secretsKey: secretsKey(), logger };
+  const gateway = await openGateway({ ...storeUrls(options), ...settings });
   const stopSignal = untilStopSignal();
   try {
     await admitOwner(gateway, options.recoverOwner);
@@ -91,6 +92,12 @@ function announce(url: string, logger: Logger): void {
   } catch (error) {
     logger.warn({ err: error }, 'cannot record the address, so commands need DIBS_URL and DIBS_KEY');
   }
+}
+
+function secretsKey(): string | undefined {
+  const key = process.env.DIBS_SECRETS_KEY?.trim() || undefined;
+  if (key === undefined || key.length >= 32) return key;
+  throw new Refusal('INVALID', 'DIBS_SECRETS_KEY has under 32 characters. Make one with `openssl rand -hex 32`.');
 }
 
 function createLogger(): Logger {

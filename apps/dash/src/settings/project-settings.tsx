@@ -25,6 +25,7 @@ const hints: Record<string, string> = {
   requireReview: 'Only a reviewer sets an issue to done.',
   requireVerify: "Review and done need a runner's passing check.",
   waitForMerge: 'Dependents wait until the branch is merged.',
+  dashUrl: 'Where people reach the Dash, for the links in notifications.',
   overlapIgnore: 'Paths that never count as overlap, one a line.',
   rules: 'Text handed over with each claim.',
 };
@@ -60,6 +61,7 @@ export function ProjectSettings({ settings }: { settings: Settings }): ReactNode
         setSaved(false);
       },
     };
+    if (name === 'dashUrl') return <input type="url" {...shared} />;
     if (isLong(name)) return <textarea rows={4} {...shared} disabled={false} readOnly={shared.disabled} />;
     if (typeof stored !== 'boolean' && name !== 'reviewBy')
       return <input type="number" min={1} step="any" required={name !== 'reviewLimit'} {...shared} />;

@@ -124,6 +124,6 @@ export class Decisions {
 }
 
 /** The write is committed by now, so the caller must not hear that nothing was stored. */
-function afterCommit(cause: unknown): never {
+export function afterCommit(cause: unknown): never {
   throw new OutcomeUnknown('The answer could not be read back', { cause });
 }

@@ -8,6 +8,11 @@ import { keyKinds, roles } from '../vocabulary.js';
 const tenYearsInSeconds = 315_360_000;
 const seconds = z.number().min(1).max(tenYearsInSeconds).optional();
 const count = z.int().min(1).max(1_000_000).optional();
+/** It goes into chat messages as it is, so it has no character that is markup in a link. */
+const dashUrl = name.refine(
+  (text) => /^https?:\/\/[\w.~:/[\]-]+$/.test(text) && URL.canParse(text),
+  'is not a plain URL; write it like https://dibs.example.com',
+);
 
 export const administrationOperations = {
   create_project: command<{ project: ProjectInfo }>()({
@@ -46,10 +51,11 @@ export const administrationOperations = {
       delivery: z.enum(deliveries).optional(),
       mergeApproval: z.enum(['auto', 'person']).optional(),
       mergeMethod: z.enum(['merge', 'squash']).optional(),
+      dashUrl: dashUrl.optional(),
       overlapIgnore: listOf(path, 100).optional(),
       rules: rules.optional(),
       clear: z
-        .array(z.enum(['reviewLimit', 'overlapIgnore', 'rules'] satisfies (keyof Settings)[]))
+        .array(z.enum(['reviewLimit', 'overlapIgnore', 'rules', 'dashUrl'] satisfies (keyof Settings)[]))
         .optional()
         .describe('Settings to empty or turn off'),
     },

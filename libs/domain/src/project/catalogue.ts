@@ -10,6 +10,7 @@ import { messageEvents } from '../messages/events.js';
 import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.js';
 import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
+import { channelEvents } from '../notifications/events.js';
 import { followSightings, overlapEvents } from '../overlap/events.js';
 import { questionEvents } from '../questions/events.js';
 import { reviewEvents } from '../review/events.js';
@@ -33,7 +34,7 @@ export const issueEventTypes = {
 export const issueFollowers = [followDelivery, followJob, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
-export const featureEventTypes = { ...landerEvents, ...memoryEvents };
+export const featureEventTypes = { ...landerEvents, ...channelEvents, ...memoryEvents };
 
 export const projectEventTypes = {
   ...issueEventTypes,

@@ -4,7 +4,7 @@ import { actorOf } from '../model/caller.js';
 import { normalizePaths } from '../model/paths.js';
 import type { DecisionContext } from '../project/context.js';
 
-const emptySettings = { reviewLimit: null, overlapIgnore: [], rules: '' };
+const emptySettings = { reviewLimit: null, overlapIgnore: [], rules: '', dashUrl: null };
 
 export function changeSettings(
   { project, caller }: DecisionContext,

@@ -35,10 +35,10 @@ export class BatchReader {
         const event = deserialize<ProjectEvent>(json);
         const item = reactor.select(event);
         this.end = event.position;
+        if (item !== undefined || reactor.gather?.promisesMore?.(event)) this.lastAt = event.at;
         if (item === undefined) continue;
         this.items.push(item);
         this.firstAt = Math.min(this.firstAt, event.at);
-        this.lastAt = event.at;
       }
     }
   }

@@ -3,12 +3,11 @@ import type { Instant } from '#domain/model/time';
 import type { Engine } from '../engine.js';
 import { BatchReader } from './batch-reader.js';
 import { type Cursor, StoredCursor } from './cursor.js';
-import { type Reactor, RetryLater } from './reactor.js';
+import { nextFailure } from './failure.js';
+import type { Reactor } from './reactor.js';
 
 export const leaseMs = 6000;
 const troublePauseMs = 1000;
-const firstBackoffMs = 1000;
-const maxBackoffMs = 10 * 60_000;
 /** Events that a reactor passes over cost no write, until a restart would have this many to read again. */
 const maxUnstoredEvents = 2000;
 
@@ -63,13 +62,15 @@ export class ReactorLoop {
     const { store, clock } = this.engine;
     if (!clock.isCurrent) await clock.synchronize();
     const stored = await StoredCursor.read(store.records, this.reactor.name);
-    if (!stored.value) return undefined;
+    if (!stored.value || stored.value.failure?.retryAt === null) return undefined;
     const { position, batchEnd, lease, failure } = stored.value;
     // On a store that one process holds, another holder is a gateway that died.
     const isTaken = lease && lease.holder !== this.holder && !store.exclusive;
     const freeAt = Math.max(isTaken ? lease.until : 0, failure?.retryAt ?? 0);
     if (freeAt > clock.now) return freeAt;
 
+    // A long read must not pass for a quiet time.
+    const lookedAt = clock.now;
     const end = batchEnd ?? (await store.head(this.log));
     if (this.reader?.after !== position || this.reader.end > end)
       this.reader = new BatchReader(store, this.log, position);
@@ -77,9 +78,9 @@ export class ReactorLoop {
     await reader.readTo(end, reactor, this.stopping.signal);
     if (reader.items.length === 0) {
       if (batchEnd === undefined && reader.end - position < maxUnstoredEvents) return undefined;
-      await stored.write({ position: reader.end });
+      await stored.write({ position: reader.end, failure });
     } else {
-      if (batchEnd === undefined && reader.dueAt(reactor) > clock.now) return reader.dueAt(reactor);
+      if (batchEnd === undefined && reader.dueAt(reactor) > lookedAt) return reader.dueAt(reactor);
       await this.reactUnderLease(stored, reader);
     }
     return clock.now;
@@ -108,17 +109,14 @@ export class ReactorLoop {
       await this.reactor.react(items, { signal, pass });
     } catch (error) {
       const { position, batchEnd, failure } = stored.value!;
-      outcome = { position, batchEnd, failure: signal.aborted ? failure : nextFailure(failure, error, clock.now) };
+      outcome = {
+        position,
+        batchEnd,
+        failure: signal.aborted ? failure : nextFailure(failure, error as Error, clock.now),
+      };
     }
     clearInterval(renewal);
     // This gives up the lease. It stores nothing if that was lost, and rejects if the store is the reason.
     await stored.write(outcome);
   }
-}
-
-function nextFailure(earlier: Cursor['failure'], error: unknown, now: Instant): Cursor['failure'] {
-  const count = (earlier?.count ?? 0) + 1;
-  const backoffMs = Math.max(firstBackoffMs * 2 ** (count - 1), error instanceof RetryLater ? error.afterMs : 0);
-  const retryAt = now + Math.min(maxBackoffMs, backoffMs);
-  return { count, since: earlier?.since ?? now, retryAt, reason: (error as Error).message };
 }

@@ -5,8 +5,11 @@ import type { ProjectEvent } from '#domain/project/catalogue';
 export interface Reactor<Item = unknown> {
   /** Unique in the installation. Letters, digits and hyphens. */
   name: string;
-  /** A batch waits until no item has come for `quietMs`, but no longer than `maxMs` after its first. */
-  gather?: { quietMs: number; maxMs: number };
+  /**
+   * A batch waits until no item has come for `quietMs`, but no longer than `maxMs` after its first. An event that
+   * `promisesMore` breaks the quiet without being an item.
+   */
+  gather?: { quietMs: number; maxMs: number; promisesMore?(event: ProjectEvent): boolean };
   /** What it needs of an event, or undefined to pass over it. A batch keeps many of these, so they should be small. */
   select(event: Recorded<ProjectEvent>): Item | undefined;
   /**
@@ -32,3 +35,6 @@ export class RetryLater extends Error {
     super(message);
   }
 }
+
+/** A failure after which no try is made until `Reactors.noteTry` reports a success. */
+export class SwitchOff extends Error {}

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { gate, Site } from '../testing/site.js';
+import { gate, log, Site } from '../testing/site.js';
 import { leaseMs } from './reactor-loop.js';
-import { RetryLater } from './reactor.js';
+import { RetryLater, SwitchOff } from './reactor.js';
 import { Reactors } from './reactors.js';
 
 let site;
@@ -30,7 +30,7 @@ async function gatewayWith(reactions, traits = {}) {
   const select = ({ type, data, position }) => (type === 'IssueCreated' ? { title: data.title, position } : undefined);
   const all = Object.entries(reactions).map(([name, react]) => ({ name, select, react, ...traits }));
   const reactors = new Reactors(gateway.engine, async () => all);
-  for (const { name } of all) await reactors.enroll('ACME', name);
+  for (const { name } of all) await reactors.enroll('ACME', name, await site.store.head(log));
   reactors.start();
   started.push(reactors);
   return { ...gateway, reactors };
@@ -73,13 +73,13 @@ test('a failure backs off, repeats the rest of the same batch, and delays no oth
   await pass(24_000);
   const gaps = tries.slice(1).map(([at], index) => Math.round((at - tries[index][0]) / 1000));
   expect(gaps).toEqual([1, 2, 4, 20]);
-  expect(await reactors.failureOf('flaky')).toMatchObject({ count: 5, reason: 'busy' });
+  expect((await reactors.cursorOf('flaky')).failure).toMatchObject({ count: 5, reason: 'busy' });
 
   failure = undefined;
-  await reactors.retryNow('ACME', 'flaky');
+  await reactors.noteTry('ACME', 'flaky');
   await pass(1000);
   expect(tries.map(([, titles]) => titles)).toEqual(['a,b', 'b', 'b', 'b', 'b', 'b', 'c']);
-  expect(await reactors.failureOf('flaky')).toBeUndefined();
+  expect((await reactors.cursorOf('flaky')).failure).toBeUndefined();
 });
 
 test('a slow holder keeps its lease; one that cannot renew is stopped, replaced and fenced', async () => {
@@ -130,4 +130,41 @@ test('a stop hands the batch on without a failure, and a withdrawn reactor hears
   await two.file({ title: 'b' });
   await pass(1000);
   expect(heard).toEqual(['a']);
+});
+
+test('a batch goes on gathering while events promise more', async () => {
+  const heard = [];
+  const gather = { quietMs: 2000, maxMs: 60_000, promisesMore: ({ type }) => type === 'IssueEdited' };
+  const { file, call } = await gatewayWith({ r: noting(heard) }, { gather });
+  const identifier = await file({ title: 'a' });
+  for (const title of 'wxyz') {
+    await pass(1000);
+    await call('save_issue', { identifier, title });
+  }
+  await file({ title: 'b' });
+  await pass(3000);
+  expect(heard).toEqual(['a,b']);
+});
+
+test('a wait that is asked for may pass the longest backoff, and one that is switched off waits for a success', async () => {
+  const heard = [];
+  let failure: Error = new RetryLater('busy', 3_600_000);
+  const { file, reactors } = await gatewayWith({
+    r: (items) => (failure ? Promise.reject(failure) : noting(heard)(items)),
+  });
+  await file({ title: 'a' });
+  await pass(1000);
+  const { since, retryAt } = (await reactors.cursorOf('r')).failure;
+  expect(retryAt - since).toBe(3_600_000);
+
+  failure = new SwitchOff('gone');
+  await reactors.noteTry('ACME', 'r');
+  await pass(1000);
+  failure = undefined;
+  await file({ title: 'b' });
+  await pass(5000);
+  expect([heard, jest.getTimerCount()]).toEqual([[], 0]);
+  await reactors.noteTry('ACME', 'r');
+  await pass(1000);
+  expect(heard).toEqual(['a', 'b']);
 });

@@ -1,7 +1,9 @@
 import { prefixOfLog } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
 import type { Engine } from '../engine.js';
-import { type Cursor, StoredCursor } from './cursor.js';
+import { changeRecord } from '../records.js';
+import { type Cursor, cursorKey, StoredCursor } from './cursor.js';
+import { nextFailure } from './failure.js';
 import { ReactorLoop } from './reactor-loop.js';
 import type { Reactor } from './reactor.js';
 
@@ -32,10 +34,10 @@ export class Reactors {
     for (const prefix of this.engine.queues.keys()) this.lookSoon(prefix);
   }
 
-  /** Stores a new reactor's position, at the head of the log. Call it before the source gives that reactor. */
-  async enroll(prefix: string, name: string): Promise<void> {
-    const position = await this.engine.store.head(projectLog(prefix));
+  /** Starts a new reactor with the event after that position. Until then it does nothing, though the source gives it. */
+  async enroll(prefix: string, name: string, position: number): Promise<void> {
     await this.change(name, (cursor) => cursor ?? { position });
+    this.lookSoon(prefix);
   }
 
   /** Erases its position, which ends it on every gateway. */
@@ -43,16 +45,19 @@ export class Reactors {
     return this.change(name, () => undefined);
   }
 
-  /** Ends a wait after a failure. */
-  async retryNow(prefix: string, name: string): Promise<void> {
-    await this.change(name, (cursor) =>
-      cursor?.failure && !cursor.lease ? { ...cursor, failure: undefined } : cursor,
-    );
+  /** Notes how a try outside any batch ended. A success ends the wait after a failure. */
+  async noteTry(prefix: string, name: string, error?: Error): Promise<void> {
+    await this.change(name, (cursor) => {
+      // A batch that is under way will tell by itself, and a write would take its lease away.
+      if (!cursor || cursor.lease) return cursor;
+      return { ...cursor, failure: error && nextFailure(cursor.failure, error, this.engine.clock.now) };
+    });
     this.lookSoon(prefix);
   }
 
-  async failureOf(name: string): Promise<Cursor['failure']> {
-    return (await StoredCursor.read(this.engine.store.records, name)).value?.failure;
+  /** Undefined for a reactor that is not enrolled. */
+  async cursorOf(name: string): Promise<Cursor | undefined> {
+    return (await StoredCursor.read(this.engine.store.records, name)).value;
   }
 
   async stop(): Promise<void> {
@@ -63,11 +68,7 @@ export class Reactors {
   }
 
   private async change(name: string, changed: (cursor: Cursor | undefined) => Cursor | undefined): Promise<void> {
-    for (;;) {
-      const stored = await StoredCursor.read(this.engine.store.records, name);
-      const cursor = changed(stored.value);
-      if (cursor === stored.value || (await stored.write(cursor))) return;
-    }
+    await changeRecord(this.engine.store.records, cursorKey(name), changed);
   }
 
   private lookSoon(prefix: string): void {

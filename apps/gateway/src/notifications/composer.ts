@@ -1,0 +1,140 @@
+import { type NoticeKind, noticeKinds } from '#contract/notifications';
+import { needsApproval } from '#domain/delivery/merge-queue';
+import { identifierOfStream } from '#domain/model/events';
+import type { Recorded } from '#domain/model/log-state';
+import { iso } from '#domain/model/time';
+import { isDrained, isUnderWay, possibleKindsOf } from '#domain/notifications/kinds';
+import { type ProjectEvent, textIn } from '#domain/project/catalogue';
+import { deserialize } from '#domain/project/envelope';
+import type { Project } from '#domain/project/project';
+import type { CommitLoop } from '#engine/commit-loop';
+import { nextTurn } from '#engine/pauses';
+import { type EventStore, pagesOf } from '#store/port';
+import { Past } from '../calls/past.js';
+import type { IssueNoticeKind, Notification, Summary } from './notification.js';
+
+/** More notices at once than this are a burst. */
+const maxSingleNotices = 5;
+const noticesInSummary = 10;
+
+/** What one event may have to tell. */
+export interface Notice {
+  kind: NoticeKind;
+  identifier: string;
+  position: number;
+  revision: number;
+}
+
+export function noticesOf(event: Recorded<ProjectEvent>): Notice[] {
+  const { stream, position, revision } = event;
+  return possibleKindsOf(event).map((kind) => ({ kind, identifier: identifierOfStream(stream)!, position, revision }));
+}
+
+/** Turns a batch of one channel's notices into notifications. */
+export class Composer {
+  private readonly past: Past;
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly loop: CommitLoop<Project>,
+    private readonly channelId: string,
+    private readonly dashUrl: string,
+  ) {
+    this.past = new Past(store, loop);
+  }
+
+  /** In order. `position` is that of the first event that each tells of. */
+  async compose(possible: Notice[]): Promise<{ position: number; notification: Notification }[]> {
+    const ending = await this.endingOfWork(possible.filter(({ kind }) => kind === 'drained'));
+    const notices = await this.past.now((project) =>
+      possible.filter((notice) => {
+        if (notice.kind === 'approval') return needsApproval(project, project.node(notice.identifier).issue);
+        return notice.kind !== 'drained' || notice === ending;
+      }),
+    );
+    if (notices.length > maxSingleNotices)
+      return [{ position: notices[0]!.position, notification: await this.summary(notices) }];
+    return Promise.all(
+      notices.map(async (notice) => ({ position: notice.position, notification: await this.single(notice) })),
+    );
+  }
+
+  private async single({ kind, identifier, position }: Notice): Promise<Notification> {
+    const event = await this.eventAt(position);
+    const common = this.commonPart(`${position}-${kind}`, event);
+    if (kind === 'drained') {
+      const counts = await this.past.now(({ indexes }) => Object.values(indexes.counts));
+      return { ...common, kind, openIssues: counts.reduce((sum, count) => sum + count), url: this.linkTo('board') };
+    }
+    return {
+      ...common,
+      kind,
+      identifier,
+      title: await this.past.now((project) => project.node(identifier).issue.title),
+      by: event.actor.member,
+      text: textIn(event) ?? null,
+      options: (event.type === 'QuestionAsked' && event.data.options) || [],
+      url: this.linkTo(`issues/${identifier}`),
+    };
+  }
+
+  private async summary(notices: Notice[]): Promise<Notification> {
+    const counts: Summary['counts'] = {};
+    for (const { kind } of notices) counts[kind] = (counts[kind] ?? 0) + 1;
+    const listed = noticeKinds
+      .flatMap((kind) => notices.filter((notice) => notice.kind === kind && kind !== 'drained'))
+      .slice(0, noticesInSummary);
+    const last = notices.at(-1)!.position;
+    return {
+      ...this.commonPart(`${notices[0]!.position}-${last}`, await this.eventAt(last)),
+      kind: 'summary',
+      counts,
+      notices: await this.past.now((project) =>
+        listed.map(({ kind, identifier }) => ({
+          kind: kind as IssueNoticeKind,
+          identifier,
+          title: project.node(identifier).issue.title,
+        })),
+      ),
+      url: this.linkTo('board'),
+    };
+  }
+
+  /** The notice of the event that drained the queue, if it is drained now and that event is one of these. */
+  private async endingOfWork(notices: Notice[]): Promise<Notice | undefined> {
+    if (notices.length === 0 || !(await this.past.now(isDrained))) return undefined;
+    const ending = await this.lastToEndWork(notices);
+    if (!ending) return undefined;
+    for await (const page of pagesOf(this.store, this.loop.log, notices.at(-1)!.position)) {
+      const later = page.flatMap(({ json }) => noticesOf(deserialize<ProjectEvent>(json)));
+      if (await this.lastToEndWork(later.filter(({ kind }) => kind === 'drained'))) return undefined;
+      await nextTurn();
+    }
+    return ending;
+  }
+
+  /** To close an issue that was parked, or to import a closed one, drains nothing. */
+  private async lastToEndWork(notices: Notice[]): Promise<Notice | undefined> {
+    for (const notice of notices.toReversed()) {
+      if (isUnderWay((await this.past.at(notice.identifier, notice.revision - 1)).issue!)) return notice;
+      await nextTurn();
+    }
+    return undefined;
+  }
+
+  private commonPart(what: string, { at }: Recorded): Pick<Notification, 'id' | 'at' | 'project'> {
+    return { id: `${this.channelId}-${what}`, at: iso(at), project: this.loop.state.prefix };
+  }
+
+  private linkTo(page: string): string {
+    return dashLink(this.dashUrl, this.loop.state.prefix, page);
+  }
+
+  private async eventAt(position: number): Promise<Recorded<ProjectEvent>> {
+    return deserialize<ProjectEvent>((await this.store.readAt(this.loop.log, [position]))[0]!.json);
+  }
+}
+
+export function dashLink(dashUrl: string, prefix: string, page: string): string {
+  return `${dashUrl.replace(/\/+$/, '')}/p/${prefix}/${page}`;
+}
