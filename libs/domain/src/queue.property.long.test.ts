@@ -4,6 +4,7 @@ import { countsFor, offers } from './dispatch/offers.js';
 import { summaryOf } from './project/describe.js';
 import { Project } from './project/project.js';
 import { NaiveModel } from './testing/naive-model.js';
+import { together } from './testing/naive-repositories.js';
 import { Player, settings } from './testing/player.js';
 import { randomHistory } from './testing/random-history.js';
 import { tokenOf } from './testing/test-queue.js';
@@ -55,11 +56,12 @@ class History extends Player {
     const { model } = this;
     const priorities = model.all().map(({ id }) => summaryOf(project, project.node(id)).effectivePriority);
     expect(priorities).toEqual(model.all().map((issue) => model.effectivePriority(issue)));
-    const { landings } = listLandings({ ...this.landers[0].caller.context, project }, 0);
-    expect(landings.map(({ identifier, commit, needsApproval }) => [identifier, commit, needsApproval])).toEqual(
-      model.delivery.queue().map((issue) => [issue.id, issue.toLand, model.delivery.needsApproval(issue)]),
-    );
     for (const caller of callers) {
+      const { landings } = listLandings({ ...caller.context, project }, 0);
+      const queue = model.delivery.queue().filter((issue) => together(issue, caller));
+      expect(landings.map(({ identifier, commit, needsApproval }) => [identifier, commit, needsApproval])).toEqual(
+        queue.map((issue) => [issue.id, issue.toLand, model.delivery.needsApproval(issue)]),
+      );
       for (const filter of someFilters) {
         const context = { ...caller.context, project };
         const offered = [...offers(context, { kind: 'any', allLanes: false, ...filter })].map(
@@ -120,6 +122,7 @@ test('after every step the incremental indexes equal a recomputation, and a repl
     'held',
     'awaitingReview',
     'otherLanes',
+    'otherRepositories',
     'overlapping',
     'paused',
   ];
@@ -141,14 +144,16 @@ test('whatever came before, cooperating agents drain the agent work: the rules n
       for (const { id, status } of model.all())
         queue.person.save(id, { work: true, ...(status === 'blocked' && { status: 'todo' }) });
       queue.members.push('third');
-      const agents = queue.members.map((member) => queue.agent('drain', member));
+      const agents = queue.members.flatMap((member) =>
+        ['api', 'web'].map((repository) => queue.caller(member, 'agent', `drain-${repository}`, { repository })),
+      );
 
       for (let round = 0; model.all().some(model.isOpen); round++) {
         const merged = model
           .all()
           .filter((issue) => !model.isOpen(issue))
           .map(({ id }) => ({ identifier: id, dirty: false, merged: true }));
-        agents[0].call('report_worktrees', { worktrees: merged });
+        for (const agent of agents.slice(0, 2)) agent.call('report_worktrees', { worktrees: merged });
         const pulls = agents
           .map((agent) => [agent, agent.call('next_issue', { allLanes: true }).grant])
           .filter(([, grant]) => grant);

@@ -8,6 +8,7 @@ import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue
 import { evolve } from '../project/evolve.js';
 import type { Project } from '../project/project.js';
 import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js';
+import { breachOfRepository } from './repository-invariants.js';
 
 // Each function gets the state before an event, and says which rule the event breaks, if it breaks one.
 // They are written apart from the decisions, so that a mistake in one of those shows here.
@@ -27,6 +28,7 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
   const issueEvent = event as Recorded<IssueEvent>;
   return (
     breachOfClaim(project, node, issueEvent) ??
+    breachOfRepository(project, node.issue, issueEvent) ??
     breachOfFence(node, issueEvent) ??
     breachOfGraph(project, node, issueEvent) ??
     breachOfStatus(node, issueEvent) ??

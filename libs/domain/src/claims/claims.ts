@@ -87,7 +87,12 @@ export function recordClaim(
   project.settle();
   const { issue } = node;
   const inheritedFrom = inheritsFrom(project, node)?.issue.identifier;
-  const reason = { effectivePriority: priorityOfRank(rankIn(node.demand)), inheritedFrom, ...how };
+  const reason = {
+    effectivePriority: priorityOfRank(rankIn(node.demand)),
+    inheritedFrom,
+    ...how,
+    repository: caller.repository,
+  };
   const lane: Move =
     issue.assignee === null || issue.laneBorrowed ? { assignee: caller.member, laneBorrowed: true } : {};
   const status = issue.status === 'review' ? 'review' : 'doing';

@@ -14,6 +14,8 @@ export interface ClaimReason {
   inheritedFrom?: string;
   filter?: { labels?: string[]; kind: WorkKind; allLanes: boolean };
   allowOverlap?: true;
+  /** The repository that the caller named. */
+  repository?: string;
 }
 
 export interface Lease {

@@ -105,8 +105,8 @@ export const deliveryEvents = {
       issue.comments = [...issue.comments, position];
     },
   }),
-  // `verified` says that the base advanced to a merge of it that had passed the tests.
-  IssueLanded: issueEventType<Move & { commit: string; mergeCommit?: string; verified: boolean }>({
+  // `verified` says that the base advanced to a merge of it that had passed the tests. `foundIn` is the caller's repository.
+  IssueLanded: issueEventType<Move & { commit: string; mergeCommit?: string; verified: boolean; foundIn?: string }>({
     version: 2,
     words: ({ commit, mergeCommit, verified }) =>
       `found ${short(commit)} in the base${mergeCommit ? `, at ${short(mergeCommit)}` : ''}` +

@@ -104,7 +104,8 @@ export function closeAsLanded(context: DecisionContext, node: IssueNode, mergeCo
   const { commit } = landingOf(node.issue)!;
   // Nobody may be reading what a lander in the background prints.
   keepAsComment(context, node, strayWarning(context.caller, [node.issue]));
-  emit(context, node, { type: 'IssueLanded', data: { status: 'done', commit, mergeCommit, verified } });
+  const foundIn = context.caller.repository;
+  emit(context, node, { type: 'IssueLanded', data: { status: 'done', commit, mergeCommit, verified, foundIn } });
 }
 
 function requireEvidence({ project }: DecisionContext, args: Arguments<'record_landing'>): void {

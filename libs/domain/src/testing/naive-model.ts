@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { countNames } from '#contract/results';
 import { defaultSettings } from '#contract/settings';
 import { NaiveDelivery } from './naive-delivery.js';
+import { repositoryViolation, together } from './naive-repositories.js';
 
 const ladder = ['none', 'low', 'medium', 'high', 'urgent', 'overdue'];
 const higher = (a, b) => (ladder.indexOf(a) >= ladder.indexOf(b) ? a : b);
@@ -52,6 +53,7 @@ export class NaiveModel {
         touches: [],
         files: [],
         assignee: null,
+        repository: null,
         blockers: new Set(),
       };
       this.issues.set(id, {
@@ -62,7 +64,8 @@ export class NaiveModel {
       });
     }
     const issue = this.issues.get(id);
-    const violation = this.delivery.violation(issue, event) || this.violation(issue, event);
+    const violation =
+      this.delivery.violation(issue, event) || repositoryViolation(this, issue, event) || this.violation(issue, event);
     if (violation) throw new Error(`${type} of ${id} at position ${event.position}: ${violation}`);
 
     for (const field of [
@@ -72,6 +75,7 @@ export class NaiveModel {
       'work',
       'labels',
       'touches',
+      'repository',
       'parent',
       'dueAt',
       'importId',
@@ -203,14 +207,19 @@ export class NaiveModel {
       (issue) => issue.status !== 'review' && issue.touches.length > 0 && !this.waiters(issue).some(this.isInFlight),
     );
     const passedOver = subject.filter((issue) =>
-      flight.some((other) => this.shareFiles(issue.touches, [...other.touches, ...other.files])),
+      flight.some(
+        (other) => together(issue, other) && this.shareFiles(issue.touches, [...other.touches, ...other.files]),
+      ),
     );
     const starving = passedOver.filter(
       (issue) => ['urgent', 'overdue'].includes(this.effectivePriority(issue)) && !this.isReserved(issue),
     );
     const yields = (issue) =>
       starving.some(
-        (first) => ready.indexOf(first) < ready.indexOf(issue) && this.shareFiles(issue.touches, first.touches),
+        (first) =>
+          ready.indexOf(first) < ready.indexOf(issue) &&
+          together(issue, first) &&
+          this.shareFiles(issue.touches, first.touches),
       );
     return subject.filter((issue) => passedOver.includes(issue) || yields(issue));
   }
@@ -223,13 +232,15 @@ export class NaiveModel {
     );
   }
 
-  /** What the queue looks like to a caller (`{ member, session }`) now. */
+  /** What the queue looks like to a caller (`{ member, session, repository }`) now. */
   seenBy(caller, { labels = [], kind = 'any', allLanes = false } = {}) {
     const ready = this.readyInOrder();
     const overlapping = this.overlapping(ready);
     const isPaused =
-      ready.filter((issue) => issue.status === 'review').length >= (this.settings.reviewLimit ?? Infinity);
+      ready.filter((issue) => issue.status === 'review' && together(issue, caller)).length >=
+      (this.settings.reviewLimit ?? Infinity);
     const standing = (issue) => {
+      if (!together(issue, caller)) return 'otherRepositories';
       const isReview = issue.status === 'review';
       const inOtherLane = !allLanes && issue.assignee !== null && issue.assignee !== caller.member;
       const fits = {
@@ -257,7 +268,10 @@ export class NaiveModel {
     return {
       standings,
       counts: Object.fromEntries(
-        countNames.map((name) => [name, [...standings.values()].filter((one) => one === name).length]),
+        [...countNames, ...(caller.repository ? ['otherRepositories'] : [])].map((name) => [
+          name,
+          [...standings.values()].filter((one) => one === name).length,
+        ]),
       ),
       offers: ready.filter((issue) => standings.get(issue.id) === 'ready' && wanted(issue)).map(({ id }) => id),
     };
@@ -292,7 +306,7 @@ export class NaiveModel {
     return claim && data.status !== undefined && !data.ended && 'it changes the status under a claim';
   }
 
-  private claimViolation(issue, actor, { via, filter, allowOverlap }) {
+  private claimViolation(issue, actor, { via, filter, allowOverlap, repository }) {
     if (issue.claim) return 'it is held twice';
     if (issue.status === 'review' && this.isAuthor(issue, actor)) return 'its author claims the review';
     if (via === 'save_issue') return issue.status !== 'review' && 'only a review is accepted in one step';
@@ -303,7 +317,7 @@ export class NaiveModel {
       return 'it passes the claim cap';
     }
     if (via !== 'claim_issue') {
-      const [first] = this.seenBy(actor, filter).offers;
+      const [first] = this.seenBy({ ...actor, repository }, filter).offers;
       return first !== issue.id && `${first ?? 'nothing'} was first in line`;
     }
     if (!this.isOpen(issue) || this.isParked(issue) || this.waitsOn(issue).length > 0) return 'it is not ready';

@@ -17,13 +17,16 @@ export class Player {
   callers = [
     this.queue.person,
     this.queue.agent('one'),
-    this.queue.agent('two'),
-    this.queue.agent('three', 'second'),
+    this.queue.caller('owner', 'agent', 'two', { repository: 'api' }),
+    this.queue.caller('second', 'agent', 'three', { repository: 'web' }),
     this.queue.agent(undefined, 'second'),
-    this.queue.caller('second', 'person', 'terminal'),
+    this.queue.caller('second', 'person', 'terminal', { repository: 'api' }),
     this.queue.caller('owner', 'runner', 'job'),
   ];
-  landers = this.queue.members.map((member) => ({ caller: this.queue.caller(member, 'runner', 'lander') }));
+  landers = [
+    ...this.queue.members.map((member) => this.queue.caller(member, 'runner', 'lander')),
+    ...['api', 'web'].map((repository) => this.queue.caller('second', 'runner', repository, { repository })),
+  ].map((caller) => ({ caller }));
 
   /** Says so if the step was refused. */
   take({ operation, args, who, isUndone }) {
@@ -32,7 +35,7 @@ export class Player {
     let caller = this.callers[who];
     const sent = this.resolve(args);
     if (operation === 'run_job') return this.runJob(sent);
-    if (operation === 'run_lander') return this.runLander(this.landers[who % 2], sent);
+    if (operation === 'run_lander') return this.runLander(this.landers[who % this.landers.length], sent);
     const holder =
       args.identifier?.holding === undefined ? undefined : queue.project.find(sent.identifier)?.issue.claim;
     if (holder) {

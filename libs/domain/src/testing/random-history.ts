@@ -24,6 +24,7 @@ const fields = {
   assignee: maybe(member, 6),
   parent: maybe(issue, 5),
   touches: maybe(fc.subarray(modelPaths, { minLength: 1, maxLength: 2 }), 2),
+  repository: maybe(fc.constantFrom('api', 'web'), 5),
   dueAt: maybe(secondsFromNow(-10, 200), 6),
   blockedBy: maybe(fc.array(issue, { maxLength: 2 }), 4),
 };
@@ -64,7 +65,7 @@ export const randomHistory = fc.array(
     step(4, 'save_issue', {
       identifier: issue,
       ...fields,
-      clear: maybe(fc.subarray(['parent', 'blockedBy', 'assignee', 'touches', 'dueAt'])),
+      clear: maybe(fc.subarray(['parent', 'blockedBy', 'assignee', 'touches', 'dueAt', 'repository'])),
     }),
     step(4, 'save_issue', {
       identifier: issue,
