@@ -1,5 +1,6 @@
 import { DibsClient } from '#contract/client';
 import { quoted, Refusal } from '#contract/refusal';
+import type { CallSource } from '#contract/repositories';
 import { parseIdentifier } from '#contract/vocabulary';
 import { currentFolder, findBinding } from './home/bindings.js';
 import { type Binding, keystorePath, localServerName, readKeystore, type ServerName } from './home/keystore.js';
@@ -51,6 +52,13 @@ export function bindingTo(server: ServerName, folder = currentFolder()): Binding
   return binding?.server === server ? binding : undefined;
 }
 
+/** What calls from `folder` say of their repository. A binding speaks only for its own project. */
+export function sourceOf(server: ServerName, project: string, folder = currentFolder()): CallSource {
+  const binding = bindingTo(server, folder);
+  const own = binding?.project === project ? binding : undefined;
+  return { repository: process.env.DIBS_REPOSITORY?.trim() || own?.repository, rootCommit: own?.rootCommit };
+}
+
 /** DIBS_KEY, unless DIBS_URL says that it belongs to another server. */
 function namedKey(server: ServerName): string | undefined {
   const { DIBS_URL: url, DIBS_KEY: key } = process.env;
@@ -84,12 +92,13 @@ export function connect(): DibsClient {
 /** The same, for the named project, or the repository's, or the key's, or the only one that there is. */
 export async function connectToProject({ project }: ProjectOptions): Promise<DibsClient> {
   const [client, server] = [connect(), chosenServer()];
-  if (project !== undefined) return client.with({ project: project.trim().toUpperCase() });
+  const inProject = (prefix: string): DibsClient => client.with({ project: prefix, ...sourceOf(server, prefix) });
+  if (project !== undefined) return inProject(project.trim().toUpperCase());
   const bound = bindingTo(server)?.project;
-  if (bound !== undefined && namedKey(server) === undefined) return client.with({ project: bound });
+  if (bound !== undefined && namedKey(server) === undefined) return inProject(bound);
   const own = (await client.call('whoami', {})).project ?? bound;
   const prefixes = own ? [own] : (await client.call('list_projects', {})).projects.map(({ prefix }) => prefix);
-  if (prefixes.length === 1) return client.with({ project: prefixes[0] });
+  if (prefixes.length === 1) return inProject(prefixes[0]!);
   const next =
     prefixes.length === 0
       ? 'Run `dibs bind` in a repository, or make one with `dibs project create PREFIX`'

@@ -29,6 +29,8 @@ export interface BacklogIssue {
   work: boolean;
   labels: string[];
   touches: string[];
+  /** Without one, it gets the importer's. */
+  repository?: string;
   /** Set only where the user mapped the former assignee to a member. */
   assignee?: string;
   /** ISO 8601 in UTC, like `dueAt`. */

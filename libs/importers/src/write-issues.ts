@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { exportedColumns } from './sheets/exported-columns.js';
+import { exportedColumns, repositoryColumn } from './sheets/exported-columns.js';
 import { guardFormula, joinList } from './sheets/cell-text.js';
 
 /** The part of the contract's issue that a sheet holds. A listed issue may come without its body. */
@@ -14,6 +14,7 @@ export interface ListedIssue {
   parent?: string | null;
   blockedBy: readonly string[];
   touches: readonly string[];
+  repository?: string | null;
   dueAt?: string | null;
   createdAt: string;
   body?: string;
@@ -22,10 +23,11 @@ export interface ListedIssue {
 type Issues = AsyncIterable<ListedIssue> | Iterable<ListedIssue>;
 
 /** Yields the header and then a row at a time, each with its line ending. */
-export async function* writeCsv(issues: Issues): AsyncGenerator<string> {
-  yield `${exportedColumns.join(',')}\r\n`;
+export async function* writeCsv(issues: Issues, withRepository = false): AsyncGenerator<string> {
+  const columns = withRepository ? ([...exportedColumns, repositoryColumn] as const) : exportedColumns;
+  yield `${columns.join(',')}\r\n`;
   for await (const issue of issues) {
-    const cells = exportedColumns.map((column) => guardFormula(cellOf(issue[column])));
+    const cells = columns.map((column) => guardFormula(cellOf(issue[column])));
     // Every cell is quoted, so that a spreadsheet that splits at semicolons or tabs finds no new cell inside one.
     yield stringify([cells], { quoted: true, record_delimiter: '\r\n' });
   }

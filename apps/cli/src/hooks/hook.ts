@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import type { RepositoryContext } from '#agent/claims/context';
-import { agentKey, bindingTo, chosenServer, clientFor } from '#agent/connection';
+import { agentKey, bindingTo, chosenServer, clientFor, sourceOf } from '#agent/connection';
 import { currentFolder, findBinding } from '#agent/home/bindings';
 import { updateKeystore } from '#agent/home/keystore';
 import { isSameProcess, ownWindow } from '#agent/proxy/window';
@@ -55,7 +55,12 @@ async function contextAt(folder: string): Promise<RepositoryContext> {
   const client = clientFor(server, agentKey(server, folder));
   const project = (await client.call('whoami', {})).project ?? bindingTo(server, folder)?.project;
   if (!project) throw new Refusal('INVALID', 'A person key opens every project. Run `dibs bind` to choose one.');
-  return { client: client.with({ project }), server, project, repository: await findRepository(folder) };
+  return {
+    client: client.with({ project, ...sourceOf(server, project, folder) }),
+    server,
+    project,
+    repository: await findRepository(folder),
+  };
 }
 
 /** From now on it is this conversation that gets the window's claims back when it is resumed. */

@@ -44,6 +44,7 @@ export function Facts({
       </span>
     ),
     Touches: issue.touches.length > 0 && issue.touches.map((path) => <code key={path}>{path}</code>),
+    Repository: issue.repository && <code>{issue.repository}</code>,
     Branch: <code>{issue.branch}</code>,
     Source: issue.source && `${issue.source.format} ${issue.source.id}`,
     Created: localTime(issue.createdAt),

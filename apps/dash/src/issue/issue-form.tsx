@@ -11,7 +11,10 @@ type Draft = ReturnType<typeof draftOf>;
 
 function draftOf(
   issue: Issue | undefined,
-): Record<'title' | 'body' | 'priority' | 'assignee' | 'labels' | 'touches' | 'parent' | 'dueAt' | 'work', string> {
+): Record<
+  'title' | 'body' | 'priority' | 'assignee' | 'labels' | 'touches' | 'parent' | 'repository' | 'dueAt' | 'work',
+  string
+> {
   const due = issue?.dueAt ? new Date(issue.dueAt) : undefined;
   // Each is what its control gives back untouched, so that only real changes are sent.
   return {
@@ -22,6 +25,7 @@ function draftOf(
     labels: issue?.labels.join('\n') ?? '',
     touches: issue?.touches.join('\n') ?? '',
     parent: issue?.parent ?? '',
+    repository: issue?.repository ?? '',
     dueAt: due ? new Date(due.getTime() - due.getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : '',
     work: issue?.work === false ? 'person' : 'agent',
   };
@@ -112,6 +116,9 @@ export function IssueForm({ issue: current, onSaved, onCancel }: IssueFormProps)
         </Field>
         <Field label="Parent">
           <input name="parent" defaultValue={draft.parent} autoComplete="off" />
+        </Field>
+        <Field label="Repository">
+          <input name="repository" defaultValue={draft.repository} placeholder="Any" autoComplete="off" />
         </Field>
         {!issue && (
           <Field label="Blocked by">

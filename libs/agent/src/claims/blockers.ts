@@ -6,7 +6,9 @@ import { shellWords } from '#workspace/shell-words';
 
 /** Git is asked first, since the server knows only what was last reported. */
 export async function unmergedBlockerWarnings(repository: Repository, grant: Grant, ref?: string): Promise<string[]> {
-  const finished = grant.closedBlockers.filter(({ outcome }) => outcome === 'done');
+  const finished = grant.closedBlockers.filter(
+    ({ outcome, repository }) => outcome === 'done' && repository === undefined,
+  );
   if (finished.length === 0) return [];
   const base = await findBase(repository, ref);
   const warnings: string[] = [];

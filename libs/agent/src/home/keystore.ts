@@ -1,3 +1,4 @@
+import type { CallSource } from '#contract/repositories';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import { ensureHome, homePath, readHomeFile, writeHomeFile } from './home.js';
 
@@ -8,7 +9,7 @@ const keystoreVersion = 1;
 export type ServerName = string;
 export const localServerName = 'local';
 
-export interface Binding {
+export interface Binding extends CallSource {
   server: ServerName;
   project: string;
   /** The agent key of this repository. */

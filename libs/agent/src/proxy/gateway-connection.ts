@@ -6,7 +6,7 @@ import { Refusal } from '#contract/refusal';
 import { findRepository } from '#workspace/repository/repository';
 import type { RepositoryContext } from '../claims/context.js';
 import { orNothing } from '../claims/worktree-reports.js';
-import { agentKey, bindingTo, chosenServer, urlOf } from '../connection.js';
+import { agentKey, bindingTo, chosenServer, sourceOf, urlOf } from '../connection.js';
 import { localServerName, type ServerName } from '../home/keystore.js';
 import { findLocalServer } from '../home/local-server.js';
 import type { Program } from './program.js';
@@ -68,7 +68,13 @@ export class GatewayConnection {
       this.place = { key, project, repository: await orNothing(findRepository(this.folder)) };
     }
     const { project, repository } = this.place;
-    return { client: client.with({ project }), server, project, repository, setup: binding?.setup };
+    return {
+      client: client.with({ project, ...sourceOf(server, project, this.folder) }),
+      server,
+      project,
+      repository,
+      setup: binding?.setup,
+    };
   }
 
   private async locate(server: ServerName): Promise<string> {

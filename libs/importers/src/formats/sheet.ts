@@ -1,5 +1,5 @@
 import { quoted, Refusal } from '#contract/refusal';
-import { exportedColumns } from '../sheets/exported-columns.js';
+import { exportedColumns, isOwnExport } from '../sheets/exported-columns.js';
 import { folded } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
@@ -16,7 +16,7 @@ export function readSheet(file: TextFile, backlog: BacklogBuilder, dialect?: Dia
   backlog.format = header.columns.dialect;
   explainColumns(header, `${file.name}:${header.line}`, backlog);
   const width = header.cells.length;
-  const ownExport = exportedColumns.every((name, index) => folded(header.cells[index] ?? '') === name.toLowerCase());
+  const ownExport = isOwnExport(header.cells);
   // A list of titles alone has no delimiter, so its commas are text.
   const delimiter = width === 1 ? '\x1f' : header.delimiter;
   eachRecord(file, { delimiter, start: header.end }, ({ cells: raw, line }) => {

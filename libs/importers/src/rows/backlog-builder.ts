@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { quoted, Refusal } from '#contract/refusal';
+import { isRepositoryName, repositoryNameRule } from '#contract/repositories';
 import type { Priority } from '#contract/vocabulary';
 import type { Backlog, BacklogComment, BacklogIssue } from '../backlog.js';
 import { commonPriority, commonStatus } from './common-words.js';
@@ -41,6 +42,11 @@ export class BacklogBuilder {
     const { where } = row;
     const title = row.verbatim ? row.title : row.title.replace(/[\r\n]+/g, ' ').trim();
     if (title === '') return this.fail(where, 'it has no title', row.name ?? row.id);
+    // Left out, it would give the issue to the importer's repository.
+    if (row.repository && !isRepositoryName(row.repository)) {
+      const cause = `${quoted(row.repository)} is no repository's name; ${repositoryNameRule}`;
+      return this.fail(where, cause, row.name ?? row.id);
+    }
     const issue: BacklogIssue = {
       key: '',
       id: row.id || cutCharacters(title, 80),
@@ -51,6 +57,7 @@ export class BacklogBuilder {
       work: row.work ?? true,
       labels: row.labels ?? [],
       touches: row.touches ?? [],
+      ...(row.repository && { repository: row.repository }),
       comments: this.commentsOf(row),
     };
     this.keepAssignees(issue, row.assignees ?? []);

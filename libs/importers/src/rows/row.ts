@@ -23,6 +23,7 @@ export interface Row {
   work?: boolean;
   labels?: string[];
   touches?: string[];
+  repository?: string;
   assignees?: string[];
   created?: string;
   due?: string;

@@ -1,5 +1,6 @@
 import { folded } from '../input/loose-values.js';
 import { oneOf, type UserMap } from '../rows/user-map.js';
+import { isOwnExport, repositoryColumn } from './exported-columns.js';
 
 /** The headers that each field is known by, the best first. */
 const headersOf = {
@@ -32,14 +33,15 @@ const jiraHeadersOf = {
   category: 'status category',
 } as const;
 
-export type Field = keyof typeof headersOf | keyof typeof jiraHeadersOf;
+/** In a sheet that Dibs did not write, a column "Repository" may hold anything, so only `--map` makes it that field. */
+export type Field = keyof typeof headersOf | keyof typeof jiraHeadersOf | 'repository';
 export type Dialect = 'csv' | 'jira' | 'linear';
 
 const repeatable: readonly Field[] = ['labels', 'blocked-by', 'blocks', 'related', 'files', 'comment', 'assignee'];
 /** These head a title only beside a column that marks a backlog: a list of people has a name too. */
 const weakTitles = ['name', 'issue', 'item', 'story', 'userstory', 'feature', 'todo', 'description'];
 const backlogFields: readonly Field[] = ['status', 'done', 'priority', 'due', 'blocked-by'];
-const mapTargets = [...(Object.keys(headersOf) as Field[]), 'ignore'] as const;
+const mapTargets = [...(Object.keys(headersOf) as Field[]), 'repository', 'ignore'] as const;
 
 function keyOf(header: string): string {
   return folded(header.slice(0, 200)) || header.trim();
@@ -81,6 +83,8 @@ export function columnsOf(headers: string[], map: UserMap, given?: Dialect): Col
     if (match) candidates.push({ ...match, index });
     if (field === 'ignore') ignored.add(index);
   }
+  const repositoryAt = isOwnExport(headers) ? keys.indexOf(repositoryColumn) : -1;
+  if (repositoryAt >= 0) candidates.push({ field: 'repository', rank: 0, index: repositoryAt });
   const has = (fields: readonly Field[]): boolean => candidates.some(({ field }) => fields.includes(field));
   if (dialect === 'csv' && !has(['title']) && has(backlogFields)) {
     const index = weakTitles.map((title) => keys.indexOf(title)).find((at) => at >= 0 && !ignored.has(at));

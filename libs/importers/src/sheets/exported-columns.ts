@@ -1,3 +1,5 @@
+import { folded } from '../input/loose-values.js';
+
 /** The header of `dibs list --format csv`, by which the import also knows such a file. */
 export const exportedColumns = [
   'identifier',
@@ -14,3 +16,10 @@ export const exportedColumns = [
   'createdAt',
   'body',
 ] as const;
+
+/** It comes after those, and only where an exported issue has a repository. */
+export const repositoryColumn = 'repository';
+
+export function isOwnExport(headers: string[]): boolean {
+  return exportedColumns.every((name, index) => folded(headers[index] ?? '') === name.toLowerCase());
+}

@@ -35,6 +35,7 @@ export function rowOf(cells: string[], { cells: headers, columns }: Header, wher
     work: !no.test(value('work')) && folded(value('type')) !== 'epic',
     labels: filled('labels').flatMap(splitList),
     touches: filled('files').flatMap(splitList),
+    repository: text('repository'),
     assignees: filled('assignee'),
     created: value('created'),
     due: value('due'),
