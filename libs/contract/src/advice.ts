@@ -79,6 +79,14 @@ export const advice = {
     model: 'Call next_issue for other work.',
     person: 'Land it with `dibs land`, or add --force to close it unmerged.',
   },
+  goToRepository: {
+    model: 'Leave it to an agent there: release it if you hold it, and call next_issue for other work.',
+    person: 'Do this in that repository, or move the issue with `dibs edit ID --repository NAME`.',
+  },
+  moveAfterRelease: {
+    model: 'Send its claimToken if that is you, or else ask its holder with send_message.',
+    person: 'End that claim first, with `dibs release --force`.',
+  },
   findIssue: { model: 'Find it with list_issues.', person: 'Find it with `dibs list`.' },
   readAgain: {
     model: 'Read it with get_issue, then send your change again.',

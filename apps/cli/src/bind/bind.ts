@@ -3,6 +3,7 @@ import { basename, relative, resolve } from 'node:path';
 import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed } from '#agent/connection';
 import { currentFolder, findBinding, saveBinding } from '#agent/home/bindings';
 import { type Binding, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
+import { otherRepositories } from '#agent/other-repositories';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { detectClients } from '#workspace/clients/detect';
@@ -12,6 +13,7 @@ import { agentWorktreesFolder, clientFiles, clientNamed, clients } from '#worksp
 import { entryAt, type FileChange } from '#workspace/files';
 import { defaultBase, saveChosenBase } from '#workspace/repository/base';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
+import { rootCommitOf } from '#workspace/repository/root-commit';
 import { ensureLocalServer } from '../server/background.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { type Questions, questions } from '../terminal/questions.js';
@@ -20,6 +22,7 @@ import { checkDeliveryFlags, type DeliveryFlags, setUpDelivery } from './deliver
 import { installedLaunch, wiredRoot } from './launch.js';
 import { logIn, whoHas } from './login.js';
 import { chooseProject } from './project.js';
+import { nameRepository, wantedName } from './repository-name.js';
 import { revokeKeyOf } from './unbind.js';
 
 export interface BindOptions extends OutputOptions, ProjectOptions, DeliveryFlags {
@@ -27,6 +30,7 @@ export interface BindOptions extends OutputOptions, ProjectOptions, DeliveryFlag
   client?: string[];
   setup?: string;
   base?: string;
+  repository?: string;
   teams?: boolean;
   import: boolean;
   yes?: boolean;
@@ -40,6 +44,7 @@ export async function bind(options: BindOptions): Promise<void> {
   const ask = options.yes ? undefined : await questions();
   const before = findBinding(root);
   const server = options.server === undefined ? chosenServer() : serverNamed(options.server);
+  const name = wantedName(options.repository, before?.repository);
   const lines: string[] = [];
   const base = options.base === undefined ? undefined : await saveChosenBase(repository, options.base.trim());
 
@@ -54,6 +59,10 @@ export async function bind(options: BindOptions): Promise<void> {
   lines.push(`Bound ${root} to the ${isNew ? 'new ' : ''}project ${project} at ${client.options.url}.`);
   if (base) lines.push(`Work starts from ${base.name}, and lands there.`);
 
+  const own = { repository: name, rootCommit: await rootCommitOf(repository) };
+  const naming = await nameRepository(own, await otherRepositories(client, { server, project }, root), { root, ask });
+  lines.push(...naming.lines);
+
   const chosen = named ?? (await chooseClients(root, before, ask));
   const wired = options.teams ? [...new Set([...chosen, 'claude'])] : chosen;
   const setup = (options.setup ?? before?.setup) || undefined;
@@ -62,12 +71,16 @@ export async function bind(options: BindOptions): Promise<void> {
     project,
     key,
     ownKeyId,
+    ...naming.source,
     setup,
     clients: [...new Set([...(before?.clients ?? []), ...wired])],
   });
   const warnings = before && before.key !== key ? await revokeKeyOf(before) : [];
+  warnings.push(...naming.warnings);
 
-  const backlog = options.import ? await offerImport(client, root, { yes: options.yes, ask }) : undefined;
+  const backlog = options.import
+    ? await offerImport(client.with(naming.source), root, { yes: options.yes, ask })
+    : undefined;
   if (backlog) lines.push(backlog.line);
   const { changes, excluded } = await wire(repository, root, wired, options.teams);
   for (const { title, file, outcome, message } of changes) {
@@ -101,6 +114,7 @@ export async function bind(options: BindOptions): Promise<void> {
     project,
     url: client.options.url,
     root,
+    repository: naming.source.repository ?? null,
     clients: changes,
     imported: backlog?.imported ?? null,
     delivery: delivered.delivery,

@@ -17,6 +17,7 @@ export function defineBind(program: Command): void {
     .option('--base <branch>', 'where work starts and lands, such as upstream/main; "" goes back to the default')
     .option('--deliver <how>', 'land: finished work is tested and merged from this machine; manual: a person merges it')
     .option('--verify <command>', 'the shell command that must pass before work lands; "" removes it')
+    .option('--repository <name>', 'what to call this repository, in a project that has several; "" removes it')
     .option('--teams', "add the hooks for Claude Code's agent teams")
     .option('--no-teams', 'remove those hooks')
     .option('--no-import', 'import no backlog')

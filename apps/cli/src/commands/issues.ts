@@ -41,7 +41,11 @@ export function defineIssues(program: Command): void {
     )
     .option('-m, --note <text>', 'why the status changes')
     .option('--cascade', 'with --status canceled: cancel the open issues under it too')
-    .option('--clear <field>', 'body, labels, assignee, parent, blockedBy, touches or dueAt; repeatable', repeated)
+    .option(
+      '--clear <field>',
+      'body, labels, assignee, parent, blockedBy, touches, repository or dueAt; repeatable',
+      repeated,
+    )
     .option('--work', 'agents can do it')
     .option('--force', 'change the status although someone holds it')
     .action(lazily(editing, 'edit'));
@@ -63,6 +67,7 @@ export function defineIssues(program: Command): void {
     .option('--label <label>', 'only issues with this label; repeatable', repeated)
     .option('--assignee <name>')
     .option('--parent <id>', 'only the children of this issue')
+    .option('--repository <name>', 'only the issues of this repository')
     .option('-q, --query <words>', 'words in the title or body')
     .option('--ready', 'only ready issues, in dispatch order')
     .option('--limit <n>', 'default: 50 in a table, all in an export', wholeNumber(1, 1e9))
@@ -105,6 +110,7 @@ function withFields(command: Command): Command {
     .option('--parent <id>')
     .option('--blocked-by <id>', 'an issue that must close first; repeatable', repeated)
     .option('--touches <path>', 'a path, folder or glob that the work will change; repeatable', repeated)
+    .option('--repository <name>', "where its work is; a new issue's default is this repository")
     .option('--due <time>', 'ISO 8601, such as 2027-03-01')
     .option('--person', 'only a person can do it');
 }

@@ -20,6 +20,7 @@ interface FieldOptions
       | 'assignee'
       | 'parent'
       | 'touches'
+      | 'repository'
       | 'blockedBy'
       | 'note'
       | 'clear'

@@ -16,6 +16,7 @@ export interface ListOptions extends OutputOptions, ProjectOptions {
   label?: string[];
   assignee?: string;
   parent?: string;
+  repository?: string;
   query?: string;
   ready?: boolean;
   limit?: number;
@@ -28,6 +29,7 @@ const readsAtOnce = 8;
 export async function list(options: ListOptions): Promise<void> {
   // A blank filter is left out, so a script's unset variable would list every issue.
   if (options.parent?.trim() === '') throw new Refusal('INVALID', '--parent is empty. Name an issue, like ACME-27.');
+  if (options.repository === '') throw new Refusal('INVALID', '--repository is empty. Name one, or leave it out.');
   const client = await connectForIssue(options, options.parent);
   if (options.format === 'csv' || options.format === 'jsonl') return exportIssues(client, options);
   const result = { issues: [] as IssueSummary[], total: 0 };
@@ -35,15 +37,19 @@ export async function list(options: ListOptions): Promise<void> {
     result.issues.push(...issues);
     result.total = total;
   }
+  const showsRepository = result.issues.some(({ repository }) => repository);
   const rows = result.issues.map((one) => [
     one.identifier,
     statusInWords(one),
     one.effectivePriority,
     one.assignee,
+    ...(showsRepository ? [one.repository] : []),
     one.title,
   ]);
   printResult(options, result, () =>
-    rows.length > 0 ? table(['ISSUE', 'STATUS', 'PRIORITY', 'ASSIGNEE', 'TITLE'], rows) : 'No issue matches.',
+    rows.length > 0
+      ? table(['ISSUE', 'STATUS', 'PRIORITY', 'ASSIGNEE', ...(showsRepository ? ['REPOSITORY'] : []), 'TITLE'], rows)
+      : 'No issue matches.',
   );
   if (rows.length < result.total) printNotice(`That is ${rows.length} of ${result.total}. Raise --limit to see more.`);
 }
@@ -52,8 +58,8 @@ async function* pagesOf(
   client: DibsClient,
   options: ListOptions,
 ): AsyncGenerator<{ issues: IssueSummary[]; total: number }> {
-  const { status, label: labels, assignee, parent, query, ready } = options;
-  const filter = { status: status === 'all' ? undefined : status, labels, assignee, parent, query, ready };
+  const { status, label: labels, assignee, parent, repository, query, ready } = options;
+  const filter = { status: status === 'all' ? undefined : status, labels, assignee, parent, repository, query, ready };
   let [left, cursor] = [options.limit ?? Infinity, undefined as string | undefined];
   do {
     const page = await client.call('list_issues', { ...filter, cursor, limit: Math.min(left, limits.pageSize) });
@@ -68,10 +74,19 @@ async function exportIssues(client: DibsClient, options: ListOptions): Promise<v
   // A refusal must come before the header does.
   await client.call('get_settings', {});
   // A large export meets the rate limit.
-  const issues = wholeIssues(client.with({ retryMs: 10_000 }), options);
-  for await (const line of (options.format === 'csv' ? writeCsv : writeJsonLines)(issues)) {
+  const patient = client.with({ retryMs: 10_000 });
+  const issues = wholeIssues(patient, options);
+  const lines =
+    options.format === 'csv' ? writeCsv(issues, await hasRepositories(patient, options)) : writeJsonLines(issues);
+  for await (const line of lines) {
     if (!process.stdout.write(process.stdout.isTTY ? safeText(line) : line)) await once(process.stdout, 'drain');
   }
+}
+
+/** The header comes first, and stays as it was released for a project that names no repository. */
+async function hasRepositories(client: DibsClient, options: ListOptions): Promise<boolean> {
+  for await (const { issues } of pagesOf(client, options)) if (issues.some(({ repository }) => repository)) return true;
+  return false;
 }
 
 async function* wholeIssues(client: DibsClient, options: ListOptions): AsyncGenerator<Issue> {

@@ -28,7 +28,7 @@ export function requireMayMove(
   if (!to || issue.repository === null || issue.repository === to) return;
   if (!claim || hasToken || claim.session === caller.session) return;
   const cause = `${claim.member}'s agent works on ${issue.identifier} in ${issue.repository}, so it cannot move to ${to} now.`;
-  throw Refusal.advising('ALREADY_CLAIMED', cause, 'sendTokenOrComment');
+  throw Refusal.advising('ALREADY_CLAIMED', cause, 'moveAfterRelease');
 }
 
 /** Those with the most open issues first. It walks all issues in memory, and only `dibs bind` asks. */

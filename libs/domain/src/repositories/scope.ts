@@ -15,5 +15,5 @@ export function otherRepositoryCause(source: CallSource, issue: Issue): string |
 
 export function requireInScope(source: CallSource, issue: Issue): void {
   const cause = otherRepositoryCause(source, issue);
-  if (cause) throw Refusal.advising('NOT_ELIGIBLE', cause, 'takeOther', { repository: issue.repository });
+  if (cause) throw Refusal.advising('NOT_ELIGIBLE', cause, 'goToRepository', { repository: issue.repository });
 }
