@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { asOnlyLander, startBackgroundLander } from '#agent/delivery/background-lander';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
+import { shareRepository } from '#contract/repositories';
 import { closeMerged, removeIfFinished } from '#runner/landing/close';
 import { Lander, noTests, type Scope } from '#runner/landing/lander';
 import { type Queue, readQueue } from '#runner/landing/queue';
@@ -117,8 +118,13 @@ async function landAsBackground(
 
 /** Resolves to the identifier as the server spells it. */
 async function requireAwaiting({ client }: RepositoryContext, named: string, queue: Queue): Promise<string> {
-  const { identifier, status } = (await client.call('get_issue', { identifier: named })).issue;
+  const { identifier, status, repository } = (await client.call('get_issue', { identifier: named })).issue;
   if (queue.landings.some((work) => work.identifier === identifier)) return identifier;
+  if (!shareRepository(client.options.repository, repository))
+    throw new Refusal(
+      'NOT_ELIGIBLE',
+      `${identifier} belongs to the repository ${repository}. Run \`dibs land\` there.`,
+    );
   const { job } = await client.call('get_job', { identifier });
   const withoutJob = queue.settings.delivery === 'manual' ? 'no runner has worked on it' : `it is ${status}`;
   const cause = job ? `its job is ${job.state}` : withoutJob;

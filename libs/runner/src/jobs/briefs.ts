@@ -53,8 +53,8 @@ export function workerBrief(assignment: Assignment, notes: SteeringNote[], round
   const tests =
     verify && `Run the tests before you end. If you may not run this line, run ${testProgram}.\n\n${verify}`;
   const { checkpoint, comments, closedBlockers } = assignment;
-  const blockers = closedBlockers.map(({ identifier, title, outcome, note, unmerged }) =>
-    `- ${identifier} (${outcome}${unmerged ? ', not yet merged' : ''}): ${title}\n  ${note ?? ''}`.trimEnd(),
+  const blockers = closedBlockers.map(({ identifier, title, outcome, note, unmerged, repository }) =>
+    `- ${identifier} (${outcome}${unmerged ? ', not yet merged' : ''}${repository ? `, in the repository ${repository}` : ''}): ${title}\n  ${note ?? ''}`.trimEnd(),
   );
   const remarks = comments.slice(-commentsShown).map(({ by, at, body }) => `${by}, ${at}: ${body}`);
   return `${[

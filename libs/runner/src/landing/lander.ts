@@ -36,6 +36,7 @@ const turnMs = 300_000;
 export class Lander {
   private readonly retries = new Retries();
   private readonly contexts = new Map<string, RepositoryContext>();
+  private readonly warnings = new Set<string>();
   private member: string | undefined;
 
   constructor(
@@ -113,6 +114,7 @@ export class Lander {
     const works: QueuedLanding[] = [];
     for (const work of due)
       if ((await this.contextOf(work, pass)).repository.chosenBase === chosenBase) works.push(work);
+    works.forEach((work) => this.warnOf(work));
     const queue = pass.queues.get(chosenBase) ?? new MergeQueue(context);
     pass.queues.set(chosenBase, queue);
 
@@ -135,6 +137,12 @@ export class Lander {
       else pass.hasChanged = true;
       this.report(outcome);
     }
+  }
+
+  private warnOf({ warning }: QueuedLanding): void {
+    if (warning === undefined || this.warnings.has(warning)) return;
+    this.warnings.add(warning);
+    this.context.say(`Warning: ${warning}`);
   }
 
   private async due(pass: Pass): Promise<{ works: QueuedLanding[]; settings: Queue['settings'] }> {
