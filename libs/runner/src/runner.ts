@@ -129,7 +129,7 @@ export class Runner {
     else {
       [this.hasTakenNamed, this.waitingFor] = [order.issue !== undefined, ''];
       context.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
-      for (const warning of grant.warnings ?? []) context.say(`Warning: ${warning}`);
+      for (const warning of grant.warnings ?? []) context.say(`warning: ${warning}`);
       this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant);
     }
     return 'started';

@@ -35,6 +35,7 @@ describeOnEachDatabase('the views', (newUrl) => {
         expect(await views.issueNumbers('ACME', { status })).toEqual(numbers((issue) => issue.status === status));
       expect(await views.issueNumbers('ACME', { assignee: 'second' })).toEqual(numbers((i) => i.assignee === 'second'));
       expect(await views.issueNumbers('ACME', { labels: ['ui'] })).toEqual(numbers((i) => i.labels.includes('ui')));
+      expect(await views.issueNumbers('ACME', { repository: 'api' })).toEqual(numbers((i) => i.repository === 'api'));
       expect(await differenceOf(views, queue.log)).toBeUndefined();
       await Promise.all([views.close(), rival.close()]);
     }

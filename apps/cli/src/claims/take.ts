@@ -69,7 +69,7 @@ async function take(context: RepositoryContext, identifier: string | undefined, 
   await whileRenewing(claim, grant, async () => {
     const worktree = options.worktree ? await openOrRelease(context, taken, options) : undefined;
     const blockers = worktree && (await orNothing(unmergedBlockerWarnings(context.repository!, grant, options.base)));
-    const warnings = [...(worktree?.warnings ?? []), ...(blockers ?? [])];
+    const warnings = [...(grant.warnings ?? []), ...(worktree?.warnings ?? []), ...(blockers ?? [])];
     const path = worktree?.path ?? null;
     printWarnings(warnings);
     if (options.printPath) printNotice(describe(grant, worktree));

@@ -10,6 +10,7 @@ const wording: Partial<Record<Standing, string>> = {
   needsPerson: 'for a person',
   awaitingReview: 'awaiting review',
   otherLanes: 'in other lanes',
+  otherRepositories: 'in other repositories',
 };
 
 export async function status(options: OutputOptions & ProjectOptions): Promise<void> {
@@ -23,7 +24,7 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
   const { project } = client.options;
   const queue = landing?.waiting ? await client.call('list_landings', {}) : undefined;
   printResult(options, { project, counts, waitingFor, landing, claims }, () => {
-    const others = countNames.filter((name) => name !== 'ready' && counts[name] > 0);
+    const others = [...countNames, 'otherRepositories' as const].filter((name) => name !== 'ready' && counts[name]);
     const summary = [`${counts.ready} ready`, ...others.map((name) => `${counts[name]} ${wording[name] ?? name}`)].join(
       ', ',
     );

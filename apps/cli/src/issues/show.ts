@@ -27,6 +27,7 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
     assignee: issue.assignee,
     due: issue.dueAt,
     touches: issue.touches.join(', '),
+    repo: issue.repository,
     branch: issue.branch,
     commit: landing?.commit,
     'last try':

@@ -142,7 +142,7 @@ export class Lander {
   private warnOf({ warning }: QueuedLanding): void {
     if (warning === undefined || this.warnings.has(warning)) return;
     this.warnings.add(warning);
-    this.context.say(`Warning: ${warning}`);
+    this.context.say(`warning: ${warning}`);
   }
 
   private async due(pass: Pass): Promise<{ works: QueuedLanding[]; settings: Queue['settings'] }> {
