@@ -9,6 +9,7 @@ services:
       DIBS_STORE: esdb://eventstoredb:2113?tls=false
       DIBS_READ_STORE: postgres://dibs@postgres:5432/dibs
       PGPASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env}
+      DIBS_SECRETS_KEY: ${DIBS_SECRETS_KEY:-}
       DIBS_LOG_LEVEL: ${DIBS_LOG_LEVEL:-info}
     ports:
       - 127.0.0.1:${DIBS_PORT:-7437}:7437

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Api, Machine, Server } from '../support/dibs.js';
+import { Receiver } from '../support/receiver.js';
 import { git, newRepository } from './installation.js';
 import { logIn } from './recorded-work.js';
 
@@ -131,6 +132,15 @@ async function administering(tour, owner) {
   tour.note('login', await logIn(tour.machine, owner));
 }
 
+async function notifying(tour) {
+  const receiver = await Receiver.start();
+  const { channel } = await tour.run('notify add', ['notify', 'add', `${receiver.url}/hook`]);
+  await tour.run('notify test', ['notify', 'test']);
+  await tour.run('notify list', ['notify', 'list']);
+  await tour.run('notify remove', ['notify', 'remove', channel.id]);
+  receiver.close();
+}
+
 async function auditing(tour) {
   await tour.run('usage', ['usage']);
   await tour.run('history', ['history', 'ACME-1']);
@@ -162,7 +172,7 @@ export async function outputFacts(checkout) {
     const owner = await settingUp(tour);
     // These two touch nothing of each other's, and a login mostly waits.
     await Promise.all([filing(tour), administering(tour, owner)]);
-    for (const part of [working, reviewing, runningUnattended, auditing, leaving]) await part(tour, owner);
+    for (const part of [working, reviewing, runningUnattended, notifying, auditing, leaving]) await part(tour, owner);
     return tour.facts;
   } finally {
     await machine.run(['stop']);

@@ -7,7 +7,8 @@ const shortestSecret = 8;
 export function commandEnvironment(runnerSecrets: string[], variables: Record<string, string>): NodeJS.ProcessEnv {
   const inherited = Object.entries(environmentOutsideHooks()).filter(
     ([name, value = '']) =>
-      !/^DIBS_(KEY|SESSION|CLAIM_TOKEN)$/.test(name) && !runnerSecrets.some((secret) => value.includes(secret)),
+      !/^DIBS_(KEY|SESSION|CLAIM_TOKEN|SECRETS_KEY)$/.test(name) &&
+      !runnerSecrets.some((secret) => value.includes(secret)),
   );
   return { ...Object.fromEntries(inherited), ...variables };
 }
