@@ -8,6 +8,7 @@ import { defineImport } from './commands/import.js';
 import { defineIssues } from './commands/issues.js';
 import { defineKey } from './commands/key.js';
 import { defineMember } from './commands/member.js';
+import { defineNotify } from './commands/notify.js';
 import { definePlanning } from './commands/planning.js';
 import { defineProject } from './commands/project.js';
 import { defineRun } from './commands/run.js';
@@ -37,5 +38,6 @@ export const definitions = [
   defineProject,
   defineMember,
   defineKey,
+  defineNotify,
   defineAudit,
 ];
