@@ -33,6 +33,7 @@ export async function runRestore(file: string, options: OutputOptions & StoreOpt
   printNotice(
     `Every key works as before. To give this machine an owner key, start the server once with \`dibs serve --recover-owner\`${sameStore}.`,
   );
+  printNotice('An export holds no notification address. `dibs notify list` shows which to add again.');
 }
 
 function interruption(error: unknown): unknown {

@@ -12,6 +12,7 @@ import { fetchRemote, findBase } from '#workspace/repository/base';
 import { requireLandingAllowed } from '#workspace/repository/readiness';
 import { findRepository, requireRepository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
+import { checkChannels } from '../notifications/trouble.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { storedTestCommand } from './delivery.js';
@@ -41,7 +42,9 @@ export async function doctor(options: OutputOptions): Promise<void> {
   await check('keystore', checkKeystore);
   if (await check('server', () => checkServer(chosenServer()))) {
     const server = chosenServer();
-    if (personKey(server) !== undefined) await check('your key', () => checkPersonKey(server));
+    const key = personKey(server);
+    if (key !== undefined && (await check('your key', () => checkPersonKey(server))))
+      checks.push(...(await checkChannels(clientFor(server, key), bindingTo(server, folder)?.project)));
     const binding = (await check('agent key', () => checkAgentKey(server, folder))) && bindingTo(server, folder);
     if (binding) await check('delivery', () => checkDelivery(server, folder, binding.project));
   }
