@@ -111,6 +111,18 @@ async function reviewing(tour, owner) {
   await owner.call('save_issue', { identifier, status: 'canceled', note: 'Not needed' });
 }
 
+async function asking(tour, owner) {
+  const { identifier } = (await owner.call('save_issue', { title: 'Round the total' })).issue;
+  const { memory } = await tour.run('memory add', ['memory', 'add', 'Money is integer cents', '--path', 'cart.txt']);
+  await tour.run('memory list', ['memory', 'list']);
+  await tour.run('memory remove', ['memory', 'remove', memory.id]);
+  const { claimToken } = await owner.call('claim_issue', { identifier });
+  await owner.call('ask_person', { identifier, claimToken, question: 'Which way?', options: ['Up', 'Down'] });
+  await tour.run('inbox', ['inbox']);
+  await tour.run('answer', ['answer', identifier, 'Up']);
+  await owner.call('save_issue', { identifier, status: 'canceled', note: 'Not needed' });
+}
+
 async function runningUnattended(tour) {
   const run = (worker, ...args) => ['run', '--min-free-memory', '0', '--verify', 'true', '--worker', worker, ...args];
   await tour.run('land, with nothing to land', ['land', '--verify', 'true']);
@@ -172,7 +184,8 @@ export async function outputFacts(checkout) {
     const owner = await settingUp(tour);
     // These two touch nothing of each other's, and a login mostly waits.
     await Promise.all([filing(tour), administering(tour, owner)]);
-    for (const part of [working, reviewing, runningUnattended, notifying, auditing, leaving]) await part(tour, owner);
+    for (const part of [working, reviewing, asking, runningUnattended, notifying, auditing, leaving])
+      await part(tour, owner);
     return tour.facts;
   } finally {
     await machine.run(['stop']);

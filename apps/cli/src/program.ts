@@ -5,9 +5,11 @@ import { defineBind } from './commands/bind.js';
 import { defineClaims } from './commands/claims.js';
 import { defineDash } from './commands/dash.js';
 import { defineImport } from './commands/import.js';
+import { defineInbox } from './commands/inbox.js';
 import { defineIssues } from './commands/issues.js';
 import { defineKey } from './commands/key.js';
 import { defineMember } from './commands/member.js';
+import { defineMemory } from './commands/memory.js';
 import { defineNotify } from './commands/notify.js';
 import { definePlanning } from './commands/planning.js';
 import { defineProject } from './commands/project.js';
@@ -25,6 +27,8 @@ export const definitions = [
   defineBind,
   heading('Issues:'),
   defineIssues,
+  defineInbox,
+  defineMemory,
   defineImport,
   definePlanning,
   defineDash,

@@ -15,6 +15,7 @@ import { shellWords } from '#workspace/shell-words';
 import { issueOfFolder } from '#workspace/worktrees/issue-names';
 import type { OpenedWorktree } from '#workspace/worktrees/open';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
+import { backgroundInWords } from '../issues/background-words.js';
 import { feedbackInWords } from '../issues/feedback-words.js';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 import { issueInHand, openIssueWorktree, requireWorktreeBase } from './issue-worktree.js';
@@ -161,6 +162,7 @@ function describe(grant: Taken['grant'], worktree: OpenedWorktree | undefined): 
     facts.filter(Boolean).join('\n'),
     issue.body.trim(),
     grant.truncated && `That is not all of it: run \`dibs show ${issue.identifier}\`.`,
+    ...backgroundInWords(grant),
     ...feedback.map(feedbackInWords),
     checkpoint &&
       !feedback.some(({ text }) => text === checkpoint.note) &&

@@ -9,6 +9,6 @@ const headings: Record<FeedbackKind, string> = {
   comment: 'Comment by',
 };
 
-export function feedbackInWords({ kind, by, at, text }: Feedback): string {
-  return `${headings[kind] ?? 'From'} ${by} at ${at}:\n${text.trimEnd()}`;
+export function feedbackInWords({ kind, by, at, text, options = [] }: Feedback): string {
+  return `${headings[kind] ?? 'From'} ${by} at ${at}:\n${[text.trimEnd(), ...options].join('\n- ')}`;
 }

@@ -1,9 +1,13 @@
 import { bindingTo, chosenServer, connect, connectToProject, type ProjectOptions } from '#agent/connection';
 import { countNames, type Standing } from '#contract/results';
 import { type WaitingFor, waitInWords } from '#contract/vocabulary';
+import { describeQuestions } from '../inbox/questions.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { mergeQueueInWords } from './merge-queue-words.js';
+
+/** `dibs inbox` has more. */
+const questionsShown = 10;
 
 const wording: Partial<Record<Standing, string>> = {
   blocked: 'blocked by other issues',
@@ -23,7 +27,9 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
   }
   const { project } = client.options;
   const queue = landing?.waiting ? await client.call('list_landings', {}) : undefined;
-  printResult(options, { project, counts, waitingFor, landing, claims }, () => {
+  const asked = waitingFor?.answer ? (await client.call('inbox', {})).questions : [];
+  const questions = asked.slice(0, questionsShown);
+  printResult(options, { project, counts, waitingFor, landing, claims, questions }, () => {
     const others = [...countNames, 'otherRepositories' as const].filter((name) => name !== 'ready' && counts[name]);
     const summary = [`${counts.ready} ready`, ...others.map((name) => `${counts[name]} ${wording[name] ?? name}`)].join(
       ', ',
@@ -42,7 +48,11 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
     const waits = Object.entries(waitingFor ?? {}).flatMap(([name, count]) =>
       count > 0 ? `${count} ${waitInWords[name as WaitingFor]}` : [],
     );
-    return `${project}: ${summary}${waits.length > 0 ? `\nOf the parked: ${waits.join(', ')}` : ''}${held}${queue ? `\n\n${mergeQueueInWords(queue)}` : ''}`;
+    return [
+      `${project}: ${summary}${waits.length > 0 ? `\nOf the parked: ${waits.join(', ')}` : ''}${held}`,
+      ...(queue ? [mergeQueueInWords(queue)] : []),
+      ...describeQuestions(questions, (waitingFor?.answer ?? 0) - questions.length),
+    ].join('\n\n');
   });
 }
 

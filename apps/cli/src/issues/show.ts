@@ -7,6 +7,7 @@ import { terminalContext } from '../claims/terminal-context.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { statusInWords } from '../terminal/status-words.js';
 import { table } from '../terminal/table.js';
+import { backgroundInWords } from './background-words.js';
 import { feedbackInWords } from './feedback-words.js';
 import { wholeDetail } from './whole.js';
 
@@ -45,6 +46,7 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
     why.standing === 'ready' ? 'Ready.' : why.keptBack.join('\n'),
     issue.body.trim(),
     links.length > 0 && table(['LINK', 'ISSUE', 'STATUS', 'TITLE'], links),
+    ...backgroundInWords(detail),
     checkpoint && `Checkpoint by ${checkpoint.by} at ${checkpoint.at}${whereOf(checkpoint)}:\n${checkpoint.note}`,
     handoff && `Handoff: ${handoff}`,
     ...remarksOf(detail).map(feedbackInWords),

@@ -3,6 +3,7 @@ import { answerQuestion, askPerson } from '#domain/questions/questions';
 import { bind, handlersOf } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
+import { inbox } from './inbox.js';
 
 const nextAfterAsking = 'Your claim has ended. Do not wait for the answer: call next_issue for other work.';
 
@@ -12,6 +13,7 @@ const bindings = [
     next: nextAfterAsking,
   })),
   bind('answer_question', Decisions, (decisions, call) => decisions.aboutIssue(call, answerQuestion)),
+  bind('inbox', Decisions, inbox),
 ];
 
 @Module({ imports: [CallsModule], providers: handlersOf(bindings) })

@@ -1,9 +1,40 @@
 import { z } from 'zod';
 import { claimToken, identifier, listOf, note, textOfCharacters } from '../fields.js';
-import { command } from '../operation.js';
+import { command, query } from '../operation.js';
 import type { Cuttable, IssueSummary } from '../results.js';
+import type { HoldReason } from './jobs.js';
 
-export const questionLimits = { options: 10, optionCharacters: 200 } as const;
+export const questionLimits = { options: 10, optionCharacters: 200, inboxEntries: 100, inboxCharacters: 2000 } as const;
+
+interface InboxEntry {
+  identifier: string;
+  title: string;
+  /** Since when it waits. */
+  at: string;
+}
+
+export interface Question extends InboxEntry, Cuttable {
+  questionId: number;
+  question: string;
+  options: string[];
+  by: string;
+}
+
+export interface InboxLists<Asked = Question> {
+  questions: Asked[];
+  /** Those that the caller may give, in dispatch order. The other lists are oldest first. */
+  reviews: (InboxEntry & { authors: string[] })[];
+  approvals: (InboxEntry & { authors: string[]; branch: string; commit: string })[];
+  /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
+  holds: (InboxEntry & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
+}
+
+export interface Inbox<Asked = Question> extends InboxLists<Asked> {
+  /** How many each list leaves out. */
+  more: Record<keyof InboxLists, number>;
+  /** Where the caller's member has missed a message that is too old to count as unread: a cursor for `read_messages`. */
+  messageCursor?: string;
+}
 
 const option = textOfCharacters(questionLimits.optionCharacters).refine(
   (text) => text.trim() !== '',
@@ -31,5 +62,10 @@ export const questionOperations = {
       questionId: z.int().min(1).optional().describe('Refuse if this is no longer the open question'),
     },
     access: 'person',
+  }),
+  inbox: query<Inbox>()({
+    description: 'What waits for a person: questions, reviews, approvals and holds.',
+    input: { identifier: identifier.optional().describe('Only this issue, with the whole of its question') },
+    access: 'reader',
   }),
 };

@@ -1,0 +1,46 @@
+import { connectToProject, type ProjectOptions } from '#agent/connection';
+import type { DibsClient } from '#contract/client';
+import type { Inbox } from '#contract/operations/questions';
+import type { Message } from '#contract/results';
+import { type OutputOptions, printResult } from '../terminal/output.js';
+import { quote } from '../terminal/quote.js';
+import { describeQuestions, heading, listed } from './questions.js';
+
+export async function inbox(options: OutputOptions & ProjectOptions): Promise<void> {
+  // One session in every terminal, so that a message is shown once.
+  const client = (await connectToProject(options)).with({ session: 'inbox' });
+  const { messageCursor, unreadMessages, ...lists } = await client.call('inbox', {});
+  const messages = (messageCursor ?? unreadMessages) ? await readMessages(client, messageCursor) : [];
+  printResult(options, { ...lists, messages }, () => describe(lists, messages));
+}
+
+async function readMessages(client: DibsClient, from: string | undefined): Promise<Message[]> {
+  const all: Message[] = [];
+  for (let cursor = from; ;) {
+    const { messages, nextCursor } = await client.call('read_messages', { cursor });
+    if (messages.length === 0) return all;
+    for (const message of messages) all.push(await wholeMessage(client, message));
+    cursor = nextCursor;
+  }
+}
+
+async function wholeMessage(client: DibsClient, { truncated, rest, ...message }: Message): Promise<Message> {
+  if (!rest) return message;
+  const [more] = (await client.call('read_messages', rest[0]!.arguments)).messages;
+  return { ...message, body: message.body + (await wholeMessage(client, more!)).body };
+}
+
+function describe({ questions, reviews, approvals, holds, more }: Inbox, messages: Message[]): string {
+  const reviewLines = reviews.map((one) => heading(one, `by ${one.authors.join(', ')}`));
+  const approvalLines = approvals.map((one) => heading(one, `${one.commit.slice(0, 12)} of ${one.branch}`));
+  const holdLines = holds.map((one) => `${heading(one)}\n${quote(one.reason, '    ')}`);
+  const messageLines = messages.map(({ from, to, at, body }) => `  ${from} to ${to}, at ${at}\n${quote(body, '    ')}`);
+  const sections = [
+    ...describeQuestions(questions, more.questions),
+    ...listed('Reviews, for `dibs claim ID`:', reviewLines, more.reviews),
+    ...listed('Merges to approve, with `dibs approve ID`:', approvalLines, more.approvals),
+    ...listed('Parked for a person, until `dibs answer ID TEXT`:', holdLines, more.holds),
+    ...listed('New messages:', messageLines),
+  ];
+  return sections.join('\n\n') || 'Nothing needs you.';
+}

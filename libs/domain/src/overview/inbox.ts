@@ -1,0 +1,66 @@
+import { type Inbox, questionLimits } from '#contract/operations/questions';
+import { deliveryOf } from '../delivery/events.js';
+import { needsApproval } from '../delivery/merge-queue.js';
+import { offers } from '../dispatch/offers.js';
+import type { IssueNode } from '../indexes/issue-node.js';
+import { cursorBeforeMissed } from '../messages/messages.js';
+import { branchOf } from '../model/branch.js';
+import { type Issue, landingOf, questionOf } from '../model/issue.js';
+import { type Instant, iso } from '../model/time.js';
+import type { DecisionContext } from '../project/context.js';
+
+export interface QuestionRef {
+  identifier: string;
+  title: string;
+  askedIn: number;
+}
+
+/** What waits for a person, in the whole project or on one issue. */
+export function inboxOf(context: DecisionContext, identifier: string | undefined): Inbox<QuestionRef> {
+  const { project } = context;
+  const only = identifier === undefined ? undefined : project.node(identifier);
+  const { waiting } = project.indexes;
+  const issuesIn = (nodes: Set<IssueNode>): Issue[] =>
+    (only ? [only].filter((node) => nodes.has(node)) : [...nodes]).map(({ issue }) => issue);
+  const reviewable =
+    !only || only.issue.status === 'review' ? offers(context, { kind: 'review', allLanes: false }) : [];
+
+  const questions = oldestFirst(issuesIn(waiting.answer), (issue) => questionOf(issue)!.askedIn);
+  const reviews = issuesIn(new Set(reviewable));
+  const unapproved = issuesIn(waiting.landing).filter((issue) => needsApproval(project, issue));
+  const approvals = oldestFirst(unapproved, (issue) => deliveryOf(issue).since);
+  const holds = oldestFirst(issuesIn(waiting.person), ({ updatedAt }) => updatedAt);
+  return {
+    questions: shown(questions).map((issue) => ({ ...nameOf(issue), askedIn: questionOf(issue)!.askedIn })),
+    reviews: shown(reviews).map(reviewOf),
+    approvals: shown(approvals).map(approvalOf),
+    holds: shown(holds).flatMap(holdOf),
+    more: { questions: left(questions), reviews: left(reviews), approvals: left(approvals), holds: left(holds) },
+    messageCursor: cursorBeforeMissed(context)?.toString(),
+  };
+}
+
+const shown = (issues: Issue[]): Issue[] => issues.slice(0, questionLimits.inboxEntries);
+const left = (issues: Issue[]): number => Math.max(0, issues.length - questionLimits.inboxEntries);
+const nameOf = ({ identifier, title }: Issue): Pick<Issue, 'identifier' | 'title'> => ({ identifier, title });
+
+function oldestFirst(issues: Issue[], since: (issue: Issue) => Instant): Issue[] {
+  return issues.sort((a, b) => since(a) - since(b) || a.number - b.number);
+}
+
+function reviewOf(issue: Issue): Inbox['reviews'][number] {
+  const { authors, at } = issue.submission!;
+  return { ...nameOf(issue), at: iso(at), authors: [...new Set(authors.map(({ member }) => member))] };
+}
+
+function approvalOf(issue: Issue): Inbox['approvals'][number] {
+  const { authors, since } = deliveryOf(issue);
+  return { ...nameOf(issue), at: iso(since), authors, branch: branchOf(issue), commit: landingOf(issue)!.commit };
+}
+
+function holdOf(issue: Issue): Inbox['holds'] {
+  const { parking, updatedAt } = issue;
+  if (parking?.waitingFor !== 'person') return [];
+  const { reason, holdReason = null, from } = parking;
+  return [{ ...nameOf(issue), at: iso(updatedAt), reason, holdReason, resumeAs: from === 'review' ? from : 'todo' }];
+}
