@@ -6,6 +6,7 @@ import { readRunnerSettings, updateRunnerSettings } from '#agent/home/runner-set
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { standingRulesIn } from '#contract/rules';
+import { warningsIn } from '#contract/warnings';
 import { agentFor } from '#runner/commands/presets';
 import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
@@ -111,7 +112,7 @@ async function file(caller: DibsClient, instruction: string, { label: labels }: 
   return issue.identifier;
 }
 
-/** Puts a held issue back in the queue. The answer becomes a comment, which its worker is shown. */
+/** Puts a held issue back in the queue. The answer becomes feedback, which its worker is shown. */
 async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlags): Promise<string | undefined> {
   if (identifier === undefined) return undefined;
   const { issue } = await caller.call('get_issue', { identifier });
@@ -119,7 +120,9 @@ async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlag
   if (issue.status === 'review')
     throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} is in review. Its reviewer accepts it or sends it back.`);
   const resumes = job?.state === 'held' || (job?.state === 'awaiting-landing' && Boolean(answer));
-  if (resumes || answer) {
+  if (answer && issue.waitingFor === 'answer') {
+    printWarnings(warningsIn(await caller.call('answer_question', { identifier, answer })));
+  } else if (resumes || answer) {
     const saved = await caller.call('save_issue', { identifier, note: answer, status: resumes ? 'todo' : undefined });
     printWarnings(saved.warnings);
   }
@@ -127,9 +130,9 @@ async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlag
 }
 
 async function assignmentOf(client: DibsClient, grant: Taken): Promise<Assignment> {
-  const { issue, checkpoint, comments } = await wholeDetail(client, grant.issue.identifier);
+  const detail = await wholeDetail(client, grant.issue.identifier);
   const { closedBlockers, rules } = grant;
-  return { issue, checkpoint, comments, closedBlockers, standingRules: standingRulesIn(rules) };
+  return { ...detail, closedBlockers, standingRules: standingRulesIn(rules) };
 }
 
 function summaryOf(issues: Outcome[]): string {

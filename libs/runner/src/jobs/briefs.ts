@@ -1,37 +1,36 @@
 import type { SteeringNote } from '#contract/operations/jobs';
-import type { Checkpoint, ClosedBlocker, Comment, Issue } from '#contract/results';
+import type { ClosedBlocker, IssueDetail } from '#contract/results';
 import { testProgram } from '../commands/test-command.js';
+import { backgroundSections, remarkSections } from './others-words.js';
 
 /** What a worker is told about its issue, with nothing cut. */
-export interface Assignment {
-  issue: Issue;
-  checkpoint: Checkpoint | null;
-  comments: Comment[];
+export interface Assignment extends IssueDetail {
   closedBlockers: ClosedBlocker[];
   standingRules: string;
 }
 
 interface Round {
   /** What the last round left to mend. */
-  feedback?: string;
+  setback?: string;
   verify?: string;
   scratch: string;
   /** The worktree's variables. */
   env: Record<string, string>;
 }
 
-const commentsShown = 10;
 const maxDiffCharacters = 400_000;
 
 const section = (heading: string, text: string | undefined): string[] => (text ? [`## ${heading}\n\n${text}`] : []);
 
-function issueSections({ issue, standingRules }: Assignment, notes: SteeringNote[]): string[] {
+function issueSections(assignment: Assignment, notes: SteeringNote[]): string[] {
+  const { issue, standingRules } = assignment;
   return [
     `# ${issue.identifier}: ${issue.title}`,
     ...(issue.body ? [issue.body] : []),
     ...section('Files that it is expected to change', issue.touches.join('\n')),
     ...section('Rules of this project', standingRules),
     ...section('Notes from the people who watch this job', notes.map(({ by, note }) => `${by}: ${note}`).join('\n\n')),
+    ...backgroundSections(assignment),
   ];
 }
 
@@ -48,24 +47,27 @@ const howToEnd = `End with a short account of what you did, and then one of thes
 - "STATUS: question" if you cannot go on without a person. Your account is then the question.
 - "STATUS: no-change" if the issue needs no change. Say why.`;
 
+const howToEndAParent =
+  '\n\nThis issue has children, whose work is finished. Check that they did all that it asks. If they did, change ' +
+  'nothing and end with "STATUS: no-change", which closes it.';
+
 export function workerBrief(assignment: Assignment, notes: SteeringNote[], round: Round): string {
-  const { feedback, verify } = round;
+  const { setback, verify } = round;
   const tests =
     verify && `Run the tests before you end. If you may not run this line, run ${testProgram}.\n\n${verify}`;
-  const { checkpoint, comments, closedBlockers } = assignment;
+  const { checkpoint, closedBlockers, children } = assignment;
   const blockers = closedBlockers.map(({ identifier, title, outcome, note, unmerged, repository }) =>
     `- ${identifier} (${outcome}${unmerged ? ', not yet merged' : ''}${repository ? `, in the repository ${repository}` : ''}): ${title}\n  ${note ?? ''}`.trimEnd(),
   );
-  const remarks = comments.slice(-commentsShown).map(({ by, at, body }) => `${by}, ${at}: ${body}`);
   return `${[
     ...issueSections(assignment, notes),
     ...section('Closed issues that it waited on', blockers.join('\n')),
     ...section('Last checkpoint', checkpoint?.note),
-    ...section('Latest comments', remarks.join('\n\n')),
-    ...section('What to mend in this round', feedback),
+    ...remarkSections(assignment, notes),
+    ...section('What to mend in this round', setback),
     ...section('How to work', howToWork(round)),
     ...section('Tests', tests),
-    ...section('How to end', howToEnd),
+    ...section('How to end', howToEnd + (children.length > 0 ? howToEndAParent : '')),
   ].join('\n\n')}\n`;
 }
 
@@ -74,6 +76,7 @@ export function reviewerBrief(assignment: Assignment, notes: SteeringNote[], dif
     diff.length > maxDiffCharacters ? `\n[Cut here. Read the rest in the files, or with: git diff ${range}]` : '';
   return `${[
     ...issueSections(assignment, notes),
+    ...remarkSections({ ...assignment, comments: [] }, notes),
     ...section('The change', diff.slice(0, maxDiffCharacters) + rest),
     ...section(
       'How to review',

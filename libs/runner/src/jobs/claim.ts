@@ -20,6 +20,13 @@ export class Hold extends Error {
   }
 }
 
+/** Ends a job by asking a person. */
+export class Question extends Hold {
+  constructor(readonly text: string) {
+    super('question', `The worker asks: ${text}`);
+  }
+}
+
 export type GateResult = Pick<Input<'record_gate'>, 'outcome' | 'commit' | 'exitCode' | 'output' | 'notesUpTo'>;
 
 /** A job's line to the queue. */

@@ -21,10 +21,10 @@ import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RepositoryContext, contextFor } from '../repository-context.js';
 import type { Assignment } from './briefs.js';
-import { Hold, JobClaim } from './claim.js';
+import { Hold, JobClaim, Question } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
-import { settleUnchanged } from './no-change.js';
-import { Rounds, Setback } from './rounds.js';
+import { isUnchangedParent, settleUnchanged } from './no-change.js';
+import { Rounds, Setback, unmendedSetback } from './rounds.js';
 
 export interface JobOrder {
   /** For the job's own agent session. */
@@ -117,7 +117,7 @@ export class Job {
     const { context, commands, claim, order } = this;
     const [earlier, assignment] = [await claim.state(), await order.assignment()];
     const worktree = await this.openWorktree();
-    await this.noteDependencies(assignment);
+    this.noteDependencies(assignment);
     const rounds = (this.rounds = new Rounds(context, commands, claim, assignment, worktree));
     rounds.mayBlameBase = !earlier.results.some(({ gate, outcome }) => gate === 'verify' && outcome === 'failed');
     const landed = await this.alreadyLanded(earlier, worktree.path);
@@ -129,16 +129,13 @@ export class Job {
     await this.setUp(rounds);
 
     const failures = new Map<GateName, number>();
-    const last = earlier.results.at(-1);
-    let setback =
-      last?.gate === 'land' && last.outcome === 'failed'
-        ? new Setback('land', 'landing-failed', 'The branch could not land.', last.output)
-        : undefined;
-    for (;;) {
+    let setback = unmendedSetback(earlier);
+    for (; ; rounds.assignment = await order.assignment()) {
       try {
         const { commit, status } = await rounds.work(order.worker, setback);
         setback = undefined;
-        if (status === 'no-change') return await settleUnchanged(context, claim, rounds, commit);
+        if (status === 'no-change' || (status === 'done' && (await isUnchangedParent(context, rounds, commit))))
+          return await settleUnchanged(context, claim, rounds, commit);
         await rounds.verify(commit);
         await rounds.review(commit);
         const { notes, needsReview } = await claim.state();
@@ -159,8 +156,8 @@ export class Job {
   }
 
   /** The work may build on the branches of the issue's blockers and children, though no remote has them. */
-  private async noteDependencies({ closedBlockers }: Assignment): Promise<void> {
-    const dependsOn = [...closedBlockers, ...(await this.claim.children())].map((issue) => issue.identifier);
+  private noteDependencies({ closedBlockers, children }: Assignment): void {
+    const dependsOn = [...closedBlockers, ...children].map((issue) => issue.identifier);
     updateIssueRecord(this.context.repository, this.commands.identifier, { dependsOn });
   }
 
@@ -216,7 +213,9 @@ export class Job {
     }
   }
 
-  private async hold({ reason, message, evidence }: Hold): Promise<Delivered> {
+  private async hold(hold: Hold): Promise<Delivered> {
+    const { reason, message, evidence } = hold;
+    const { client, held } = this.claim;
     const { identifier } = this.order.issue;
     const { worker } = this.order;
     const path = this.rounds?.place.path;
@@ -230,8 +229,11 @@ export class Job {
     const outputEnd = evidence.trim().slice(-jobLimits.gateOutputCharacters);
     const details = `${facts.join('\n')}\n\n${outputEnd}`.trim();
     // Indented, so that Markdown leaves paths and output as they are.
-    const note = `${message}\n\n${details.replace(/^/gm, '    ')}`;
-    await this.claim.client.call('park_job', { ...this.claim.held, reason, note });
+    const indented = details.replace(/^/gm, '    ');
+    if (hold instanceof Question) {
+      await client.call('save_comment', { identifier, body: `The worker has a question.\n\n${indented}` });
+      await client.call('ask_person', { ...held, question: hold.text });
+    } else await client.call('park_job', { ...held, reason, note: `${message}\n\n${indented}` });
     const lastLines = outputEnd.match(/.+/g) ?? [];
     const shown = lastLines.slice(-linesShownOfHold).map((line) => `| ${line}`);
     return { outcome: 'held', reason, message: [message, ...shown, ...facts].join('\n  ') };

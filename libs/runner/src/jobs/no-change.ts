@@ -6,6 +6,11 @@ import { Hold, type JobClaim } from './claim.js';
 import type { Delivered } from './deliver.js';
 import type { Rounds } from './rounds.js';
 
+/** Such an issue is done, and another round would change nothing either. */
+export async function isUnchangedParent(context: RepositoryContext, rounds: Rounds, commit: string): Promise<boolean> {
+  return rounds.assignment.children.length > 0 && !(await hasChanges(context, commit));
+}
+
 /** Ends a job whose worker says that nothing needs to change. That finishes only an issue whose children did the work. */
 export async function settleUnchanged(
   context: RepositoryContext,
@@ -15,8 +20,7 @@ export async function settleUnchanged(
 ): Promise<Delivered> {
   const { client, held } = claim;
   const { account } = rounds;
-  const { files } = await compareWithBase(context.repository, commit, await findBase(context.repository));
-  if (files.length > 0)
+  if (await hasChanges(context, commit))
     throw new Hold('no-change', 'The worker says that nothing needs to change, but its branch has changes.', account);
   const children = await claim.children();
   if (children.length === 0) throw new Hold('no-change', 'The worker says that nothing needs to change.', account);
@@ -35,4 +39,8 @@ export async function settleUnchanged(
   await client.call('save_issue', { ...unchanged, status: 'done' });
   await removeIfFinished(context, held.identifier);
   return { outcome: 'closed', message: 'Its children are closed, and it needs no change of its own.' };
+}
+
+async function hasChanges({ repository }: RepositoryContext, commit: string): Promise<boolean> {
+  return (await compareWithBase(repository, commit, await findBase(repository))).files.length > 0;
 }

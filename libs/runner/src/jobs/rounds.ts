@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { subjectOf } from '#agent/claims/commit-subject';
 import { limits } from '#contract/limits';
-import { type GateName, type HoldReason, jobLimits, type SteeringNote } from '#contract/operations/jobs';
+import {
+  type GateName,
+  type HoldReason,
+  type JobDetail,
+  jobLimits,
+  type SteeringNote,
+} from '#contract/operations/jobs';
 import { somePaths } from '#workspace/files';
 import { findBase } from '#workspace/repository/base';
 import { deepenUntilRelated } from '#workspace/repository/fetch';
@@ -23,7 +29,7 @@ import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
 import { type Check, exitInWords, tryOnBase } from '../landing/checks.js';
 import { currentBase, patience, type RepositoryContext } from '../repository-context.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
-import { Hold, type JobClaim } from './claim.js';
+import { Hold, type JobClaim, Question } from './claim.js';
 import { diffFrom } from './diff.js';
 import { readStatus, readVerdict, type WorkerStatus } from './last-line.js';
 
@@ -39,7 +45,17 @@ export class Setback extends Error {
   }
 }
 
+/** What the job's last check left to mend, where it was stopped or held before that was done. */
+export function unmendedSetback({ results }: JobDetail): Setback | undefined {
+  const last = results.findLast(({ gate }) => gate === 'verify' || gate === 'review' || gate === 'land');
+  if (last?.outcome !== 'failed') return undefined;
+  if (last.gate === 'land') return new Setback('land', 'landing-failed', 'The branch could not land.', last.output);
+  const reason = last.gate === 'verify' ? 'verify-failed' : 'review-findings';
+  return new Setback(last.gate, reason, `In an earlier run, the ${last.gate} gate failed.`, last.output);
+}
+
 const maxFilesReported = 2000;
+const maxQuestionCharacters = 8000;
 
 /** The worker's rounds in one worktree, and the gates that judge each. A gate that fails rejects with a Setback or a Hold. */
 export class Rounds {
@@ -58,7 +74,8 @@ export class Rounds {
     private readonly context: RepositoryContext,
     private readonly commands: CommandRunner,
     private readonly claim: JobClaim,
-    private readonly assignment: Assignment,
+    /** Replaced before a later round, since people may have edited the issue or commented. */
+    public assignment: Assignment,
     readonly place: Place & { branch: string; gitDir: string },
   ) {}
 
@@ -71,13 +88,13 @@ export class Rounds {
     await this.requireOnBranch();
     commands.round++;
     commands.enter('work');
-    const feedback = [setback?.message, setback?.evidence, setback?.gate === 'land' && (await this.takeInBase())];
+    const mending = [setback?.message, setback?.evidence, setback?.gate === 'land' && (await this.takeInBase())];
     const { notes } = await claim.state();
     this.notes = [...new Map([...this.notes, ...notes].map((note) => [note.position, note])).values()];
 
     const { verify } = this.context.options;
     const brief = workerBrief(this.assignment, this.notes, {
-      feedback: feedback.filter(Boolean).join('\n\n'),
+      setback: mending.filter(Boolean).join('\n\n'),
       verify,
       scratch: commands.scratch,
       env: place.env,
@@ -92,7 +109,7 @@ export class Rounds {
     const notesUpTo = ran.ok ? notes.at(-1)?.position : undefined;
     await claim.record({ ...ran, outcome: isFinished && commit ? 'passed' : 'failed', commit, notesUpTo });
     this.holdOnFault('worker', ran);
-    if (status === 'question') throw new Hold('question', `The worker asks: ${this.account || '(it printed nothing)'}`);
+    if (status === 'question') throw new Question(account.slice(-maxQuestionCharacters) || '(it printed nothing)');
     if (!ran.ok) throw new Hold('worker-failed', `The worker ${exitInWords(ran)}.`, ran.output);
     if (!isFinished) throw new Setback('work', 'no-status', 'The worker did not end on a STATUS line.', this.account);
     if (commit) return { commit, status };
