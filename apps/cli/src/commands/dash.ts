@@ -5,12 +5,14 @@ import { examples, projectOption, wholeNumber } from '../terminal/options.js';
 
 export function defineDash(program: Command): void {
   program
-    .command('dash')
-    .description('open the Dash in a browser, signed in by a one-time link')
+    .command('dash [id]')
+    .description('open the Dash, or an issue in it, in a browser, signed in by a one-time link')
     .addOption(projectOption())
     .option('--no-open', 'only print the link')
-    .addHelpText('after', examples('dibs dash', 'dibs dash --project ACME --no-open'))
-    .action(async (options: DashOptions) => (await import('../dash/open-dash.js')).openDash(options));
+    .addHelpText('after', examples('dibs dash', 'dibs dash ACME-27', 'dibs dash --project ACME --no-open'))
+    .action(async (id: string | undefined, options: DashOptions) =>
+      (await import('../dash/open-dash.js')).openDash(id, options),
+    );
 
   program
     .command('demo')

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { connect, connectToProject, type ProjectOptions } from '#agent/connection';
+import { connect, connectForIssue, connectToProject, type ProjectOptions } from '#agent/connection';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
@@ -15,7 +15,12 @@ const openers: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-export async function openDash(options: DashOptions): Promise<void> {
+export async function openDash(identifier: string | undefined, options: DashOptions): Promise<void> {
+  if (identifier !== undefined) {
+    const client = await connectForIssue(options, identifier);
+    const found = await client.call('check_claim', { identifier });
+    return offerLink(client, options, `/p/${client.options.project}/issues/${found.identifier}`);
+  }
   const client = await connectToProject(options).catch((error: unknown) => {
     // With no project, or with several, the Dash is a good place to choose one.
     if (error instanceof Refusal && error.code === 'INVALID') return connect();
@@ -25,8 +30,9 @@ export async function openDash(options: DashOptions): Promise<void> {
 }
 
 /** Prints a sign-in link and, unless the output is JSON, opens it. */
-export async function offerLink(client: DibsClient, options: LinkOptions): Promise<void> {
-  const { path, expiresAt } = await client.call('create_dash_link', {});
+export async function offerLink(client: DibsClient, options: LinkOptions, page?: string): Promise<void> {
+  const { path: usual, expiresAt } = await client.call('create_dash_link', {});
+  const path = page === undefined ? usual : page + usual.slice(usual.indexOf('#'));
   const url = new URL(`${client.options.url.replace(/\/+$/, '')}/${path.slice(1)}`).href;
   printResult(options, { url, expiresAt }, () => url);
   if (options.json) return;

@@ -12,6 +12,8 @@ import { counted, sessionName } from '../parts/words.js';
 import { FirstSteps } from './first-steps.js';
 
 const concernNames: Record<Concern['kind'], string> = {
+  question: 'Question',
+  approval: 'To approve',
   collision: 'Collision',
   overdueReview: 'Overdue review',
   lapses: 'Keeps lapsing',

@@ -2,14 +2,14 @@ import './board.css';
 import { type DragEvent, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { IssueCard } from '#contract/operations/dash';
-import { type Status, statuses } from '#contract/vocabulary';
+import { type Status, statuses, waitInWords } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
 import { MoveMenu, type StartMove, useMove } from '../issue/move.js';
 import { IssueFilters, PartialNote, ShowMore, useIssueFilter } from '../parts/filters.js';
 import { PriorityIcon, StatusIcon } from '../parts/icons.js';
 import { Labels } from '../parts/issue-parts.js';
 import { Loaded, Page } from '../parts/page.js';
-import { statusNames } from '../parts/words.js';
+import { capitalized, statusNames } from '../parts/words.js';
 import { issuePath, useViewer } from '../shell/viewer.js';
 
 export function BoardPage(): ReactNode {
@@ -87,6 +87,7 @@ function Card({ issue, move, onDragStart }: { issue: IssueCard; move: StartMove;
       </Link>
       <div className="chips">
         {lane && <span className="chip accent">{lane}</span>}
+        {issue.waitingFor && <span className="chip">{capitalized(waitInWords[issue.waitingFor])}</span>}
         {!issue.work && <span className="chip needsPerson">For a person</span>}
         <Labels labels={issue.labels.slice(0, 3)} />
       </div>

@@ -10,6 +10,12 @@ export const pageToken = {
   get: (): string | null => localStorage.getItem(tokenName),
   set: (token: string): void => localStorage.setItem(tokenName, token),
   forget: (): void => localStorage.removeItem(tokenName),
+  /** Calls back when another tab signs in, until the result is called. */
+  onSetElsewhere(callback: () => void): () => void {
+    const listener = ({ key, newValue }: StorageEvent): void => void (key === tokenName && newValue && callback());
+    addEventListener('storage', listener);
+    return () => removeEventListener('storage', listener);
+  },
 };
 
 export function sessionHeaders(project?: string): Record<string, string> {

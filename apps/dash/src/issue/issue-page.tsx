@@ -13,6 +13,7 @@ import { Conversation, Note } from './conversation.js';
 import { Facts } from './facts.js';
 import { History } from './history.js';
 import { Markdown } from './markdown.js';
+import { Needs } from './needs.js';
 import { Relations } from './relations.js';
 
 export function IssuePage({ identifier }: { identifier: string }): ReactNode {
@@ -65,8 +66,9 @@ function Details({ view }: { view: IssueView }): ReactNode {
             <Sentence text={[view.ready ? 'It is ready.' : '', ...remarks, view.why.rank].join(' ')} />
           </p>
         )}
+        {!isPast && issue.waitingFor && <Needs identifier={identifier} />}
         {issue.body === '' ? <p className="muted">No description.</p> : <Markdown text={issue.body} />}
-        {!isPast && <IssueJob identifier={identifier} />}
+        {!isPast && <IssueJob identifier={identifier} hasQuestion={issue.waitingFor === 'answer'} />}
         {handoff !== null && (
           <Section title="Handoff">
             <Note text={handoff} />

@@ -5,8 +5,8 @@ import { Section } from '../parts/page.js';
 import { Ago } from '../parts/time.js';
 import { GateChip, LiveOutput, StateChip, Steering } from './job-parts.js';
 
-/** Nothing, for an issue that no runner has worked on. */
-export function IssueJob({ identifier }: { identifier: string }): ReactNode {
+/** Nothing, for an issue that no runner has worked on. A question has a form of its own, which resumes the job. */
+export function IssueJob({ identifier, hasQuestion }: { identifier: string; hasQuestion: boolean }): ReactNode {
   const job = useAnswer('get_job', { identifier }, { exact: true }).data?.job;
   if (!job) return null;
   return (
@@ -35,7 +35,7 @@ export function IssueJob({ identifier }: { identifier: string }): ReactNode {
             For the next round, from {by}: <bdi>{note}</bdi>
           </p>
         ))}
-        <Steering job={job} />
+        {!hasQuestion && <Steering job={job} />}
       </div>
     </Section>
   );

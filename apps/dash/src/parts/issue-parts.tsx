@@ -29,9 +29,9 @@ export function Labels({ labels }: { labels: string[] }): ReactNode {
 /** One of the server's sentences, in which this project's identifiers are links. */
 export function Sentence({ text }: { text: string }): ReactNode {
   const { project } = useViewer();
-  // The server quotes a parking reason as JSON, whose escapes read badly.
+  // The server quotes a parking reason or a question as JSON, whose escapes read badly.
   const unescaped = text.replace(
-    /(?<=parked: )"((?:[^"\\]|\\.)*)"\./g,
+    /(?<=parked: |an answer to )"((?:[^"\\]|\\.)*)"\./g,
     (_, reason: string) => `“${reason.replace(/\\n/g, ' ').replace(/\\(["\\])/g, '$1')}”`,
   );
   return withLocalTimes(unescaped)

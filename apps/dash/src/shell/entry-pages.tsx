@@ -1,5 +1,7 @@
-import type { ReactNode } from 'react';
-import { useLocation } from 'wouter';
+import { type ReactNode, useEffect } from 'react';
+import { useLocation, useRoute } from 'wouter';
+import { parseIdentifier } from '#contract/vocabulary';
+import { pageToken } from '../gateway/api.js';
 import { useCommand } from '../gateway/queries.js';
 import { Copyable } from '../parts/copyable.js';
 import { Field, Form, Problem } from '../parts/form.js';
@@ -8,13 +10,16 @@ import logo from './logo.svg';
 import { useViewer } from './viewer.js';
 
 export function SignedOut({ problem }: { problem: string | undefined }): ReactNode {
+  // A notification links to an issue, which is where its reader wants to be after signing in.
+  const issue = parseIdentifier(useRoute('/p/:project/issues/:identifier')[1]?.identifier ?? '');
+  useEffect(() => pageToken.onSetElsewhere(() => location.reload()), []);
   return (
     <main className="entry-page">
       <img src={logo} alt="" width={40} height={40} />
       <h1>Sign in to Dibs</h1>
       <Problem message={problem} />
       <p>Run this in a terminal. It opens the Dash with a link that signs you in.</p>
-      <Copyable text="dibs dash" />
+      <Copyable text={issue ? `dibs dash ${issue.prefix}-${issue.number}` : 'dibs dash'} />
       <p>On a machine that this server does not know yet, first run:</p>
       <Copyable text={`dibs login --server ${location.origin}`} />
     </main>

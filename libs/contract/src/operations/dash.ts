@@ -13,10 +13,11 @@ import type {
   Overlap,
   Why,
 } from '../results.js';
-import { type EffectivePriority, type Status, statuses } from '../vocabulary.js';
+import { type EffectivePriority, type Status, statuses, type WaitingFor } from '../vocabulary.js';
 
 /** An issue as a row, a card or a node of the graph shows it. */
 export interface IssueCard extends IssueMention {
+  waitingFor: WaitingFor | null;
   effectivePriority: EffectivePriority;
   labels: string[];
   assignee: string | null;
@@ -44,7 +45,7 @@ export interface AgentSession<Held = HeldIssue> {
 }
 
 export interface Concern {
-  kind: 'collision' | 'overdueReview' | 'lapses' | 'parked' | 'needsPerson';
+  kind: 'question' | 'approval' | 'collision' | 'overdueReview' | 'lapses' | 'parked' | 'needsPerson';
   issue: IssueMention;
   detail: string;
 }

@@ -8,10 +8,11 @@ const labelsShown = 4;
 
 /** The project's indexes must be settled. */
 export function cardOf(node: IssueNode): IssueCard {
-  const { priority, labels, assignee, work, claim } = node.issue;
+  const { priority, labels, assignee, work, claim, parking } = node.issue;
   const rank = rankIn(node.demand);
   return {
     ...mentionOf(node),
+    waitingFor: parking?.waitingFor ?? null,
     effectivePriority: rank === 0 ? priority : priorityOfRank(rank),
     labels: labels.slice(0, labelsShown),
     assignee,

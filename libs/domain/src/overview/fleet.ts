@@ -1,13 +1,15 @@
 import type { AgentSession, Concern, Fleet, HeldIssue } from '#contract/operations/dash';
+import { needsApproval } from '../delivery/merge-queue.js';
 import { countsFor } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { reviewDueAt } from '../indexes/rank.js';
+import { questionOf } from '../model/issue.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
 import { overlapsOf } from '../overlap/collisions.js';
 import type { DecisionContext } from '../project/context.js';
 import { mentionOf } from '../project/describe.js';
-import type { Project } from '../project/project.js';
+import { byNumber, type Project } from '../project/project.js';
 import { cardOf } from './cards.js';
 import type { Group, OverviewIndex } from './overview-index.js';
 import { reopenCommand } from './reopen.js';
@@ -62,6 +64,10 @@ function concernsOf(
   const collides = (node: IssueNode): boolean =>
     node.footprint?.role === 'flying' && !project.indexes.overlap.collisions(node).next().done;
 
+  const { answer, landing } = project.indexes.waiting;
+  add('question', [...answer].sort(byNumber), ({ issue }) => questionOf(issue)!.reason);
+  const unapproved = [...landing].filter(({ issue }) => needsApproval(project, issue));
+  add('approval', unapproved.sort(byNumber), () => 'It is finished, and lands once a person approves its merge.');
   add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
     const overlaps = overlapsOf(project, node);
     return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${someOf(overlaps.map((overlap) => overlap.with))}.`;
