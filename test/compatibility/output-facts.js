@@ -132,6 +132,17 @@ async function runningUnattended(tour) {
   await tour.run('run, with nothing ready', run('true', '--until-empty'));
 }
 
+async function approving(tour, owner) {
+  await owner.call('change_settings', { delivery: 'land', mergeApproval: 'person' });
+  const { identifier } = (await owner.call('save_issue', { title: 'Add a wish list' })).issue;
+  const { path } = await tour.run('claim, of work to land', ['claim', identifier]);
+  tour.commit(path, 'wishes.txt');
+  await tour.run('done, of work to land', ['done', identifier]);
+  await tour.run('approve', ['approve', identifier]);
+  await owner.call('save_issue', { identifier, status: 'canceled', note: 'Not needed' });
+  await owner.call('change_settings', { delivery: 'manual', mergeApproval: 'auto' });
+}
+
 async function administering(tour, owner) {
   await tour.run('member add', ['member', 'add', 'ada']);
   await tour.run('member role', ['member', 'role', 'ada', 'auditor']);
@@ -184,7 +195,7 @@ export async function outputFacts(checkout) {
     const owner = await settingUp(tour);
     // These two touch nothing of each other's, and a login mostly waits.
     await Promise.all([filing(tour), administering(tour, owner)]);
-    for (const part of [working, reviewing, asking, runningUnattended, notifying, auditing, leaving])
+    for (const part of [working, reviewing, asking, runningUnattended, approving, notifying, auditing, leaving])
       await part(tour, owner);
     return tour.facts;
   } finally {

@@ -2,6 +2,7 @@ import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import type { HistoryEvent, Issue } from '#contract/results';
 import { eventInWords } from '#domain/project/catalogue';
 import { type OutputOptions, printResult } from '../terminal/output.js';
+import { statusInWords } from '../terminal/status-words.js';
 import { table } from '../terminal/table.js';
 import { actorInWords } from './actor-words.js';
 
@@ -26,7 +27,7 @@ export async function runHistory(identifier: string, options: HistoryOptions): P
 
 function standing(issue: Issue, at: string | undefined): string {
   const facts = {
-    status: issue.status,
+    status: statusInWords(issue),
     priority: issue.priority,
     assignee: issue.assignee,
     labels: issue.labels.join(', '),

@@ -105,7 +105,7 @@ export async function bind(options: BindOptions): Promise<void> {
   if (!(await defaultBase(repository).catch(() => true)))
     warnings.push('This repository has no commit. Worktrees need one to start from.');
 
-  const delivered = await setUpDelivery({ client, server, repository, root, ask }, options);
+  const delivered = await setUpDelivery({ client: client.with(naming.source), server, repository, root, ask }, options);
   lines.push(...delivered.lines);
   warnings.push(...delivered.warnings);
 

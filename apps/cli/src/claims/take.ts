@@ -69,7 +69,7 @@ async function take(context: RepositoryContext, identifier: string | undefined, 
   const { grant, claim } = taken;
   await whileRenewing(claim, grant, async () => {
     const worktree = options.worktree ? await openOrRelease(context, taken, options) : undefined;
-    const blockers = worktree && (await orNothing(unmergedBlockerWarnings(context.repository!, grant, options.base)));
+    const blockers = worktree && (await orNothing(unmergedBlockerWarnings(context, grant, options.base)));
     const warnings = [...(grant.warnings ?? []), ...(worktree?.warnings ?? []), ...(blockers ?? [])];
     const path = worktree?.path ?? null;
     printWarnings(warnings);

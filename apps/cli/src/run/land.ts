@@ -102,7 +102,7 @@ async function landAsBackground(
   // One that was asked for more than its member's work must not leave that to one that was not.
   const isPlain = scope.identifier === undefined && !scope.all;
   await landUnattended(
-    { ...context, say },
+    { ...context, say, options: { ...context.options, delivery: 'land' } },
     {
       scope,
       signal,

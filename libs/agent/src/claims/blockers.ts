@@ -3,12 +3,17 @@ import { type Base, findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
 import { isPushed, type Repository, resolveRef } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
+import { deliversByLanding } from '../delivery/landings.js';
+import type { RepositoryContext } from './context.js';
 
 /** Git is asked first, since the server knows only what was last reported. */
-export async function unmergedBlockerWarnings(repository: Repository, grant: Grant, ref?: string): Promise<string[]> {
-  const finished = grant.closedBlockers.filter(
-    ({ outcome, repository }) => outcome === 'done' && repository === undefined,
-  );
+export async function unmergedBlockerWarnings(
+  context: RepositoryContext,
+  grant: Grant,
+  ref?: string,
+): Promise<string[]> {
+  const repository = context.repository!;
+  const finished = grant.closedBlockers.filter((one) => one.outcome === 'done' && one.repository === undefined);
   if (finished.length === 0) return [];
   const base = await findBase(repository, ref);
   const warnings: string[] = [];
@@ -23,6 +28,12 @@ export async function unmergedBlockerWarnings(repository: Repository, grant: Gra
       merged ??= work === undefined ? undefined : await isMerged(repository, work, base);
     }
     if (merged ?? !unmerged) continue;
+    if (!unmerged && commit && base.remote && (await deliversByLanding(context.client))) {
+      const update = `${shellWords(['git', 'fetch', base.remote])} && ${shellWords(['git', 'merge', base.name])}`;
+      const lack = `The blocker ${blocker.identifier} has landed, but ${base.name} as last fetched lacks it.`;
+      warnings.push(`${lack} Before you build on it, run this in the worktree: ${update}`);
+      continue;
+    }
     const cause = `The blocker ${blocker.identifier} is done, but its branch ${branch} is not yet in ${base.name}.`;
     warnings.push(`${cause} ${await howToGet(repository, { ...blocker, work, base }, grant.issue.identifier)}`);
   }

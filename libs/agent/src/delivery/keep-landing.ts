@@ -19,7 +19,7 @@ interface LastStart {
   pauseMs: number;
 }
 
-/** A lander that leaves work waiting, as on a failing base, may have run the tests. So the pause after it doubles. */
+/** A lander may end at once, as with a revoked key. So the pause between two for the same work doubles. */
 const firstPauseMs = 2000;
 const longestPauseMs = 120_000;
 
@@ -37,9 +37,11 @@ export async function keepLanding(context: RepositoryContext): Promise<Backgroun
   const { landings, lander, settings } = await mergeQueue(client);
   if (settings.delivery === 'manual' || landings.length === 0) return undefined;
   const { member } = await client.call('whoami', {});
-  const commits = landings.flatMap((one) => (one.authors.includes(member) && !one.needsApproval ? one.commit : []));
-  // A lander on this machine may have died before its lease ran out, and another member's leaves this work alone.
-  if (commits.length === 0 || (lander?.member === member && lander.machine !== hostname())) return undefined;
+  const own = landings.filter(({ authors, needsApproval }) => authors.includes(member) && !needsApproval);
+  const commits = own.map(({ commit }) => commit);
+  // A lander here may have died with its lease still running. One elsewhere may not reach what was made here.
+  const isSeenTo = lander?.member === member && [lander, ...own].every(({ machine }) => machine !== hostname());
+  if (own.length === 0 || isSeenTo) return undefined;
 
   const folder = join(repository.commonDir, 'dibs', 'lander-start');
   return withMarkLock(join(folder, 'lock'), async () => {

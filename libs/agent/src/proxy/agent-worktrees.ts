@@ -139,7 +139,7 @@ export class AgentWorktrees {
     const opened = await openWorktree(repository, { ...request, setup, occupant: proxyOccupant });
     await holding.noteOpened(opened.path);
     const aligned = opened.source === 'base' || !holding.isLive ? [] : await alignWorktree(context, identifier);
-    const blockers = (await orNothing(unmergedBlockerWarnings(repository, grant))) ?? [];
+    const blockers = (await orNothing(unmergedBlockerWarnings(context, grant))) ?? [];
     Object.assign(fields, { worktree: opened.path, worktreeReady: true, ports: opened.ports });
     const output = opened.setup?.ok === false && opened.setup.outputTail.trim().slice(-setupOutputCharacters);
     return [

@@ -51,7 +51,7 @@ async function stepFor(context: RepositoryContext, grant: Grant): Promise<{ comm
     });
     // Any other worktree is aligned by the `dibs worktree` that completes it.
     const aligned = existing && !received ? await alignWorktree(context, identifier) : [];
-    return { command, warnings: [...warnings, ...aligned, ...(await unmergedBlockerWarnings(repository, grant))] };
+    return { command, warnings: [...warnings, ...aligned, ...(await unmergedBlockerWarnings(context, grant))] };
   } catch (error) {
     rethrowBugs(error);
     const otherwise =
