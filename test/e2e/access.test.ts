@@ -31,6 +31,7 @@ describe('every operation in the table', () => {
     'test_channels',
     'remove_channel',
   ];
+  const forPeople = ['answer_question', 'approve'];
   const forAgents = ['plan', 'usage', 'get_settings'];
   const auditorsOwnWrites = ['read_messages', 'approve_login', 'create_dash_link'];
 
@@ -55,7 +56,7 @@ describe('every operation in the table', () => {
       const mustBeForbidden =
         (role === 'auditor' && writes && !auditorsOwnWrites.includes(name)) ||
         (role !== 'owner' && forOwners.includes(name)) ||
-        (!isPerson && project === 'none');
+        (!isPerson && (project === 'none' || forPeople.includes(name)));
       if (mustBeForbidden) expect([name, code]).toEqual([name, 'FORBIDDEN']);
       if (role !== 'auditor' && (tool || forAgents.includes(name))) expect([name, code]).toEqual([name, 'INVALID']);
     }

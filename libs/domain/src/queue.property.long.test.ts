@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { listLandings } from './delivery/merge-queue.js';
 import { countsFor, offers } from './dispatch/offers.js';
+import { memoriesFor } from './memories/relevant.js';
 import { summaryOf } from './project/describe.js';
 import { Project } from './project/project.js';
 import { NaiveModel } from './testing/naive-model.js';
@@ -56,6 +57,11 @@ class History extends Player {
     const { model } = this;
     const priorities = model.all().map(({ id }) => summaryOf(project, project.node(id)).effectivePriority);
     expect(priorities).toEqual(model.all().map((issue) => model.effectivePriority(issue)));
+    for (const issue of model.all()) {
+      const { touches, parking } = project.node(issue.id).issue;
+      const told = [...memoriesFor(project, touches)].map(({ position }) => position).sort((a, b) => a - b);
+      expect([told, parking?.waitingFor === 'answer']).toEqual([model.questions.memoriesFor(issue), !!issue.question]);
+    }
     for (const caller of callers) {
       const { landings } = listLandings({ ...caller.context, project }, 0);
       const queue = model.delivery.queue().filter((issue) => together(issue, caller));
@@ -128,7 +134,8 @@ test('after every step the incremental indexes equal a recomputation, and a repl
   ];
   const events = ['LeaseExpired', 'LaneReturned', 'ClaimRebound', 'IssueSentBack', 'IssueReopened', 'OverlapNoticed'];
   const delivery = ['toLand', 'LandingRequested', 'LandingApproved', 'LandingTried', 'LandingReturned', 'IssueLanded'];
-  expect([...seen]).toEqual(expect.arrayContaining([...standings, ...events, ...delivery]));
+  const asking = ['QuestionAsked', 'QuestionAnswered', 'MemoryAdded', 'MemoryForgotten'];
+  expect([...seen]).toEqual(expect.arrayContaining([...standings, ...events, ...asking, ...delivery]));
 });
 
 test('whatever came before, cooperating agents drain the agent work: the rules never deadlock', () => {

@@ -8,6 +8,7 @@ import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue
 import { evolve } from '../project/evolve.js';
 import type { Project } from '../project/project.js';
 import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js';
+import { breachOfMemories, breachOfQuestion } from './question-invariants.js';
 import { breachOfRepository } from './repository-invariants.js';
 
 // Each function gets the state before an event, and says which rule the event breaks, if it breaks one.
@@ -17,7 +18,7 @@ type Breach = string | undefined;
 
 export function breachInProject(project: Project, event: Recorded<ProjectEvent>): Breach {
   const identifier = identifierOfStream(event.stream);
-  if (identifier === undefined) return breachOfLandingLease(project, event);
+  if (identifier === undefined) return breachOfLandingLease(project, event) ?? breachOfMemories(project, event);
   if (event.type === 'IssueCreated') {
     if (identifier !== project.nextIdentifier) return `creates ${identifier}, but ${project.nextIdentifier} is next`;
     const { parent } = event.data;
@@ -29,6 +30,7 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
   return (
     breachOfClaim(project, node, issueEvent) ??
     breachOfRepository(project, node.issue, issueEvent) ??
+    breachOfQuestion(node.issue, issueEvent) ??
     breachOfFence(node, issueEvent) ??
     breachOfGraph(project, node, issueEvent) ??
     breachOfStatus(node, issueEvent) ??

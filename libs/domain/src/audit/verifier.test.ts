@@ -34,6 +34,8 @@ test('whatever the decisions allow passes', () => {
       'LinkAdded',
       'LandingReturned',
       'IssueLanded',
+      'QuestionAnswered',
+      'MemoryForgotten',
     ]),
   );
 });
@@ -79,6 +81,8 @@ test.each([
   ['IssueClosed', 1, { status: 'done', ended: { ...ended, session: 'x' } }, {}, /does not hold it/],
   ['IssueClosed', 1, { status: 'done' }, {}, /done with a claim/],
   ['IssueClosed', 3, { status: 'done' }, {}, /without the review/],
+  ['QuestionAsked', 4, { status: 'blocked', question: 'x' }, {}, /asks about .* nobody holds/],
+  ['QuestionAnswered', 4, { status: 'todo', answer: 'x' }, {}, /no open question/],
   ['IssueUnparked', 4, { status: 'doing' }, {}, /doing without a claim/],
   ['LinkAdded', 1, { type: 'blocked_by', target: 'ACME-2' }, {}, /wait on itself/],
   ['LinkAdded', 1, { type: 'related', target: 'ACME-9' }, {}, /unknown issue/],
@@ -95,6 +99,17 @@ test.each([
   const forged = { type, data, stream, position, revision, actor, at: project.now + (how.after ?? 0) * 1000 };
   const { problems } = verify(chained([...log, forged]));
   expect(problems).toMatchObject([{ check: 'invariant', position, message: expect.stringMatching(message) }]);
+});
+
+test('an answer that skips a review, and the removal of a memory that there never was, are found', () => {
+  const queue = busyQueue();
+  queue.agent('reviewer').claim('ACME-3');
+  queue.agent('reviewer').call('ask_person', { identifier: 'ACME-3', question: 'Is it meant?' });
+  queue.person.call('answer_question', { identifier: 'ACME-3', answer: 'Yes' });
+  const problemWith = (changes) => verify(chained(queue.log.with(-1, { ...queue.log.at(-1), ...changes }))).problems[0];
+  expect(problemWith({ data: { status: 'todo', answer: 'Yes' } }).message).toMatch(/to todo, not to review/);
+  const forgetting = { type: 'MemoryForgotten', stream: 'memories-ACME', revision: 1, data: { id: 'mem-1' } };
+  expect(problemWith(forgetting).message).toMatch(/unknown memory/);
 });
 
 test('a key for somebody who is no member is found in the directory', () => {

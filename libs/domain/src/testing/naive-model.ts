@@ -1,26 +1,12 @@
-import picomatch from 'picomatch';
 import { countNames } from '#contract/results';
 import { defaultSettings } from '#contract/settings';
+import { filesMatching } from './model-files.js';
 import { NaiveDelivery } from './naive-delivery.js';
+import { NaiveQuestions } from './naive-questions.js';
 import { repositoryViolation, together } from './naive-repositories.js';
 
 const ladder = ['none', 'low', 'medium', 'high', 'urgent', 'overdue'];
 const higher = (a, b) => (ladder.indexOf(a) >= ladder.indexOf(b) ? a : b);
-
-/** Two paths overlap if they match one of these files. Tests name only paths that this can judge. */
-export const modelFiles = ['src/a.ts', 'src/b.ts', 'src/api/c.ts', 'src/api/d.css', 'docs/e.md', 'package-lock.json'];
-export const modelPaths = [...modelFiles, 'src', 'src/api/', 'src/*.ts', 'src/**/*.ts', 'docs/**'];
-
-const matchCache = new Map<string, string[]>();
-function filesMatching(path) {
-  const glob = path.replace(/\/$/, '');
-  if (!matchCache.has(path))
-    matchCache.set(
-      path,
-      modelFiles.filter((file) => picomatch.isMatch(file, [glob, `${glob}/**`])),
-    );
-  return matchCache.get(path);
-}
 
 /**
  * The queue's rules, worded as their definitions: every answer is computed from scratch, and no code is shared with
@@ -30,6 +16,7 @@ export class NaiveModel {
   issues = new Map();
   settings = defaultSettings;
   delivery = new NaiveDelivery(this);
+  questions = new NaiveQuestions();
   now = 0;
 
   /** `workers` gives the members who are not auditors. */
@@ -42,6 +29,7 @@ export class NaiveModel {
     if (type === 'ImportFinished')
       for (const one of this.all()) if (one.importId === data.importId) one.importId = null;
     if (type.startsWith('Lander')) this.delivery.foldLease(event);
+    if (type.startsWith('Memory')) this.questions.foldMemory(event);
     if (!event.stream.startsWith('issue-')) return;
 
     const id = event.stream.slice('issue-'.length);
@@ -65,9 +53,13 @@ export class NaiveModel {
     }
     const issue = this.issues.get(id);
     const violation =
-      this.delivery.violation(issue, event) || repositoryViolation(this, issue, event) || this.violation(issue, event);
+      this.delivery.violation(issue, event) ||
+      repositoryViolation(this, issue, event) ||
+      this.questions.violation(issue, event) ||
+      this.violation(issue, event);
     if (violation) throw new Error(`${type} of ${id} at position ${event.position}: ${violation}`);
 
+    this.questions.fold(issue, event);
     for (const field of [
       'status',
       'assignee',

@@ -1,4 +1,5 @@
 import { Refusal } from '#contract/refusal';
+import { memories, memoryIdAt } from '../memories/events.js';
 import { TestQueue } from './test-queue.js';
 
 export const settings = {
@@ -36,6 +37,8 @@ export class Player {
     const sent = this.resolve(args);
     if (operation === 'run_job') return this.runJob(sent);
     if (operation === 'run_lander') return this.runLander(this.landers[who % this.landers.length], sent);
+    // The gateway keeps agents from this, by the operation's access.
+    if (operation === 'answer_question') caller = this.queue.person;
     const holder =
       args.identifier?.holding === undefined ? undefined : queue.project.find(sent.identifier)?.issue.claim;
     if (holder) {
@@ -101,6 +104,11 @@ export class Player {
     const [claimed, anyIssue] = [project.claimed(), (pick) => `ACME-${(pick % Math.max(1, project.nodes.size)) + 1}`];
     if ('pick' in value) return anyIssue(value.pick);
     if ('holding' in value) return claimed[value.holding % claimed.length]?.issue.identifier ?? anyIssue(value.holding);
+    if ('asking' in value) {
+      const asked = [...project.nodes.values()].filter(({ issue }) => issue.parking?.waitingFor === 'answer');
+      return asked[value.asking % asked.length]?.issue.identifier ?? anyIssue(value.asking);
+    }
+    if ('isOldestMemory' in value) return memoryIdAt(memories.of(project)[0]?.position ?? 0);
     if ('isNewCommit' in value) return this.newCommit();
     if ('seconds' in value) return this.queue.timeIn(value.seconds);
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, this.resolve(inner)]));

@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { priorities } from '#contract/vocabulary';
-import { modelFiles, modelPaths } from './naive-model.js';
+import { modelFiles, modelPaths } from './model-files.js';
 
 const maybe = (arbitrary, onceIn = 3) => fc.oneof({ arbitrary: fc.constant(undefined), weight: onceIn - 1 }, arbitrary);
 /** Stands for one of the issues that exist when the step runs. */
 const issue = fc.nat(30).map((pick) => ({ pick }));
 /** Stands for an issue that is claimed then, with its holder as the caller. */
 const held = fc.nat(30).map((holding) => ({ holding }));
+/** Stands for an issue that waits for an answer then. */
+const asked = fc.nat(30).map((asking) => ({ asking }));
 const secondsFromNow = (min, max) => fc.integer({ min, max }).map((seconds) => ({ seconds }));
 const commit = fc.option(fc.constant({ isNewCommit: true }), { nil: undefined });
 const noChange = maybe(fc.constant(true), 6);
@@ -91,6 +93,14 @@ export const randomHistory = fc.array(
     step(1, 'claim_issue', { identifier: held }),
     step(1, 'checkpoint', { identifier: held, note: fc.constant('so far') }),
     step(1, 'heartbeat', {}),
+    step(2, 'ask_person', { identifier: held, question: fc.constant('which way') }),
+    step(2, 'answer_question', { identifier: asked, answer: fc.constant('left') }),
+    step(1, 'save_issue', { identifier: asked, status, note: fc.constant('because') }),
+    step(1, 'remember', {
+      text: fc.constant('a fact'),
+      paths: fc.subarray(modelPaths, { maxLength: 2 }),
+      replaces: maybe(fc.constant({ isOldestMemory: true })),
+    }),
     step(1, 'release_issue', { identifier: fc.oneof(held, issue), force: maybe(fc.constant(true)) }),
     step(4, 'report_worktrees', {
       worktrees: fc.array(fc.record({ identifier: fc.oneof(held, issue), ...worktree }), {
