@@ -14,6 +14,8 @@ export interface GateOptions {
   verify?: string;
   reviewer?: Agent;
   delivery: 'park' | 'pull-request' | 'land';
+  /** Whether finished work is pushed to its own branch, without a pull request. */
+  pushesBranches?: boolean;
   /** For each run of a command. */
   timeoutSeconds: number;
   maxOutputBytes: number;

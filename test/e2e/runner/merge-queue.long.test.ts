@@ -69,7 +69,9 @@ describe('batches', () => {
       `Test: ${edit.identifier}: # Edit it`,
       'Test: Rename',
     ]);
+    await shop.spawn(['tidy', '--prune']).exited;
     expect([shop.atHome('rev-list', '--merges', 'trunk'), shop.git('branch')]).toEqual(['', '* trunk']);
+    expect(shop.git('worktree', 'list').split('\n')).toHaveLength(1);
     expect(shop.atHome('show', 'trunk:new')).toMatch(/^first/);
   });
 });
@@ -77,9 +79,9 @@ describe('batches', () => {
 describe('who lands', () => {
   test("another member's work needs its name, an approval is awaited, and a person's merge is confirmed", async () => {
     const shop = await mergeQueue();
-    const { code } = await shop.owner.call('create_invite', { name: 'robin' });
-    const { key } = await new Api(shop.server.url, '').call('accept_invite', { code });
-    const agent = new Api(shop.server.url, key, { 'dibs-project': shop.prefix });
+    await shop.owner.call('add_member', { name: 'robin' });
+    const { key } = await shop.owner.call('create_key', { project: shop.prefix, member: 'robin' });
+    const agent = new Api(shop.server.url, key, { 'dibs-project': shop.prefix, 'dibs-session': 'theirs' });
     const theirs = [];
     for (const name of ['a', 'b', 'c']) theirs.push(await shop.handOver({ [name]: '' }, { agent }));
     expect(await shop.land()).toMatchObject({ code: 3, stderr: expect.stringContaining('--all') });

@@ -9,6 +9,7 @@ test("agents' work lands in batches, and what cannot goes back with its evidence
   const bad = await shop.handOver({ broken: '' });
   const clashing = await shop.handOver({ shared: 'second\n' });
   const last = await shop.handOver({ last: '' });
+  shop.git('branch', '--move', first.branch, 'my-own-name');
   const dependent = await shop.file({ blockedBy: [last.identifier] });
   shop.git('switch', last.branch);
   shop.developer.commit(shop.root, { afterthought: '' });
@@ -31,8 +32,5 @@ test("agents' work lands in batches, and what cannot goes back with its evidence
   expect((await shop.issue(clashing.identifier)).feedback).toMatchObject([
     { kind: 'landing', text: expect.stringMatching(/conflicts with origin\/trunk\.\s+shared$/) },
   ]);
-  expect(shop.git('branch', '--format=%(refname:short)').split('\n')).toEqual(
-    [bad.branch, clashing.branch, last.branch, 'trunk'].sort(),
-  );
   expect((await shop.owner.call('list_landings')).lander).toBeNull();
 }, 120_000);

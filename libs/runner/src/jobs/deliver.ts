@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pushIssueBranch } from '#agent/delivery/branch-push';
 import { jobLimits } from '#contract/operations/jobs';
 import type { Settings } from '#contract/settings';
 import type { CommandRunner } from '../commands/command-runner.js';
@@ -51,6 +52,7 @@ export async function deliver(
   }
 
   commands.enter('deliver');
+  await shareBranch(context, work);
   let handoff = branch;
   if (delivery === 'pull-request') {
     const opened = await openPullRequest(context, commands, work);
@@ -73,6 +75,12 @@ export async function deliver(
   }
   await client.call('park_job', { ...held, reason: 'awaiting-landing', commit, note: message });
   return { outcome: 'awaiting-landing', message };
+}
+
+/** On a machine that delivers, pushes the issue's branch, so that another can review or land it. */
+async function shareBranch({ repository, options, say }: RepositoryContext, work: Finished): Promise<void> {
+  if (!options.pushesBranches) return;
+  for (const warning of await pushIssueBranch(repository, work)) say(`${work.identifier}: ${warning}`);
 }
 
 async function landUnderClaim(

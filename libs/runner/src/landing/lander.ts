@@ -154,7 +154,10 @@ export class Lander {
         (await findBase((await this.contextOf(work, pass)).repository).catch(() => undefined))?.commit;
       if (await this.retries.isDue(work, pass.dueBy, baseCommit)) works.push(work);
     }
-    for (const work of works) pass.open.set(keyOf(work), work);
+    for (const work of works) {
+      if (work.warning && !pass.open.has(keyOf(work))) this.context.say(`warning: ${work.warning}`);
+      pass.open.set(keyOf(work), work);
+    }
     return { works, settings: queue.settings };
   }
 

@@ -10,6 +10,8 @@ export interface Candidate {
   commit: string;
   /** Where it was handed over. */
   machine?: string | null;
+  /** False for the work of an agent or a person. */
+  hasJob?: boolean;
 }
 
 export interface Evidence {
