@@ -23,6 +23,7 @@ const giveUpMs = 24 * 3_600_000;
 /** Lands until nothing in its scope waits, and waits out what is in the way. */
 export async function landUnattended(context: RepositoryContext, order: UnattendedOrder): Promise<void> {
   const { scope, onOutcome, signal } = order;
+  context.options.delivery = 'land';
   let sweeper = new Sweeper(context, onOutcome, scope);
   const waiting = async (): Promise<string> =>
     (await sweeper.lander.landable(await readQueue(context.client, signal))).map(keyOf).join();
