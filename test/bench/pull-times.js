@@ -4,7 +4,7 @@ import { atMost, figure, median, millisecondsOf, spread } from './measure.js';
 const [rounds, pullsPerRound] = [11, 50];
 
 /** Times pulls on a backlog of 1,000 and a larger one, each on its own server, by turns. The first round warms up. */
-export async function comparePulls(report, name, size, limit, prepare) {
+export async function comparePulls(report, name, size, limit, prepare, counted = 'open issues') {
   const sites = [1000, size].map((count) => ({ count, machine: new Machine(), medians: [] }));
   try {
     for (const site of sites) {
@@ -25,7 +25,7 @@ export async function comparePulls(report, name, size, limit, prepare) {
     await Promise.all(sites.map(({ machine }) => machine.remove()));
   }
   for (const { count, medians } of sites)
-    report(`${name}: ${count.toLocaleString('en-US')} open issues`, spread(medians, 'ms'));
+    report(`${name}: ${count.toLocaleString('en-US')} ${counted}`, spread(medians, 'ms'));
   const ratio = median(sites[1].medians) / median(sites[0].medians);
   report(`${name}: ratio`, figure(ratio), atMost(ratio, limit));
 }

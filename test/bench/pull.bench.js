@@ -12,6 +12,24 @@ function mostlyOutOfReach(n) {
   return { touches: n % 10 <= 6 ? [own, 'src/routes.ts'] : [`core/part-${n}.ts`], priority };
 }
 
+/** Fifty issues share `count` comments, and a tenth as many answered questions. There is a memory for 20 comments. */
+async function talkedAbout({ owner, agent, file }, count) {
+  const talk = async (n) => {
+    const [identifier, asker] = [await file({ touches: [`src/part-${n}.ts`] }), agent(`asker-${n}`)];
+    for (let done = 0; done < count / 50; done++) {
+      await owner.call('save_comment', { identifier, body: 'Mind the tax.' });
+      if (done % 20 === 0) await owner.call('remember', { text: 'Money is cents.', paths: n % 2 ? ['src'] : [] });
+      if (done % 10 > 0) continue;
+      await asker.call('claim_issue', { identifier });
+      await asker.call('ask_person', { identifier, question: 'Which way?' });
+      await owner.call('answer_question', { identifier, answer: 'Left.' });
+    }
+  };
+  await Promise.all(Array.from({ length: 50 }, (_, n) => talk(n)));
+  // Lets the SQL views catch up, so that they do not run beside what is measured.
+  await owner.call('list_issues', { limit: 1 });
+}
+
 export async function run(report) {
   await comparePulls(report, 'Most urgent ones blocked', 100_000, 1.5, (project, count) =>
     fill(project, count, mostlyBlocked),
@@ -23,4 +41,5 @@ export async function run(report) {
       .agent('busy')
       .call('claim_issue', { identifier: await project.file({ touches: ['src/routes.ts', 'core'] }) });
   });
+  await comparePulls(report, 'Comments, questions and memories', 10_000, 1.5, talkedAbout, 'comments');
 }
