@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { startAgent } from './testing/agent.js';
 import { Developer, eventually, lengthenLeases } from './testing/developer.js';
@@ -25,6 +27,16 @@ test('a silent agent keeps its claim past its lease, and a killed one loses it',
   await agent.kill();
   await lapse();
   expect((await (await startAgent(developer, shop.root)).call('next_issue')).checkpoint.note).toBe('Building');
+});
+
+test('a question ends the claim on this machine too', async () => {
+  const { shop, identifier, agent } = await holding();
+  const isStored = () => readFileSync(join(developer.home, 'keystore.json'), 'utf8').includes(`"${identifier}"`);
+  expect(isStored()).toBe(true);
+  await agent.call('ask_person', { identifier, question: 'Which way?' });
+  await shop.owner('answer_question', { identifier, answer: 'Left' });
+  expect([isStored(), (await agent.call('heartbeat')).claims]).toEqual([false, []]);
+  expect((await agent.call('next_issue')).feedback.map(({ text }) => text)).toEqual(['Which way?', 'Left']);
 });
 
 test('after a sleep it claims a lapsed issue again, and the token that the model knows still works', async () => {

@@ -34,8 +34,10 @@ export function Conversation(props: { view: IssueView; comments: Comment[]; isPa
   const { mayWrite } = useViewer();
   const command = useCommand();
   const messages = isPast ? [] : view.messages;
+  const kindOf = ({ at, body }: Comment): string | undefined =>
+    view.feedback.find((one) => one.kind !== 'comment' && one.at === at && one.text === body)?.kind;
   const notes: (NoteProps & { at: string })[] = [
-    ...comments.map(({ body, by, at }) => ({ text: body, by, at })),
+    ...comments.map((one) => ({ text: one.body, by: one.by, at: one.at, remark: kindOf(one) })),
     ...messages.map(({ body, from, at }) => ({ text: body, by: from, at, remark: 'message to its holder' })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 

@@ -26,7 +26,7 @@ export function Labels({ labels }: { labels: string[] }): ReactNode {
   ));
 }
 
-/** One of the server's sentences, in which this project's identifiers are links. */
+/** One of the server's sentences, in which this project's identifiers are links, and commands are code. */
 export function Sentence({ text }: { text: string }): ReactNode {
   const { project } = useViewer();
   // The server quotes a parking reason or a question as JSON, whose escapes read badly.
@@ -35,10 +35,12 @@ export function Sentence({ text }: { text: string }): ReactNode {
     (_, reason: string) => `“${reason.replace(/\\n/g, ' ').replace(/\\(["\\])/g, '$1')}”`,
   );
   return withLocalTimes(unescaped)
-    .split(new RegExp(`\\b(${project}-\\d+)\\b`))
+    .split(new RegExp(`(\`dibs [^\`]+\`|\\b${project}-\\d+\\b)`))
     .map((part, index) =>
       index % 2 === 0 ? (
         part
+      ) : part.startsWith('`') ? (
+        <code key={index}>{part.slice(1, -1)}</code>
       ) : (
         <Link key={index} className="inline" href={issuePath(part)}>
           {part}

@@ -22,8 +22,10 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const { waiting } = project.indexes;
   const issuesIn = (nodes: Set<IssueNode>): Issue[] =>
     (only ? [only].filter((node) => nodes.has(node)) : [...nodes]).map(({ issue }) => issue);
+  // A person is needed for every repository, whichever they ask from.
+  const anywhere = { ...context, caller: { ...context.caller, repository: undefined } };
   const reviewable =
-    !only || only.issue.status === 'review' ? offers(context, { kind: 'review', allLanes: false }) : [];
+    !only || only.issue.status === 'review' ? offers(anywhere, { kind: 'review', allLanes: false }) : [];
 
   const questions = oldestFirst(issuesIn(waiting.answer), (issue) => questionOf(issue)!.askedIn);
   const reviews = issuesIn(new Set(reviewable));
