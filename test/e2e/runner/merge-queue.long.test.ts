@@ -119,6 +119,18 @@ describe('who lands', () => {
     expect(shop.filesInBase()).toEqual(['c', 'mended', 'shared']);
   });
 
+  test("on a machine that delivers, a runner mends an agent's conflict, pushes the branch, and lands unasked", async () => {
+    const shop = await mergeQueue();
+    const mend = `DO grep -q '<<<' shared && echo both > shared`;
+    await shop.handOver({ shared: 'first\n' });
+    const second = await shop.handOver({ shared: 'second\n' }, { body: mend });
+    expect((await shop.land()).outcomes[second.identifier]).toBe('merge-conflict');
+    const bind = ['bind', '--yes', '--client', 'none', '--deliver', 'land', '--verify', 'sh check.sh'];
+    expect((await shop.spawn(bind).exited).code).toBe(0);
+    await shop.drain();
+    expect(shop.atHome('show', 'trunk:shared', `${second.branch}:shared`)).toBe('both\nboth');
+  });
+
   test('a background lander waits out a remote that is away, takes new work, and ends', async () => {
     const shop = await mergeQueue();
     const first = await shop.handOver({ a: '' });

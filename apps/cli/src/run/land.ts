@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { asOnlyLander, startBackgroundLander } from '#agent/delivery/background-lander';
+import { type Queue, readQueue } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
 import { shareRepository } from '#contract/repositories';
 import { closeMerged, removeIfFinished } from '#runner/landing/close';
 import { Lander, noTests, type Scope } from '#runner/landing/lander';
-import { type Queue, readQueue } from '#runner/landing/queue';
 import { landUnattended } from '#runner/landing/unattended';
 import type { Outcome, RepositoryContext } from '#runner/repository-context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
@@ -102,7 +102,7 @@ async function landAsBackground(
   // One that was asked for more than its member's work must not leave that to one that was not.
   const isPlain = scope.identifier === undefined && !scope.all;
   await landUnattended(
-    { ...context, say, options: { ...context.options, delivery: 'land' } },
+    { ...context, say },
     {
       scope,
       signal,

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import { deliversByLanding } from '#agent/delivery/landings';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
 import { readRunnerSettings, updateRunnerSettings } from '#agent/home/runner-settings';
@@ -56,8 +57,9 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView();
   const context: RepositoryContext = { ...plain, say: (text) => view.say(text) };
-  const lands = flags.land || (isDelivering && (await caller.call('get_settings', {})).settings.delivery === 'land');
-  context.options.delivery = flags.pr ? 'pull-request' : lands ? 'land' : 'park';
+  const delivers = isDelivering && (await deliversByLanding(caller));
+  context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
+  context.options.pushesBranches = delivers && !flags.pr;
   context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
   const admission = await admissionFor(context, flags);
   const issue = instruction === undefined ? await reopen(caller, flags) : await file(caller, instruction, flags);

@@ -7,7 +7,7 @@ import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/pro
 import type { RepositoryContext } from '../claims/context.js';
 import { type BackgroundLander, startBackgroundLander } from './background-lander.js';
 import { deliveringFrom } from './delivering.js';
-import { mergeQueue } from './landings.js';
+import { readQueue } from './landings.js';
 
 /** The last lander that any process started in this clone. */
 interface LastStart {
@@ -34,7 +34,7 @@ export async function keepLanding(context: RepositoryContext): Promise<Backgroun
   if (!deliversFromHere(context)) return undefined;
   const { client } = context;
   const repository = context.repository!;
-  const { landings, lander, settings } = await mergeQueue(client);
+  const { landings, lander, settings } = await readQueue(client);
   if (settings.delivery === 'manual' || landings.length === 0) return undefined;
   const { member } = await client.call('whoami', {});
   const own = landings.filter(({ authors, needsApproval }) => authors.includes(member) && !needsApproval);

@@ -8,17 +8,20 @@ export async function deliversByLanding(client: DibsClient): Promise<boolean> {
   return delivery !== 'manual';
 }
 
-/** The merge queue, with all of its pages. */
-export async function mergeQueue(client: DibsClient): Promise<Result<'list_landings'>> {
-  let page = await client.call('list_landings', {});
+export type Queue = Pick<Result<'list_landings'>, 'landings' | 'lander' | 'settings'>;
+
+/** All that awaits landing, in dispatch order. */
+export async function readQueue(client: DibsClient, signal?: AbortSignal): Promise<Queue> {
+  let page = await client.call('list_landings', {}, signal);
   const landings = [...page.landings];
   while (page.nextCursor !== null) {
-    page = await client.call('list_landings', { cursor: page.nextCursor });
+    page = await client.call('list_landings', { cursor: page.nextCursor }, signal);
     landings.push(...page.landings);
   }
-  return { ...page, landings };
+  // The order can change between two pages.
+  return { ...page, landings: [...new Map(landings.map((one) => [one.identifier, one])).values()] };
 }
 
 export async function landingOf(client: DibsClient, identifier: string): Promise<QueuedLanding | undefined> {
-  return (await mergeQueue(client)).landings.find((landing) => landing.identifier === identifier);
+  return (await readQueue(client)).landings.find((landing) => landing.identifier === identifier);
 }

@@ -129,7 +129,7 @@ export class Job {
     await this.setUp(rounds);
 
     const failures = new Map<GateName, number>();
-    let setback = unmendedSetback(earlier);
+    let setback = unmendedSetback(earlier, assignment);
     for (; ; rounds.assignment = await order.assignment()) {
       try {
         const { commit, status } = await rounds.work(order.worker, setback);

@@ -45,9 +45,11 @@ export class Setback extends Error {
   }
 }
 
-/** What the job's last check left to mend, where it was stopped or held before that was done. */
-export function unmendedSetback({ results }: JobDetail): Setback | undefined {
+/** What the last check left to mend: the job's, or the landing of what an agent or a person handed over. */
+export function unmendedSetback({ results }: JobDetail, { feedback = [] }: Assignment): Setback | undefined {
   const last = results.findLast(({ gate }) => gate === 'verify' || gate === 'review' || gate === 'land');
+  const returned = feedback.findLast(({ kind }) => kind === 'landing' || kind === 'check');
+  if (!last && returned) return new Setback('land', 'landing-failed', 'The branch could not land.', returned.text);
   if (last?.outcome !== 'failed') return undefined;
   if (last.gate === 'land') return new Setback('land', 'landing-failed', 'The branch could not land.', last.output);
   const reason = last.gate === 'verify' ? 'verify-failed' : 'review-findings';

@@ -1,3 +1,4 @@
+import { type Queue, readQueue } from '#agent/delivery/landings';
 import type { DibsClient } from '#contract/client';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { jobLimits } from '#contract/operations/jobs';
@@ -10,7 +11,6 @@ import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { CommandRunner } from '../commands/command-runner.js';
 import type { RepositoryContext } from '../repository-context.js';
-import { type Queue, readQueue } from './queue.js';
 
 export interface Closing {
   client: DibsClient;

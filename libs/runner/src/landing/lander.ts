@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { type Queue, readQueue } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
@@ -7,7 +8,6 @@ import { contextFor, type Outcome, type RepositoryContext } from '../repository-
 import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
 import { Ledger, movedOn } from './ledger.js';
 import { MergeQueue } from './merge-queue.js';
-import { type Queue, readQueue } from './queue.js';
 import { keyOf, Retries } from './retries.js';
 import { gitFailure, type Ruling, waiting } from './verdicts.js';
 
@@ -24,6 +24,8 @@ interface Pass {
   dueBy: number;
   /** What has been due, and has no outcome yet. */
   open: Map<string, QueuedLanding>;
+  /** Each with the base of its work. */
+  contexts: Map<string, RepositoryContext>;
   /** By the base that was chosen for the work. */
   queues: Map<string | undefined, MergeQueue<QueuedLanding>>;
   hasChanged: boolean;
@@ -35,7 +37,6 @@ const turnMs = 300_000;
 /** Works through what awaits landing in one repository. */
 export class Lander {
   private readonly retries = new Retries();
-  private readonly contexts = new Map<string, RepositoryContext>();
   private readonly warnings = new Set<string>();
   private member: string | undefined;
 
@@ -64,7 +65,14 @@ export class Lander {
    * whether any issue stopped waiting.
    */
   async drain(signal: AbortSignal): Promise<boolean> {
-    const pass: Pass = { signal, dueBy: Date.now(), open: new Map(), queues: new Map(), hasChanged: false };
+    const pass: Pass = {
+      signal,
+      dueBy: Date.now(),
+      open: new Map(),
+      contexts: new Map(),
+      queues: new Map(),
+      hasChanged: false,
+    };
     let lastRival = '';
     // This also looks again after the lease is given up, for work whose author saw this lander and started none.
     while ((await this.due(pass)).works.length > 0) {
@@ -174,9 +182,9 @@ export class Lander {
     }
   }
 
-  private async contextOf(work: QueuedLanding, { signal }: Pass): Promise<RepositoryContext> {
-    const context = this.contexts.get(keyOf(work)) ?? (await contextFor(this.context, work, signal));
-    this.contexts.set(keyOf(work), context);
+  private async contextOf(work: QueuedLanding, { signal, contexts }: Pass): Promise<RepositoryContext> {
+    const context = contexts.get(keyOf(work)) ?? (await contextFor(this.context, work, signal));
+    contexts.set(keyOf(work), context);
     return context;
   }
 }

@@ -1,4 +1,5 @@
 import { isClaimLost } from '#agent/claims/lease-keeper';
+import type { Queue } from '#agent/delivery/landings';
 import type { Input } from '#contract/operations';
 import { landingLimits, type QueuedLanding, type ReturnReason } from '#contract/operations/delivery';
 import { jobLimits } from '#contract/operations/jobs';
@@ -9,7 +10,6 @@ import { confirmMerged, followsJobRules, markDone, removeIfFinished } from './cl
 import { inJobsWords } from './land.js';
 import type { LandingLease } from './lease.js';
 import type { Witness } from './merge-queue.js';
-import type { Queue } from './queue.js';
 import type { Evidence, Ruling, Verdict } from './verdicts.js';
 
 type Attempt = Pick<Input<'record_landing'>, 'outcome' | 'reason'>;

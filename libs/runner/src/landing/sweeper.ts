@@ -1,10 +1,10 @@
+import { readQueue } from '#agent/delivery/landings';
 import type { JobSummary } from '#contract/operations/jobs';
 import { fetchRemote } from '#workspace/repository/base';
 import { type Outcome, patience, type RepositoryContext } from '../repository-context.js';
 import { closeMerged, removeIfFinished } from './close.js';
 import { Lander, type Scope } from './lander.js';
 import { jobsLackingPullRequest, retryPullRequest } from './pull-request-retry.js';
-import { readQueue } from './queue.js';
 
 /** The pause after a failed try at a pull request doubles. */
 const firstPauseMs = 10_000;

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
+import { readQueue } from '#agent/delivery/landings';
+import { Refusal } from '#contract/refusal';
 import type { GateOptions, Outcome, RepositoryContext } from '../repository-context.js';
 import type { Scope } from './lander.js';
-import { readQueue } from './queue.js';
 import { keyOf } from './retries.js';
 import { Sweeper } from './sweeper.js';
 
@@ -22,7 +24,8 @@ const giveUpMs = 24 * 3_600_000;
 
 /** Lands until nothing in its scope waits, and waits out what is in the way. */
 export async function landUnattended(context: RepositoryContext, order: UnattendedOrder): Promise<void> {
-  const { scope, onOutcome, signal } = order;
+  const { scope, onOutcome } = order;
+  const signal = AbortSignal.any([order.signal, whenDeleted(context.repository.commonDir)]);
   context.options.delivery = 'land';
   let sweeper = new Sweeper(context, onOutcome, scope);
   const waiting = async (): Promise<string> =>
@@ -53,4 +56,14 @@ export async function landUnattended(context: RepositoryContext, order: Unattend
   while ((await order.alone(work)) && (await waiting()) !== '') {
     if (!hasPatience()) return context.say('Nothing has changed for a day, so this lander ends.');
   }
+}
+
+/** Nobody would know to end a lander whose repository is gone. */
+function whenDeleted(folder: string): AbortSignal {
+  const deleted = new AbortController();
+  const look = (): void => {
+    if (!existsSync(folder)) deleted.abort(new Refusal('NOT_FOUND', `${folder} is gone, so this lander ends.`));
+  };
+  setInterval(look, lookEveryMs).unref();
+  return deleted.signal;
 }
