@@ -93,3 +93,24 @@ test("Gemini CLI passes DIBS_KEY on, and its file tools find a worktree's files"
   const { stdout } = await shop.ask(script, { env: { DIBS_KEY: key }, command: (prompt) => ['gemini', '-p', prompt] });
   expect(stdout).toContain('Found.');
 });
+
+test('Claude Code brings a chain of three into the base, each begun on the code of the one before', async () => {
+  const shop = await shopFor('claude', { bind: ['--deliver', 'land', '--verify', 'npm test'] });
+  const identifiers = [await shop.file()];
+  while (identifiers.length < 3) identifiers.push(await shop.file({ blockedBy: identifiers.slice(-1) }));
+  await shop.ask(function* () {
+    for (;;) {
+      const grant = yield* dibs('next_issue', { waitSeconds: 30 });
+      if (!grant.issue && !grant.landing) return 'Finished.';
+      if (!grant.issue) continue;
+      for (const { identifier } of grant.closedBlockers)
+        yield* expecting('Done', { read: `${grant.worktree}/${identifier}.txt` });
+      yield* workOn(grant, grant.rules);
+      yield* finish(grant);
+    }
+  });
+  const landed = shop.developer.git(`${shop.root}.git`, 'ls-tree', '--name-only', 'trunk').split('\n');
+  expect(landed.filter((name) => name.endsWith('.txt'))).toEqual(identifiers.map((identifier) => `${identifier}.txt`));
+  for (const identifier of identifiers)
+    expect(await shop.eventsOf(identifier, 'IssueLanded')).toMatchObject([{ data: { verified: true } }]);
+});
