@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { startAgent } from '../cli/testing/agents.js';
+import { startAgent } from '../cli/testing/agent.js';
 import { Developer, eventually } from '../cli/testing/developer.js';
 
 const issueCount = 30;
@@ -107,7 +107,8 @@ test('four agents on two machines bring a backlog into the base, though an agent
     }),
   );
 
-  expect([existsSync(once), (await shop.issue(victim)).issue.reclaimCount]).toEqual([false, 1]);
+  expect(existsSync(once)).toBe(false);
+  expect(await shop.eventsOf(victim, 'LeaseExpired')).not.toEqual([]);
   expect([...feedbackKinds].sort()).toEqual(['check', 'landing']);
   const copy = join(lead.folder, 'copy');
   lead.git(lead.folder, 'clone', remote, copy);
