@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Input } from '#contract/operations';
-import type { Settings } from '#contract/settings';
+import { deliveries, type Settings } from '#contract/settings';
 import { useCommand } from '../gateway/queries.js';
 import { Field, Form, linesOf, Options } from '../parts/form.js';
 import { Section } from '../parts/page.js';
@@ -28,6 +28,13 @@ const hints: Record<string, string> = {
   dashUrl: 'Where people reach the Dash, for the links in notifications.',
   overlapIgnore: 'Paths that never count as overlap, one a line.',
   rules: 'Text handed over with each claim.',
+};
+
+const choices: Partial<Record<Name, readonly string[]>> = {
+  reviewBy: ['auto', 'member', 'session'],
+  delivery: deliveries,
+  mergeApproval: ['auto', 'person'],
+  mergeMethod: ['merge', 'squash'],
 };
 
 const isLong = (name: Name): boolean => name === 'rules' || name === 'overlapIgnore';
@@ -63,12 +70,12 @@ export function ProjectSettings({ settings }: { settings: Settings }): ReactNode
     };
     if (name === 'dashUrl') return <input type="url" {...shared} />;
     if (isLong(name)) return <textarea rows={4} {...shared} disabled={false} readOnly={shared.disabled} />;
-    if (typeof stored !== 'boolean' && name !== 'reviewBy')
+    if (typeof stored !== 'boolean' && !choices[name])
       return <input type="number" min={1} step="any" required={name !== 'reviewLimit'} {...shared} />;
     return (
       <select {...shared}>
-        {name === 'reviewBy' ? (
-          <Options values={['auto', 'member', 'session']} />
+        {choices[name] ? (
+          <Options values={choices[name]} />
         ) : (
           <>
             <option value="true">on</option>
