@@ -9,7 +9,7 @@ import { compareWithBase, isMerged } from '#workspace/repository/merged';
 import { isAncestor, type Repository, resolveCommit, resolveRef } from '#workspace/repository/repository';
 import { operationInProgress, uncommittedChanges } from '#workspace/worktrees/changes';
 import { withConflictMarkers } from '#workspace/worktrees/conflicts';
-import { baseOfIssue, readIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
+import { baseOfIssue, readIssueRecord, updateIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
 import { unsavedFiles } from '#workspace/worktrees/leftovers';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
 import { objectionTo } from '#workspace/worktrees/own-work';
@@ -91,7 +91,11 @@ async function checkWork(context: RepositoryContext, repository: Repository, fin
   if (unfinished) throw refusal(unfinished, noChange ? 'commitOrUndo' : 'commitRest');
   if (noChange) {
     const changes = tip === undefined ? undefined : await compareWithBase(repository, tip, base);
-    if (!changes || changes.merged || changes.files.length === 0) return { kind: 'settled' };
+    if (!changes || changes.merged || changes.files.length === 0) {
+      // The files of a handover that the server refused would still be reported.
+      updateIssueRecord(repository, identifier, { handedOver: undefined });
+      return { kind: 'settled' };
+    }
     const cause = `The branch of ${identifier} changes ${somePaths(changes.files)}, so it cannot finish with no change.`;
     throw refusal(cause, 'commitOrUndo');
   }

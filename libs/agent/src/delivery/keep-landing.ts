@@ -25,13 +25,20 @@ const longestPauseMs = 120_000;
 
 /** Whether the context's repository was bound to its project with --deliver on this machine. */
 export function deliversFromHere({ repository, server, project }: RepositoryContext): boolean {
-  const delivering = repository && deliveringFrom(repository.mainCheckout);
-  return delivering?.server === server && delivering.project === project;
+  try {
+    const delivering = repository && deliveringFrom(repository.mainCheckout);
+    return delivering?.server === server && delivering.project === project;
+  } catch (error) {
+    // A mistake in runner.json must not cost a checkpoint. `dibs doctor` names it.
+    rethrowBugs(error);
+    return false;
+  }
 }
 
 /** Starts a lander if the member's work waits and none is at work on it. Only on a machine that delivers. */
 export async function keepLanding(context: RepositoryContext): Promise<BackgroundLander | undefined> {
-  if (!deliversFromHere(context)) return undefined;
+  // The `dibs run` that started this worker lands for itself.
+  if (process.env.DIBS_STEP || !deliversFromHere(context)) return undefined;
   const { client } = context;
   const repository = context.repository!;
   const { landings, lander, settings } = await readQueue(client);

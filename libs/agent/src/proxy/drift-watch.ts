@@ -2,9 +2,11 @@ import { somePaths } from '#workspace/files';
 import { fetchRemote } from '#workspace/repository/base';
 import type { Repository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
+import { operationInProgress } from '#workspace/worktrees/changes';
 import { type Drift, driftOf } from '#workspace/worktrees/drift';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
 import { baseOfIssue, updateIssueRecord } from '#workspace/worktrees/issue-record';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import type { RepositoryContext } from '../claims/context.js';
 import { deliversByLanding } from '../delivery/landings.js';
 import type { Holding } from './holding.js';
@@ -54,6 +56,9 @@ export class DriftWatch {
     const before = this.seen.get(holding);
     const state = JSON.stringify([base.commit, commit, changedFiles]);
     if (!commit || state === before?.state) return;
+    // In the middle of a merge, its commit says little of what the holder has.
+    const { worktrees } = await findIssueWork(repository, identifier);
+    if (worktrees.some(({ gitDir }) => gitDir && operationInProgress(gitDir))) return;
     const drift = await driftOf(repository, { commit, changedFiles }, { base, since: before?.baseCommit });
     const { files = [], conflicts = [] } = drift ?? {};
     this.seen.set(holding, { state, baseCommit: base.commit, files, conflicts });

@@ -29,7 +29,7 @@ async function working() {
 test('work that came back gets its conflict set up, which is no activity of anyone', async () => {
   const { repository, path, advance, align } = await working();
   commit(path, { 'a.txt': lines('mine', '7') });
-  await advance({ 'a.txt': lines('theirs', '7') });
+  await advance({ 'a.txt': lines('theirs', '7'), 'other.txt': '' });
   expect(await align()).toBeUndefined();
 
   updateIssueRecord(repository, identifier, { needsBase: true });
@@ -37,6 +37,7 @@ test('work that came back gets its conflict set up, which is no activity of anyo
   expect(read(path, 'a.txt')).toMatch(/^<{7} .*\nmine\n={7}\ntheirs\n/);
   const [report] = await inspectWorktrees(repository, 'ACME');
   expect([report.dirty, report.lastChangeAt, report.lastCommitAt]).toEqual([true, undefined, undefined]);
+  expect(report.changedFiles).toEqual(['a.txt']);
 
   // The next holder finds the merge as it was left.
   updateIssueRecord(repository, identifier, { needsBase: true });

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { entryAt } from '../files.js';
-import { fields, git, tryGit } from '../repository/git.js';
+import { fields, git, listGit, tryGit } from '../repository/git.js';
 
 export interface Uncommitted {
   files: string[];
@@ -29,6 +29,19 @@ function changeTimeMs(root: string, rawName: string): number {
   const entry = entryAt(Buffer.concat([Buffer.from(`${root}/`), Buffer.from(rawName, 'latin1')]));
   if (entry || rawName === '.') return entry?.mtimeMs ?? 0;
   return changeTimeMs(root, posix.dirname(rawName));
+}
+
+/** Leaves out of `files` those that an unfinished merge has only brought in, and which are therefore nobody's edits. */
+export async function withoutMergedIn(
+  { path, gitDir }: { path: string; gitDir: string },
+  files: string[],
+): Promise<string[]> {
+  if (operationInProgress(gitDir) !== 'merge') return files;
+  const names = (command: string, ...refs: string[]): Promise<string[]> =>
+    listGit(path, [command, '-r', '-z', '--name-only', '--no-renames', ...refs, '--']);
+  const theirs = new Set(await names('diff-tree', 'HEAD', 'MERGE_HEAD'));
+  for (const file of await names('diff-index', 'MERGE_HEAD')) theirs.delete(file);
+  return files.filter((file) => !theirs.has(file));
 }
 
 /** Edited files that git status passes over because they are marked assume-unchanged or skip-worktree. */

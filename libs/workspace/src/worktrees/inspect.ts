@@ -6,7 +6,7 @@ import type { Base } from '../repository/base.js';
 import { askGit, git } from '../repository/git.js';
 import { compareWithBase, filesBetween, isMerged } from '../repository/merged.js';
 import { type Repository, resolveCommit } from '../repository/repository.js';
-import { operationInProgress, uncommittedChanges } from './changes.js';
+import { operationInProgress, uncommittedChanges, withoutMergedIn } from './changes.js';
 import { baseOfIssue, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { isHalfMade } from './half-made.js';
 import { listIssueWork, type IssueWork } from './ownership.js';
@@ -95,7 +95,7 @@ async function inspect(repository: Repository, work: IssueWork, base: Base): Pro
   const tips = new Set([reached, ...[...work.worktrees, ...work.branches].map(({ commit }) => commit)]);
 
   const unmerged: string[] = [];
-  const fileLists = uncommitted.map(({ files }) => files);
+  const fileLists = await Promise.all(present.map((one, index) => withoutMergedIn(one, uncommitted[index]!.files)));
   for (const tip of tips) {
     if (!tip) continue;
     const { merged, files } = await compareWithBase(repository, tip, base);

@@ -53,6 +53,10 @@ const folderOf = ({ commonDir }: Repository): string => join(commonDir, 'dibs', 
 const fileOf = (repository: Repository, identifier: string): string =>
   join(folderOf(repository), `${requireIdentifier(identifier).identifier.toLowerCase()}.json`);
 
+export function pushLockOf(repository: Repository, identifier: string): string {
+  return fileOf(repository, identifier).replace(/json$/, 'push');
+}
+
 export function readIssueRecord(repository: Repository, identifier: string): IssueRecord | undefined {
   return readRecord<IssueRecord>(fileOf(repository, identifier));
 }
@@ -79,6 +83,7 @@ export function isIssueRecordOld(repository: Repository, identifier: string): bo
 
 export function eraseIssueRecord(repository: Repository, identifier: string): void {
   rmSync(fileOf(repository, identifier), { force: true });
+  rmSync(pushLockOf(repository, identifier), { force: true, recursive: true });
 }
 
 export function isMovedToOtherBase({ chosenBase, namedIssue }: Repository, identifier: string): boolean {

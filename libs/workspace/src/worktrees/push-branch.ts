@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { revisions, tryGit, withoutHooks } from '../repository/git.js';
 import { hooksFolder } from '../repository/hooks.js';
 import { pushCommit, type Pushed } from '../repository/push.js';
 import { pushRemote } from '../repository/remotes.js';
 import { isAncestor, listBranches, type Repository } from '../repository/repository.js';
-import { readIssueRecord, updateIssueRecord } from './issue-record.js';
+import { pushLockOf, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
 import { withMarkLock } from './marks.js';
 import { findIssueWork } from './ownership.js';
@@ -38,9 +37,7 @@ export async function pushOwed(
     return { ...pushed, remote, branch: owed.branch };
   };
   // One lock for each issue, so that an older commit never follows a newer one.
-  return withMarkLock(join(repository.commonDir, 'dibs', 'pushes', identifier.toLowerCase()), push, {
-    maxWaitMs: timeoutMs,
-  });
+  return withMarkLock(pushLockOf(repository, identifier), push, { maxWaitMs: timeoutMs });
 }
 
 async function pushBranch(
