@@ -75,6 +75,12 @@ function workOf({ context, identifier, claim }: InHand, occasion: Partial<Occasi
   return provenanceOf(context, { ...occasion, identifier, requireClaim: claim && (() => asHolder(claim, heartbeat)) });
 }
 
+/** The one that --force has just ended. A running agent learns of that from the server. */
+function terminalsClaim({ context, identifier }: InHand): HeldClaim | undefined {
+  const stored = storedClaim(context.server, identifier);
+  return stored && !isRunning(stored.proxy) ? new HeldClaim(context, stored) : undefined;
+}
+
 function handoverOf({ commit, change }: HandoverOptions): Input<'save_issue'> {
   return { commit, noChange: change === false || undefined };
 }
@@ -123,7 +129,7 @@ async function setStatus(
   const result = await asHolder(claim, (claimToken) =>
     client.call('save_issue', { ...change, identifier, handoff, commit, claimToken }),
   );
-  await claim?.forget();
+  await (claim ?? (force && status !== 'doing' ? terminalsClaim(held) : undefined))?.forget();
   warnings.unshift(...warningsIn(result));
   warnings.push(...(await seeToLanding(context, [result.issue])));
   printWarnings(warnings);

@@ -39,7 +39,9 @@ export async function teammateOf(developer, shop, { args = deliverFlags(), clone
   developer.farewells.push(async () => {
     for (const farewell of mate.farewells) await farewell();
   });
-  const { key } = await developer.json(['member', 'add', `mate-${shop.prefix.toLowerCase()}`]);
+  const member = `mate-${shop.prefix.toLowerCase()}`;
+  await developer.owner().call('add_member', { name: member });
+  const { key } = await developer.owner().call('create_key', { member, kind: 'person' });
   const root = join(mate.folder, 'clone');
   mate.git(mate.folder, 'clone', ...cloneOptions, `file://${shop.root}.git`, root);
   const env = { DIBS_URL: developer.read('server.json').url, DIBS_KEY: key };
