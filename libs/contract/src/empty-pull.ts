@@ -52,6 +52,11 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
     return { model: 'stop, or pull with allLanes if your user agrees', person: 'add --all-lanes to take one of those' };
   const mayChange = counts.claimed + counts.held + counts.awaitingReview + counts.overlapping + counts.paused > 0;
   const mayWaitOnOthers = counts.blocked > 0 && Boolean(counts.otherRepositories);
+  if (landing && !mayChange)
+    return {
+      model: 'stop, and tell your user to run `dibs approve`',
+      person: 'see `dibs status`, and run `dibs approve`',
+    };
   return mayChange || mayWaitOnOthers
     ? { model: 'call again with waitSeconds, or stop', person: 'try again later' }
     : { model: 'stop and tell your user', person: 'see what they wait for with `dibs list`' };
