@@ -94,10 +94,11 @@ describe('every operation in the table', () => {
       expect([name, project, crossing.code]).toEqual([name, project, isOpen ? 'NOT_FOUND' : 'FORBIDDEN']);
 
       const args = Object.fromEntries(Object.entries(samples).filter(([argument]) => argument in input.shape));
+      if (name === 'finish_batch') args.issues = [{ identifier: foreign, claimToken: 'x' }];
       if (!isOpen || !JSON.stringify(args).includes(foreign)) continue;
       const { body } = await mine.agent('a').send(name, args);
       expect(JSON.stringify(body)).not.toContain('Their secret');
-      if (operations[name].tool) expect([name, body.error?.code]).toEqual([name, 'NOT_FOUND']);
+      if (operations[name].tool) expect([name, (body.issues?.[0] ?? body).error?.code]).toEqual([name, 'NOT_FOUND']);
     }
     expect((await mine.agent('a').call('list_issues', { query: 'secret' })).total).toBe(0);
   });

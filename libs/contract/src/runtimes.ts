@@ -4,10 +4,12 @@ interface Runtime {
   title: string;
   /** The command that reopens a conversation. Its id follows directly. */
   resume?: string;
+  /** Its next shell command starts in the folder where the last one ended. */
+  keepsFolder?: true;
 }
 
 const runtimes: Runtime[] = [
-  { pattern: /^claude(?![a-z]|.(ai|desktop))/i, title: 'Claude Code', resume: 'claude --resume ' },
+  { pattern: /^claude(?![a-z]|.(ai|desktop))/i, title: 'Claude Code', resume: 'claude --resume ', keepsFolder: true },
   { pattern: /^codex(?![a-z])/i, title: 'Codex', resume: 'codex resume ' },
   { pattern: /^cursor(?![a-z])/i, title: 'Cursor', resume: 'agent --resume=' },
   { pattern: /^gemini(?![a-z])/i, title: 'Gemini CLI', resume: 'gemini --resume ' },

@@ -1,6 +1,7 @@
 import type { Grant } from '#contract/results';
+import { knownRuntime } from '#contract/runtimes';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
-import { occupy, vacate } from '#workspace/worktrees/occupancy';
+import { expectReturn, occupy, vacate } from '#workspace/worktrees/occupancy';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { type HeldClaim, type Keepers } from '../claims/held-claim.js';
 import { isClaimLost, keepLease } from '../claims/lease-keeper.js';
@@ -164,8 +165,11 @@ export class Holding {
 
   /** The worktree in which the agent was started stays marked for as long as it runs. */
   private async leaveWorktree(): Promise<void> {
-    const [{ repository }, path] = [this.claim.context, this.markedPath];
+    const { repository, client } = this.claim.context;
+    const path = this.markedPath;
     this.markedPath = undefined;
-    if (repository && path && path !== repository.root) await orNothing(vacate(repository, path));
+    if (!repository || !path || path === repository.root) return;
+    if (knownRuntime(client.options.agent?.runtime ?? '')?.keepsFolder) expectReturn(repository, path);
+    await orNothing(vacate(repository, path));
   }
 }

@@ -102,7 +102,7 @@ export class WorktreeWatch {
     for (const { identifier, dirty, merged } of reports) {
       if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(context, identifier))) continue;
       if (merged) {
-        const cleanup = await removeWorktree(context.repository!, identifier);
+        const cleanup = await removeWorktree(context.repository!, identifier, { inBackground: true });
         if (cleanup.leftovers) this.notices.tell(describeCleanup(cleanup));
       } else if (performance.now() - this.fetchedAt > fetchEveryMs) {
         // It may have been merged on the remote, which the next pass then sees.

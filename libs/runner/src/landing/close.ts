@@ -43,10 +43,12 @@ export async function closeLanded(context: RepositoryContext, closing: Closing):
 }
 
 export async function removeIfFinished({ repository, say }: RepositoryContext, identifier: string): Promise<void> {
-  const { reasons, leftovers } = await removeWorktree(repository, identifier).catch((error: Error) => ({
-    reasons: [error],
-    leftovers: undefined,
-  }));
+  const { reasons, leftovers } = await removeWorktree(repository, identifier, { inBackground: true }).catch(
+    (error: Error) => ({
+      reasons: [error],
+      leftovers: undefined,
+    }),
+  );
   for (const { message } of reasons) say(`${identifier}: ${message}`);
   if (leftovers) say(`${identifier}: ${describeLeftovers(leftovers)}`);
 }

@@ -13,7 +13,7 @@ import { movedWorktree, trashOf } from './link.js';
 import { isHalfMade } from './half-made.js';
 import { listWorktrees, type Worktree } from './list.js';
 import { describeOccupants, withWorktreeLock } from './marks.js';
-import { occupantsOf } from './occupancy.js';
+import { isReturnExpected, occupantsOf } from './occupancy.js';
 import { sideBranches } from './other-branches.js';
 import { findIssueWork, type IssueWork, type IssueWorktree } from './ownership.js';
 import { ownLineage, processesIn } from './processes.js';
@@ -26,6 +26,8 @@ export interface CleanupOptions {
   dryRun?: boolean;
   /** This process and the shells above it may stand in the worktree, as for `dibs done`. Their marks still count. */
   leaving?: boolean;
+  /** Nobody is told at once, so a worktree stays while an agent may still come back to it. */
+  inBackground?: boolean;
 }
 
 export interface StayReason {
@@ -113,7 +115,7 @@ async function reasonsToStay(
   repository: Repository,
   worktree: IssueWorktree,
   all: Worktree[],
-  { leaving }: CleanupOptions,
+  { leaving, inBackground }: CleanupOptions,
 ): Promise<StayReason[]> {
   const { path, gitDir } = worktree;
   if (worktree.isMain)
@@ -158,6 +160,8 @@ async function reasonsToStay(
   const occupants = [...marked, ...unmarked];
   if (occupants.length > 0) {
     stay('occupied', `${path} is in use by ${describeOccupants(occupants)}. Run dibs tidy --prune once it is free.`);
+  } else if (inBackground && isReturnExpected(repository, path)) {
+    stay('occupied', `An agent's shell may still stand in ${path}. It is removed once that agent has moved on.`);
   }
   return reasons;
 }

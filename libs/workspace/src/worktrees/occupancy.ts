@@ -35,3 +35,16 @@ export async function vacate(repository: Repository, path: string, pid: number =
   const gitDir = await gitDirAt(repository, path);
   if (gitDir) eraseMark(marksIn(gitDir), String(pid));
 }
+
+// Some clients start each command in the folder where the last one ended, and fail it if that folder has gone.
+
+const returnsIn = ({ commonDir }: Repository): string => join(commonDir, 'dibs', 'returns');
+
+/** Says that this process's client may still come back to a worktree. It lasts until the next such call, or the end. */
+export function expectReturn(repository: Repository, path: string): void {
+  writeMark(returnsIn(repository), String(process.pid), { pid: process.pid, label: path });
+}
+
+export function isReturnExpected(repository: Repository, path: string): boolean {
+  return liveMarks(returnsIn(repository)).some(({ label }) => label === path);
+}
