@@ -135,7 +135,8 @@ describeOnEachDatabase('the views', (newUrl) => {
     for (const [table, statement] of [
       ['issues', "UPDATE issues SET status = 'done'"],
       ['issues', 'UPDATE issues SET position = 999'],
-      ['issues', "INSERT INTO issues VALUES ('ACME', 2, 'todo', NULL, 1)"],
+      ['issues', "UPDATE issues SET repository = 'api'"],
+      ['issues', "INSERT INTO issues (project, number, status, position) VALUES ('ACME', 2, 'todo', 1)"],
       ['issue_labels', 'DELETE FROM issue_labels'],
       ['issue_texts', "UPDATE issue_texts SET body = 'x'"],
       ['claim_outcomes', "UPDATE claim_outcomes SET member = 'x'"],
