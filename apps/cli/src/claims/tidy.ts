@@ -6,7 +6,7 @@ import { closeMerged } from '#runner/landing/close';
 import { fetchRemote } from '#workspace/repository/base';
 import { requireRepository } from '#workspace/repository/repository';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
-import { discardWarmWorktree } from '#workspace/worktrees/warm';
+import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { progressReporter } from '../terminal/progress.js';
 import { statusInWords } from '../terminal/status-words.js';
@@ -36,7 +36,7 @@ export async function tidy(options: OutputOptions & ProjectOptions & { prune?: b
       lines.push(cleanup ? describeCleanup(cleanup) : `${identifier}: kept, because ${cause}.`);
     progress('Worktrees', worktrees.length, reports.length);
   }
-  const scratch = options.prune ? await discardWarmWorktree(repository) : undefined;
-  if (scratch) lines.push(`Removed ${scratch}, which the next landing makes again.`);
+  for (const path of options.prune ? await discardWarmWorktrees(repository) : [])
+    lines.push(`Removed ${path}, which the next landing makes again.`);
   printResult(options, { worktrees, closed }, () => lines.join('\n') || 'No issue has a worktree or a branch here.');
 }

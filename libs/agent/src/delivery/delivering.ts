@@ -1,6 +1,6 @@
 import type { DibsClient } from '#contract/client';
 import type { Repository } from '#workspace/repository/repository';
-import { discardWarmWorktree } from '#workspace/worktrees/warm';
+import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import { bindingTo, chosenServer } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
 import type { ServerName } from '../home/keystore.js';
@@ -40,7 +40,7 @@ export async function keepDelivery(
 
 /** The test command and the key stay, since `dibs run` uses them too. */
 export async function forgetDelivery(repository: Repository): Promise<void> {
-  await discardWarmWorktree(repository);
+  await discardWarmWorktrees(repository);
   const gitFolder = sharedGitFolder(repository.mainCheckout)!;
   if (readRunnerSettings().delivering?.[gitFolder] === undefined) return;
   await updateRunnerSettings(({ delivering }) => void delete delivering?.[gitFolder]);

@@ -1,7 +1,7 @@
 import type { WaitReason } from '#contract/operations/delivery';
 import type { HoldReason } from '#contract/operations/jobs';
 import type { Settings } from '#contract/settings';
-import { discardWarmWorktree } from '#workspace/worktrees/warm';
+import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';
 import type { RepositoryContext } from '../repository-context.js';
 import { MergeQueue, type Witness } from './merge-queue.js';
@@ -51,6 +51,6 @@ export async function land(
       if (ruling) return inJobsWords(ruling.verdict);
     }
   } finally {
-    await discardWarmWorktree(context.repository);
+    await discardWarmWorktrees(context.repository);
   }
 }

@@ -3,7 +3,7 @@ import { type Queue, readQueue } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
-import { discardWarmWorktree } from '#workspace/worktrees/warm';
+import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import { contextFor, type Outcome, type RepositoryContext } from '../repository-context.js';
 import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
 import { Ledger, movedOn } from './ledger.js';
@@ -105,7 +105,7 @@ export class Lander {
       this.context.say(lease.signal.reason.message);
     } finally {
       // Only a project that delivers lands often enough to be worth a worktree that stays.
-      if (isManual) await discardWarmWorktree(this.context.repository);
+      if (isManual) await discardWarmWorktrees(this.context.repository);
       await lease.end();
     }
     return false;

@@ -6,8 +6,7 @@ import { git, withoutHooks } from '#workspace/repository/git';
 import { requireLandingAllowed } from '#workspace/repository/readiness';
 import { resolveCommit } from '#workspace/repository/repository';
 import { mergeInto, squashInto } from '#workspace/worktrees/merge';
-import { withScratchSlot } from '#workspace/worktrees/scratch';
-import { WarmWorktree } from '#workspace/worktrees/warm';
+import { inWarmWorktree, type WarmWorktree } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';
 import { currentBase, type RepositoryContext } from '../repository-context.js';
 import { advanceBase, checkoutObstacle } from './advance.js';
@@ -91,8 +90,7 @@ export class MergeQueue<Work extends Candidate> {
     const obstacle = base.remote ? undefined : await checkoutObstacle(repository, base.branch!);
     if (obstacle) return { works: batch, verdict: waiting('base-busy', obstacle) };
 
-    return withScratchSlot(repository, { name: 'dibs-landing', signal }, async (slot) => {
-      const worktree = await WarmWorktree.open(slot, base.commit);
+    return inWarmWorktree(repository, { commit: base.commit, signal }, async (worktree) => {
       const merged = await mergeAll(worktree, batch, base, witness.settings);
       if (!Array.isArray(merged)) return { works: batch.slice(0, 1), verdict: merged };
       const [commit, tree] = (await git(worktree.path, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');

@@ -8,10 +8,10 @@ import { copyIncludedFiles } from './include.js';
 import { linkedGitDir, registeredGitDir } from './link.js';
 import { siblingPath } from './issue-names.js';
 import { listWorktrees } from './list.js';
-import { type LockOptions, withMarkLock, withWorktreeLock } from './marks.js';
+import { liveMarks, type LockOptions, withMarkLock, withWorktreeLock } from './marks.js';
 import { freePortRange, type PortRange, readWorktreeRecord, writeWorktreeRecord } from './record.js';
 
-export type ScratchName = 'dibs-landing' | 'dibs-base';
+export type ScratchName = 'dibs-landing' | 'dibs-spare' | 'dibs-base';
 
 export interface Scratch {
   path: string;
@@ -84,6 +84,10 @@ export function withScratchSlot<T>(
   use: (slot: ScratchSlot) => Promise<T>,
 ): Promise<T> {
   return withMarkLock(join(scratchFolder(repository), name), () => use(new ScratchSlot(repository, name)), lock);
+}
+
+export function isScratchInUse(repository: Repository, name: ScratchName): boolean {
+  return liveMarks(join(scratchFolder(repository), name)).length > 0;
 }
 
 /** Runs `use` in a new scratch worktree at `commit`, and deletes it afterwards. */

@@ -1,7 +1,7 @@
 import { lutimesSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { entryAt } from '../files.js';
-import { git, listGit } from '../repository/git.js';
+import { git, listGit, tryGit, withoutHooks } from '../repository/git.js';
 
 // What a setup command read and made in a worktree. Names are in latin1, which keeps every byte of them.
 
@@ -39,6 +39,8 @@ export async function traceSetup(root: string, setUp: () => Promise<boolean>): P
   const read = [...tracked].filter((name) => name !== '.' && wasRead(name));
   const untracked = [...walk(root, () => true)].filter((name) => !tracked.has(name));
   const recordsReads = wasRead('.');
+  // With their new times, git's plumbing would take every file for changed.
+  await tryGit(root, [...withoutHooks, 'update-index', '-q', '--refresh']);
   if ((await git(root, ['status', '--porcelain', '--untracked-files=no'])) !== '') return undefined;
   return { commit, read: recordsReads ? read : undefined, made: untracked.map((name) => [name, stampOf(root, name)]) };
 }

@@ -3,8 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { commit, git, localRepository, read, repositoryWithSubmodule, write } from '../testing/sandbox.js';
-import { withScratchSlot } from './scratch.js';
-import { discardWarmWorktree, WarmWorktree } from './warm.js';
+import { discardWarmWorktrees, inWarmWorktree } from './warm.js';
 
 const setup = 'mkdir -p deps && cat needs.txt schema/* > deps/all';
 const files = { '.gitignore': 'deps\nout\n.env\n', '.worktreeinclude': '.env\n', 'needs.txt': 'a', 'schema/one': '1' };
@@ -12,8 +11,7 @@ const shell = (cwd: string, command: string) => execFileSync('sh', ['-c', comman
 
 /** Prepares the worktree for the repository's newest commit, as a new lander would. */
 function prepare(repository, command = setup) {
-  return withScratchSlot(repository, { name: 'dibs-landing' }, async (slot) => {
-    const worktree = await WarmWorktree.open(slot, git(repository.root, 'rev-parse', 'HEAD'));
+  return inWarmWorktree(repository, { commit: git(repository.root, 'rev-parse', 'HEAD') }, async (worktree) => {
     let ranSetup = false;
     await worktree.setUp(command, async () => (ranSetup = Boolean(shell(worktree.path, command))));
     return { ranSetup, path: worktree.path };
@@ -28,6 +26,7 @@ async function warmed() {
 
 test('what the setup made stays, and all that the tests left goes', async () => {
   const { repository, root, path } = await warmed();
+  expect(git(path, 'diff-files')).toBe('');
   shell(path, `mkdir out empty deps/cache; touch out/x stray "$(printf 'src/\\377')"; echo edit > needs.txt`);
   git(path, 'switch', '-c', 'made-by-a-test');
   const before = git(root, 'rev-parse', 'HEAD');
@@ -37,7 +36,7 @@ test('what the setup made stays, and all that the tests left goes', async () => 
   expect(git(path, 'status', '--porcelain', '--ignored')).toBe('!! .env\n!! deps/');
   expect([readdirSync(join(path, 'deps')), existsSync(join(path, 'empty'))]).toEqual([['all'], false]);
   expect([read(path, 'src/main'), git(root, 'rev-parse', 'made-by-a-test')]).toEqual(['new', before]);
-  expect([await discardWarmWorktree(repository), existsSync(path)]).toEqual([path, false]);
+  expect([await discardWarmWorktrees(repository), existsSync(path)]).toEqual([[path], false]);
 });
 
 test.each([
@@ -70,3 +69,24 @@ test('a worktree with submodules is made anew', async () => {
   const { ranSetup, path } = await prepare(repository, 'true');
   expect([ranSetup, readdirSync(join(path, 'lib')).sort()]).toEqual([true, ['.git', 'lib.txt']]);
 });
+
+test('a lander that never lets go of the worktree holds up no other', async () => {
+  const { repository, path } = await warmed();
+  await inWarmWorktree(repository, { commit: 'main' }, async () => {
+    const spare = (await prepare(repository)).path;
+    expect([await discardWarmWorktrees(repository), existsSync(path)]).toEqual([[spare], true]);
+  });
+});
+
+test('npm ci runs again for a source file only where its scripts build that', async () => {
+  const manifest = (scripts: object) => JSON.stringify({ name: 'shop', scripts });
+  const lock = JSON.stringify({ name: 'shop', lockfileVersion: 3, packages: { '': { name: 'shop' } } });
+  const repository = await localRepository({ 'package.json': manifest({}), 'package-lock.json': lock, 'src/a': '' });
+  const runsAfter = async (changes: Record<string, string>) => {
+    commit(repository.root, changes);
+    return (await prepare(repository, 'npm ci --offline --no-audit --no-update-notifier')).ranSetup;
+  };
+  expect([await runsAfter({}), await runsAfter({ 'src/a': '1', 'src/b': '' })]).toEqual([true, false]);
+  await runsAfter({ 'package.json': manifest({ prepare: 'cat src/a > built' }) });
+  expect([await runsAfter({ 'src/b': '1' }), await runsAfter({ 'src/a': '2' })]).toEqual([false, true]);
+}, 60_000);

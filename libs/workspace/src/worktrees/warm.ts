@@ -5,7 +5,7 @@ import { git, withoutHooks } from '../repository/git.js';
 import type { Repository } from '../repository/repository.js';
 import { copyIncludedFiles } from './include.js';
 import { homeCheckout } from './list.js';
-import { type Scratch, type ScratchSlot, withScratchSlot } from './scratch.js';
+import { isScratchInUse, type Scratch, type ScratchSlot, withScratchSlot } from './scratch.js';
 import { isSetupCurrent, removeLeftovers, type SetupTrace, traceSetup } from './setup-trace.js';
 
 interface SetupRecord extends SetupTrace {
@@ -78,16 +78,30 @@ export class WarmWorktree {
   }
 }
 
-/** Deletes the worktree that landers keep, unless one is using it. Resolves to its path if it did. */
-export function discardWarmWorktree(repository: Repository): Promise<string | undefined> {
-  const discard = async (slot: ScratchSlot): Promise<string | undefined> => {
-    const scratch = await slot.find();
-    await slot.discard();
-    return scratch?.path;
-  };
-  return withScratchSlot(repository, { name: 'dibs-landing', maxWaitMs: 0 }, discard).catch(
-    (error: unknown) => void rethrowBugs(error),
-  );
+/**
+ * Runs `use` in the worktree that landers keep, at `commit`. A suspended lander loses its lease but keeps that
+ * worktree, so its successor gets a spare one.
+ */
+export function inWarmWorktree<T>(
+  repository: Repository,
+  { commit, signal }: { commit: string; signal?: AbortSignal },
+  use: (worktree: WarmWorktree) => Promise<T>,
+): Promise<T> {
+  const name = isScratchInUse(repository, 'dibs-landing') ? 'dibs-spare' : 'dibs-landing';
+  return withScratchSlot(repository, { name, signal }, async (slot) => use(await WarmWorktree.open(slot, commit)));
+}
+
+/** Deletes the worktrees that landers keep, but for one that is in use. Resolves to their paths. */
+export async function discardWarmWorktrees(repository: Repository): Promise<string[]> {
+  const paths: string[] = [];
+  for (const name of ['dibs-landing', 'dibs-spare'] as const) {
+    await withScratchSlot(repository, { name, maxWaitMs: 0 }, async (slot) => {
+      const scratch = await slot.find();
+      await slot.discard();
+      if (scratch) paths.push(scratch.path);
+    }).catch((error: unknown) => rethrowBugs(error));
+  }
+  return paths;
 }
 
 function recordIn({ gitDir }: Scratch): string {
