@@ -4,7 +4,7 @@ import { commit, git, issue, open, read, team, write } from '../testing/sandbox.
 import { catchUp, lagBehindBase } from './catch-up.js';
 import { driftOf } from './drift.js';
 import { inspectWorktrees } from './inspect.js';
-import { updateIssueRecord } from './issue-record.js';
+import { readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { leaveReviewedCommit, showReviewedCommit } from './reviewed-commit.js';
 
 const { identifier, branch } = issue(1);
@@ -42,6 +42,15 @@ test('work that came back gets its conflict set up, which is no activity of anyo
   // The next holder finds the merge as it was left.
   updateIssueRecord(repository, identifier, { needsBase: true });
   expect(await align()).toMatch(/under way.*"a.txt"/);
+});
+
+test('a file with markers of its own is not held against the next handover', async () => {
+  const { repository, path, advance, align } = await working();
+  commit(path, { 'a.txt': 'mine', 'fixture.txt': '<<<<<<< mine\n' });
+  await advance({ 'a.txt': 'theirs', 'fixture.txt': 'theirs\n' });
+  updateIssueRecord(repository, identifier, { needsBase: true });
+  await align();
+  expect(readIssueRecord(repository, identifier)!.conflicts).toEqual(['a.txt']);
 });
 
 test('uncommitted work stays as it is, and the merge follows once it is committed', async () => {

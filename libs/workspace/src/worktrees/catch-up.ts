@@ -5,7 +5,7 @@ import { isAncestor, type Repository } from '../repository/repository.js';
 import { shellWords } from '../shell-words.js';
 import { operationInProgress } from './changes.js';
 import { moveHead, rewritingFiles } from './checkout.js';
-import { unmergedFiles } from './conflicts.js';
+import { unmergedFiles, withoutOwnMarkers } from './conflicts.js';
 import { isHalfMade } from './half-made.js';
 import { baseOfIssue, noteBaseCommit, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { unsavedFiles } from './leftovers.js';
@@ -13,6 +13,9 @@ import { mergeInto } from './merge.js';
 import { findIssueWork } from './ownership.js';
 
 // Brings the base into work that is resumed, where its holder needs that.
+
+/** For conflict markers, when the work is next handed over. */
+const maxFilesChecked = 200;
 
 export interface Lag {
   identifier: string;
@@ -74,7 +77,10 @@ export async function catchUp(repository: Repository, lag: Lag): Promise<string[
     mergeInto(path, base.commit, `Merge ${base.name} into ${branch}`),
   );
   if (!ok && conflicts.length === 0) return byHand(`git refused (${stderr.split('\n')[0]})`, 'Mend that');
-  updateIssueRecord(repository, identifier, { ...done, conflicts: ok ? undefined : conflicts });
+  const toCheck = ok
+    ? undefined
+    : await withoutOwnMarkers(path, conflicts.slice(0, maxFilesChecked), [commit, base.commit]);
+  updateIssueRecord(repository, identifier, { ...done, conflicts: toCheck });
   if (ok) return [`Dibs has merged ${base.name} into ${branch}, so ${identifier} goes on from the latest code.`];
   return [`Dibs has begun to merge ${base.name} into ${branch}, in ${path}. ${resolving(conflicts)}`];
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { entryAt, readIfPresent } from '../files.js';
-import { askGit, listGit } from '../repository/git.js';
+import { askGit, fields, listGit, tryGit } from '../repository/git.js';
 
 export function unmergedFiles(path: string): Promise<string[]> {
   return listGit(path, ['diff', '--name-only', '-z', '--ignore-submodules=none', '--diff-filter=U']);
@@ -12,6 +12,14 @@ export function withConflictMarkers(path: string, files: string[]): string[] {
     const place = join(path, file);
     return entryAt(place)?.isFile() && /^(<{7,}|>{7,}) /m.test(readIfPresent(place, 'latin1') ?? '');
   });
+}
+
+/** Those of the files that have no such markers of their own in any of the commits, as a test's fixture may. */
+export async function withoutOwnMarkers(path: string, files: string[], commits: string[]): Promise<string[]> {
+  const search = ['--literal-pathspecs', 'grep', '--no-color', '-l', '-z', '-E', '^(<{7,}|>{7,}) ', ...commits, '--'];
+  const found = fields((await tryGit(path, [...search, ...files])).stdout, '\0');
+  const marked = new Set(found.map((entry) => entry.slice(entry.indexOf(':') + 1)));
+  return files.filter((file) => !marked.has(file));
 }
 
 /** The conflicts of an unfinished merge that nobody has settled. Committing one would drop a side of it unseen. */

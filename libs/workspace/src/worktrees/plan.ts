@@ -108,6 +108,9 @@ async function decide(repository: Repository, request: WorktreeRequest): Promise
       base: await findBase(repository),
     };
     start = await startFor(repository, earlier, situation);
+    // The last holder may have pushed more after their last checkpoint.
+    if (start.commit && !earlier.isReview && remote && (await isAncestor(mainCheckout, start.commit, remote.commit)))
+      start.commit = remote.commit;
   }
   const warnings = [...start.warnings];
   if (isNewer && !catchesUp && !start.commit)

@@ -4,6 +4,7 @@ import { expect, test } from '@jest/globals';
 import { isPushed } from '../repository/repository.js';
 import { commit, git, issue, open, team, write } from '../testing/sandbox.js';
 import { owePush, pushOwed } from './push-branch.js';
+import { noteGrant } from './start.js';
 
 const { identifier, branch } = issue(1);
 
@@ -45,6 +46,19 @@ test("someone else's commit is never overwritten, whether it was fetched or not"
   expect([await push(), onRemote()]).toEqual(['diverged', theirs]);
   git(path, 'merge', '--no-edit', `origin/${branch}`);
   expect(await push()).toBe('pushed');
+});
+
+test('a worktree that was left behind goes on from all that the next holder pushed', async () => {
+  const { teammate, repository, path, push } = await working();
+  commit(path, { 'b.txt': 'one' });
+  await push();
+  git(teammate, 'fetch', 'origin');
+  git(teammate, 'switch', branch);
+  const [checkpoint, last] = [commit(teammate, { 'b.txt': 'two' }), commit(teammate, { 'b.txt': 'three' })];
+  git(teammate, 'push', 'origin', branch);
+  noteGrant(repository, { issue: { identifier, branch, status: 'doing' }, checkpoint: { commit: checkpoint } });
+  expect((await open(repository, 1)).warnings).toEqual([]);
+  expect(git(path, 'rev-parse', 'HEAD')).toBe(last);
 });
 
 test('an earlier commit of the branch does not rewind the remote', async () => {
