@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
+import { directoryEvents } from '#domain/directory/events';
+import { projectEventTypes } from '#domain/project/catalogue';
 import { Api } from '../support/dibs.js';
 import { newMachine } from '../support/end-to-end.js';
 import { describeWithPostgres, runSql } from '../support/postgres.js';
@@ -22,12 +24,15 @@ const releasedEventTypes = `
   .split(/\s+/);
 
 // The export's heads are those that every form of the fixture is verified against, so all hold these events.
-test('format-1-every-event holds every released type of event', () => {
-  const lines = readFileSync(join(fixtures, 'format-1-every-event', 'export.jsonl'), 'utf8')
+test.each([
+  ['format-1-every-event', releasedEventTypes],
+  ['format-2', Object.keys({ ...projectEventTypes, ...directoryEvents }).sort()],
+])('%s holds every type of event of its time', (format, expected) => {
+  const lines = readFileSync(join(fixtures, format, 'export.jsonl'), 'utf8')
     .trim()
     .split('\n');
   const types = new Set(lines.flatMap((line) => JSON.parse(line).event?.type ?? []));
-  expect([...types].sort()).toEqual(releasedEventTypes);
+  expect([...types].sort()).toEqual(expected);
 });
 
 describe.each(readdirSync(fixtures).filter((name) => name.startsWith('format-')))('data in %s', (format) => {

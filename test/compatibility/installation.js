@@ -30,9 +30,13 @@ export async function answersOf(owner) {
     usage: (await owner.call('usage', { since: '2020-01-01' })).usage,
     counts: (await owner.call('queue_status')).counts,
     found: (await owner.call('list_issues', { query: 'webhooks' })).issues.map(({ identifier }) => identifier),
+    landings: (await owner.call('list_landings')).landings,
+    memories: (await owner.call('list_memories')).memories,
+    // A restored store has no addresses, so only what the log holds is compared.
+    channels: (await owner.call('list_channels')).channels.map(({ id, format, kinds }) => ({ id, format, kinds })),
   };
   for (const { identifier } of issues) {
-    const { issue, checkpoint, comments, relations, ready, handoff, why } = await owner.call('get_issue', {
+    const { issue, checkpoint, comments, relations, ready, handoff, feedback, why } = await owner.call('get_issue', {
       identifier,
     });
     const { events } = await owner.call('issue_history', { identifier });
@@ -40,7 +44,8 @@ export async function answersOf(owner) {
     const { revision, ...lasting } = issue;
     const { job } = await owner.call('get_job', { identifier });
     const { standing } = why;
-    answers[identifier] = { issue: lasting, checkpoint, comments, relations, ready, handoff, standing, job, history };
+    const texts = { checkpoint, comments, handoff, feedback };
+    answers[identifier] = { issue: lasting, ...texts, relations, ready, standing, job, history };
   }
   return answers;
 }

@@ -1,30 +1,31 @@
-// Saves a small installation as fixtures/NAME, in the formats of this build or of the one in the checkout BUILD:
-// node test/compatibility/record-data.js NAME [BUILD]
+// Saves a small installation as fixtures/NAME, in the formats of this build:
+// node test/compatibility/record-data.js NAME
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Machine } from '../support/dibs.js';
 import { startPostgres } from '../support/postgres-cluster.js';
 import { answersOf, newRepository, otherAnswersOf, repositoryMark } from './installation.js';
+import { deliveredWork } from './recorded-delivery.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
 
-const [fixture, build] = process.argv.slice(2);
+const [fixture] = process.argv.slice(2);
 const folder = join(import.meta.dirname, 'fixtures', fixture);
 mkdirSync(folder);
 const save = (name, content) => writeFileSync(join(folder, name), name.endsWith('.gz') ? gzipSync(content) : content);
 const [machine, cluster] = [new Machine(), await startPostgres()];
-if (build) machine.main = resolve(build, 'dist/apps/cli/src/main.js');
 try {
   const server = await machine.serve();
   const repository = newRepository(machine);
   const { owner, claim } = await everydayWork(server);
   await rareWork(server);
+  await deliveredWork(server);
   await comingsAndGoings(server);
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);
   const answers = await answersOf(owner);
-  const otherProjects = ['RARE', 'LOCAL'];
+  const otherProjects = ['RARE', 'LAND', 'LOCAL'];
   const otherAnswers = await otherAnswersOf(server, otherProjects);
   save('expected.json', `${JSON.stringify({ heads, claim, local, answers, otherProjects, otherAnswers }, null, 1)}\n`);
   await server.stop();

@@ -7,7 +7,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { Api } from '../support/dibs.js';
 
 const tenYears = 315_360_000;
-const timeless = { laneSeconds: tenYears, holdSeconds: tenYears, reviewDueSeconds: tenYears };
+export const timeless = { laneSeconds: tenYears, holdSeconds: tenYears, reviewDueSeconds: tenYears };
 const awkwardText = "it's \\ $$ \0 \ud800 \u2028 \u001b[31m 日本語";
 
 /** Uses each kind of state once, and leaves a claim for the tests to finish. */
