@@ -128,6 +128,7 @@ async function runningUnattended(tour) {
   await tour.run('land, with nothing to land', ['land', '--verify', 'true']);
   await tour.run('run', run('touch pay.txt', '--issue', 'ACME-2'));
   await tour.run('land', ['land']);
+  await tour.run('land --background', ['land', '--background']);
   await tour.run('run, whose issue is held', run('exit 1', '--issue', 'ACME-3'));
   await tour.run('run, with nothing ready', run('true', '--until-empty'));
 }
