@@ -23,7 +23,7 @@ export function finishingStep(delivery: Settings['delivery'], { branch, isReview
   const status = needsReview ? '"review" and a handoff' : '"done"';
   const finish = isReview
     ? 'Call save_issue with status "done" to accept the work, or "todo" and a note to send it back.'
-    : `Commit all of your work, and call save_issue with status ${status}.`;
+    : `Call save_issue with status ${status}. Only committed work counts.`;
   if (delivery === 'manual')
     return `${finish} Dibs does not merge here, and neither do you: tell your user to run \`git merge ${branch}\` on the base once it is done.`;
   const landing = 'Never merge into the base or push to it: Dibs tests the commit with the base, and merges it.';

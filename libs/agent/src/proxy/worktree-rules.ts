@@ -34,7 +34,7 @@ export function worktreeRules(grants: (Grant & WorktreeFields)[], commitsForAgen
       ? `Work only in this issue's worktree, which is on its branch:\n${grants[0]!.worktree}`
       : "Work on each issue only in its own worktree, which its grant names and which is on the issue's branch.";
   const committing = commitsForAgent
-    ? 'Do not commit: Dibs commits all that is in the worktree when you call checkpoint, finish or release the issue.'
+    ? 'Do not commit: Dibs commits all that is in the worktree when you call checkpoint, finish or release the issue, and sends the hash itself.'
     : 'Commit there before you call checkpoint or finish.';
   const reviews = grants.filter(({ issue }) => issue.status === 'review');
   return [

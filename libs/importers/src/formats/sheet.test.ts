@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { exportedColumns } from '../sheets/exported-columns.js';
 import { each, linksOf, read, refusal } from '../testing/scratch.js';
 
 const sheet = (text: string, ...map: string[]) => read('tasks.csv', text, { map });
@@ -138,4 +139,13 @@ test("Linear's long dates, guarded cells and short rows are understood", async (
     { title: '-v flag', status: 'blocked', priority: 'none', createdAt: '2026-03-02T00:00:00.000Z' },
   ]);
   expect(backlog.warnings).toEqual([expect.stringContaining('shorter than the header')]);
+});
+
+test("the column repository counts only in Dibs's own export, in whatever order its columns are", async () => {
+  const repositoryIn = async (columns) => {
+    const row = columns.map((name) => ({ title: 'A', repository: 'api' })[name] ?? '');
+    return (await sheet(`${columns}\n${row}`)).issues[0].repository;
+  };
+  expect(await repositoryIn([...exportedColumns, 'repository'].reverse())).toBe('api');
+  expect(await repositoryIn(['title', 'repository'])).toBeUndefined();
 });

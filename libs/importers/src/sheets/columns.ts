@@ -1,6 +1,6 @@
 import { folded } from '../input/loose-values.js';
 import { oneOf, type UserMap } from '../rows/user-map.js';
-import { isOwnExport, repositoryColumn } from './exported-columns.js';
+import { hasExportedColumns, repositoryColumn } from './exported-columns.js';
 
 /** The headers that each field is known by, the best first. */
 const headersOf = {
@@ -83,7 +83,7 @@ export function columnsOf(headers: string[], map: UserMap, given?: Dialect): Col
     if (match) candidates.push({ ...match, index });
     if (field === 'ignore') ignored.add(index);
   }
-  const repositoryAt = isOwnExport(headers) ? keys.indexOf(repositoryColumn) : -1;
+  const repositoryAt = hasExportedColumns(headers) ? keys.indexOf(repositoryColumn) : -1;
   if (repositoryAt >= 0) candidates.push({ field: 'repository', rank: 0, index: repositoryAt });
   const has = (fields: readonly Field[]): boolean => candidates.some(({ field }) => fields.includes(field));
   if (dialect === 'csv' && !has(['title']) && has(backlogFields)) {

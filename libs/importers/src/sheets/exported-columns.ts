@@ -23,3 +23,9 @@ export const repositoryColumn = 'repository';
 export function isOwnExport(headers: string[]): boolean {
   return exportedColumns.every((name, index) => folded(headers[index] ?? '') === name.toLowerCase());
 }
+
+/** Also true of an export whose columns someone has moved. */
+export function hasExportedColumns(headers: string[]): boolean {
+  const names = new Set(headers.map(folded));
+  return exportedColumns.every((name) => names.has(name.toLowerCase()));
+}
