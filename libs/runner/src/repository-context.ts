@@ -14,6 +14,8 @@ export interface GateOptions {
   verify?: string;
   reviewer?: Agent;
   delivery: 'park' | 'pull-request' | 'land';
+  /** It lands because the project delivers, and so stops if that is turned off. */
+  endsWithDelivery?: boolean;
   /** Whether finished work is pushed to its own branch, without a pull request. */
   pushesBranches?: boolean;
   /** For each run of a command. */

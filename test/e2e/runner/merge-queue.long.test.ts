@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
 import { Api } from '../../support/dibs.js';
@@ -145,6 +145,40 @@ describe('who lands', () => {
     await eventually(() => hasEnded(lander.pid));
     expect([shop.filesInBase(), lander.log.startsWith(shop.developer.home)]).toEqual([['a', 'b'], true]);
     expect(shop.logOf(lander)).toContain(`${first.identifier} landed`);
+  });
+
+  test.each(['project', 'machine'])('a background lander ends when the %s stops delivering', async (which) => {
+    const shop = await mergeQueue();
+    const bind = ['bind', '--yes', '--client', 'none', '--deliver', 'land', '--verify', 'sh check.sh'];
+    expect((await shop.spawn(bind).exited).code).toBe(0);
+    const work = await shop.handOver({ a: '' });
+    renameSync(shop.home, `${shop.home}.away`);
+    const lander = JSON.parse((await shop.startLander(['--background']).exited).stdout);
+    shop.developer.farewells.push(() => hasEnded(lander.pid) || process.kill(lander.pid));
+    await eventually(async () => (await shop.waitOf(work)) === 'remote-away');
+
+    if (which === 'project') await shop.owner.call('change_settings', { delivery: 'manual' });
+    else {
+      // As `dibs unbind` does where another binding keeps the runner key valid.
+      const file = join(shop.developer.home, 'runner.json');
+      writeFileSync(`${file}.new`, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), delivering: {} }));
+      renameSync(`${file}.new`, file);
+    }
+    await eventually(() => hasEnded(lander.pid));
+    expect(await shop.statusOf(work)).toBe('blocked');
+  });
+
+  test('a runner that lands only because its machine delivers stops when the project does', async () => {
+    const shop = await mergeQueue();
+    const bind = ['bind', '--yes', '--client', 'none', '--deliver', 'land', '--verify', 'sh check.sh'];
+    expect((await shop.spawn(bind).exited).code).toBe(0);
+    const identifier = await shop.task(`${waitFor('go')}; touch a`);
+    const running = shop.drain();
+    await shop.noted(`${identifier}.pid`);
+    await shop.owner.call('change_settings', { delivery: 'manual' });
+    shop.note('go');
+    expect(JSON.parse((await running).stdout).issues).toMatchObject([{ outcome: 'awaiting-landing' }]);
+    expect(shop.filesInBase()).toEqual([]);
   });
 });
 

@@ -22,6 +22,7 @@ export async function land(named: string | undefined, flags: LandFlags, command:
   const { context } = await openContext(flags, { identifier: named, mayLackTests: !flags.background });
   const queue = await readQueue(context.client);
   const identifier = named === undefined || flags.unattended ? named : await requireAwaiting(context, named, queue);
+  context.options.endsWithDelivery = queue.settings.delivery !== 'manual';
   const scope = { identifier, all: flags.all };
   if (flags.background) return startInBackground(context, scope, flags, command);
 

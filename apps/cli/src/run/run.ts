@@ -59,6 +59,7 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   const context: RepositoryContext = { ...plain, say: (text) => view.say(text) };
   const delivers = isDelivering && (await deliversByLanding(caller));
   context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
+  context.options.endsWithDelivery = delivers && !flags.land;
   context.options.pushesBranches = delivers && !flags.pr;
   context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
   const admission = await admissionFor(context, flags);
@@ -96,7 +97,8 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
 async function admissionFor(context: RepositoryContext, { machineJobs, minFreeMemory }: RunFlags): Promise<Admission> {
   if ((machineJobs ?? minFreeMemory) !== undefined) {
     await updateRunnerSettings(({ machine }) => {
-      [machine.jobs, machine.freeMemoryMb] = [machineJobs ?? machine.jobs, minFreeMemory ?? machine.freeMemoryMb];
+      machine.jobs = machineJobs ?? machine.jobs;
+      machine.freeMemoryMb = minFreeMemory ?? machine.freeMemoryMb;
     });
   }
   return new Admission(homePath('runner'), basename(context.folder), () => ({

@@ -32,7 +32,7 @@ export async function deliver(
   claim: JobClaim,
   work: Finished,
 ): Promise<Delivered> {
-  const { delivery } = context.options;
+  const { delivery, endsWithDelivery } = context.options;
   const { commit, branch, account } = work;
   const { client, held } = claim;
   // It is what the issues that waited on this one are told.
@@ -43,7 +43,7 @@ export async function deliver(
     const { settings } = await client.call('get_settings', {}, commands.signal);
     // Where the project delivers, the job ends here, and its work joins everyone's in the merge queue.
     if (settings.delivery !== 'manual') message = 'It is in the merge queue.';
-    else {
+    else if (!endsWithDelivery) {
       const landing = await landUnderClaim(context, commands, claim, work, settings);
       const ended = await settleLanding(context, commands, claim, work, landing);
       if (ended.outcome !== 'awaiting-landing') return ended;

@@ -49,6 +49,7 @@ export class Lander {
   /** What awaits landing and is in its scope, whether or not it may land now. */
   async inScope({ landings, settings }: Queue): Promise<QueuedLanding[]> {
     const { identifier, all } = this.scope;
+    if (settings.delivery === 'manual' && this.context.options.endsWithDelivery) return [];
     if (identifier !== undefined) return landings.filter((work) => work.identifier === identifier);
     if (all || settings.delivery === 'manual') return landings;
     const member = (this.member ??= (await this.context.client.call('whoami', {})).member);
@@ -162,10 +163,7 @@ export class Lander {
         (await findBase((await this.contextOf(work, pass)).repository).catch(() => undefined))?.commit;
       if (await this.retries.isDue(work, pass.dueBy, baseCommit)) works.push(work);
     }
-    for (const work of works) {
-      if (work.warning && !pass.open.has(keyOf(work))) this.context.say(`warning: ${work.warning}`);
-      pass.open.set(keyOf(work), work);
-    }
+    for (const work of works) pass.open.set(keyOf(work), work);
     return { works, settings: queue.settings };
   }
 

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
+import { deliveringFrom } from '#agent/delivery/delivering';
 import { readQueue } from '#agent/delivery/landings';
 import { Refusal } from '#contract/refusal';
+import type { Repository } from '#workspace/repository/repository';
 import type { GateOptions, Outcome, RepositoryContext } from '../repository-context.js';
 import type { Scope } from './lander.js';
 import { keyOf } from './retries.js';
@@ -25,7 +27,7 @@ const giveUpMs = 24 * 3_600_000;
 /** Lands until nothing in its scope waits, and waits out what is in the way. */
 export async function landUnattended(context: RepositoryContext, order: UnattendedOrder): Promise<void> {
   const { scope, onOutcome } = order;
-  const signal = AbortSignal.any([order.signal, whenDeleted(context.repository.commonDir)]);
+  const signal = AbortSignal.any([order.signal, whenAbandoned(context.repository)]);
   context.options.delivery = 'land';
   let sweeper = new Sweeper(context, onOutcome, scope);
   const waiting = async (): Promise<string> =>
@@ -41,9 +43,16 @@ export async function landUnattended(context: RepositoryContext, order: Unattend
   let changedAt = Date.now();
   const hasPatience = (): boolean => Date.now() < changedAt + giveUpMs;
   const work = async (): Promise<void> => {
-    let [known, pauseMs, sweepAt] = ['', lookEveryMs, 0];
+    let known = '';
+    let pauseMs = lookEveryMs;
+    let sweepAt = 0;
     for (let now = await waiting(); now !== '' && hasPatience(); now = await waiting()) {
-      if (takeNewCommands() || now !== known) [known, pauseMs, sweepAt, changedAt] = [now, lookEveryMs, 0, Date.now()];
+      if (takeNewCommands() || now !== known) {
+        known = now;
+        pauseMs = lookEveryMs;
+        sweepAt = 0;
+        changedAt = Date.now();
+      }
       if (Date.now() < sweepAt) await pause(lookEveryMs, undefined, { signal });
       else {
         await sweeper.sweep(signal);
@@ -58,12 +67,19 @@ export async function landUnattended(context: RepositoryContext, order: Unattend
   }
 }
 
-/** Nobody would know to end a lander whose repository is gone. */
-function whenDeleted(folder: string): AbortSignal {
-  const deleted = new AbortController();
+/** Nobody would know to end a lander whose repository is gone, or is no longer bound for delivery. */
+function whenAbandoned({ commonDir, mainCheckout }: Repository): AbortSignal {
+  const abandoned = new AbortController();
+  const wasBound = deliveringFrom(mainCheckout) !== undefined;
   const look = (): void => {
-    if (!existsSync(folder)) deleted.abort(new Refusal('NOT_FOUND', `${folder} is gone, so this lander ends.`));
+    try {
+      if (!existsSync(commonDir)) throw new Refusal('NOT_FOUND', `${commonDir} is gone, so this lander ends.`);
+      if (wasBound && !deliveringFrom(mainCheckout))
+        throw new Refusal('NOT_FOUND', `${mainCheckout} is no longer bound for delivery, so this lander ends.`);
+    } catch (cause) {
+      abandoned.abort(cause);
+    }
   };
   setInterval(look, lookEveryMs).unref();
-  return deleted.signal;
+  return abandoned.signal;
 }
