@@ -7,6 +7,7 @@ import { isAncestor, isPushed, type Repository, resolveRef } from '#workspace/re
 import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { noteHandover } from '#workspace/worktrees/inspect';
+import { requireBranchOf } from '#workspace/worktrees/issue-names';
 import { baseOfIssue, updateIssueRecord, withIssueBase } from '#workspace/worktrees/issue-record';
 import { objectionTo } from '#workspace/worktrees/own-work';
 import { findIssueWork, type IssueWork } from '#workspace/worktrees/ownership';
@@ -183,7 +184,9 @@ async function reachOf(
 }
 
 async function branchOf({ client }: RepositoryContext, { identifier, branches }: IssueWork): Promise<string> {
-  return branches[0]?.name ?? (await client.call('get_issue', { identifier })).issue.branch;
+  const branch = branches[0]?.name ?? (await client.call('get_issue', { identifier })).issue.branch;
+  requireBranchOf(identifier, branch);
+  return branch;
 }
 
 /** The checkout's branch, unless it is the base. */

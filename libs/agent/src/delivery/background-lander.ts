@@ -6,7 +6,7 @@ import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '#contract/refusal';
 import { entryAt } from '#workspace/files';
-import { environmentOutsideHooks } from '#workspace/repository/git';
+import { environmentWithoutKeys } from '#workspace/repository/git';
 import type { Repository } from '#workspace/repository/repository';
 import { liveMarks, withMarkLock } from '#workspace/worktrees/marks';
 import { homePath } from '../home/home.js';
@@ -14,8 +14,6 @@ import { deliveringFrom } from './delivering.js';
 
 const dibs = fileURLToPath(new URL('../../../../apps/cli/src/main.js', import.meta.url));
 const maxLogBytes = 2 ** 20;
-/** They say who the starter is, and a lander acts for itself. */
-const startersVariables = /^DIBS_(KEY|SESSION|CLAIM_TOKEN)$/;
 
 export interface BackgroundLander {
   pid: number;
@@ -59,9 +57,8 @@ export async function startBackgroundLander(
   if (running) return { pid: running.pid, log };
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   if ((entryAt(log)?.size ?? 0) > maxLogBytes) renameSync(log, `${log}.1`);
-  const inherited = Object.entries(environmentOutsideHooks()).filter(([name]) => !startersVariables.test(name));
   const env = {
-    ...Object.fromEntries(inherited),
+    ...environmentWithoutKeys(),
     DIBS_HOME: homePath(),
     DIBS_KEY: key ?? deliveringFrom(repository.mainCheckout)?.runnerKey,
   };

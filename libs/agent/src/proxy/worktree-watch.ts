@@ -1,5 +1,4 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { rethrowBugs } from '#workspace/files';
 import { fetchRemote } from '#workspace/repository/base';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
 import type { WorktreeReport } from '#workspace/worktrees/inspect';
@@ -89,10 +88,10 @@ export class WorktreeWatch {
     if (this.isRetryingPushes) return;
     this.isRetryingPushes = true;
     try {
-      if (deliversFromHere(context)) for (const { identifier } of reports) await retryPush(context, identifier);
+      if (!deliversFromHere(context)) return;
+      for (const { identifier } of reports) await orNothing(retryPush(context, identifier));
     } catch (error) {
-      // The next pass tries again.
-      rethrowBugs(error);
+      this.connection.program.say(`dibs: ${(error as Error).message}`);
     } finally {
       this.isRetryingPushes = false;
     }

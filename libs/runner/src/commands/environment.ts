@@ -1,14 +1,12 @@
-import { environmentOutsideHooks } from '#workspace/repository/git';
+import { environmentWithoutKeys } from '#workspace/repository/git';
 
 const secretName = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL/i;
 const shortestSecret = 8;
 
 /** The user's environment, less anything that would let a command speak as the runner. */
 export function commandEnvironment(runnerSecrets: string[], variables: Record<string, string>): NodeJS.ProcessEnv {
-  const inherited = Object.entries(environmentOutsideHooks()).filter(
-    ([name, value = '']) =>
-      !/^DIBS_(KEY|SESSION|CLAIM_TOKEN|SECRETS_KEY)$/.test(name) &&
-      !runnerSecrets.some((secret) => value.includes(secret)),
+  const inherited = Object.entries(environmentWithoutKeys()).filter(
+    ([, value = '']) => !runnerSecrets.some((secret) => value.includes(secret)),
   );
   return { ...Object.fromEntries(inherited), ...variables };
 }

@@ -29,6 +29,7 @@ export interface GitResult {
 
 /** Git sets these for hooks, and they would point every call at the hook's repository and index. */
 const locationVariables = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
+const keyVariables = /^DIBS_(KEY|SESSION|CLAIM_TOKEN|SECRETS_KEY)$/;
 const noPrompts = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
 
 /** A hook may come from the branch under test, and Dibs takes no command from there. */
@@ -36,6 +37,11 @@ export const withoutHooks = ['-c', 'core.hooksPath=/dev/null'];
 
 export function environmentOutsideHooks(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !locationVariables.test(name)));
+}
+
+/** For whatever may run an issue's code, which must not be able to speak as this process. */
+export function environmentWithoutKeys(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(environmentOutsideHooks()).filter(([name]) => !keyVariables.test(name)));
 }
 
 /** Uses plain `spawn`: every CLI command loads this file, and importing `execa` takes about 100 ms of CPU time. */
@@ -50,7 +56,8 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
   const ceiling = options.searchesUpward ? {} : { GIT_CEILING_DIRECTORIES: dirname(folder) };
   const index = options.indexFile ? { GIT_INDEX_FILE: options.indexFile } : {};
   const env = {
-    ...environmentOutsideHooks(),
+    // A pre-push hook often runs the tests.
+    ...(networkTimeoutMs === undefined ? environmentOutsideHooks() : environmentWithoutKeys()),
     ...noPrompts,
     ...ceiling,
     ...index,

@@ -22,6 +22,14 @@ export function issueOfBranch(branch: string, prefix: string): string | undefine
   return found === prefix.toUpperCase() ? identifier : undefined;
 }
 
+/** A branch's name comes from the server, and must never lead to the base or to another issue's work. */
+export function requireBranchOf(issue: string, branch: string, isWellFormed = true): void {
+  const { identifier, prefix } = requireIdentifier(issue);
+  if (isWellFormed && issueOfBranch(branch, prefix) === identifier) return;
+  const next = 'Use the branch that came with the claim.';
+  throw new Refusal('INVALID', `${quoted(branch)} is no branch for ${identifier}. ${next}`);
+}
+
 export function issueOfSiblingPath(repository: Repository, path: string, prefix: string): string | undefined {
   const identifier = issueOfBranch(/[a-z0-9]+-\d+$/.exec(path)?.[0] ?? '', prefix);
   return identifier && path === siblingPath(repository, identifier) ? identifier : undefined;

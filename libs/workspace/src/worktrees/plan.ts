@@ -11,7 +11,7 @@ import { trashOf } from './link.js';
 import { readIssueRecord, withIssueBase } from './issue-record.js';
 import { unsavedFiles } from './leftovers.js';
 import { isHalfMade } from './half-made.js';
-import { issueOfBranch, requireIdentifier, siblingPath } from './issue-names.js';
+import { requireBranchOf, requireIdentifier, siblingPath } from './issue-names.js';
 import { type Worktree } from './list.js';
 import { describeOccupants } from './marks.js';
 import { occupantsOf } from './occupancy.js';
@@ -57,17 +57,12 @@ type Tip = { ref: string; commit: string };
 
 /** Decides how an issue gets its worktree, without changing or fetching anything. Refuses one that another agent is in. */
 export async function planWorktree(repository: Repository, request: WorktreeRequest): Promise<WorktreePlan> {
-  const { identifier, prefix } = requireIdentifier(request.identifier);
+  const { identifier } = requireIdentifier(request.identifier);
   // The server's own branch names are plain enough to need no git.
   const wellFormed =
     /^\w[\w-]*\/[\w-]+$/.test(request.branch) ||
     (await tryGit(repository.mainCheckout, ['check-ref-format', `refs/heads/${request.branch}`])).ok;
-  if (!wellFormed || issueOfBranch(request.branch, prefix) !== identifier) {
-    throw new Refusal(
-      'INVALID',
-      `${quoted(request.branch)} is no branch for ${identifier}. Use the branch that came with the claim.`,
-    );
-  }
+  requireBranchOf(identifier, request.branch, wellFormed);
   const decision = await decide(withIssueBase(repository, identifier), { ...request, identifier });
   return { ...decision, command: commandFor(repository, identifier, decision) };
 }

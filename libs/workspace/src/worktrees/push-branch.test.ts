@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { isPushed } from '../repository/repository.js';
 import { commit, git, issue, open, team, write } from '../testing/sandbox.js';
 import { owePush, pushOwed } from './push-branch.js';
@@ -84,4 +84,21 @@ test("the user's pre-push hook judges the push, and the branch cannot replace it
   write(join(path, 'hooks'), { 'pre-push': '#!/bin/sh\nexit 0\n' }, 0o755);
   commit(path, { 'secret.txt': '' });
   expect([await push(), await retry()]).toEqual(['refused', undefined]);
+});
+
+test('the hook, which may run the work, is given no key', async () => {
+  const { repository, path, push } = await working();
+  const hook = '#!/bin/sh\ntest -z "$DIBS_KEY$DIBS_SECRETS_KEY"\n';
+  write(join(repository.commonDir, 'hooks'), { 'pre-push': hook }, 0o755);
+  commit(path, { 'b.txt': 'one' });
+  const env = jest.replaceProperty(process, 'env', { ...process.env, DIBS_KEY: 'a', DIBS_SECRETS_KEY: 'b' });
+  expect(await push().finally(() => env.restore())).toBe('pushed');
+});
+
+test("no branch but the issue's own is pushed to", async () => {
+  const { repository, path, retry } = await working();
+  const made = commit(path, { 'b.txt': 'one' });
+  for (const other of ['main', issue(2).branch])
+    expect(() => owePush(repository, identifier, { branch: other, commit: made })).toThrow('is no branch for');
+  expect(await retry()).toBeUndefined();
 });

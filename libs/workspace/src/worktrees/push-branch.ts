@@ -3,6 +3,7 @@ import { hooksFolder } from '../repository/hooks.js';
 import { pushCommit, type Pushed } from '../repository/push.js';
 import { pushRemote } from '../repository/remotes.js';
 import { isAncestor, listBranches, type Repository } from '../repository/repository.js';
+import { requireBranchOf } from './issue-names.js';
 import { pushLockOf, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { homeCheckout } from './list.js';
 import { withMarkLock } from './marks.js';
@@ -18,6 +19,7 @@ export interface BranchPushed extends Omit<Pushed, 'result'> {
 
 /** The push stays owed until a remote has answered, so that any process in this clone can try it again. */
 export function owePush(repository: Repository, identifier: string, push: { branch: string; commit: string }): void {
+  requireBranchOf(identifier, push.branch);
   updateIssueRecord(repository, identifier, { owedPush: push });
 }
 
