@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import { asOnlyLander, startBackgroundLander } from '#agent/delivery/background-lander';
 import { type Queue, readQueue } from '#agent/delivery/landings';
-import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
 import { shareRepository } from '#contract/repositories';
-import { closeMerged, removeIfFinished } from '#runner/landing/close';
-import { Lander, noTests, type Scope } from '#runner/landing/lander';
+import { landAttended } from '#runner/landing/attended';
+import type { Scope } from '#runner/landing/lander';
 import { landUnattended } from '#runner/landing/unattended';
-import type { Outcome, RepositoryContext } from '#runner/repository-context';
+import type { RepositoryContext } from '#runner/repository-context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
 import { commandsFor, type GateFlags, onInterrupt, openContext, outcomeInWords } from './context.js';
 
@@ -33,43 +32,11 @@ export async function land(named: string | undefined, flags: LandFlags, command:
 }
 
 async function landNow(context: RepositoryContext, scope: Scope, flags: LandFlags, signal: AbortSignal): Promise<void> {
-  const latest = new Map<string, Outcome>();
-  const report = (outcome: Outcome): void => void latest.set(outcome.identifier, outcome);
-  const lander = new Lander(context, scope, report);
-  const queue = await readQueue(context.client);
-  const wanted = await lander.inScope(queue);
-  const landable = await lander.landable(queue);
-  if (landable.length === 0 && queue.settings.requireVerify && !context.options.verify) throw noTests();
-
-  // What this lander may not land can be in the base all the same, and confirming that runs none of its code.
-  const rest = (scope.identifier === undefined ? queue.landings : wanted).filter((work) => !landable.includes(work));
-  const merged = await closeMerged(context.client, context.repository, { ...queue, landings: rest });
-  for (const identifier of merged) {
-    await removeIfFinished(context, identifier);
-    report({ identifier, outcome: 'landed', message: 'Its work is already in the base.' });
-  }
-  const unmerged = rest.filter(({ identifier }) => !merged.includes(identifier));
-  for (const work of unmerged) if (wanted.includes(work)) report(awaitingApproval(work));
-  const others = unmerged.filter((work) => !wanted.includes(work)).length;
-  if (others > 0) printNotice(`Other members' work awaits landing (${others}). To run it here, name it, or say --all.`);
-
-  for (const { identifier } of landable) printNotice(`Landing ${identifier}...`);
-  await lander.drain(signal).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-    printNotice('Interrupted. The rest still awaits landing.');
-  });
-  const issues = [...latest.values()];
-  const hadWork = wanted.length + issues.length > 0;
+  const { issues, hadWork, hasLandedAll, others } = await landAttended(context, scope, signal);
   const fallback = hadWork ? 'Nothing landed.' : `Nothing ${others > 0 ? 'of yours ' : ''}awaits landing.`;
   printResult(flags, { issues }, () => issues.map(outcomeInWords).join('\n') || fallback);
-  const hasLanded = ({ identifier }: { identifier: string }): boolean => latest.get(identifier)?.outcome === 'landed';
   if (!hadWork) process.exitCode = exitCodes.nothingReady;
-  else if (![...wanted, ...issues].every(hasLanded)) process.exitCode = exitCodes.failed;
-}
-
-function awaitingApproval({ identifier }: QueuedLanding): Outcome {
-  const message = `A person must approve its merge, with dibs approve ${identifier}.`;
-  return { identifier, outcome: 'awaiting-landing', message };
+  else if (!hasLandedAll) process.exitCode = exitCodes.failed;
 }
 
 async function startInBackground(

@@ -26,7 +26,7 @@ import { noteOtherStashes } from '#workspace/worktrees/stashes';
 import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
 import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
-import { type Check, exitInWords, tryOnBase } from '../landing/checks.js';
+import { type Check, exitInWords, failsAlikeOnBase } from '../landing/checks.js';
 import { currentBase, patience, type RepositoryContext } from '../repository-context.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim, Question } from './claim.js';
@@ -191,7 +191,7 @@ export class Rounds {
     const { context, commands, place } = this;
     const base = await findBase(context.repository);
     const baseCommit = (await askGit(place.path, ['merge-base', commit, base.commit])) ?? base.commit;
-    if ((await tryOnBase(context, commands, { branch: place.branch, baseCommit, failure })) !== 'alike') return;
+    if (!(await failsAlikeOnBase(context, commands, { branch: place.branch, baseCommit, failure }))) return;
     const cause = `The verify command ${exitInWords(failure)}, and fails in the same way on the untouched base, ${base.name}.`;
     const next =
       'It runs at the root of the worktree. Mend the command or the base, or resume the issue to have its worker mend it.';

@@ -58,23 +58,19 @@ export async function checkWarm(
   return setup?.ok === false ? setup : run(context, commands, 'verify', { branch, scratch: worktree.scratch });
 }
 
-/**
- * Runs the checks on an untouched commit of the base, to see whose fault a failure is. `alike` means that the base
- * fails with the same exit code and the same words, so that the work has made no difference.
- */
-export async function tryOnBase(
+/** Whether an untouched commit of the base fails with the same exit code and words, so that the work made no difference. */
+export async function failsAlikeOnBase(
   context: RepositoryContext,
   commands: CommandRunner,
   { branch, baseCommit, failure }: { branch: string; baseCommit: string; failure: Check },
-): Promise<'passes' | 'alike' | 'differently'> {
+): Promise<boolean> {
   commands.transcript.add(`\n--- the same on the untouched base, ${baseCommit.slice(0, 12)} ---\n`);
   const request = { name: 'dibs-base' as const, commit: baseCommit, signal: commands.signal };
   const onBase = await inScratchWorktree(context.repository, request, async (scratch) => {
     const setup = await run(context, commands, 'setup', { branch, scratch });
     return setup?.ok === false ? setup : run(context, commands, 'verify', { branch, scratch });
   });
-  if (!onBase || onBase.ok) return 'passes';
-  return areAlike(onBase, failure) ? 'alike' : 'differently';
+  return onBase?.ok === false && areAlike(onBase, failure);
 }
 
 export function areAlike(one: Check, other: Check): boolean {

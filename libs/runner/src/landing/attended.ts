@@ -1,0 +1,57 @@
+import { readQueue } from '#agent/delivery/landings';
+import type { QueuedLanding } from '#contract/operations/delivery';
+import type { Outcome, RepositoryContext } from '../repository-context.js';
+import { closeMerged, removeIfFinished } from './close.js';
+import { Lander, noTests, type Scope } from './lander.js';
+
+export interface AttendedResult {
+  issues: Outcome[];
+  /** Whether anything in its scope awaited landing. */
+  hadWork: boolean;
+  hasLandedAll: boolean;
+  /** How many issues of other members it left waiting. */
+  others: number;
+}
+
+/** Lands what can land now, and waits out no trouble, since a person waits for the result. */
+export async function landAttended(
+  context: RepositoryContext,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<AttendedResult> {
+  const { client, repository, options, say } = context;
+  const latest = new Map<string, Outcome>();
+  const report = (outcome: Outcome): void => void latest.set(outcome.identifier, outcome);
+  const lander = new Lander(context, scope, report);
+  const queue = await readQueue(client);
+  const wanted = await lander.inScope(queue);
+  const landable = await lander.landable(queue);
+  if (landable.length === 0 && queue.settings.requireVerify && !options.verify) throw noTests();
+
+  // What this lander may not land can be in the base all the same, and confirming that runs none of its code.
+  const rest = (scope.identifier === undefined ? queue.landings : wanted).filter((work) => !landable.includes(work));
+  const merged = await closeMerged(client, repository, { ...queue, landings: rest });
+  for (const identifier of merged) {
+    await removeIfFinished(context, identifier);
+    report({ identifier, outcome: 'landed', message: 'Its work is already in the base.' });
+  }
+  const unmerged = rest.filter(({ identifier }) => !merged.includes(identifier));
+  for (const work of unmerged) if (wanted.includes(work)) report(awaitingApproval(work));
+  const others = unmerged.filter((work) => !wanted.includes(work)).length;
+  if (others > 0) say(`Other members' work awaits landing (${others}). To run it here, name it, or say --all.`);
+
+  for (const { identifier } of landable) say(`Landing ${identifier}...`);
+  await lander.drain(signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    say('Interrupted. The rest still awaits landing.');
+  });
+  const issues = [...latest.values()];
+  const all = [...wanted, ...issues];
+  const hasLandedAll = all.every(({ identifier }) => latest.get(identifier)?.outcome === 'landed');
+  return { issues, hadWork: all.length > 0, hasLandedAll, others };
+}
+
+function awaitingApproval({ identifier }: QueuedLanding): Outcome {
+  const message = `A person must approve its merge, with dibs approve ${identifier}.`;
+  return { identifier, outcome: 'awaiting-landing', message };
+}
