@@ -11,7 +11,7 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
-import type { Outcome, RepositoryContext } from './repository-context.js';
+import type { Outcome, RunnerContext } from './context.js';
 
 export interface RunOrder {
   worker: Agent;
@@ -48,7 +48,7 @@ export class Runner {
   private hasParked = false;
 
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     private readonly admission: Admission,
     private readonly order: RunOrder,
   ) {

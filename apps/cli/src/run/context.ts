@@ -9,7 +9,7 @@ import { projectName, readRunnerSettings, runnerKey, saveTestCommand } from '#ag
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { noTests } from '#runner/landing/lander';
-import type { GateOptions, Outcome, RepositoryContext } from '#runner/repository-context';
+import type { GateOptions, Outcome, RunnerContext } from '#runner/context';
 import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
@@ -31,7 +31,7 @@ const outageMs = 600_000;
 export async function openContext(
   flags: GateFlags,
   { identifier, lands, mayLackTests }: { identifier?: string; lands?: boolean; mayLackTests?: boolean },
-): Promise<{ context: RepositoryContext; caller: DibsClient; isDelivering: boolean }> {
+): Promise<{ context: RunnerContext; caller: DibsClient; isDelivering: boolean }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
   const repository = {
@@ -68,7 +68,7 @@ export async function openContext(
   }
 
   const digest = createHash('sha256').update(`${name} ${repository.commonDir}`).digest('hex').slice(0, 10);
-  const context: RepositoryContext = {
+  const context: RunnerContext = {
     client: caller.with({ key, retryMs: outageMs, agent: { runtime: 'dibs-run', machine: hostname() } }),
     repository,
     folder: homePath('runner', `${basename(repository.mainCheckout).slice(0, 40)}-${digest}`),

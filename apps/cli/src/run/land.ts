@@ -6,7 +6,7 @@ import { shareRepository } from '#contract/repositories';
 import { landAttended } from '#runner/landing/attended';
 import type { Scope } from '#runner/landing/lander';
 import { landUnattended } from '#runner/landing/unattended';
-import type { RepositoryContext } from '#runner/repository-context';
+import type { RunnerContext } from '#runner/context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
 import { commandsFor, type GateFlags, onInterrupt, openContext, outcomeInWords } from './context.js';
 
@@ -31,7 +31,7 @@ export async function land(named: string | undefined, flags: LandFlags, command:
   await landing(context, scope, flags, interrupted.signal);
 }
 
-async function landNow(context: RepositoryContext, scope: Scope, flags: LandFlags, signal: AbortSignal): Promise<void> {
+async function landNow(context: RunnerContext, scope: Scope, flags: LandFlags, signal: AbortSignal): Promise<void> {
   const { issues, hadWork, hasLandedAll, others } = await landAttended(context, scope, signal);
   const fallback = hadWork ? 'Nothing landed.' : `Nothing ${others > 0 ? 'of yours ' : ''}awaits landing.`;
   printResult(flags, { issues }, () => issues.map(outcomeInWords).join('\n') || fallback);
@@ -40,7 +40,7 @@ async function landNow(context: RepositoryContext, scope: Scope, flags: LandFlag
 }
 
 async function startInBackground(
-  { client, repository }: RepositoryContext,
+  { client, repository }: RunnerContext,
   { identifier, all }: Scope,
   flags: LandFlags,
   command: Command,
@@ -60,7 +60,7 @@ async function startInBackground(
 }
 
 async function landAsBackground(
-  context: RepositoryContext,
+  context: RunnerContext,
   scope: Scope,
   flags: LandFlags,
   signal: AbortSignal,
@@ -85,7 +85,7 @@ async function landAsBackground(
 }
 
 /** Resolves to the identifier as the server spells it. */
-async function requireAwaiting({ client }: RepositoryContext, named: string, queue: Queue): Promise<string> {
+async function requireAwaiting({ client }: RunnerContext, named: string, queue: Queue): Promise<string> {
   const { identifier, status, repository } = (await client.call('get_issue', { identifier: named })).issue;
   if (queue.landings.some((work) => work.identifier === identifier)) return identifier;
   if (!shareRepository(client.options.repository, repository))

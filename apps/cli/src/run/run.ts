@@ -13,7 +13,7 @@ import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
 import { Admission, defaultBudget } from '#runner/machine/admission';
 import { Runner } from '#runner/runner';
-import type { Outcome, RepositoryContext } from '#runner/repository-context';
+import type { Outcome, RunnerContext } from '#runner/context';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { wholeDetail } from '../issues/whole.js';
@@ -56,7 +56,7 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView();
-  const context: RepositoryContext = { ...plain, say: (text) => view.say(text) };
+  const context: RunnerContext = { ...plain, say: (text) => view.say(text) };
   const delivers = isDelivering && (await deliversByLanding(caller));
   context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
   context.options.endsWithDelivery = delivers && !flags.land;
@@ -94,7 +94,7 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     process.exitCode = exitCodes.failed;
 }
 
-async function admissionFor(context: RepositoryContext, { machineJobs, minFreeMemory }: RunFlags): Promise<Admission> {
+async function admissionFor(context: RunnerContext, { machineJobs, minFreeMemory }: RunFlags): Promise<Admission> {
   if ((machineJobs ?? minFreeMemory) !== undefined) {
     await updateRunnerSettings(({ machine }) => {
       machine.jobs = machineJobs ?? machine.jobs;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type GateName, jobLimits } from '#contract/operations/jobs';
 import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
 import { type Exit, type Fault, supervise } from './supervise.js';
 import { Tail, Transcript } from './transcript.js';
@@ -36,7 +36,7 @@ export class CommandRunner {
   private readonly secrets: string[];
 
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     readonly identifier: string,
     readonly signal: AbortSignal,
     private readonly claim: { token?: string; onStart?: (leader: ProcessRef) => void } = {},

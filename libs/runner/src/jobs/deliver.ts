@@ -7,7 +7,7 @@ import { closeLanded } from '../landing/close.js';
 import { land, type Landing } from '../landing/land.js';
 import { type LandingLease, LeaseLost, withLandingLease } from '../landing/lease.js';
 import { withLock } from '../machine/lock.js';
-import type { Outcome, RepositoryContext } from '../repository-context.js';
+import type { Outcome, RunnerContext } from '../context.js';
 import { Hold, type JobClaim } from './claim.js';
 import { openPullRequest } from './pull-request.js';
 import { Setback } from './rounds.js';
@@ -27,7 +27,7 @@ export interface Finished {
 
 /** The last gate: hands the work to a reviewing member, to the base, or to whoever will land it. */
 export async function deliver(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   claim: JobClaim,
   work: Finished,
@@ -78,13 +78,13 @@ export async function deliver(
 }
 
 /** On a machine that delivers, pushes the issue's branch, so that another can review or land it. */
-async function shareBranch({ repository, options, say }: RepositoryContext, work: Finished): Promise<void> {
+async function shareBranch({ repository, options, say }: RunnerContext, work: Finished): Promise<void> {
   if (!options.pushesBranches) return;
   for (const warning of await pushIssueBranch(repository, work)) say(`${work.identifier}: ${warning}`);
 }
 
 async function landUnderClaim(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   claim: JobClaim,
   work: Finished,
@@ -111,7 +111,7 @@ async function landUnderClaim(
 }
 
 async function settleLanding(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   claim: JobClaim,
   work: Finished,

@@ -19,7 +19,7 @@ import type { Agent } from '../commands/presets.js';
 import { CommandRunner } from '../commands/command-runner.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
-import { type Outcome, patience, type RepositoryContext, contextFor } from '../repository-context.js';
+import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
 import type { Assignment } from './briefs.js';
 import { Hold, JobClaim, Question } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
@@ -54,7 +54,7 @@ export class Job {
   private rounds: Rounds | undefined;
 
   constructor(
-    private context: RepositoryContext,
+    private context: RunnerContext,
     readonly order: JobOrder,
   ) {
     const { client, issue, claimToken: token, onCommand: onStart } = order;

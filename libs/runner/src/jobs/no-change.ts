@@ -1,19 +1,19 @@
 import { findBase } from '#workspace/repository/base';
 import { compareWithBase } from '#workspace/repository/merged';
 import { removeIfFinished } from '../landing/close.js';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 import { Hold, type JobClaim } from './claim.js';
 import type { Delivered } from './deliver.js';
 import type { Rounds } from './rounds.js';
 
 /** Such an issue is done, and another round would change nothing either. */
-export async function isUnchangedParent(context: RepositoryContext, rounds: Rounds, commit: string): Promise<boolean> {
+export async function isUnchangedParent(context: RunnerContext, rounds: Rounds, commit: string): Promise<boolean> {
   return rounds.assignment.children.length > 0 && !(await hasChanges(context, commit));
 }
 
 /** Ends a job whose worker says that nothing needs to change. That finishes only an issue whose children did the work. */
 export async function settleUnchanged(
-  context: RepositoryContext,
+  context: RunnerContext,
   claim: JobClaim,
   rounds: Rounds,
   commit: string,
@@ -41,6 +41,6 @@ export async function settleUnchanged(
   return { outcome: 'closed', message: 'Its children are closed, and it needs no change of its own.' };
 }
 
-async function hasChanges({ repository }: RepositoryContext, commit: string): Promise<boolean> {
+async function hasChanges({ repository }: RunnerContext, commit: string): Promise<boolean> {
   return (await compareWithBase(repository, commit, await findBase(repository))).files.length > 0;
 }

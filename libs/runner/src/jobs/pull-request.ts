@@ -6,7 +6,7 @@ import { findIssueWork } from '#workspace/worktrees/ownership';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { CommandRunner } from '../commands/command-runner.js';
 import { publish } from '../landing/publish.js';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 
 /** The issue's text reaches `gh` in variables and on standard input, and so is never read as a command. */
 const openDraft =
@@ -23,7 +23,7 @@ export interface PullRequest {
 
 /** Pushes the commit to its branch, never by force, and opens a draft pull request unless one is open. */
 export async function openPullRequest(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   work: { identifier: string; title: string; branch: string; commit: string; account: string },
 ): Promise<PullRequest> {

@@ -27,7 +27,7 @@ import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
 import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
 import { type Check, exitInWords, failsAlikeOnBase } from '../landing/checks.js';
-import { currentBase, patience, type RepositoryContext } from '../repository-context.js';
+import { currentBase, patience, type RunnerContext } from '../context.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim, Question } from './claim.js';
 import { diffFrom } from './diff.js';
@@ -73,7 +73,7 @@ export class Rounds {
   mayBlameBase = true;
 
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     private readonly commands: CommandRunner,
     private readonly claim: JobClaim,
     /** Replaced before a later round, since people may have edited the issue or commented. */

@@ -7,7 +7,7 @@ import { operationInProgress } from '#workspace/worktrees/changes';
 import { listWorktrees, type Worktree } from '#workspace/worktrees/list';
 import { plainMerge } from '#workspace/worktrees/merge';
 import { pointersMoved } from '#workspace/worktrees/objections/pointers';
-import { currentBase, type RepositoryContext } from '../repository-context.js';
+import { currentBase, type RunnerContext } from '../context.js';
 import { publish } from './publish.js';
 
 /** During a rebase or a bisection, the main checkout is on no branch but may well return to this one. */
@@ -41,7 +41,7 @@ export interface Advance {
  * Changes nothing if the base has moved in any way.
  */
 export async function advanceBase(
-  context: RepositoryContext,
+  context: RunnerContext,
   base: Base,
   { from, commit, signal }: { from: string; commit: string; signal: AbortSignal },
 ): Promise<Advance> {

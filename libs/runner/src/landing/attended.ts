@@ -1,6 +1,6 @@
 import { readQueue } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
-import type { Outcome, RepositoryContext } from '../repository-context.js';
+import type { Outcome, RunnerContext } from '../context.js';
 import { closeMerged, removeIfFinished } from './close.js';
 import { Lander, noTests, type Scope } from './lander.js';
 
@@ -14,11 +14,7 @@ export interface AttendedResult {
 }
 
 /** Lands what can land now, and waits out no trouble, since a person waits for the result. */
-export async function landAttended(
-  context: RepositoryContext,
-  scope: Scope,
-  signal: AbortSignal,
-): Promise<AttendedResult> {
+export async function landAttended(context: RunnerContext, scope: Scope, signal: AbortSignal): Promise<AttendedResult> {
   const { client, repository, options, say } = context;
   const latest = new Map<string, Outcome>();
   const report = (outcome: Outcome): void => void latest.set(outcome.identifier, outcome);

@@ -3,7 +3,7 @@ import { worktreeEnvironment } from '#workspace/worktrees/open';
 import { inScratchWorktree, type Scratch } from '#workspace/worktrees/scratch';
 import type { WarmWorktree } from '#workspace/worktrees/warm';
 import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 
 /** A run of one of the user's commands, and where it ran. */
 export interface Check extends Ran {
@@ -21,7 +21,7 @@ export function failureInWords(commands: CommandRunner, check: Check): string {
 }
 
 async function placeOf(
-  { repository }: RepositoryContext,
+  { repository }: RunnerContext,
   commands: CommandRunner,
   branch: string,
   scratch: Scratch,
@@ -32,7 +32,7 @@ async function placeOf(
 
 /** Undefined where the user has no such command. */
 async function run(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   role: Check['role'],
   { branch, scratch }: { branch: string; scratch: Scratch },
@@ -45,7 +45,7 @@ async function run(
 
 /** Runs the setup if it must, and then the tests. Resolves to a setup that failed, or else to the tests, if any. */
 export async function checkWarm(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   branch: string,
   worktree: WarmWorktree,
@@ -60,7 +60,7 @@ export async function checkWarm(
 
 /** Whether an untouched commit of the base fails with the same exit code and words, so that the work made no difference. */
 export async function failsAlikeOnBase(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   { branch, baseCommit, failure }: { branch: string; baseCommit: string; failure: Check },
 ): Promise<boolean> {

@@ -10,7 +10,7 @@ import { baseOfIssue } from '#workspace/worktrees/issue-record';
 import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { CommandRunner } from '../commands/command-runner.js';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 
 export interface Closing {
   client: DibsClient;
@@ -24,7 +24,7 @@ export interface Closing {
 }
 
 /** Closes an issue whose work is in the base. Nothing interrupts it, since the base has already moved. */
-export async function closeLanded(context: RepositoryContext, closing: Closing): Promise<void> {
+export async function closeLanded(context: RunnerContext, closing: Closing): Promise<void> {
   const { client, held, evidence, commands } = closing;
   if (evidence) {
     const output = evidence.output.slice(-jobLimits.liveOutputCharacters);
@@ -42,7 +42,7 @@ export async function closeLanded(context: RepositoryContext, closing: Closing):
   await removeIfFinished(context, held.identifier);
 }
 
-export async function removeIfFinished({ repository, say }: RepositoryContext, identifier: string): Promise<void> {
+export async function removeIfFinished({ repository, say }: RunnerContext, identifier: string): Promise<void> {
   const { reasons, leftovers } = await removeWorktree(repository, identifier, { inBackground: true }).catch(
     (error: Error) => ({
       reasons: [error],

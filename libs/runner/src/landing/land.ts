@@ -3,7 +3,7 @@ import type { HoldReason } from '#contract/operations/jobs';
 import type { Settings } from '#contract/settings';
 import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 import { MergeQueue, type Witness } from './merge-queue.js';
 import type { Candidate, Evidence, Verdict } from './verdicts.js';
 
@@ -28,7 +28,7 @@ export function inJobsWords(verdict: Verdict): Landing {
  * one. `confirm` rejects if the commit is no longer meant to land.
  */
 export async function land(
-  context: RepositoryContext,
+  context: RunnerContext,
   commands: CommandRunner,
   work: Candidate,
   confirm: () => Promise<void>,

@@ -4,7 +4,7 @@ import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
 import { discardWarmWorktrees } from '#workspace/worktrees/warm';
-import { contextFor, type Outcome, type RepositoryContext } from '../repository-context.js';
+import { contextFor, type Outcome, type RunnerContext } from '../context.js';
 import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
 import { Ledger, movedOn } from './ledger.js';
 import { MergeQueue } from './merge-queue.js';
@@ -25,7 +25,7 @@ interface Pass {
   /** What has been due, and has no outcome yet. */
   open: Map<string, QueuedLanding>;
   /** Each with the base of its work. */
-  contexts: Map<string, RepositoryContext>;
+  contexts: Map<string, RunnerContext>;
   /** By the base that was chosen for the work. */
   queues: Map<string | undefined, MergeQueue<QueuedLanding>>;
   hasChanged: boolean;
@@ -41,7 +41,7 @@ export class Lander {
   private member: string | undefined;
 
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     private readonly scope: Scope,
     private readonly report: (outcome: Outcome) => void,
   ) {}
@@ -180,7 +180,7 @@ export class Lander {
     }
   }
 
-  private async contextOf(work: QueuedLanding, { signal, contexts }: Pass): Promise<RepositoryContext> {
+  private async contextOf(work: QueuedLanding, { signal, contexts }: Pass): Promise<RunnerContext> {
     const context = contexts.get(keyOf(work)) ?? (await contextFor(this.context, work, signal));
     contexts.set(keyOf(work), context);
     return context;

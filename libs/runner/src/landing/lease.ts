@@ -5,7 +5,7 @@ import type { DibsClient } from '#contract/client';
 import type { LanderInfo } from '#contract/results';
 import { readRecord, replaceFile } from '#workspace/files';
 import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 
 /** How often a lander asks for a lease that another has. */
 export const leasePollMs = 1000;
@@ -31,7 +31,7 @@ export class LandingLease {
   ) {}
 
   /** Resolves to the lander that has it, if another does. One that has died on this machine is not waited for. */
-  static async take({ client, folder }: RepositoryContext): Promise<LandingLease | LanderInfo> {
+  static async take({ client, folder }: RunnerContext): Promise<LandingLease | LanderInfo> {
     const file = join(folder, 'lander.json');
     const last = readRecord<{ token: string; holder: ProcessRef }>(file);
     const landingToken = isRunning(last?.holder) ? undefined : last?.token;
@@ -78,7 +78,7 @@ export class LandingLease {
 
 /** Runs `use` with the lease, for which it waits. */
 export async function withLandingLease<T>(
-  context: RepositoryContext,
+  context: RunnerContext,
   signal: AbortSignal,
   use: (lease: LandingLease) => Promise<T>,
 ): Promise<T> {

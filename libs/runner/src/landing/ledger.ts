@@ -5,7 +5,7 @@ import { landingLimits, type QueuedLanding, type ReturnReason } from '#contract/
 import { jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { CommandRunner } from '../commands/command-runner.js';
-import type { Outcome, RepositoryContext } from '../repository-context.js';
+import type { Outcome, RunnerContext } from '../context.js';
 import { confirmMerged, followsJobRules, markDone, removeIfFinished } from './close.js';
 import { inJobsWords } from './land.js';
 import type { LandingLease } from './lease.js';
@@ -17,7 +17,7 @@ type Attempt = Pick<Input<'record_landing'>, 'outcome' | 'reason'>;
 /** Tells the server what the merge queue does, under the landing lease. */
 export class Ledger implements Witness<QueuedLanding> {
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     private readonly lease: LandingLease,
     readonly settings: Queue['settings'],
     readonly signal: AbortSignal,

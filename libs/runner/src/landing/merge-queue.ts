@@ -8,7 +8,7 @@ import { resolveCommit } from '#workspace/repository/repository';
 import { mergeInto, squashInto } from '#workspace/worktrees/merge';
 import { inWarmWorktree, type WarmWorktree } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';
-import { currentBase, type RepositoryContext } from '../repository-context.js';
+import { currentBase, type RunnerContext } from '../context.js';
 import { advanceBase, checkoutObstacle } from './advance.js';
 import { Batching } from './batching.js';
 import { areAlike, type Check, checkWarm, failureInWords } from './checks.js';
@@ -60,7 +60,7 @@ export class MergeQueue<Work extends Candidate> {
   private failingBase: { commit: string; check: Check } | undefined;
   private races = 0;
 
-  constructor(private readonly context: RepositoryContext) {}
+  constructor(private readonly context: RunnerContext) {}
 
   /** Tries the next batch of `queue`, which is in dispatch order. Call it again for all that gets no ruling. */
   async step(queue: Work[], witness: Witness<Work>): Promise<Ruling<Work> | undefined> {

@@ -7,19 +7,19 @@ import { hasHook, hooksFolder } from '#workspace/repository/hooks';
 import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
 import { homeCheckout } from '#workspace/worktrees/list';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
-import type { RepositoryContext } from '../repository-context.js';
+import type { RunnerContext } from '../context.js';
 
 const pushTimeoutMs = 120_000;
 
 /** Whether a push may run a hook, which may need what the setup installs. */
-export async function mayRunHook({ repository }: RepositoryContext): Promise<boolean> {
+export async function mayRunHook({ repository }: RunnerContext): Promise<boolean> {
   const hooks = await hooksFolder(repository, await homeCheckout(repository));
   return hooks.inCheckout !== undefined || hasHook(hooks.path, 'pre-push');
 }
 
 /** Pushes with the user's pre-push hook. It runs in `from`, and so judges what is pushed, but is never the branch's own. */
 export async function publish(
-  context: RepositoryContext,
+  context: RunnerContext,
   base: Base,
   push: Omit<Push, 'hooksPath' | 'timeoutMs'>,
 ): Promise<Pushed> {

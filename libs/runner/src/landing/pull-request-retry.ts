@@ -5,7 +5,7 @@ import type { JobSummary } from '#contract/operations/jobs';
 import { resolveCommit } from '#workspace/repository/repository';
 import { CommandRunner } from '../commands/command-runner.js';
 import { openPullRequest } from '../jobs/pull-request.js';
-import { type Outcome, type RepositoryContext, contextFor } from '../repository-context.js';
+import { type Outcome, type RunnerContext, contextFor } from '../context.js';
 
 /** The work that was parked without its pull request, because the remote was away. */
 export async function jobsLackingPullRequest(client: DibsClient, signal: AbortSignal): Promise<JobSummary[]> {
@@ -18,11 +18,7 @@ export async function jobsLackingPullRequest(client: DibsClient, signal: AbortSi
   return jobs.filter(({ gates }) => gates.some(({ gate, outcome }) => gate === 'deliver' && outcome === 'failed'));
 }
 
-export async function retryPullRequest(
-  given: RepositoryContext,
-  job: JobSummary,
-  signal: AbortSignal,
-): Promise<Outcome> {
+export async function retryPullRequest(given: RunnerContext, job: JobSummary, signal: AbortSignal): Promise<Outcome> {
   const { identifier } = job;
   const commit = job.commit!;
   const context = await contextFor(given, job, signal);

@@ -7,12 +7,12 @@ import { wasSquashed } from '#workspace/repository/squashes';
 import { objectionTo } from '#workspace/worktrees/own-work';
 import { branchNamesFor } from '#workspace/worktrees/ownership';
 import { madeCommit, reflogCommits } from '#workspace/worktrees/reflogs';
-import { patience, type RepositoryContext } from '../repository-context.js';
+import { patience, type RunnerContext } from '../context.js';
 import { type Candidate, type Verdict, waiting } from './verdicts.js';
 
 /** The verdict that git alone can give, without running any of the work's code. Undefined if it may be merged. */
 export async function screen(
-  { repository }: RepositoryContext,
+  { repository }: RunnerContext,
   work: Candidate,
   base: Base,
   signal: AbortSignal,

@@ -1,7 +1,7 @@
 import { readQueue } from '#agent/delivery/landings';
 import type { JobSummary } from '#contract/operations/jobs';
 import { fetchRemote } from '#workspace/repository/base';
-import { type Outcome, patience, type RepositoryContext } from '../repository-context.js';
+import { type Outcome, patience, type RunnerContext } from '../context.js';
 import { closeMerged, removeIfFinished } from './close.js';
 import { Lander, type Scope } from './lander.js';
 import { jobsLackingPullRequest, retryPullRequest } from './pull-request-retry.js';
@@ -19,7 +19,7 @@ export class Sweeper {
   private readonly lastWaits = new Map<string, string>();
 
   constructor(
-    private readonly context: RepositoryContext,
+    private readonly context: RunnerContext,
     private readonly onOutcome: (outcome: Outcome) => void,
     scope: Scope = {},
   ) {

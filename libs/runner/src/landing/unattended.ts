@@ -4,7 +4,7 @@ import { deliveringFrom } from '#agent/delivery/delivering';
 import { readQueue } from '#agent/delivery/landings';
 import { Refusal } from '#contract/refusal';
 import type { Repository } from '#workspace/repository/repository';
-import type { GateOptions, Outcome, RepositoryContext } from '../repository-context.js';
+import type { GateOptions, Outcome, RunnerContext } from '../context.js';
 import type { Scope } from './lander.js';
 import { keyOf } from './retries.js';
 import { Sweeper } from './sweeper.js';
@@ -25,7 +25,7 @@ const longestPauseMs = 30_000;
 const giveUpMs = 24 * 3_600_000;
 
 /** Lands until nothing in its scope waits, and waits out what is in the way. */
-export async function landUnattended(context: RepositoryContext, order: UnattendedOrder): Promise<void> {
+export async function landUnattended(context: RunnerContext, order: UnattendedOrder): Promise<void> {
   const { scope, onOutcome } = order;
   const signal = AbortSignal.any([order.signal, whenAbandoned(context.repository)]);
   context.options.delivery = 'land';

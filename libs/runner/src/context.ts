@@ -24,7 +24,7 @@ export interface GateOptions {
 }
 
 /** One repository and its project, as a runner on this machine sees them. */
-export interface RepositoryContext {
+export interface RunnerContext {
   /** With a runner key. */
   client: DibsClient;
   repository: Repository;
@@ -51,7 +51,7 @@ export function patience(signal?: AbortSignal): FetchOptions {
 
 /** The base as the remote has it now. With `offline`, which says why, it is the base as last fetched. */
 export async function currentBase(
-  { repository }: RepositoryContext,
+  { repository }: RunnerContext,
   signal: AbortSignal,
 ): Promise<Base & { offline?: string }> {
   const offline = await fetchRemote(repository, patience(signal));
@@ -61,10 +61,10 @@ export async function currentBase(
 
 /** With the base that the issue's work began on, in any clone, unless this command moves the issue to another. */
 export async function contextFor(
-  context: RepositoryContext,
+  context: RunnerContext,
   job: { identifier: string; base?: string | null },
   signal: AbortSignal,
-): Promise<RepositoryContext> {
+): Promise<RunnerContext> {
   await noteJobBase(context.repository, job, patience(signal));
   return { ...context, repository: withIssueBase(context.repository, job.identifier) };
 }
