@@ -1,6 +1,7 @@
 import { DibsClient } from '#contract/client';
 import { quoted, Refusal } from '#contract/refusal';
 import type { CallSource } from '#contract/repositories';
+import type { WhoAmI } from '#contract/results';
 import { parseIdentifier } from '#contract/vocabulary';
 import { currentFolder, findBinding } from './home/bindings.js';
 import { type Binding, keystorePath, localServerName, readKeystore, type ServerName } from './home/keystore.js';
@@ -73,6 +74,16 @@ export function personKey(server: ServerName): string | undefined {
 
 export function clientFor(server: ServerName, key: string): DibsClient {
   return new DibsClient({ url: urlOf(server), key, locate: async () => urlOf(server) });
+}
+
+/** Undefined where the server does not accept the key. */
+export async function whoHas(server: ServerName, key: string): Promise<WhoAmI | undefined> {
+  try {
+    return await clientFor(server, key).call('whoami', {});
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'UNAUTHORIZED') return undefined;
+    throw error;
+  }
 }
 
 /** A client for the person at the keyboard. Where nobody has logged in, it has the repository's agent key. */

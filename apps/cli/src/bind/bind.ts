@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { basename, relative, resolve } from 'node:path';
-import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed } from '#agent/connection';
+import { chosenServer, clientFor, personKey, type ProjectOptions, serverNamed, whoHas } from '#agent/connection';
 import { currentFolder, findBinding, saveBinding } from '#agent/home/bindings';
 import { type Binding, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
 import { otherRepositories } from '#agent/other-repositories';
@@ -20,7 +20,7 @@ import { type Questions, questions } from '../terminal/questions.js';
 import { offerImport } from './backlog.js';
 import { checkDeliveryFlags, type DeliveryFlags, setUpDelivery } from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
-import { logIn, whoHas } from './login.js';
+import { logIn } from './login.js';
 import { chooseProject } from './project.js';
 import { nameRepository, wantedName } from './repository-name.js';
 import { revokeKeyOf } from './unbind.js';

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { agentKey, bindingTo, chosenServer, clientFor, personKey, urlOf } from '#agent/connection';
+import { agentKey, bindingTo, chosenServer, clientFor, personKey, urlOf, whoHas } from '#agent/connection';
 import { landerLog } from '#agent/delivery/background-lander';
 import { deliveringFrom } from '#agent/delivery/delivering';
 import { deliversByLanding } from '#agent/delivery/landings';
@@ -17,7 +17,6 @@ import { exitCodes, type OutputOptions, printResult } from '../terminal/output.j
 import { table } from '../terminal/table.js';
 import { storedTestCommand } from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
-import { whoHas } from './login.js';
 
 interface Check {
   name: string;

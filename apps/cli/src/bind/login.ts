@@ -7,16 +7,6 @@ import type { WhoAmI } from '#contract/results';
 import { randomKey, sha256 } from '#engine/hashing';
 import { type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 
-/** Undefined where the server does not accept the key. */
-export async function whoHas(server: ServerName, key: string): Promise<WhoAmI | undefined> {
-  try {
-    return await clientFor(server, key).call('whoami', {});
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'UNAUTHORIZED') return undefined;
-    throw error;
-  }
-}
-
 export async function login(named: string | undefined, options: OutputOptions & { server?: string }): Promise<void> {
   const url = named ?? options.server;
   const server = url === undefined ? chosenServer() : serverNamed(url);

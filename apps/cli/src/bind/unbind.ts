@@ -1,9 +1,8 @@
 import { orNothing } from '#agent/claims/worktree-reports';
-import { clientFor, personKey } from '#agent/connection';
-import { type Delivering, deliveringFrom, forgetDelivery } from '#agent/delivery/delivering';
+import { clientFor, personKey, whoHas } from '#agent/connection';
+import { deliveringFrom, dropRunnerKey, forgetDelivery } from '#agent/delivery/delivering';
 import { currentFolder, findBinding, saveBinding } from '#agent/home/bindings';
-import { type Binding, readKeystore } from '#agent/home/keystore';
-import { projectName, updateRunnerSettings } from '#agent/home/runner-settings';
+import type { Binding } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
 import { clearAgentFolder, stopIgnoringAgentFolders } from '#workspace/clients/agent-folder';
 import { letIntoGit } from '#workspace/clients/exclude';
@@ -14,7 +13,6 @@ import { type Repository, requireRepository } from '#workspace/repository/reposi
 import { listWorktrees } from '#workspace/worktrees/list';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { installedLaunch, wiredRoot } from './launch.js';
-import { whoHas } from './login.js';
 
 export async function unbind(options: OutputOptions): Promise<void> {
   const repository = await requireRepository(currentFolder());
@@ -49,27 +47,6 @@ async function removeAgentFolder(repository: Repository, root: string): Promise<
     path.replaceAll('\\', '/').includes(`/${agentWorktreesFolder}/`),
   );
   if (clearAgentFolder(repository, root) && !isInUse) stopIgnoringAgentFolders(repository);
-}
-
-/** The runner key goes with the machine's last binding to its project. Resolves to a warning if it stays valid. */
-async function dropRunnerKey({ server, project, runnerKey }: Delivering): Promise<string[]> {
-  const bindings = Object.values(readKeystore().bindings ?? {});
-  if (bindings.some((other) => other.server === server && other.project === project)) return [];
-  await updateRunnerSettings(({ keys }) => void delete keys[projectName(server, project)]);
-  try {
-    const [runner, person] = [await whoHas(server, runnerKey), personKey(server)];
-    if (!runner || !person || person === runnerKey) return [];
-    const client = clientFor(server, person);
-    const { name } = (await client.call('list_keys', {})).keys.find(({ id }) => id === runner.keyId) ?? {};
-    // A key that the user brought along may serve elsewhere too.
-    if (name?.startsWith('dibs run on ')) await client.call('revoke_key', { id: runner.keyId });
-    return [];
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return [
-      `This machine's runner key is still valid. ${error.message} Then find it with \`dibs key list\`, and revoke it.`,
-    ];
-  }
 }
 
 /** Revokes a key that `dibs bind` made. Resolves to a warning if it stays valid. */

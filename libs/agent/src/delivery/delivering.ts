@@ -1,13 +1,15 @@
 import type { DibsClient } from '#contract/client';
+import { Refusal } from '#contract/refusal';
 import type { Repository } from '#workspace/repository/repository';
 import { discardWarmWorktrees } from '#workspace/worktrees/warm';
-import { bindingTo, chosenServer } from '../connection.js';
+import { bindingTo, chosenServer, clientFor, personKey, whoHas } from '../connection.js';
 import { currentFolder, sharedGitFolder } from '../home/bindings.js';
-import type { ServerName } from '../home/keystore.js';
+import { readKeystore, type ServerName } from '../home/keystore.js';
 import {
   projectName,
   readRunnerSettings,
   runnerKey,
+  runnerKeyLabel,
   saveTestCommand,
   updateRunnerSettings,
 } from '../home/runner-settings.js';
@@ -44,6 +46,27 @@ export async function forgetDelivery(repository: Repository): Promise<void> {
   const gitFolder = sharedGitFolder(repository.mainCheckout)!;
   if (readRunnerSettings().delivering?.[gitFolder] === undefined) return;
   await updateRunnerSettings(({ delivering }) => void delete delivering?.[gitFolder]);
+}
+
+/** The runner key goes with the machine's last binding to its project. Resolves to a warning if it stays valid. */
+export async function dropRunnerKey({ server, project, runnerKey: key }: Delivering): Promise<string[]> {
+  const bindings = Object.values(readKeystore().bindings ?? {});
+  if (bindings.some((other) => other.server === server && other.project === project)) return [];
+  await updateRunnerSettings(({ keys }) => void delete keys[projectName(server, project)]);
+  try {
+    const [runner, person] = [await whoHas(server, key), personKey(server)];
+    if (!runner || !person || person === key) return [];
+    const client = clientFor(server, person);
+    const { name } = (await client.call('list_keys', {})).keys.find(({ id }) => id === runner.keyId) ?? {};
+    // A key that the user brought along may serve elsewhere too.
+    if (name?.startsWith(runnerKeyLabel)) await client.call('revoke_key', { id: runner.keyId });
+    return [];
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return [
+      `This machine's runner key is still valid. ${error.message} Then find it with \`dibs key list\`, and revoke it.`,
+    ];
+  }
 }
 
 /** Undefined unless the repository around `folder` is bound for delivery on this machine. It runs no git. */

@@ -8,6 +8,8 @@ import type { ServerName } from './keystore.js';
 
 const fileName = 'runner.json';
 const settingsVersion = 1;
+/** How the name of a key that Dibs made for itself begins. */
+export const runnerKeyLabel = 'dibs run on ';
 
 const command = z.string().optional();
 const schema = z.object({
@@ -71,7 +73,7 @@ export async function runnerKey(caller: DibsClient, server: ServerName): Promise
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'UNAUTHORIZED') throw error;
   }
-  const label = `dibs run on ${hostname()}`.slice(0, 100);
+  const label = (runnerKeyLabel + hostname()).slice(0, 100);
   const { key } = await caller.call('create_key', { kind: 'runner', project, name: label });
   await updateRunnerSettings(({ keys }) => void (keys[name] = key));
   return key;

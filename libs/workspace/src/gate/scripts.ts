@@ -1,4 +1,4 @@
-export const blockStart = '# >>> dibs commit gate, format 1';
+const blockStart = '# >>> dibs commit gate, format 1';
 export const blockEnd = '# <<< dibs commit gate';
 export const workflowHeader = '# Written by dibs gate install, format 1. Remove this line to keep your own edits.';
 

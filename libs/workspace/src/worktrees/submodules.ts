@@ -89,7 +89,7 @@ export async function isLagging(path: string, { name, folder, pointer, head }: S
 }
 
 /** Checks out these submodules at their pointers. Resolves to git's complaint, if any. */
-export async function updateSubmodules(path: string, names: string[]): Promise<string | undefined> {
+async function updateSubmodules(path: string, names: string[]): Promise<string | undefined> {
   if (names.length === 0) return undefined;
   const update = ['--literal-pathspecs', 'submodule', 'update', '--quiet', '--init', '--checkout', '--recursive'];
   const options = { networkTimeoutMs: updateTimeoutMs };
