@@ -102,7 +102,8 @@ export function connect(): DibsClient {
 
 /** The same, for the named project, or the repository's, or the key's, or the only one that there is. */
 export async function connectToProject({ project }: ProjectOptions): Promise<DibsClient> {
-  const [client, server] = [connect(), chosenServer()];
+  const client = connect();
+  const server = chosenServer();
   const inProject = (prefix: string): DibsClient => client.with({ project: prefix, ...sourceOf(server, prefix) });
   if (project !== undefined) return inProject(project.trim().toUpperCase());
   const bound = bindingTo(server)?.project;

@@ -106,7 +106,8 @@ export class Runner {
       .sweep(this.stopping.signal)
       .catch((error: unknown) => Boolean(this.stop(error)))
       .finally(() => {
-        [this.sweeping, this.sweptAt] = [undefined, Date.now()];
+        this.sweeping = undefined;
+        this.sweptAt = Date.now();
         this.nap.abort();
       }));
   }
@@ -127,7 +128,8 @@ export class Runner {
     const grant = isOrphan ? await takeOver(client, slot) : await this.claim(client, slot, filter);
     if (!grant) admission.free(slot);
     else {
-      [this.hasTakenNamed, this.waitingFor] = [order.issue !== undefined, ''];
+      this.hasTakenNamed = order.issue !== undefined;
+      this.waitingFor = '';
       context.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
       for (const warning of grant.warnings ?? []) context.say(`warning: ${warning}`);
       this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant);

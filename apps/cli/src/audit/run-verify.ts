@@ -70,8 +70,10 @@ async function verifyDirectly(options: VerifyOptions): Promise<Verification> {
 }
 
 async function verifyExport(file: string, { expect }: VerifyOptions): Promise<Verification> {
-  const [verifier, report] = [new Verifier(chainHash, expect), progressReporter()];
-  let [done, total] = [0, 0];
+  const verifier = new Verifier(chainHash, expect);
+  const report = progressReporter();
+  let done = 0;
+  let total = 0;
   try {
     for await (const part of readExport(file)) {
       if ('heads' in part) total = eventCount(part.heads);

@@ -10,7 +10,8 @@ import { type StoreOptions, withStore, withViews } from './stores.js';
 
 export async function runRestore(file: string, options: OutputOptions & StoreOptions): Promise<void> {
   const report = progressReporter();
-  let [read, copied] = [0, 0];
+  let read = 0;
+  let copied = 0;
   const checked = await checkExport(file, (heads) => report('checked', ++read, eventCount(heads)));
   const { heads } = checked;
 

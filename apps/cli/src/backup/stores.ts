@@ -40,7 +40,8 @@ export async function withStore<Result>(
   options: StoreOptions & { toRestore?: boolean },
   use: (store: EventStore) => Promise<Result>,
 ): Promise<Result> {
-  const [{ storeUrl, readStoreUrl }, { toRestore }] = [storeUrls(options), options];
+  const { storeUrl, readStoreUrl } = storeUrls(options);
+  const { toRestore } = options;
   const empty = new Refusal('NOT_FOUND', 'That store holds no Dibs installation. Check --store.');
   // Opening a mistyped path would make a file there.
   if (!toRestore && storeUrl.startsWith('sqlite:') && !existsSync(storeUrl.replace(/^sqlite:(\/\/)?/, ''))) throw empty;

@@ -109,7 +109,8 @@ async function checkDelivery(server: ServerName, folder: string, project: string
 async function checkWiring(folder: string): Promise<Check[]> {
   const repository = await findRepository(folder);
   if (!repository) return [];
-  const [root, launch] = [wiredRoot(repository), installedLaunch()];
+  const root = wiredRoot(repository);
+  const launch = installedLaunch();
   return (findBinding(folder)?.clients ?? []).flatMap(wiringPartsOf).map(({ title, check }) => {
     const { state, message } = check(root, launch);
     return { name: title, ok: state === 'ok', message };

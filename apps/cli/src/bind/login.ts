@@ -20,8 +20,10 @@ export async function login(named: string | undefined, options: OutputOptions & 
 
 /** The key is made here, and the server learns only its hash until a person has approved it. */
 export async function logIn(server: ServerName): Promise<{ key: string; me: WhoAmI }> {
-  const [key, url] = [randomKey(), urlOf(server)];
-  const [keyless, keyHash] = [clientFor(server, ''), sha256(key)];
+  const key = randomKey();
+  const url = urlOf(server);
+  const keyless = clientFor(server, '');
+  const keyHash = sha256(key);
   if (/^http:\/\/(?!(localhost|127(\.\d+){3}|\[::1\])(:|\/|$))/.test(url))
     printWarnings([`${url} is not encrypted, so anyone on the way can read your key. Prefer https.`]);
   const { userCode, verificationPath, intervalSeconds } = await keyless.call('start_login', {

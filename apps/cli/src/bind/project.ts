@@ -14,7 +14,8 @@ function prefixFor(folder: string): string {
       .replace(/\p{M}/gu, '')
       .toUpperCase()
       .match(/[A-Z][A-Z0-9]*/g) ?? [];
-  const [whole, initials] = [words.join(''), words.map((word) => word[0]).join('')];
+  const whole = words.join('');
+  const initials = words.map((word) => word[0]).join('');
   return [whole, initials, whole.slice(0, 4)].find((prefix) => prefixPattern.test(prefix)) ?? 'WORK';
 }
 

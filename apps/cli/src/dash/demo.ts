@@ -69,7 +69,8 @@ async function play(owner: DibsClient, options: DemoOptions, signal: AbortSignal
   await offerLink(owner, options);
 
   const agents = Array.from({ length: agentCount }, (_, index) => {
-    const [key, name] = [keys[index % keys.length]!, `script-${index + 1}`];
+    const key = keys[index % keys.length]!;
+    const name = `script-${index + 1}`;
     return new ScriptedAgent({ url: owner.options.url, key, name, stepMs, crashes: index === 3, signal });
   });
   printNotice(

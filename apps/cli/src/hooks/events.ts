@@ -79,7 +79,8 @@ export async function briefing(
   { session_id: resumeId }: HookInput,
   folder: string,
 ): Promise<string> {
-  const [window, here] = [ownWindow(), await issueOfFolder(folder, context.project)];
+  const window = ownWindow();
+  const here = await issueOfFolder(folder, context.project);
   const isOurs = (claim: StoredClaim): boolean =>
     isSameProcess(claim.window, window) ||
     (resumeId !== undefined && claim.resumeId === resumeId) ||

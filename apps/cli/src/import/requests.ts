@@ -33,12 +33,14 @@ export function linkRequests({ links }: Backlog): Generator<BacklogLink[]> {
 }
 
 export function* requestsOf<Row>(rows: Row[], maxRows: number): Generator<Row[]> {
-  let [request, bytes] = [[] as Row[], 0];
+  let request: Row[] = [];
+  let bytes = 0;
   for (const row of rows) {
     const rowBytes = Buffer.byteLength(JSON.stringify(row));
     if (request.length === maxRows || (request.length > 0 && bytes + rowBytes > maxRequestBytes)) {
       yield request;
-      [request, bytes] = [[], 0];
+      request = [];
+      bytes = 0;
     }
     request.push(row);
     bytes += rowBytes;

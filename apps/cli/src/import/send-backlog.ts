@@ -22,7 +22,8 @@ export async function sendBacklog(connected: DibsClient, backlog: Backlog): Prom
   await requireMembers(connected, backlog);
   const client = connected.with({ retryMs: 10_000 });
   const job = { importId: importIdOf(backlog), format: backlog.format };
-  const [result, report] = [emptyResult(backlog), progressReporter()];
+  const result = emptyResult(backlog);
+  const report = progressReporter();
   try {
     for (const issues of issueRequests(backlog)) {
       const { created, existing, warnings } = await client.call('import_issues', { ...job, issues });

@@ -60,7 +60,8 @@ async function* pagesOf(
 ): AsyncGenerator<{ issues: IssueSummary[]; total: number }> {
   const { status, label: labels, assignee, parent, repository, query, ready } = options;
   const filter = { status: status === 'all' ? undefined : status, labels, assignee, parent, repository, query, ready };
-  let [left, cursor] = [options.limit ?? Infinity, undefined as string | undefined];
+  let left = options.limit ?? Infinity;
+  let cursor: string | undefined;
   do {
     const page = await client.call('list_issues', { ...filter, cursor, limit: Math.min(left, limits.pageSize) });
     yield page;

@@ -63,7 +63,8 @@ function timeLeft(until: string): string {
 
 export async function whoami(options: OutputOptions & ProjectOptions): Promise<void> {
   const client = (options.project ?? bindingTo(chosenServer())) ? await connectToProject(options) : connect();
-  const [me, { url }] = [await client.call('whoami', {}), client.options];
+  const me = await client.call('whoami', {});
+  const { url } = client.options;
   printResult(
     options,
     { ...me, url },

@@ -16,7 +16,8 @@ function inUtc(local: string | undefined): string | undefined {
 }
 
 export function EventLog(): ReactNode {
-  const [[actor], [type]] = [useParameter('actor'), useParameter('type')];
+  const [actor] = useParameter('actor');
+  const [type] = useParameter('type');
   const filter = { actor, type, since: inUtc(useParameter('since')[0]), until: inUtc(useParameter('until')[0]) };
   const filters = (
     <div className="tools" role="search">

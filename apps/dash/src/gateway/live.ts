@@ -14,7 +14,8 @@ interface Heads {
 
 /** The server speaks at least every ten seconds. */
 const silenceMs = 25_000;
-const [firstRetryMs, lastRetryMs] = [500, 5000];
+const firstRetryMs = 500;
+const lastRetryMs = 5000;
 
 /** Keeps the project's answers fresh. A hidden tab lets go, since a browser has few connections for each server. */
 export function useLiveUpdates(project: string | undefined): Connection {
@@ -47,7 +48,8 @@ async function follow(
       report('live');
       if (heads.position !== last?.position) void refresh('project');
       if (heads.directoryPosition !== last?.directoryPosition) void refresh('directory');
-      [last, retryMs] = [heads, firstRetryMs];
+      last = heads;
+      retryMs = firstRetryMs;
     };
     const status = await listen(project, onHeads, stop).catch(() => undefined);
     if (stop.aborted) return;

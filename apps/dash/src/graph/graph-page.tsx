@@ -25,7 +25,8 @@ import { essentialEdges, nodeSize, type Point, positionsOf } from './layout.js';
 type IssueNode = Node<{ issue: IssueCard }>;
 
 const nodeTypes = { issue: IssueBox };
-const [margin, readableZoom] = [24, 0.75];
+const margin = 24;
+const readableZoom = 0.75;
 
 export function GraphPage(): ReactNode {
   const { project } = useViewer();

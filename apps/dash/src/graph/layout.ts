@@ -2,7 +2,8 @@ import { Graph, layout } from '@dagrejs/dagre';
 import type { GraphEdge } from '#contract/operations/dash';
 
 export const nodeSize = { width: 220, height: 54 };
-const [groupGap, aspectRatio] = [36, 1.7];
+const groupGap = 36;
+const aspectRatio = 1.7;
 
 export interface Point {
   x: number;
@@ -37,11 +38,14 @@ export function positionsOf(identifiers: string[], edges: GraphEdge[]): Map<stri
   const rowWidth = Math.max(Math.sqrt(area * aspectRatio), ...groups.map(({ width }) => width));
 
   const positions = new Map<string, Point>();
-  let [left, top, rowHeight] = [0, 0, 0];
+  let left = 0;
+  let top = 0;
+  let rowHeight = 0;
   for (const { width, height, corners } of groups) {
     if (left > 0 && left + width > rowWidth) [left, top, rowHeight] = [0, top + rowHeight + groupGap, 0];
     for (const [identifier, { x, y }] of corners) positions.set(identifier, { x: left + x, y: top + y });
-    [left, rowHeight] = [left + width + groupGap, Math.max(rowHeight, height)];
+    left += width + groupGap;
+    rowHeight = Math.max(rowHeight, height);
   }
   return positions;
 }
@@ -49,7 +53,8 @@ export function positionsOf(identifiers: string[], edges: GraphEdge[]): Map<stri
 function connectedGroups(identifiers: string[], edges: GraphEdge[]): Set<string>[] {
   const groups = new Map(identifiers.map((identifier) => [identifier, new Set([identifier])]));
   for (const { from, to } of edges) {
-    const [kept, merged] = [groups.get(from)!, groups.get(to)!];
+    const kept = groups.get(from)!;
+    const merged = groups.get(to)!;
     if (kept !== merged) for (const identifier of merged) groups.set(identifier, kept.add(identifier));
   }
   return [...new Set(groups.values())];

@@ -42,7 +42,8 @@ export function Conversation(props: { view: IssueView; comments: Comment[]; isPa
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
   const send = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
-    const [{ identifier }, body] = [view.issue, text('body')];
+    const { identifier } = view.issue;
+    const body = text('body');
     const sent = await (text('message')
       ? command.run('send_message', { to: identifier, body })
       : command.run('save_comment', { identifier, body }));

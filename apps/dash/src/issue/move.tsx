@@ -34,7 +34,8 @@ export function useMove(): { move: StartMove; dialog: ReactNode } {
   const close = (): void => (setPending(undefined), command.dismiss());
 
   const send = async (move: Move, text: FieldText): Promise<void> => {
-    const [{ identifier }, insists] = [move.issue, text('insist') !== ''];
+    const { identifier } = move.issue;
+    const insists = text('insist') !== '';
     const texts = { note: text('note'), handoff: text('handoff') };
     const result = await (move.to === 'doing'
       ? command.run('claim_issue', { identifier, allowOverlap: insists })

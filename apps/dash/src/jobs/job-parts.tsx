@@ -39,7 +39,8 @@ export function LiveOutput({ identifier }: { identifier: string }): ReactNode {
   }).data?.live;
   const silenceMs = useNow(outputEveryMs) - Date.parse(live?.at ?? '');
   const when = silenceMs > staleAfterMs ? `Last heard ${duration(silenceMs)} ago` : 'Now';
-  const [box, follows] = [useRef<HTMLPreElement>(null), useRef(true)];
+  const box = useRef<HTMLPreElement>(null);
+  const follows = useRef(true);
   useLayoutEffect(() => {
     if (follows.current) box.current?.scrollTo(0, box.current.scrollHeight);
   }, [box, follows, live?.output]);

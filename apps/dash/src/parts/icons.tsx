@@ -45,7 +45,8 @@ export function StatusIcon({ status }: { status: Status }): ReactNode {
 const barsOf: Partial<Record<EffectivePriority, number>> = { none: 0, low: 1, medium: 2, high: 3 };
 
 export function PriorityIcon({ priority }: { priority: EffectivePriority }): ReactNode {
-  const [bars, name] = [barsOf[priority], `Priority: ${capitalized(priority)}`];
+  const bars = barsOf[priority];
+  const name = `Priority: ${capitalized(priority)}`;
   return (
     <svg className={`icon priority-${priority}`} viewBox="0 0 16 16" role="img" aria-label={name}>
       <title>{name}</title>

@@ -8,7 +8,8 @@ import { useViewer } from '../shell/viewer.js';
 
 export function DeviceLogin(): ReactNode {
   const { member } = useViewer();
-  const [lookUp, decision] = [useCommand(), useCommand()];
+  const lookUp = useCommand();
+  const decision = useCommand();
   const [login, setLogin] = useState<LoginInfo & { userCode: string }>();
   const [outcome, setOutcome] = useState<string>();
   const describe = async (text: FieldText): Promise<void> => {

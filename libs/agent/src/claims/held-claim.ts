@@ -152,14 +152,16 @@ export class HeldClaim {
 
 /** Whether this claim was the issue's last, and ended by lapsing. One that a person ended stays ended. */
 async function lapsedUntouched(client: DibsClient, { identifier, session }: StoredClaim): Promise<boolean> {
-  let [isOurs, wasEnded] = [false, false];
+  let isOurs = false;
+  let wasEnded = false;
   let cursor: string | undefined;
   do {
     const { events, nextCursor } = await client.call('issue_history', { identifier, cursor });
     for (const { type, actor, data } of events) {
-      if (type === 'IssueClaimed' || type === 'ClaimRebound')
-        [isOurs, wasEnded] = [actor.session === `${actor.keyId}:${session}`, false];
-      else if (type !== 'LeaseExpired' && data.status !== undefined) wasEnded = true;
+      if (type === 'IssueClaimed' || type === 'ClaimRebound') {
+        isOurs = actor.session === `${actor.keyId}:${session}`;
+        wasEnded = false;
+      } else if (type !== 'LeaseExpired' && data.status !== undefined) wasEnded = true;
     }
     cursor = nextCursor ?? undefined;
   } while (cursor !== undefined);

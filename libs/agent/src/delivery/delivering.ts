@@ -54,7 +54,8 @@ export async function dropRunnerKey({ server, project, runnerKey: key }: Deliver
   if (bindings.some((other) => other.server === server && other.project === project)) return [];
   await updateRunnerSettings(({ keys }) => void delete keys[projectName(server, project)]);
   try {
-    const [runner, person] = [await whoHas(server, key), personKey(server)];
+    const runner = await whoHas(server, key);
+    const person = personKey(server);
     if (!runner || !person || person === key) return [];
     const client = clientFor(server, person);
     const { name } = (await client.call('list_keys', {})).keys.find(({ id }) => id === runner.keyId) ?? {};

@@ -88,7 +88,8 @@ export class Holding {
   }
 
   noteActivity(): void {
-    [this.activeAt, this.isIdle] = [performance.now(), false];
+    this.activeAt = performance.now();
+    this.isIdle = false;
   }
 
   async noteReport(report: WorktreeReport): Promise<void> {

@@ -62,7 +62,8 @@ export class Holdings {
     identifier: string,
     token: string | undefined,
   ): Promise<Result<'claim_issue'> | undefined> {
-    const [stored, holding] = [storedClaim(context.server, identifier), this.of(identifier)];
+    const stored = storedClaim(context.server, identifier);
+    const holding = this.of(identifier);
     if (!stored || (token !== undefined && !hadToken(stored, token))) return undefined;
     if (holding && (token !== undefined || holding.isUnannounced)) {
       holding.isUnannounced = false;

@@ -56,7 +56,8 @@ export class CommandRunner {
   async run(command: string, place: Place, input?: string): Promise<Ran> {
     const { timeoutSeconds, maxOutputBytes } = this.context.options;
     const masked = [...this.secrets, ...secretsInEnvironment()];
-    const [all, stdout] = [new Tail(masked), new Tail(masked)];
+    const all = new Tail(masked);
+    const stdout = new Tail(masked);
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
     const session = `${this.step}-${this.identifier.toLowerCase()}-${process.pid}-${this.round}`;
     mkdirSync(this.scratch, { recursive: true });

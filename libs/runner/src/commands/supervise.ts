@@ -47,7 +47,8 @@ export function supervise(launch: Launch): Promise<Exit> {
     let [fault, isEnding, bytes]: [Fault | undefined, boolean, number] = [undefined, false, 0];
     const end = (cause?: Fault): void => {
       if (isEnding) return;
-      [fault, isEnding] = [cause, true];
+      fault = cause;
+      isEnding = true;
       signalGroup(child.pid, 'SIGTERM');
       timers.push(setTimeout(() => signalGroup(child.pid, 'SIGKILL'), graceMs));
     };

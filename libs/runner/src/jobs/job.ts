@@ -115,7 +115,8 @@ export class Job {
 
   private async pursue(): Promise<Delivered> {
     const { context, commands, claim, order } = this;
-    const [earlier, assignment] = [await claim.state(), await order.assignment()];
+    const earlier = await claim.state();
+    const assignment = await order.assignment();
     const worktree = await this.openWorktree();
     this.noteDependencies(assignment);
     const rounds = (this.rounds = new Rounds(context, commands, claim, assignment, worktree));

@@ -45,7 +45,9 @@ export class Admission {
   /** A dead runner's slot at this site that `wanted` accepts, or else a new one, or else why there is no room. */
   admit(wanted: (orphan: Slot) => boolean): Promise<{ slot: Slot; isOrphan: boolean } | { full: string }> {
     return withLock(join(this.folder, 'lock'), () => {
-      const [{ jobs, freeMemoryMb }, slots, free] = [this.budget(), this.slots(), availableMemoryMb()];
+      const { jobs, freeMemoryMb } = this.budget();
+      const slots = this.slots();
+      const free = availableMemoryMb();
       const live = slots.filter(({ runner }) => isRunning(runner));
       if (live.length >= jobs) return { full: `this machine's budget of ${jobs} jobs is in use (--machine-jobs)` };
       if (free < freeMemoryMb) return { full: `less than ${freeMemoryMb} MB of memory is free (--min-free-memory)` };
