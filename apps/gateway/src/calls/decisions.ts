@@ -57,10 +57,11 @@ export class Decisions {
   async aboutIssue<Name extends OperationName>(
     call: Call<Name>,
     decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => { issue: IssueSummary },
+    extra: { next?: string } = {},
   ): Promise<Cuttable & { issue: IssueSummary }> {
     const { issue } = await this.inProject(call, (context) => decide(context, call.args), summaryReceipt);
     const presenter = this.presenterFor(call);
-    return presenter.fit<Cuttable & { issue: IssueSummary }>({ issue: presenter.summary(issue) });
+    return presenter.fit<Cuttable & { issue: IssueSummary }>({ issue: presenter.summary(issue), ...extra });
   }
 
   presenterFor(call: Call): Presenter {

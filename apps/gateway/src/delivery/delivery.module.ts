@@ -10,7 +10,7 @@ import { readCursor } from '../results/cursor.js';
 
 const bindings = [
   inProject('finish_batch', finishBatch),
-  inProject('approve', approveLanding),
+  bind('approve', Decisions, (decisions, call) => decisions.aboutIssue(call, approveLanding)),
   inProject('list_landings', (context, { cursor }) =>
     listLandings(context, Math.max(0, readCursor(cursor, 1)?.[0] ?? 0)),
   ),

@@ -8,10 +8,7 @@ import { inbox } from './inbox.js';
 const nextAfterAsking = 'Your claim has ended. Do not wait for the answer: call next_issue for other work.';
 
 const bindings = [
-  bind('ask_person', Decisions, async (decisions, call) => ({
-    ...(await decisions.aboutIssue(call, askPerson)),
-    next: nextAfterAsking,
-  })),
+  bind('ask_person', Decisions, (decisions, call) => decisions.aboutIssue(call, askPerson, { next: nextAfterAsking })),
   bind('answer_question', Decisions, (decisions, call) => decisions.aboutIssue(call, answerQuestion)),
   bind('inbox', Decisions, inbox),
 ];

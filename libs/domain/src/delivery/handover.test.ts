@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { jsonBytes } from '#contract/bytes';
+import { limits } from '#contract/limits';
 import { LandingQueue } from '../testing/landing-queue.js';
 
 const [commit, other] = ['aaaaaaa', 'bbbbbbb'];
@@ -78,6 +80,30 @@ test('an agent cannot end the wait for a landing, or call it landed', () => {
   expect(queue.author.refusal('confirm_landing', { issues: [work] }).code).toBe('FORBIDDEN');
   refusal({ status: 'blocked', note: 'Parked' });
   expect(queue.waiting()).toMatchObject([work]);
+});
+
+test('work that awaits landing is not closed unmerged by a runner, or by the word that another commit has landed', () => {
+  const queue = new LandingQueue();
+  const done = { identifier: queue.handOver(commit).identifier, status: 'done' };
+  expect(queue.lander.refusal('save_issue', done)?.code).toBe('NOT_ELIGIBLE');
+  for (const caller of [queue.lander, queue.person])
+    expect(caller.refusal('save_issue', { ...done, commit: other })?.code).toBe('NOT_ELIGIBLE');
+  queue.lander.call('save_issue', { ...done, commit });
+  expect(queue.log.at(-1)).toMatchObject({ type: 'IssueLanded', data: { commit } });
+});
+
+test('a whole batch of long refusals fits in a result', () => {
+  const queue = new LandingQueue({ sessionClaimCap: 25 });
+  const issues = Array.from({ length: 25 }, () => {
+    const identifier = queue.file();
+    const claimToken = queue.author.claim(identifier);
+    const changedFiles = [1, 2, 3, 4, 5].map((file) => `${identifier}/${'語'.repeat(80)}${file}.ts`);
+    queue.author.call('report_worktrees', { worktrees: [{ identifier, dirty: false, changedFiles }] });
+    return { identifier, claimToken, noChange: true };
+  });
+  const result = queue.author.call('finish_batch', { issues });
+  expect(jsonBytes(result)).toBeLessThan(limits.resultBytes);
+  expect(result.issues[24].error.message).toMatch(/^The branch of ACME-25 changes .*call again without noChange/);
 });
 
 test('one refusal in a batch does not stop the others', () => {

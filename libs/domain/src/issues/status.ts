@@ -52,8 +52,12 @@ function finish(context: DecisionContext, node: IssueNode, args: Arguments<'save
   const { issue } = node;
   requireReviewed(context.project, issue);
   const landing = delivers(context.project) ? landingOf(issue) : undefined;
-  // Naming the commit says that it is in the base.
-  if (landing && landing.commit === args.commit && !args.force) {
+  // Naming the commit says that it is in the base. Only a person's word closes it unmerged.
+  if (landing && !args.force && (args.commit !== undefined || !may(context.caller, 'overrule'))) {
+    if (args.commit !== landing.commit) {
+      const cause = `${issue.identifier} awaits the landing of ${landing.commit}, and is done once that is in the base.`;
+      throw Refusal.advising('NOT_ELIGIBLE', cause, 'awaitLanding', { commit: landing.commit });
+    }
     keepAsComment(context, node, args.note);
     return closeAsLanded(context, node);
   }
