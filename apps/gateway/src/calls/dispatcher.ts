@@ -8,7 +8,7 @@ import { unreadCount } from '#domain/messages/messages';
 import { Engine } from '#engine/engine';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { GatewayOptions } from '../options.js';
-import { secretWarning, type Text, textsToCheck } from '../pasted-secrets/warning.js';
+import { secretWarning, textsToCheck } from '../pasted-secrets/warning.js';
 import { type Binding, type Bindings, bindingsToken } from './binding.js';
 import type { CallContext } from './call.js';
 import { refusalOf } from './failures.js';
@@ -38,11 +38,7 @@ export class Dispatcher {
         ? this.commands.execute<object, object>(message)
         : this.queries.execute<object, object>(message));
       logger.debug(facts, 'call answered');
-      const texts = operations[name].writes ? textsToCheck(args) : [];
-      return await this.withUnreadCount(
-        admitted,
-        texts.length > 0 ? await this.withSecretWarning(texts, result) : result,
-      );
+      return await this.withUnreadCount(admitted, await this.withSecretWarning(name, args, result));
     } catch (error) {
       const refusal = refusalOf(error, logger);
       logger.debug({ ...facts, code: refusal.code }, 'call refused');
@@ -79,7 +75,10 @@ export class Dispatcher {
     return projectFor(directory, directory.keys.get(caller.keyId)!.project, named);
   }
 
-  private async withSecretWarning(texts: Text[], result: { warnings?: string[] }): Promise<object> {
+  private async withSecretWarning(name: OperationName, args: object, result: { warnings?: string[] }): Promise<object> {
+    // A job's live output is never stored.
+    const texts = operations[name].writes && name !== 'report_job' ? textsToCheck(args) : [];
+    if (texts.length === 0) return result;
     // The write is committed by now, so a failure here must not refuse it.
     const warning = await secretWarning(texts).catch((err: unknown) =>
       this.options.logger.error({ err }, 'the check for secrets failed'),

@@ -59,7 +59,7 @@ export async function plan(decisions: Decisions, call: Call<'plan'>): Promise<Re
 }
 
 export async function usage(decisions: Decisions, call: Call<'usage'>): Promise<Result<'usage'>> {
-  const views = await decisions.currentViews(call);
+  const views = await decisions.currentViews(call, ['usage']);
   return {
     usage: await views.usage(call.context.project!, call.args.since === undefined ? 0 : instantOf(call.args.since)),
   };

@@ -6,6 +6,7 @@ import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
+import { watchForEdit } from './edit-notice.js';
 import type { LinkType } from './events.js';
 
 const maxPathShown = 200;
@@ -26,9 +27,12 @@ function changeRelation(
   relation: Arguments<'add_relation'>,
   change: typeof addLink,
 ): { issue: IssueSummary } {
-  const [source, target] = [context.project.node(relation.sourceId), context.project.node(relation.targetId)];
+  const source = context.project.node(relation.sourceId);
+  const target = context.project.node(relation.targetId);
+  const tellOfEdit = watchForEdit(context, relation.type === 'blocks' ? target : source);
   if (relation.type === 'blocks') change(context, target, 'blocked_by', source);
   else change(context, source, relation.type, target);
+  tellOfEdit();
   return { issue: summaryOf(context.project, source) };
 }
 

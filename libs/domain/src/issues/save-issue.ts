@@ -14,7 +14,7 @@ import { requireMayMove } from '../repositories/filing.js';
 import { strayWarnings } from '../repositories/strays.js';
 import { type Cascade, followCancellation } from './cascade.js';
 import type { IssueFields } from './events.js';
-import { fieldsOf, tellOfEdit } from './edit-notice.js';
+import { watchForEdit } from './edit-notice.js';
 import { withLabelChanges } from './labels.js';
 import { addLink, removeLink, setParent } from './links.js';
 import { recordNewIssue, sentFields } from './new-issue.js';
@@ -28,7 +28,7 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   requireMayForce(context, args.force);
   requireStatusFor(args);
   const edited = args.identifier === undefined ? undefined : project.node(args.identifier);
-  const watched = edited?.issue.claim && fieldsOf(edited);
+  const tellOfEdit = edited && watchForEdit(context, edited);
   const node = edited ? edit(context, edited, args) : create(context, args);
 
   if (args.parent !== undefined) setParent(context, node, project.node(args.parent));
@@ -38,7 +38,7 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   const handsOver = node.issue.claim !== null && (args.status === 'done' || args.status === 'review');
   if (args.status !== undefined) changeStatus(context, node, args.status, args);
   else keepAsComment(context, node, args.note);
-  if (watched) tellOfEdit(context, node, watched);
+  tellOfEdit?.();
   const cascade = args.status === 'canceled' && followCancellation(context, node, args);
   const unblocked = identifiersOf(project.settle());
   if (args.touches || args.repository || args.clear?.includes('repository')) announceCollisions(context, node);

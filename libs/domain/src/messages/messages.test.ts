@@ -64,3 +64,16 @@ test("a person's comment on a claimed issue, or edit of it, is a message to its 
   other.claim(identifier);
   expect(read(other)).toEqual([]);
 });
+
+test('a holder hears of a blocker that a person links, and of a new repository', () => {
+  const queue = new TestQueue();
+  const identifier = queue.file();
+  const holder = queue.agent('holder');
+  holder.claim(identifier);
+  queue.person.call('add_relation', { sourceId: queue.file(), targetId: identifier, type: 'blocks' });
+  queue.person.save(identifier, { repository: 'api' });
+  expect(holder.call('read_messages').messagesIn.map((position) => queue.dataAt(position).body)).toEqual([
+    expect.stringContaining('(blockedBy)'),
+    expect.stringContaining('(repository)'),
+  ]);
+});

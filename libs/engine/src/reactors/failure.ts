@@ -18,6 +18,7 @@ export function nextFailure(earlier: Failure | undefined, error: Error, now: Ins
   const count = (earlier?.count ?? 0) + 1;
   const backoffMs = Math.min(maxBackoffMs, firstBackoffMs * 2 ** (count - 1));
   const askedMs = error instanceof RetryLater ? Math.min(maxAskedWaitMs, error.afterMs) : 0;
-  const retryAt = error instanceof SwitchOff ? null : now + Math.max(backoffMs, askedMs);
+  const isOff = error instanceof SwitchOff || earlier?.retryAt === null;
+  const retryAt = isOff ? null : now + Math.max(backoffMs, askedMs);
   return { count, since: earlier?.since ?? now, retryAt, reason: error.message };
 }
