@@ -45,7 +45,8 @@ export async function* exportText(
 
 /** Reads an export as a stream. Only its end proves the file whole. Rejects with DamagedExport or another Refusal. */
 export async function* readExport(path: string): AsyncGenerator<ExportPart> {
-  const [lines, checksum] = [linesOf(path), createHash('sha256')];
+  const lines = linesOf(path);
+  const checksum = createHash('sha256');
   let lineNumber = 0;
   const nextLine = async (): Promise<string | undefined> => {
     const { value: line } = await lines.next();
@@ -69,7 +70,8 @@ export async function* readExport(path: string): AsyncGenerator<ExportPart> {
         yield { link: { hash, json: line.slice(start.length, -1) } };
       }
     }
-    const [wanted, found] = [lastLine(checksum.copy().digest('hex')), await nextLine()];
+    const wanted = lastLine(checksum.copy().digest('hex'));
+    const found = await nextLine();
     if (found === undefined) throw new DamagedExport(path, 'its last line is missing');
     if (found !== wanted) throw new DamagedExport(path, 'its checksum does not match');
     if ((await nextLine()) !== undefined) throw new DamagedExport(path, 'something follows its last line');

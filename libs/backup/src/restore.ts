@@ -99,7 +99,8 @@ async function* eventsIn(
     if ('heads' in part) onHeads(part.heads);
     if ('start' in part) chain = new Chain(part.start.log, chainHash);
     if (!('link' in part)) continue;
-    const [event, { log }] = [chain.add(part.link), chain.head];
+    const event = chain.add(part.link);
+    const { log } = chain.head;
     if (typeof event === 'string') throw new DamagedExport(path, `event ${chain.head.position + 1} of ${log} ${event}`);
     yield { log, event: { position: event.position, stream: event.stream, revision: event.revision, ...part.link } };
   }

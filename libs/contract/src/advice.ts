@@ -1,4 +1,4 @@
-export const reviewByAdvice =
+const reviewByAdvice =
   "The project's setting reviewBy asks for another member, as it does by default once there are two. " +
   "To let members accept their own agents' work, an owner runs `dibs project set PREFIX reviewBy=session`.";
 

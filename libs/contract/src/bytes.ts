@@ -15,7 +15,8 @@ export function fitsIn(bytes: number, value: unknown): boolean {
 }
 
 function mostJsonBytes(value: unknown): number {
-  const [longestEscape, longestNumber] = [6, 25];
+  const longestEscape = 6;
+  const longestNumber = 25;
   if (typeof value === 'string') return longestEscape * value.length + 2;
   if (typeof value !== 'object' || value === null) return longestNumber;
   let bytes = 2;

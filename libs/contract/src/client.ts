@@ -43,7 +43,8 @@ export class DibsClient {
 
   /** Rejects with a Refusal, or with the signal's reason. */
   async call<Name extends OperationName>(name: Name, input: Input<Name>, signal?: AbortSignal): Promise<Result<Name>> {
-    const [body, sent] = [JSON.stringify(input), this.headers()];
+    const body = JSON.stringify(input);
+    const sent = this.headers();
     const giveUpAt = performance.now() + (this.options.retryMs ?? 0);
     for (let pauseMs = 50; ; pauseMs = Math.min(2 * pauseMs, 1000)) {
       try {

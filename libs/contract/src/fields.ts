@@ -5,7 +5,7 @@ import { isRepositoryName, repositoryNameRule } from './repositories.js';
 import { priorities } from './vocabulary.js';
 
 /** Marks a failed check as a passed limit: TOO_LARGE rather than INVALID. */
-function limit(message: string): { message: string; params: { tooLarge: true } } {
+export function limit(message: string): { message: string; params: { tooLarge: true } } {
   return { message, params: { tooLarge: true } };
 }
 
@@ -24,7 +24,10 @@ export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodAr
   return z.array(item).refine((items) => items.length <= max, limit(`is over the limit of ${max} items; send fewer`));
 }
 
-const isVisible = (text: string): boolean => text.trim() !== '';
+export function notBlank(text: z.ZodString): z.ZodString {
+  return text.refine((sent) => sent.trim() !== '', 'is blank; write one');
+}
+
 const isoTime = z.union([z.iso.datetime({ offset: true, local: true }), z.iso.date()]);
 
 /** Milliseconds since 1970 for a `time` field. A time with no offset is in UTC, wherever the server runs. */
@@ -34,21 +37,17 @@ export function instantOf(text: string): number {
 
 export const identifier = z.string().max(100);
 /** Short enough that a whole plan's refs fit in its result. */
-export const ref = z
-  .string()
-  .trim()
-  .refine(isVisible, 'is blank; write one')
-  .refine(
-    (text) => jsonBytes(text) - 2 <= limits.refBytes,
-    limit(`is over the limit of ${limits.refBytes} bytes; shorten it`),
-  );
+export const ref = notBlank(z.string().trim()).refine(
+  (text) => jsonBytes(text) - 2 <= limits.refBytes,
+  limit(`is over the limit of ${limits.refBytes} bytes; shorten it`),
+);
 export const claimToken = z.string().max(200);
 export const cursor = z.string().max(200);
 export const name = z.string().max(200);
 export const repository = z.string().trim().refine(isRepositoryName, `is no repository's name; ${repositoryNameRule}`);
-export const title = textOfCharacters(limits.titleCharacters).refine(isVisible, 'is blank; write one');
+export const title = notBlank(textOfCharacters(limits.titleCharacters));
 export const body = textOfBytes(limits.bodyBytes);
-export const note = textOfBytes(limits.noteBytes).refine(isVisible, 'is blank; write one');
+export const note = notBlank(textOfBytes(limits.noteBytes));
 export const rules = textOfBytes(limits.rulesBytes, jsonBytes);
 export const commit = textOfCharacters(200);
 export const labels = listOf(textOfCharacters(limits.labelCharacters).min(1), limits.labels);

@@ -14,11 +14,8 @@ export function withWorktreeStep(rules: string, worktreeStep: string): string {
 }
 
 export function standingRulesIn(rules: string): string {
-  return from(standingRulesHeading, rules).slice(standingRulesHeading.length);
-}
-
-function from(heading: string, rules: string): string {
-  return rules.includes(heading) ? rules.slice(rules.indexOf(heading)) : '';
+  const start = rules.indexOf(standingRulesHeading);
+  return start < 0 ? '' : rules.slice(start + standingRulesHeading.length);
 }
 
 /** The step for any repository. Identifiers and branches hold only letters, digits, `-` and `/`, so need no quoting. */

@@ -81,7 +81,8 @@ export class Batch {
   private encodeNewEvents(receipt: Receipt | undefined): 'kept' | 'no room' | 'too large' {
     const commandId = randomUUID();
     const encoded: StoredEvent[] = [];
-    let [hash, bytes] = [this.events.at(-1)?.hash ?? this.headHash, 0];
+    let hash = this.events.at(-1)?.hash ?? this.headHash;
+    let bytes = 0;
     for (const event of this.state.uncommitted.slice(this.events.length)) {
       const isLast = event.position === this.state.position;
       const json = serialize(event, { commandId, receipt: isLast ? receipt : undefined });

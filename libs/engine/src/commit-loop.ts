@@ -11,11 +11,11 @@ import { type ReceiptPlace, Receipts } from './receipts.js';
 import type { StoreClock } from './store-clock.js';
 
 const maxBatchSize = 256;
-const maxWaitingJobs = 20_000;
+const maxPendingCalls = 20_000;
 const maxConflicts = 200;
 const eventsPerPage = 1000;
 
-interface Job {
+interface PendingCall {
   work: Work<unknown>;
   resolve(answer: unknown): void;
   reject(error: unknown): void;
@@ -50,7 +50,7 @@ export class CommitLoop<State extends LogState> {
   stuckOn: Error | undefined;
   readonly receipts = new Receipts();
   private readonly awaitingCommit: (() => void)[] = [];
-  private readonly waiting: Job[] = [];
+  private readonly waiting: PendingCall[] = [];
   private running: Promise<void> | undefined;
   private isBehind = false;
   private isFailing = false;
@@ -68,9 +68,9 @@ export class CommitLoop<State extends LogState> {
   ) {}
 
   submit<Answer>(work: Work<Answer>): Promise<Answer> {
-    if (this.waiting.length >= maxWaitingJobs) {
+    if (this.waiting.length >= maxPendingCalls) {
       return Promise.reject(
-        new Refusal('OVERLOADED', `${maxWaitingJobs} calls are already waiting. Try again in a second.`),
+        new Refusal('OVERLOADED', `${maxPendingCalls} calls are already waiting. Try again in a second.`),
       );
     }
     return new Promise((resolve, reject) => {
@@ -129,10 +129,10 @@ export class CommitLoop<State extends LogState> {
     this.running = undefined;
   }
 
-  private async commit(jobs: Job[]): Promise<void> {
+  private async commit(calls: PendingCall[]): Promise<void> {
     this.headSeen = undefined;
     try {
-      for (let conflicts = 0; !(await this.attempt(jobs)); conflicts++) {
+      for (let conflicts = 0; !(await this.attempt(calls)); conflicts++) {
         if (conflicts === maxConflicts)
           throw new Refusal('OVERLOADED', 'Other gateways keep writing first. Try again in a second.');
         this.isBehind = true;
@@ -140,18 +140,18 @@ export class CommitLoop<State extends LogState> {
         this.state.rollBackTo(this.head.position);
         this.hooks.conflicted?.();
         // A turn at the log is hard won, so it should serve those who came meanwhile too.
-        jobs.push(...this.waiting.splice(0, maxBatchSize - jobs.length));
+        calls.push(...this.waiting.splice(0, maxBatchSize - calls.length));
         this.headSeen = undefined;
         if (conflicts % 8 === 7) await delay(Math.random() * 10);
       }
     } catch (error) {
       this.state.rollBackTo(this.head.position);
-      this.fail(jobs, error);
+      this.fail(calls, error);
     }
   }
 
   /** False if the log has moved on. */
-  private async attempt(jobs: Job[]): Promise<boolean> {
+  private async attempt(calls: PendingCall[]): Promise<boolean> {
     if (this.stuckOn) throw this.stuckOn;
     if (this.isBehind) await this.catchUp();
     await this.hooks.beforeBatch?.();
@@ -166,17 +166,20 @@ export class CommitLoop<State extends LogState> {
     const resumedAt = this.isFailing ? this.state.now : Math.max(this.clock.resumedAt, this.recoveredAt);
     const isForgiven = resumedAt <= this.outageHandled || batch.addWhatFits(() => this.hooks.afterOutage?.(resumedAt));
     const outcomes: Outcome[] = [];
-    for (const job of isForgiven ? jobs : []) {
-      const outcome = batch.add(job.work);
+    for (const call of isForgiven ? calls : []) {
+      const outcome = batch.add(call.work);
       if (!outcome) break;
       outcomes.push(outcome);
     }
     if (!(await this.confirm(batch))) return false;
 
-    if (this.isFailing && batch.events.length > 0) [this.isFailing, this.recoveredAt] = [false, resumedAt];
+    if (this.isFailing && batch.events.length > 0) {
+      this.isFailing = false;
+      this.recoveredAt = resumedAt;
+    }
     if (isForgiven) this.outageHandled = Math.max(this.outageHandled, resumedAt);
-    this.waiting.unshift(...jobs.splice(outcomes.length));
-    outcomes.forEach((outcome, index) => this.answer(jobs[index]!, outcome));
+    this.waiting.unshift(...calls.splice(outcomes.length));
+    outcomes.forEach((outcome, index) => this.answer(calls[index]!, outcome));
     this.hooks.afterBatch?.();
     return true;
   }
@@ -210,10 +213,10 @@ export class CommitLoop<State extends LogState> {
     return (this.stuckOn = new Refusal('UNAVAILABLE', message));
   }
 
-  private answer(job: Job, outcome: Outcome): void {
-    if ('answer' in outcome) return job.resolve(outcome.answer);
-    if ('error' in outcome) return job.reject(outcome.error);
-    job.resolve(this.firstAnswer(job.work, outcome.repeatOf));
+  private answer(call: PendingCall, outcome: Outcome): void {
+    if ('answer' in outcome) return call.resolve(outcome.answer);
+    if ('error' in outcome) return call.reject(outcome.error);
+    call.resolve(this.firstAnswer(call.work, outcome.repeatOf));
   }
 
   private async firstAnswer({ abridgement }: Work<unknown>, position: number): Promise<unknown> {
@@ -223,18 +226,18 @@ export class CommitLoop<State extends LogState> {
     return abridgement ? abridgement.restore(kept ?? abridgement.keep(answer)) : answer;
   }
 
-  private fail(jobs: Job[], error: unknown): void {
+  private fail(calls: PendingCall[], error: unknown): void {
     const storeFailed = error instanceof StoreUnavailable || error instanceof OutcomeUnknown;
     this.isFailing ||= storeFailed && this.store.exclusive;
     if (error instanceof NewerEventVersion) this.stuckOn = error;
-    for (const job of jobs) {
-      if (!(job.work.readOnly && this.isFailing)) job.reject(error);
-      else this.answer(job, new Batch(this.state, this.head.hash, this.receipts, 0).add(job.work)!);
+    for (const call of calls) {
+      if (!(call.work.readOnly && this.isFailing)) call.reject(error);
+      else this.answer(call, new Batch(this.state, this.head.hash, this.receipts, 0).add(call.work)!);
     }
     if (!storeFailed || this.store.exclusive) return;
     // Work that waited behind a dead store would only wait as long again. None of it was sent.
     const unsent = error instanceof StoreUnavailable ? error : new StoreUnavailable(error.message, { cause: error });
-    for (const job of this.waiting.splice(0)) job.reject(unsent);
+    for (const call of this.waiting.splice(0)) call.reject(unsent);
   }
 
   /** It stops at a page that is not full, without asking again: `confirm` finds out if there is more. */

@@ -33,7 +33,8 @@ export class Snapshots {
         const { position, hash } = found;
         const [last] = await this.events.readAt(log, [position]);
         if (last?.hash !== hash) throw new Error(`it is not of this log, which differs at position ${position}`);
-        const [project, snapshot] = [new Project(prefix, packer), await snapshotFrom(found.parts())];
+        const project = new Project(prefix, packer);
+        const snapshot = await snapshotFrom(found.parts());
         project.restore(snapshot, deserialize(last.json));
         return { project, start: { head: { position, hash }, receipts: snapshot.lists.receipts } };
       }

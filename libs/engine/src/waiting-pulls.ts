@@ -22,7 +22,8 @@ export class WaitingPulls {
         this.waiters.delete(waiter);
         resolve();
       };
-      const [timer, waiter] = [setTimeout(wake, timeoutMs), { isOffered, wake }];
+      const timer = setTimeout(wake, timeoutMs);
+      const waiter = { isOffered, wake };
       signal.addEventListener('abort', wake);
       this.waiters.add(waiter);
     });

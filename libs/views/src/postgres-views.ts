@@ -30,7 +30,8 @@ export async function openPostgresViews(url: string): Promise<ViewDatabase> {
       LATERAL (SELECT * FROM ${sql.table(table)} WHERE project = ${project} AND number = wanted LIMIT 1) issue)`,
     write: async (writes) => void (await database.query(statementsOf(writes), undefined, bulkPatienceMs)),
     advance: async ({ project, projections, from, to }, writes) => {
-      const [name, quote] = [literal(project), `$q${randomUUID().replaceAll('-', '')}$`];
+      const name = literal(project);
+      const quote = `$q${randomUUID().replaceAll('-', '')}$`;
       const moving = `project = ${name} AND projection IN (${projections.map(literal).join()})`;
       // A page that a crash loses is followed again, so it need not wait for the disk. Old statistics, as during an
       // import, must not turn each write into a scan.

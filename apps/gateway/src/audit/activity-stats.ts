@@ -14,7 +14,8 @@ export async function activityStats(
   call: Call<'activity_stats'>,
 ): Promise<Result<'activity_stats'>> {
   const { interval, since, until, utcOffsetMinutes } = call.args;
-  const [{ lengthMs, usualCount }, offsetMs] = [intervals[interval], utcOffsetMinutes * 60_000];
+  const { lengthMs, usualCount } = intervals[interval];
+  const offsetMs = utcOffsetMinutes * 60_000;
   const views = await decisions.currentViews(call, ['activity']);
   const now = Math.max(decisions.engine.clock.now, (await decisions.queueOf(call)).loop.state.now);
 

@@ -23,7 +23,9 @@ export class BrowserSessions {
 
   /** Resolves to the page's half. */
   async signIn(code: string, request: FastifyRequest, reply: FastifyReply): Promise<string> {
-    const [cookie, token, { directory }] = [randomHalf(), randomHalf(), this.engine];
+    const cookie = randomHalf();
+    const token = randomHalf();
+    const { directory } = this.engine;
     const replaced = sha256(this.secretOf(request));
     await directory.submit({
       decide: () => {
@@ -36,7 +38,8 @@ export class BrowserSessions {
   }
 
   async signOut(request: FastifyRequest, reply: FastifyReply): Promise<void> {
-    const [{ directory }, secretHash] = [this.engine, sha256(this.secretOf(request))];
+    const { directory } = this.engine;
+    const secretHash = sha256(this.secretOf(request));
     if (await directory.submit({ decide: () => signOut(directory.state, secretHash) }))
       this.setCookie(request, reply, '', 0);
   }

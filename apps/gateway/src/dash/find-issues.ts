@@ -17,7 +17,8 @@ export async function findIssues(
   const found: Found = { isFiltered, byStatus: {} };
   if (!isFiltered && operation === 'dash_queue') return found;
 
-  const [views, prefix] = [await currentViews(), context.project!];
+  const views = await currentViews();
+  const prefix = context.project!;
   const filter = { query, assignee, labels: label === undefined ? [] : [label] };
   for (const status of only ? [only] : isFiltered ? statuses : statuses.slice(openStatuses.length)) {
     const numbers = await views.issueNumbers(

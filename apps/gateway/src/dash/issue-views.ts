@@ -1,17 +1,17 @@
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
-import type { Message } from '#contract/results';
 import { detailOf } from '#domain/issues/detail';
-import { iso } from '#domain/model/time';
 import { overlapsOf } from '#domain/overlap/collisions';
 import { reopenCommand } from '#domain/overview/reopen';
 import { holderOf } from '#domain/project/describe';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readBackground } from '../results/background.js';
-import type { TextEvent } from '../results/text-events.js';
+import { asMessage } from '../results/text-events.js';
 
-const [commentsShown, messagesShown, relationsShown] = [200, 50, 300];
+const commentsShown = 200;
+const messagesShown = 50;
+const relationsShown = 300;
 
 export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>): Promise<Result<'dash_issue'>> {
   const answer = await decisions.inProject(call, (context) => {
@@ -33,13 +33,6 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
   const { checkpointIn, handoffIn, commentsIn, messagesIn, feedback, background, ...facts } = answer;
   const presenter = decisions.presenterFor(call);
   const { identifier } = answer.issue.summary;
-  const messageOf = ({ actor, at, data }: TextEvent): Message => ({
-    to: data.to!,
-    from: actor.member,
-    session: actor.session,
-    body: data.body!,
-    at: iso(at),
-  });
   return {
     ...facts,
     ...(await presenter.latestFeedback(identifier, feedback)),
@@ -48,7 +41,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
     checkpoint: await presenter.checkpoint(identifier, checkpointIn),
     handoff: await presenter.text(handoffIn, 'handoff'),
     comments: await presenter.comments(identifier, commentsIn),
-    messages: (await Promise.all(messagesIn.map(presenter.event))).map(messageOf),
+    messages: (await Promise.all(messagesIn.map(presenter.event))).map(asMessage),
   };
 }
 

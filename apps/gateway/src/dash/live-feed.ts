@@ -4,9 +4,11 @@ import { Engine, type Queue } from '#engine/engine';
 
 const tickMs = 100;
 const keepAliveMs = 10_000;
-const [shortestPauseMs, longestPauseMs] = [250, 8000];
+const shortestPauseMs = 250;
+const longestPauseMs = 8000;
 /** Each event a second lengthens the pause by this much for each open Dash, up to a busy queue's rate. */
-const [pauseMsPerEventAndStream, busyEventsPerSecond] = [1.5, 200];
+const pauseMsPerEventAndStream = 1.5;
+const busyEventsPerSecond = 200;
 
 interface Stream {
   response: ServerResponse;
@@ -67,7 +69,8 @@ export class LiveFeed {
   }
 
   private send(stream: Stream): void {
-    const [position, directoryPosition] = [stream.queue?.loop.head.position ?? 0, this.engine.directory.head.position];
+    const position = stream.queue?.loop.head.position ?? 0;
+    const directoryPosition = this.engine.directory.head.position;
     Object.assign(stream, { position, directoryPosition, sentAt: performance.now() });
     const data = JSON.stringify({ position, directoryPosition, now: this.engine.clock.now });
     stream.response.write(`event: heads\ndata: ${data}\n\n`);

@@ -44,7 +44,9 @@ async function byNumber(
   call: Call<'list_issues'>,
   assignee: string | undefined,
 ): Promise<Listing> {
-  const [prefix, filter, { limit }] = [call.context.project!, { ...call.args, assignee }, call.args];
+  const prefix = call.context.project!;
+  const filter = { ...call.args, assignee };
+  const { limit } = call.args;
   const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
   const views = await decisions.currentViews(call, ['issues']);
   const numbers = await views.issueNumbers(prefix, filter, { after, limit: limit + 1 });

@@ -11,8 +11,9 @@ export async function getJob(decisions: Decisions, call: Call<'get_job'>): Promi
     issue: project.node(call.args.identifier).issue,
     settings: project.settings,
   }));
-  if (!jobOf(issue)) return { job: null };
-  const { gates, notes } = jobOf(issue)!;
+  const state = jobOf(issue);
+  if (!state) return { job: null };
+  const { gates, notes } = state;
   const { event } = decisions.presenterFor(call);
   const job = {
     ...jobSummaryOf(issue),

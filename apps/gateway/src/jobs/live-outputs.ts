@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Result } from '#contract/operations';
 import { jobLimits, type LiveOutput } from '#contract/operations/jobs';
 import { jobOf } from '#domain/jobs/events';
@@ -12,7 +13,7 @@ const maxJobs = 500;
 /** The end of each running job's output, in this gateway's memory only. The job that reported longest ago goes first. */
 @Injectable()
 export class LiveOutputs {
-  private readonly outputs = new Map<string, { session: string; live: LiveOutput }>();
+  private readonly outputs = new LRUCache<string, { session: string; live: LiveOutput }>({ max: maxJobs });
 
   constructor(private readonly decisions: Decisions) {}
 
@@ -21,15 +22,13 @@ export class LiveOutputs {
     const { session, stopRequested } = jobOf(issue)!;
     const { step, round } = call.args;
     const output = maskedTail(call.args.output, jobLimits.liveOutputCharacters);
-    this.outputs.delete(issue.identifier);
     this.outputs.set(issue.identifier, { session, live: { step, round, output, at: new Date().toISOString() } });
-    if (this.outputs.size > maxJobs) this.outputs.delete(this.outputs.keys().next().value!);
     return { stopRequested };
   }
 
   async show(call: Call<'get_job_output'>): Promise<Result<'get_job_output'>> {
     const issue = await this.decisions.inProject(call, ({ project }) => project.node(call.args.identifier).issue);
-    const known = this.outputs.get(issue.identifier);
+    const known = this.outputs.peek(issue.identifier);
     // An earlier job of the same issue had another session.
     return { live: known && known.session === issue.claim?.session ? known.live : null };
   }

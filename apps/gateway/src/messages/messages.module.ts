@@ -2,13 +2,13 @@ import { Module } from '@nestjs/common';
 import type { Result } from '#contract/operations';
 import type { Message } from '#contract/results';
 import { readMessages, sendMessage } from '#domain/messages/messages';
-import { iso } from '#domain/model/time';
 import { bind, handlersOf } from '../calls/binding.js';
 import type { Call } from '../calls/call.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
 import type { Presenter } from '../results/presenter.js';
+import { asMessage } from '../results/text-events.js';
 
 const bindings = [bind('send_message', Decisions, send), bind('read_messages', Decisions, read)];
 
@@ -38,14 +38,8 @@ async function read(decisions: Decisions, call: Call<'read_messages'>): Promise<
 }
 
 async function messageOf(presenter: Presenter, position: number, offset: number): Promise<Message> {
-  const { actor, at, data } = await presenter.event(position);
-  const message: Message = {
-    to: data.to!,
-    from: actor.member,
-    session: actor.session,
-    body: data.body!.slice(offset),
-    at: iso(at),
-  };
+  const message = asMessage(await presenter.event(position));
+  message.body = message.body.slice(offset);
   presenter.allow(message, 'body', (kept) => ({
     tool: 'read_messages',
     arguments: { cursor: `${position}:${offset + kept}` },

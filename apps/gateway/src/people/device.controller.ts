@@ -23,7 +23,8 @@ export class DeviceController {
   @Post()
   async submit(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const form = new URLSearchParams((request.body as Buffer | undefined)?.toString());
-    const [code, proof] = [form.get('code') ?? '', form.get('proof')?.trim() ?? ''];
+    const code = form.get('code') ?? '';
+    const proof = form.get('proof')?.trim() ?? '';
     reply.headers(devicePageHeaders);
     try {
       reply.status(200).send(approvedPage(await this.approve(code, proof, request)));

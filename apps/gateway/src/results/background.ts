@@ -9,14 +9,14 @@ import { type EventOfType, ofType, type TextEvent } from './text-events.js';
 
 export const backgroundLists = ['ancestors', 'children', 'memories'] as const;
 
-type Reader = Fitter & { event(position: number): Promise<TextEvent> };
+type TextReader = Fitter & { event(position: number): Promise<TextEvent> };
 
 // An issue's own texts weigh 1. That all children are named matters more than that their notes are whole.
 const textWeights = { ancestor: 1 / 2, child: 1 / 8 };
 const listWeights = { ancestors: 2, children: 1, memories: 1 / 2 };
 
 /** Reads the texts. `allowBackground` must follow, once the lists are in their result. */
-export async function readBackground(reader: Reader, ref: BackgroundRef): Promise<Background> {
+export async function readBackground(reader: TextReader, ref: BackgroundRef): Promise<Background> {
   const [ancestors, children, memories] = await Promise.all([
     Promise.all(
       ref.ancestors.items.map(async ({ body, ...facts }) => {
@@ -61,7 +61,7 @@ export function memoryIn({ position, actor, data }: EventOfType<'MemoryAdded'>):
 }
 
 async function authored(
-  reader: Reader,
+  reader: TextReader,
   ref: TextRef | null,
   field: string,
 ): Promise<{ text: string | null; by: string | null }> {

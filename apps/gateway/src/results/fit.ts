@@ -47,7 +47,7 @@ export class Fitter {
     const room = limits.resultBytes - reservedBytes;
     if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
     const fitsWith = (allowance: number): boolean => {
-      for (const { owner } of this.elastics) [owner.truncated, owner.rest] = [undefined, undefined];
+      for (const { owner } of this.elastics) owner.truncated = owner.rest = undefined;
       const cuts = this.elastics.filter((elastic) => cut(elastic, allowance * elastic.weight));
       if (cuts.length > 0) result.truncated = true;
       return jsonBytes(result) <= room;

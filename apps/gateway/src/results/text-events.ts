@@ -1,14 +1,15 @@
 import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
-import type { Provenance } from '#contract/results';
+import type { Message, Provenance } from '#contract/results';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import type { Recorded } from '#domain/model/log-state';
+import { iso } from '#domain/model/time';
 import type { EventStore } from '#store/port';
 
 export type TextEvent = Recorded<{
   type: string;
-  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt' | 'to', string>> & Provenance;
+  data: Partial<Record<'body' | 'note' | 'handoff' | 'author' | 'writtenAt', string>> & Provenance;
 }>;
 
 export type EventOfType<Type extends ProjectEvent['type']> = Recorded<Extract<ProjectEvent, { type: Type }>>;
@@ -17,6 +18,11 @@ export type EventOfType<Type extends ProjectEvent['type']> = Recorded<Extract<Pr
 export function ofType<Type extends ProjectEvent['type']>(type: Type, event: TextEvent): EventOfType<Type> {
   if (event.type !== type) throw new Error(`Event ${event.position} is a ${event.type}, not a ${type}`);
   return event as EventOfType<Type>;
+}
+
+export function asMessage(event: TextEvent): Message {
+  const { actor, at, data } = ofType('MessageSent', event);
+  return { to: data.to, from: actor.member, session: actor.session, body: data.body, at: iso(at) };
 }
 
 const charactersKept = 2_000_000;

@@ -19,10 +19,10 @@ export const landingLimits = {
 } as const;
 
 /** `flaky` passed at its second try. `waiting` is trouble that is not the work's, so it goes on awaiting landing. */
-export const landingOutcomes = ['passed', 'flaky', 'failed', 'waiting'] as const;
+const landingOutcomes = ['passed', 'flaky', 'failed', 'waiting'] as const;
 export type LandingOutcome = (typeof landingOutcomes)[number];
 
-export const waitReasons = [
+const waitReasons = [
   'remote-away',
   'commit-unreachable',
   'base-failing',
@@ -35,7 +35,7 @@ export const waitReasons = [
 export type WaitReason = (typeof waitReasons)[number];
 
 /** What only the author can mend. */
-export const returnReasons = [
+const returnReasons = [
   'merge-conflict',
   'landing-failed',
   'foreign-work',

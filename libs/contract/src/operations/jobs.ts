@@ -3,10 +3,10 @@ import { claimToken, commit, identifier, name, note, textOfCharacters } from '..
 import { command, query } from '../operation.js';
 
 /** The steps of a job that leave a record. */
-export const gateNames = ['setup', 'work', 'verify', 'review', 'deliver', 'land'] as const;
+const gateNames = ['setup', 'work', 'verify', 'review', 'deliver', 'land'] as const;
 export type GateName = (typeof gateNames)[number];
 
-export const gateOutcomes = ['passed', 'failed', 'skipped'] as const;
+const gateOutcomes = ['passed', 'failed', 'skipped'] as const;
 export type GateOutcome = (typeof gateOutcomes)[number];
 
 export const holdReasons = [
@@ -35,7 +35,7 @@ export const holdReasons = [
 ] as const;
 export type HoldReason = (typeof holdReasons)[number];
 
-export const jobStates = ['running', 'queued', 'in-review', 'awaiting-landing', 'held', 'closed'] as const;
+const jobStates = ['running', 'queued', 'in-review', 'awaiting-landing', 'held', 'closed'] as const;
 export type JobState = (typeof jobStates)[number];
 
 export const jobLimits = {

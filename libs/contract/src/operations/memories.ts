@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { jsonBytes } from '../bytes.js';
-import { listOf, path, textOfCharacters } from '../fields.js';
+import { limit, listOf, notBlank, path, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { Memory } from '../results.js';
 
@@ -19,12 +19,12 @@ export const memoryOperations = {
     description:
       'Keeps a lasting fact about this project for later grants; with paths, only for issues that touch them.',
     input: {
-      text: textOfCharacters(memoryLimits.textCharacters).refine((text) => text.trim() !== '', 'is blank; write one'),
+      text: notBlank(textOfCharacters(memoryLimits.textCharacters)),
       paths: listOf(path, memoryLimits.paths)
-        .refine((paths) => jsonBytes(paths) <= memoryLimits.pathsBytes, {
-          message: `is over the limit of ${memoryLimits.pathsBytes / 1024} KiB; name folders instead`,
-          params: { tooLarge: true },
-        })
+        .refine(
+          (paths) => jsonBytes(paths) <= memoryLimits.pathsBytes,
+          limit(`is over the limit of ${memoryLimits.pathsBytes / 1024} KiB; name folders instead`),
+        )
         .optional(),
       replaces: memoryId.optional().describe("An outdated memory's id"),
     },

@@ -19,6 +19,11 @@ export function authorsLane({ project, roster }: DecisionContext, member: string
   return roster.workers().includes(member) ? laneKeptFor(project, member) : { assignee: null };
 }
 
+/** The same, except that a lane which was given to that member stays theirs for good. */
+export function backToAuthor(context: DecisionContext, issue: Issue, member: string): Move {
+  return issue.assignee === member && !issue.laneBorrowed ? {} : authorsLane(context, member);
+}
+
 export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean {
   return issue.status === 'review' && isAuthor(context, issue.submission!.authors);
 }

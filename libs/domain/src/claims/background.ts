@@ -42,7 +42,9 @@ export function backgroundOf(
 
 /** The room that it needs in a wave, where each list may be cut to a useful start and a pointer to the rest. */
 export function roomForBackground({ ancestors, children, memories }: BackgroundRef): number {
-  const [ownFields, itemFields, cutList] = [45, 70, 800];
+  const ownFields = 45;
+  const itemFields = 70;
+  const cutList = 800;
   const lists = [
     ancestors.items.map(({ title, body }) => jsonBytes(title) + (body?.bytes ?? 0)),
     children.items.map(({ title, note }) => jsonBytes(title) + (note?.bytes ?? 0)),

@@ -110,7 +110,11 @@ export function rulesFor(project: Project, issue: Issue | 'each'): string {
 
 /** The room that a grant needs in a result, if each long part is cut to a useful start and a pointer to the rest. */
 export function roomForGrant(project: Project, node: IssueNode): number {
-  const [grantFields, checkpointFields, blockerFields, cutPart, cutBody] = [280, 350, 400, 400, 1200];
+  const grantFields = 280;
+  const checkpointFields = 350;
+  const blockerFields = 400;
+  const cutPart = 400;
+  const cutBody = 1200;
   const { issue } = node;
   const { labels, touches, blockedBy, ...summary } = summaryOf(project, node);
   const parts = [

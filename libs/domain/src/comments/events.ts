@@ -1,4 +1,5 @@
 import { issueEventType } from '../model/events.js';
+import { showAsComment } from '../model/issue.js';
 import { quote } from '../model/words.js';
 
 export const commentEvents = {
@@ -7,8 +8,6 @@ export const commentEvents = {
     texts: ['body'],
     words: ({ body }) => `commented: ${quote(body)}`,
     feedback: ({ byPerson }) => byPerson && 'comment',
-    evolve(issue, { position }) {
-      issue.comments = [...issue.comments, position];
-    },
+    evolve: showAsComment,
   }),
 };

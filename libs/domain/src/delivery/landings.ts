@@ -2,7 +2,7 @@ import type { Arguments, Result } from '#contract/operations';
 import { landingLimits } from '#contract/operations/delivery';
 import { jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
-import { authorsLane } from '../claims/authors.js';
+import { backToAuthor } from '../claims/authors.js';
 import { keepAsComment } from '../comments/comments.js';
 import { requirePermission } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -18,7 +18,6 @@ import { needsApproval } from './merge-queue.js';
 
 // What a lander tells the queue, and a person's approval.
 
-type Batch = Arguments<'record_landing'>['issues'];
 type Entry = { node: IssueNode; commit: string };
 
 export function approveLanding(context: DecisionContext, args: Arguments<'approve'>): Result<'approve'> {
@@ -44,7 +43,7 @@ export function recordLanding(context: DecisionContext, args: Arguments<'record_
   const current = entries.filter(
     (entry) => awaits(entry, repository) && !needsApproval(context.project, entry.node.issue),
   );
-  const movedOn = identifiersOf(entries.filter((entry) => !current.includes(entry)));
+  const movedOn = identifiersIn(entries.filter((entry) => !current.includes(entry)));
   if (isPass(attempt.outcome) && movedOn.length > 0) return { movedOn };
 
   // A wait that goes on says nothing new, and one copy of the output is enough for a batch.
@@ -66,8 +65,7 @@ export function returnLanding(context: DecisionContext, args: Arguments<'return_
   if (!awaits({ node, commit }, leasedRepository(context, landingToken))) return { outcome: 'moved-on' };
 
   const { authors, returns } = deliveryOf(node.issue);
-  const { assignee, laneBorrowed } = node.issue;
-  const lane = assignee === authors[0] && !laneBorrowed ? {} : authorsLane(context, authors[0]!);
+  const lane = backToAuthor(context, node.issue, authors[0]!);
   const data = { status: 'todo' as const, commit, reason, note: maskSecrets(args.note), ...lane };
   emit(context, node, { type: 'LandingReturned', data });
   if (returns < landingLimits.returns) return { outcome: 'returned' };
@@ -95,7 +93,7 @@ export function confirmLanding(
     const note = `Commit ${commit} reached the base, at ${mergeCommit}, just as the issue was moved. Revert it if it is not wanted.`;
     keepAsComment(context, node, note);
   }
-  return { landed: identifiersOf(landed), movedOn: identifiersOf(movedOn) };
+  return { landed: identifiersIn(landed), movedOn: identifiersIn(movedOn) };
 }
 
 export function closeAsLanded(context: DecisionContext, node: IssueNode, mergeCommit?: string): void {
@@ -122,7 +120,7 @@ function requireEvidence({ project }: DecisionContext, args: Arguments<'record_l
   }
 }
 
-function entriesOf({ project }: DecisionContext, batch: Batch): Entry[] {
+function entriesOf({ project }: DecisionContext, batch: Arguments<'record_landing'>['issues']): Entry[] {
   const entries = batch.map(({ identifier, commit }) => ({ node: project.node(identifier), commit }));
   if (new Set(entries.map(({ node }) => node)).size === entries.length) return entries;
   throw new Refusal('INVALID', 'The batch names an issue twice. Name each once.', { argument: 'issues' });
@@ -132,6 +130,6 @@ function awaits({ node, commit }: Entry, repository: string | undefined): boolea
   return landingOf(node.issue)?.commit === commit && isInScope({ repository }, node.issue);
 }
 
-function identifiersOf(entries: Entry[]): string[] {
+function identifiersIn(entries: Entry[]): string[] {
   return entries.map(({ node }) => node.issue.identifier);
 }

@@ -25,7 +25,7 @@ export function startLanding(context: DecisionContext, { landingToken }: Argumen
   if (rival) return { tokenAt: null, leaseSeconds, lander: infoOf(rival) };
 
   const tokenHash = tokens.hash(tokens.at(project.position + 1));
-  const data = { repository, tokenHash, expiresAt: leaseEnd(project), machine: caller.agent.machine };
+  const data = { repository, tokenHash, expiresAt: landingLeaseEnd(project), machine: caller.agent.machine };
   const tokenAt = record(context, { type: 'LanderStarted', data: { ...data, ...(dead && { resumed: true }) } });
   return { tokenAt, leaseSeconds, lander: landerAtWork(project, repository)! };
 }
@@ -36,7 +36,7 @@ export function renewLanding(
   { landingToken, testing }: Arguments<'renew_landing'>,
 ): { expiresAt: string } {
   const { repository } = requireLander(context, landingToken);
-  const expiresAt = leaseEnd(context.project);
+  const expiresAt = landingLeaseEnd(context.project);
   const known = testing?.map((identifier) => context.project.node(identifier).issue.identifier);
   record(context, { type: 'LanderRenewed', data: { repository, expiresAt, testing: known } });
   return { expiresAt };
@@ -83,7 +83,7 @@ function leaseSecondsOf({ settings }: Project): number {
   return Math.min(settings.leaseSeconds, landingLimits.leaseSeconds);
 }
 
-function leaseEnd(project: Project): string {
+function landingLeaseEnd(project: Project): string {
   return iso(secondsAfter(project.now, leaseSecondsOf(project)));
 }
 

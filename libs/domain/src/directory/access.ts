@@ -3,7 +3,7 @@ import { quoted, Refusal } from '#contract/refusal';
 import type { Caller } from '../model/caller.js';
 import type { Directory } from './directory.js';
 
-type Standing = Pick<Caller, 'role' | 'kind'>;
+type Rights = Pick<Caller, 'role' | 'kind'>;
 
 /** The access policy: all that a key's kind and its member's role decide. */
 const policy = {
@@ -21,7 +21,7 @@ const policy = {
   land: ({ kind }) => kind !== 'agent',
   runJobs: ({ kind }) => kind === 'runner',
   reopenFinished: ({ kind }) => kind !== 'agent',
-} satisfies Record<string, (caller: Standing) => boolean>;
+} satisfies Record<string, (caller: Rights) => boolean>;
 
 /** Each ends a sentence about what was tried. */
 const denials = {
@@ -42,15 +42,15 @@ const permissionsOfAccess: Record<Access, (keyof typeof denials)[]> = {
   owner: ['administer', 'write', 'own'],
 };
 
-export function may(caller: Standing, permission: keyof typeof policy): boolean {
+export function may(caller: Rights, permission: keyof typeof policy): boolean {
   return policy[permission](caller);
 }
 
-export function requirePermission(caller: Standing, permission: keyof typeof denials, deed: string): void {
+export function requirePermission(caller: Rights, permission: keyof typeof denials, deed: string): void {
   if (!may(caller, permission)) throw new Refusal('FORBIDDEN', `${deed} ${denials[permission]}`);
 }
 
-export function requireAccess(caller: Standing, access: Access, operation: string): void {
+export function requireAccess(caller: Rights, access: Access, operation: string): void {
   for (const permission of permissionsOfAccess[access]) requirePermission(caller, permission, operation);
 }
 

@@ -48,7 +48,8 @@ export function approveLogin(
   codeHash: string,
   deny: boolean,
 ): Result<'approve_login'> {
-  const [login, info] = [requireLogin(directory, codeHash), describeLogin(directory, codeHash)];
+  const login = requireLogin(directory, codeHash);
+  const info = describeLogin(directory, codeHash);
   if (deny) directory.record('keys', { type: 'LoginDenied', data: { keyHash: login.keyHash } }, actorOf(caller));
   else admitDevice(directory, login, actorOf(caller));
   return { ...info, state: deny ? 'denied' : 'approved', member: caller.member };

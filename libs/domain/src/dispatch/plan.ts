@@ -11,7 +11,9 @@ import { isInScope } from '../repositories/scope.js';
 
 /** Keeps a plan of a huge backlog from stalling the queue. */
 const maxSimulationSteps = 50_000;
-const [wavesShown, issuesShownPerWave, pathShown] = [10, 25, 50];
+const wavesShown = 10;
+const issuesShownPerWave = 25;
+const pathShown = 50;
 
 /**
  * Runs the real dispatcher forward, as if every issue took equally long, and takes it all back. For a source that names

@@ -21,7 +21,8 @@ export function readyPage(
   const { ready, standings } = project.indexes;
   const isFiltered = filter.labels !== undefined || filter.matches !== undefined;
   const nodes: IssueNode[] = [];
-  let [matching, hasMore] = [0, false];
+  let matching = 0;
+  let hasMore = false;
   for (const ticket of ready.inOrder((bucket) => shareRepository(filter.seenFrom, bucket.repository), filter.labels)) {
     if (filter.matches?.(ticket.node) === false) continue;
     matching++;

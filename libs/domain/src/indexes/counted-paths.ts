@@ -1,7 +1,8 @@
 import picomatch from 'picomatch';
 import { coarsePatternOf, type Pattern, patternOfFile, patternsOfGlob } from './pattern.js';
 
-const [maxGlobs, maxPatterns] = [32, 1000];
+const maxGlobs = 32;
+const maxPatterns = 1000;
 
 const matchers = new WeakMap<string[], (path: string) => boolean>();
 

@@ -46,7 +46,8 @@ function cycleThrough(from: Vertex, to: Vertex): string[] | undefined {
 /** Searches from both ends by turns, so that adding to either end of a long chain costs next to nothing. */
 function wayBetween(start: Vertex, goal: Vertex): Vertex[] | undefined {
   if (keyOf(start) === keyOf(goal)) return [start];
-  const [forward, backward] = [new Search(start, waitedOnBy), new Search(goal, waitingOn)];
+  const forward = new Search(start, waitedOnBy);
+  const backward = new Search(goal, waitingOn);
   for (let [mine, theirs] = [forward, backward]; ; [mine, theirs] = [theirs, mine]) {
     const vertex = mine.steps.next().value;
     if (!vertex) return undefined;

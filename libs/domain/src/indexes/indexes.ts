@@ -83,7 +83,8 @@ export class Indexes {
     node.countedWait = issue.parking?.waitingFor;
     if (node.countedWait) this.waiting[node.countedWait].add(node);
 
-    const [rank, isReview] = [rankIn(node.demand), issue.status === 'review'];
+    const rank = rankIn(node.demand);
+    const isReview = issue.status === 'review';
     if (node.standing !== 'ready') node.ticket = undefined;
     else if (node.ticket?.rank !== rank || node.ticket.isReview !== isReview) {
       node.ticket = { node, rank, isReview, createdAt: issue.createdAt, number: issue.number };

@@ -6,8 +6,11 @@ import {
   awaitLanding,
   handoverOf,
   type Issue,
+  keepClosingTexts,
   landingOf,
   none,
+  reasonCharacters,
+  showAsComment,
   type SkippedLanding,
   type Source,
   textRef,
@@ -46,7 +49,6 @@ const feedbackOfHold: Partial<Record<HoldReason, FeedbackKind>> = {
   'merge-conflict': 'landing',
 };
 
-const reasonCharacters = 200;
 const skippedInWords = { 'no-change': ', with no change', forced: ', unmerged' };
 
 export const issueEvents = {
@@ -95,7 +97,7 @@ export const issueEvents = {
       return data.holdReason ? feedbackOfHold[data.holdReason] : 'question';
     },
     evolve(issue, { position, data }, before) {
-      issue.comments = [...issue.comments, position];
+      showAsComment(issue, { position });
       if (data.waitingFor === 'landing')
         return awaitLanding(issue, before, { commit: data.toLand, isAccepted: data.accepted ?? false });
       const { holdReason, note } = data;
@@ -118,9 +120,7 @@ export const issueEvents = {
       `closed as ${status}${skipped ? skippedInWords[skipped] : ''}${thenQuote(note)}`,
     move: asStated,
     evolve(issue, { position, data }, before) {
-      issue.closingNote = data.note === undefined ? null : textRef(position, data.note);
-      if (issue.closingNote) issue.comments = [...issue.comments, position];
-      if (data.handoff !== undefined) issue.handoff = textRef(position, data.handoff);
+      keepClosingTexts(issue, position, data);
       // The commit of a reviewer, or of whoever confirms a landing, is not the author's.
       if (before.status !== 'review' && !landingOf(before)) issue.handedOver = handoverOf(data);
       issue.reservation = null;

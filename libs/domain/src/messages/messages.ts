@@ -41,17 +41,15 @@ export function tellHolder({ project, caller }: DecisionContext, issue: Issue, b
   project.record(streamOf(project), { type: 'MessageSent', data }, actorOf(caller));
 }
 
-type Reader = Pick<DecisionContext, 'project' | 'caller'>;
+type Recipient = Pick<DecisionContext, 'project' | 'caller'>;
 
 /** Every result says it, so it must not take longer as they pile up. */
-export function unreadCount(context: Reader): number {
-  const {
-    project: { mailboxes },
-    caller,
-  } = context;
+export function unreadCount(context: Recipient): number {
+  const { caller } = context;
+  const { mailboxes } = context.project;
   if (mailboxes.lettersByAddress.size === 0 || !may(caller, 'write')) return 0;
   let count = 0;
-  for (const { address, letters, mark, since, isBroadcast } of backlogsOf(context, undefined)) {
+  for (const { address, letters, mark, since, isBroadcast } of unseenBy(context, undefined)) {
     const own = isBroadcast ? mailboxes.sentBy(caller.session, address) : [];
     count += letters.length - startOf(letters, mark, since) - (own.length - startOf(own, mark, since));
   }
@@ -81,7 +79,7 @@ export function readMessages(
 }
 
 /** A cursor from which the caller also gets what its member was sent too long ago to count as unread. */
-export function cursorBeforeMissed({ project, caller }: Reader): number | undefined {
+export function cursorBeforeMissed({ project, caller }: Recipient): number | undefined {
   const address = `member:${caller.member}`;
   const letters = project.mailboxes.lettersByAddress.get(address) ?? [];
   const missed = letters[startOf(letters, project.mailboxes.readUpTo(caller.session, address), 0)];
@@ -91,7 +89,7 @@ export function cursorBeforeMissed({ project, caller }: Reader): number | undefi
 type AddressedLetter = Letter & { address: string };
 
 /** What a reader has still to see of one address: the letters after a position, and from a time on. */
-interface Backlog {
+interface Unseen {
   address: string;
   letters: Letter[];
   mark: number;
@@ -100,8 +98,8 @@ interface Backlog {
   isBroadcast: boolean;
 }
 
-function lettersFor(context: Reader, after: number | undefined): AddressedLetter[] {
-  const found = backlogsOf(context, after).flatMap(({ address, letters, mark, since, isBroadcast }) =>
+function lettersFor(context: Recipient, after: number | undefined): AddressedLetter[] {
+  const found = unseenBy(context, after).flatMap(({ address, letters, mark, since, isBroadcast }) =>
     letters
       .slice(startOf(letters, mark, since))
       .filter(({ sender }) => !isBroadcast || sender !== context.caller.session)
@@ -110,7 +108,7 @@ function lettersFor(context: Reader, after: number | undefined): AddressedLetter
   return found.sort((a, b) => a.position - b.position);
 }
 
-function backlogsOf(context: Reader, after: number | undefined): Backlog[] {
+function unseenBy(context: Recipient, after: number | undefined): Unseen[] {
   const { project, caller } = context;
   const { mailboxes } = project;
   const broadcasts = ['all', `member:${caller.member}`];

@@ -77,6 +77,9 @@ interface WorkState {
   handedOver: Handover | null;
 }
 
+/** How much of a question or a note a parking keeps as its reason. */
+export const reasonCharacters = 200;
+
 /** What a `blocked` issue waits for. `from` is the status in which it was parked. */
 export type Parking = { from: Status } & (
   Landing | OpenQuestion | { waitingFor: 'person'; reason: string; holdReason?: HoldReason }
@@ -182,6 +185,18 @@ export function awaitLanding(issue: Issue, before: Issue, work: { commit: string
   const from = accepted ? 'doing' : (before.parking?.from ?? before.status);
   issue.parking = { waitingFor: 'landing', from, commit: work.commit, accepted };
   if (accepted) issue.submission = null;
+}
+
+/** For the fold of an event whose main text shows among the issue's comments. */
+export function showAsComment(issue: Issue, { position }: { position: number }): void {
+  issue.comments = [...issue.comments, position];
+}
+
+/** For the fold of an event that ends the work, with or without a landing. */
+export function keepClosingTexts(issue: Issue, position: number, texts: { note?: string; handoff?: string }): void {
+  issue.closingNote = texts.note === undefined ? null : textRef(position, texts.note);
+  if (issue.closingNote) showAsComment(issue, { position });
+  if (texts.handoff !== undefined) issue.handoff = textRef(position, texts.handoff);
 }
 
 export function isReserved(issue: Issue, now: Instant): boolean {

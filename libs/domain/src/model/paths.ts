@@ -42,7 +42,8 @@ export function expandBraces(glob: string): string[] | undefined {
     const innermost = /\{[^{},]*,[^{}]*\}/.exec(next);
     if (!innermost) done.push(next);
     else {
-      const [before, after] = [next.slice(0, innermost.index), next.slice(innermost.index + innermost[0].length)];
+      const before = next.slice(0, innermost.index);
+      const after = next.slice(innermost.index + innermost[0].length);
       for (const option of innermost[0].slice(1, -1).split(',')) pending.push(before + option + after);
     }
     if (done.length + pending.length > maxAlternatives) return undefined;

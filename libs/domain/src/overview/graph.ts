@@ -6,7 +6,9 @@ import { byNumber, type Project } from '../project/project.js';
 import { cardOf } from './cards.js';
 import type { OverviewIndex } from './overview-index.js';
 
-const [issuesShown, edgesShown, overlapsPerIssue] = [120, 400, 10];
+const issuesShown = 120;
+const edgesShown = 400;
+const overlapsPerIssue = 10;
 /** The critical path costs a walk over every issue, so a larger project gets that of the issues shown. */
 const maxIssuesWalked = 2000;
 

@@ -52,7 +52,10 @@ export function boardOf({ project }: DecisionContext, overview: OverviewIndex, f
     const nodes = nodesOf(project, numbers.slice(0, limit)).filter(({ issue }) => issue.status === status);
     return { issues: nodes.map(cardOf), total: numbers.length, orMore };
   };
-  const [todo, doing, review, blocked] = [open('todo'), open('doing'), open('review'), open('blocked')];
+  const todo = open('todo');
+  const doing = open('doing');
+  const review = open('review');
+  const blocked = open('blocked');
   const columns = { todo, doing, review, blocked, done: closed('done'), canceled: closed('canceled') };
   return { columns, partial: isPartial(found) };
 }

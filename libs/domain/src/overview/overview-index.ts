@@ -66,7 +66,8 @@ export class OverviewIndex {
     // A Set's iterator also yields what is added on the way.
     const worklist = new Set(direct);
     for (const identifier of worklist) {
-      const [before, node] = [this.entries.get(identifier), project.nodes.get(identifier)];
+      const before = this.entries.get(identifier);
+      const node = project.nodes.get(identifier);
       const spreads = direct.has(identifier) || (before?.shadow ?? 0) !== (node?.shadow ?? 0);
       for (const slot of before?.slots ?? []) slot.heap.remove(slot);
       this.entries.delete(identifier);

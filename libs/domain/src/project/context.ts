@@ -24,7 +24,8 @@ export function emit(context: DecisionContext, node: IssueNode, event: IssueEven
 }
 
 export function requireWorker(roster: Roster, name: string): string {
-  const [member, workers] = [roster.memberNamed(name.trim()), roster.workers()];
+  const member = roster.memberNamed(name.trim());
+  const workers = roster.workers();
   if (member !== undefined && workers.includes(member)) return member;
   const known = workers.slice(0, 30).join(', ');
   throw new Refusal('INVALID', `${quoted(name)} is not a member who can take work. Name one of: ${known}.`);

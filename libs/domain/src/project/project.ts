@@ -172,7 +172,8 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     const node = this.find(identifierOfStream(event.stream)!)!;
     const undoIssue = this.replace(node, evolve(node.issue, event));
     if (event.type !== 'LinkAdded' && event.type !== 'LinkRemoved') return undoIssue;
-    const [target, linked] = [this.find(event.data.target)!, event.type === 'LinkAdded'];
+    const target = this.find(event.data.target)!;
+    const linked = event.type === 'LinkAdded';
     this.setLink(node, event.data.type, target, linked);
     return () => {
       this.setLink(node, event.data.type, target, !linked);

@@ -1,7 +1,6 @@
 import { asStated, issueEventType, type Move } from '../model/events.js';
+import { reasonCharacters, showAsComment } from '../model/issue.js';
 import { excerpt, quote } from '../model/words.js';
-
-const reasonCharacters = 200;
 
 export const questionEvents = {
   QuestionAsked: issueEventType<Move & { question: string; options?: string[] }>({
@@ -11,7 +10,7 @@ export const questionEvents = {
     move: asStated,
     feedback: () => 'question',
     evolve(issue, { position, actor, data }, before) {
-      issue.comments = [...issue.comments, position];
+      showAsComment(issue, { position });
       issue.lapsesInARow = 0;
       const reason = excerpt(data.question, reasonCharacters);
       issue.parking = { waitingFor: 'answer', from: before.status, reason, askedIn: position, asker: actor.member };
@@ -23,8 +22,6 @@ export const questionEvents = {
     words: ({ answer, status }) => `answered: ${quote(answer)}; back to ${status}`,
     move: asStated,
     feedback: () => 'answer',
-    evolve(issue, { position }) {
-      issue.comments = [...issue.comments, position];
-    },
+    evolve: showAsComment,
   }),
 };

@@ -1,7 +1,7 @@
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueSummary } from '#contract/results';
-import { authorsLane } from '../claims/authors.js';
+import { authorsLane, backToAuthor } from '../claims/authors.js';
 import { requireHolder } from '../claims/fence.js';
 import { ending } from '../claims/leases.js';
 import { may } from '../directory/access.js';
@@ -15,7 +15,7 @@ export function askPerson(context: DecisionContext, args: Arguments<'ask_person'
   const node = context.project.node(args.identifier);
   const { member } = requireHolder(context, node, args.claimToken);
   const { issue } = node;
-  const lane = issue.assignee === member && !issue.laneBorrowed ? {} : authorsLane(context, member);
+  const lane = backToAuthor(context, issue, member);
   // A runner's question is whatever its worker printed.
   const question = may(context.caller, 'runJobs') ? maskSecrets(args.question) : args.question;
   const options = args.options?.length ? [...new Set(args.options)] : undefined;

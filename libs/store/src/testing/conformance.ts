@@ -10,7 +10,7 @@ export function storedEvent(position, stream, revision, data = {}) {
 }
 
 /** Fresh names for a log and two of its streams, so that a suite can run against a server that it does not own. */
-export function freshNames() {
+function freshNames() {
   const prefix = `T${randomUUID().slice(0, 8).toUpperCase()}`;
   return [`project-${prefix}`, `issue-${prefix}-1`, `issue-${prefix}-2`];
 }
