@@ -52,6 +52,16 @@ test('the inbox shows all that needs a person, and an answer empties it', async 
   expect(await said(parked)).toEqual(['question: No account', 'comment: Use mine']);
 });
 
+test('a long question is shown by its start and its end', async () => {
+  const { dibs, held } = await project();
+  const { identifier, call } = await held();
+  await call('ask_person', { question: `I tried these.\n${'Another step\n'.repeat(1000)}Which currency?` });
+  const inbox = await dibs('inbox');
+  expect(inbox).toMatch(/\| I tried these\.\n.*\n {4}…\n.*\| Which currency\?\n/s);
+  expect(inbox).toContain(`dibs show ${identifier}`);
+  expect(inbox.split('\n').length).toBeLessThan(30);
+});
+
 test('dibs show gets all that a result cuts, and memories are added, listed and removed', async () => {
   const { dibs, json, held, file, owner } = await project();
   const long = (letter) => letter.repeat(30_000);

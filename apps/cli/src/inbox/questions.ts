@@ -1,6 +1,9 @@
 import type { Question } from '#contract/operations/questions';
 import { oneLine, quote } from '../terminal/quote.js';
 
+/** Of a long question, which is most often asked at its end. */
+const [firstLines, lastLines] = [5, 15];
+
 export function heading({ identifier, title }: { identifier: string; title: string }, remark?: string): string {
   return `  ${identifier}  ${oneLine(title)}${remark === undefined ? '' : ` (${remark})`}`;
 }
@@ -12,13 +15,16 @@ export function listed(title: string, entries: string[], more = 0): string[] {
 }
 
 export function describeQuestions(questions: Question[], more: number): string[] {
-  const entries = questions.map((one) =>
-    [
-      heading(one, `asked by ${one.by}'s agent`),
-      quote(one.question, '    '),
-      ...(one.truncated ? [`    Read the rest with \`dibs show ${one.identifier}\`.`] : []),
-      ...one.options.map((option) => `    - ${oneLine(option)}`),
-    ].join('\n'),
-  );
-  return listed('Questions, for `dibs answer ID TEXT`:', entries, more);
+  return listed('Questions, for `dibs answer ID TEXT`:', questions.map(describeQuestion), more);
+}
+
+function describeQuestion(one: Question): string {
+  const lines = quote(one.question, '    ').split('\n');
+  const isLong = lines.length > firstLines + lastLines + 1;
+  return [
+    heading(one, `asked by ${one.by}'s agent`),
+    ...(isLong ? [...lines.slice(0, firstLines), '    …', ...lines.slice(-lastLines)] : lines),
+    ...(isLong || one.truncated ? [`    Read all of it with \`dibs show ${one.identifier}\`.`] : []),
+    ...one.options.map((option) => `    - ${oneLine(option)}`),
+  ].join('\n');
 }

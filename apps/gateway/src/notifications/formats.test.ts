@@ -99,3 +99,9 @@ test.each(['webhook', 'slack', 'discord', 'ntfy'])(
     expect([body.includes('kkkk'), body.includes('masked')]).toEqual([false, true]);
   },
 );
+
+test.each(['webhook', 'slack', 'discord', 'ntfy'])('in %s, a long question keeps its start and its end', (format) => {
+  const { body } = sent({ ...question(`I tried ${'😀 this, '.repeat(2000)}Which currency?`), title: 'T' }, format);
+  expect(body).toMatch(/I tried .*….*Which currency\?/);
+  expect(body).not.toMatch(/\\ud[89a-f]/);
+});

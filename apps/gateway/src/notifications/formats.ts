@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks';
 import { utf8Bytes } from '#contract/bytes';
 import type { ChannelFormat } from '#contract/notifications';
 import { maskSecrets } from '#domain/model/masking';
-import { excerpt } from '#domain/model/words';
+import { abridged, excerpt } from '#domain/model/words';
 import { ntfyTopicOf } from './address.js';
 import { type Notification, withTexts, wordingOf } from './notification.js';
 import type { Post } from './post.js';
@@ -81,7 +81,7 @@ const formats: Record<ChannelFormat, Format> = {
 export function postOf(notification: Notification, format: ChannelFormat, address: Address): Post {
   const masked = withTexts(notification, (text) => maskSecrets(text).toWellFormed());
   for (let room = longestTextCharacters; room > 0; room = Math.floor(room * 0.75)) {
-    const cut = withTexts(masked, (text) => excerpt(text, room));
+    const cut = withTexts(masked, (text) => abridged(text, room));
     const post = formats[format](cut, address);
     if (post) return post;
   }

@@ -1,7 +1,7 @@
 import type { Result } from '#contract/operations';
 import { type Question, questionLimits } from '#contract/operations/questions';
 import { iso } from '#domain/model/time';
-import { excerpt } from '#domain/model/words';
+import { abridged } from '#domain/model/words';
 import { inboxOf, type QuestionRef } from '#domain/overview/inbox';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
@@ -13,7 +13,7 @@ export async function inbox(decisions: Decisions, call: Call<'inbox'>): Promise<
   const { event } = decisions.presenterFor(call);
   const read = async ({ askedIn, ...issue }: QuestionRef): Promise<Question> => {
     const { actor, at, data } = ofType('QuestionAsked', await event(askedIn));
-    const question = identifier === undefined ? excerpt(data.question, questionLimits.inboxCharacters) : data.question;
+    const question = identifier === undefined ? abridged(data.question, questionLimits.inboxCharacters) : data.question;
     const facts = { questionId: askedIn, question, options: data.options ?? [], by: actor.member, at: iso(at) };
     return { ...issue, ...facts, ...(question !== data.question && { truncated: true }) };
   };

@@ -5,6 +5,14 @@ export function excerpt(text: string, characters: number): string {
   return start.length < text.length ? `${start}…` : start;
 }
 
+/** Cuts the middle out, since a long account ends with its question, or with what failed. */
+export function abridged(text: string, characters: number): string {
+  if (excerpt(text, characters) === text) return text;
+  const atStart = Math.floor(characters / 3);
+  const end = [...text.slice(-2 * characters)].slice(atStart - characters).join('');
+  return excerpt(text, atStart) + end;
+}
+
 export function quote(text: string): string {
   return JSON.stringify(excerpt(text, maxQuoteCharacters));
 }

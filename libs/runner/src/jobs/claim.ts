@@ -8,6 +8,7 @@ import type { Relation } from '#contract/results';
 import type { CommandRunner } from '../commands/command-runner.js';
 
 const reportEveryMs = 1000;
+const linesShownOfQuestion = 12;
 
 /** Ends a job by parking its issue for a person. */
 export class Hold extends Error {
@@ -23,7 +24,10 @@ export class Hold extends Error {
 /** Ends a job by asking a person. */
 export class Question extends Hold {
   constructor(readonly text: string) {
-    super('question', `The worker asks: ${text}`);
+    const lines = text.match(/.+/g) ?? [];
+    // Set off, so that none of its lines can pass for the runner's own.
+    const end = lines.slice(-linesShownOfQuestion).map((line) => `\n  | ${line}`);
+    super('question', `The worker asks:${lines.length > 1 ? end.join('') : ` ${text}`}`);
   }
 }
 
