@@ -30,6 +30,16 @@ describeInBrowser('what an issue needs of a person, in the Dash', (site) => {
     expect(feedback.map(({ text }) => text)).toEqual(['Round **how**?', '<b>Down</b>', 'And the tax?', 'Leave it']);
   });
 
+  test("a question that turns the direction of writing does not turn the Dash's own words", async () => {
+    const { file, agent, prefix } = await site.server.project();
+    const [identifier, asker] = [await file(), agent('asker')];
+    await asker.call('claim_issue', { identifier });
+    await asker.call('ask_person', { identifier, question: 'Left \u202eor right?' });
+    const page = await site.page();
+    await page.goto((await site.server.machine.json(['dash', identifier, '--project', prefix])).url);
+    expect(await page.getByText('waits for an answer to').textContent()).toContain('“Left or right?”');
+  });
+
   test('a merge that policy leaves to a person is found and approved', async () => {
     const { file, agent, owner } = await site.server.project({ delivery: 'land', mergeApproval: 'person' });
     const [identifier, author] = [await file({ title: 'Finished work' }), agent('author')];

@@ -34,7 +34,8 @@ export function Sentence({ text }: { text: string }): ReactNode {
     /(?<=parked: |an answer to )"((?:[^"\\]|\\.)*)"\./g,
     (_, reason: string) => `“${reason.replace(/\\n/g, ' ').replace(/\\(["\\])/g, '$1')}”`,
   );
-  return withLocalTimes(unescaped)
+  // A quoted text that turns the direction of writing would turn the rest of the sentence with it.
+  return withLocalTimes(unescaped.replace(/[\u202a-\u202e\u2066-\u2069]/g, ''))
     .split(new RegExp(`(\`dibs [^\`]+\`|\\b${project}-\\d+\\b)`))
     .map((part, index) =>
       index % 2 === 0 ? (
