@@ -85,3 +85,12 @@ test('an address and its secret are in no answer, file, log or export, and a res
   await elsewhere.json(['notify', 'remove', channel.id, '--project', prefix]);
   expect(await elsewhere.json(['audit', 'verify'])).toMatchObject({ ok: true });
 });
+
+test('adding an address again names the channel that has it', async () => {
+  const hook = await receiver();
+  const { owner } = await (await newMachine().serve()).project({ dashUrl: 'https://dibs.test' });
+  const add = (path) => owner.call('add_channel', { url: hook.url + path });
+  const { channel } = await add('/one');
+  expect((await add('/two')).warnings ?? []).toEqual([]);
+  expect((await add('/one')).warnings).toEqual([expect.stringContaining(`dibs notify remove ${channel.id}`)]);
+});

@@ -46,6 +46,11 @@ export class Channels {
     // A repeat of the call must not bring back the address of a channel that was removed since.
     if (channels.of(project).some((one) => one.id === id))
       await this.connect(project.prefix, id, { url: url.href, signingSecret }, position).catch(afterCommit);
+    for (const other of channels.of(project).filter((one) => one.id !== id)) {
+      const address = await this.addressOf(nameOf(project.prefix, other.id)).catch(afterCommit);
+      if (!(address instanceof SecretLocked) && address?.url === url.href)
+        warnings.push(`${other.id} has this address too. To end that one, run \`dibs notify remove ${other.id}\`.`);
+    }
     if (project.settings.dashUrl === null) {
       warnings.push(
         `Links will lead to ${this.notifier.dashUrlOf(project)}. If people reach the Dash at another address, run ` +
@@ -87,6 +92,13 @@ export class Channels {
     await this.notifier.reactors.enroll(prefix, nameOf(prefix, id), position);
   }
 
+  private addressOf(name: string): Promise<Address | SecretLocked | undefined> {
+    return this.secrets.read<Address>(name).catch((error: unknown) => {
+      if (error instanceof SecretLocked) return error;
+      throw error;
+    });
+  }
+
   private async statusOf(prefix: string, channel: ChannelInfo): Promise<ChannelStatus> {
     const name = nameOf(prefix, channel.id);
     const off = (problem: string): ChannelStatus => ({
@@ -96,10 +108,7 @@ export class Channels {
       problem,
       failingSince: null,
     });
-    const address = await this.secrets.read<Address>(name).catch((error: unknown) => {
-      if (error instanceof SecretLocked) return error;
-      throw error;
-    });
+    const address = await this.addressOf(name);
     if (address instanceof SecretLocked) return off(address.message);
     const cursor = await this.notifier.reactors.cursorOf(name);
     if (!address || !cursor) return off(missingAddress);
