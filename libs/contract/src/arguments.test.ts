@@ -31,6 +31,9 @@ test.each([
   ['claim_token', 'claimToken'],
   ['id', 'identifier'],
   ['titel', 'title'],
+  ['description', 'body'],
+  ['depends_on', 'blockedBy'],
+  ['files', 'touches'],
   ['__proto__', expect.any(String)],
 ])('the unknown argument %s is refused by name, with the nearest', (argument, nearest) => {
   expect(refusalOf('save_issue', JSON.parse(`{"${argument}": "x"}`))).toMatchObject({

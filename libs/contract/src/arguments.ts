@@ -67,11 +67,23 @@ function choice(text: string, choices: string[]): string {
   return choices.find((option) => option.toLowerCase() === text.trim().toLowerCase()) ?? text;
 }
 
+/** What other trackers call our arguments. By spelling, "description" is nearest to "priority". */
+const otherNames = new Map([
+  ['description', ['body']],
+  ['content', ['body', 'text']],
+  ['dependson', ['blockedBy']],
+  ['dependencies', ['blockedBy']],
+  ['files', ['touches', 'paths']],
+  ['tags', ['labels']],
+  ['choices', ['options']],
+]);
+
 function unknownArgument(owner: string, key: string, valid: string[]): Refusal {
   const facts = { argument: key.slice(0, 100) };
   if (valid.length === 0)
     return new Refusal('INVALID', `${owner} takes no arguments. Leave out ${quoted(key)}.`, facts);
-  const suggestion = nearest(key, valid);
+  const meant = otherNames.get(key.toLowerCase().replaceAll('_', ''))?.find((name) => valid.includes(name));
+  const suggestion = meant ?? nearest(key, valid);
   const message = `${owner} has no argument ${quoted(key)}. Did you mean "${suggestion}"? It takes: ${valid.join(', ')}.`;
   return new Refusal('INVALID', message, { ...facts, nearest: suggestion });
 }

@@ -66,6 +66,12 @@ describe('an answer', () => {
     expect([author.pull(), reviewer.pull()]).toEqual([undefined, identifier]);
   });
 
+  test('that comes after the issue was canceled is told so', () => {
+    const { queue, identifier } = asked();
+    queue.person.save(identifier, { status: 'canceled', note: 'Not needed' });
+    expect(queue.person.refusal('answer_question', { identifier, answer: 'No' }).message).toContain('it is canceled');
+  });
+
   test('is refused where it would answer nothing, or another question', () => {
     const { queue, identifier, asker, answer } = asked();
     const questionId = queue.log.length;

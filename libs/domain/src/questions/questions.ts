@@ -6,7 +6,7 @@ import { requireHolder } from '../claims/fence.js';
 import { ending } from '../claims/leases.js';
 import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
-import { questionOf } from '../model/issue.js';
+import { isOpen, questionOf } from '../model/issue.js';
 import { maskSecrets } from '../model/masking.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
@@ -31,7 +31,8 @@ export function answerQuestion(context: DecisionContext, args: Arguments<'answer
   const { identifier } = node.issue;
   const question = questionOf(node.issue);
   if (!question) {
-    const cause = `${identifier} has no open question: it may have been answered already.`;
+    const why = isOpen(node.issue) ? 'it may have been answered already' : `it is ${node.issue.status}`;
+    const cause = `${identifier} has no open question: ${why}.`;
     throw Refusal.advising('NOT_ELIGIBLE', cause, 'commentInstead');
   }
   if ((args.questionId ?? question.askedIn) !== question.askedIn)
