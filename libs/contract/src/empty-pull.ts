@@ -31,8 +31,9 @@ export function reasonFor(emptiness: Emptiness, reader: Reader = 'model'): strin
   return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.`;
 }
 
-function landingTrouble({ waiting, needApproval, lander }: NonNullable<Emptiness['landing']>): string {
+function landingTrouble({ waiting, needApproval, stuck, lander }: NonNullable<Emptiness['landing']>): string {
   if (needApproval === waiting) return " and a person's approval";
+  if (stuck) return `, ${stuck} of them stuck`;
   return lander ? '' : ' with no lander at work';
 }
 
@@ -40,6 +41,10 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
   if (countNames.every((name) => counts[name] === 0))
     return { model: 'stop, or file new work with save_issue', person: 'file new work with `dibs add`' };
   if (counts.ready > 0) return { model: 'widen the filter or stop', person: 'widen the filter' };
+  if (landing?.stuck && landing.stuck + landing.needApproval === landing.waiting) {
+    const model = 'tell your user to run `dibs inbox`, which says why, then call again with waitSeconds, or stop';
+    return { model, person: 'see why with `dibs inbox`' };
+  }
   if (landing?.lander) {
     const model = 'call again with waitSeconds, since a landing frees other issues or returns its own';
     return { model, person: 'try again later' };

@@ -252,6 +252,8 @@ export interface LandingStatus {
   waiting: number;
   /** Of those, how many wait for a person's approval. */
   needApproval: number;
+  /** And how many are held up by trouble that a person must mend, if any are. */
+  stuck?: number;
   lander: LanderInfo | null;
 }
 

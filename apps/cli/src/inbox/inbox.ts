@@ -30,15 +30,17 @@ async function wholeMessage(client: DibsClient, { truncated, rest, ...message }:
   return { ...message, body: message.body + (await wholeMessage(client, more!)).body };
 }
 
-function describe({ questions, reviews, approvals, holds, more }: Inbox, messages: Message[]): string {
+function describe({ questions, reviews, approvals, stuck, holds, more }: Inbox, messages: Message[]): string {
   const reviewLines = reviews.map((one) => heading(one, `by ${one.authors.join(', ')}`));
   const approvalLines = approvals.map((one) => heading(one, `${one.commit.slice(0, 12)} of ${one.branch}`));
+  const stuckLines = stuck.map((one) => `${heading(one, one.reason)}\n${quote(one.message, '    ')}`);
   const holdLines = holds.map((one) => `${heading(one)}\n${quote(one.reason, '    ')}`);
   const messageLines = messages.map(({ from, to, at, body }) => `  ${from} to ${to}, at ${at}\n${quote(body, '    ')}`);
   const sections = [
     ...describeQuestions(questions, more.questions),
     ...listed('Reviews, for `dibs claim ID`:', reviewLines, more.reviews),
     ...listed('Merges to approve, with `dibs approve ID`:', approvalLines, more.approvals),
+    ...listed('Stuck landings. Mend the cause, and `dibs land ID` tries again at once:', stuckLines, more.stuck),
     ...listed('Parked for a person, until `dibs answer ID TEXT`:', holdLines, more.holds),
     ...listed('New messages:', messageLines),
   ];

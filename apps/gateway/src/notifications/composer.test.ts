@@ -1,7 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { parseArguments } from '#contract/arguments';
-import { approveLanding, confirmLanding } from '#domain/delivery/landings';
+import { approveLanding, confirmLanding, recordLanding } from '#domain/delivery/landings';
+import { startLanding } from '#domain/delivery/lease';
 import { importIssues } from '#domain/imports/imports';
+import { CallSecrets } from '#engine/hashing';
 import { Site } from '#engine/testing/site';
 import { Composer, noticesOf } from './composer.js';
 
@@ -14,7 +16,12 @@ async function project(settings = {}) {
   await call('change_settings', settings);
   const composer = new Composer(site.store, loop, 'ch-0', 'https://dibs.test/');
   const caller = { member: 'owner', role: 'owner', keyId: 'key', kind: 'person', session: 'key:one', agent: {} };
-  const context = { project: loop.state, caller, roster: engine.directory.state };
+  const context = {
+    project: loop.state,
+    caller,
+    roster: engine.directory.state,
+    tokens: new CallSecrets('secret', 'one'),
+  };
   let told = 0;
   /** The events since the last batch. */
   const batch = () => site.events().slice(told, (told = site.events().length));
@@ -68,6 +75,24 @@ test('a landing is told of only where a person must approve it, and the queue dr
   await finish(await file(), { status: 'done', commit });
   await decide(approveLanding, 'approve', { identifier: 'ACME-3', commit });
   expect(await kinds()).toEqual([]);
+});
+
+test('a stuck landing is told once, however often it is tried, and an outage is not', async () => {
+  const { file, decide, finish, compose } = await project({ delivery: 'land' });
+  await finish(await file(), { status: 'done', commit });
+  const { tokenAt } = await decide(startLanding, 'start_landing', {});
+  const landingToken = new CallSecrets('secret', 'one').at(tokenAt);
+  const tried = (attempt) =>
+    decide(recordLanding, 'record_landing', { landingToken, issues: [{ identifier: 'ACME-1', commit }], ...attempt });
+  const refusedPush = async () => {
+    await tried({ outcome: 'passed', mergeCommit: commit });
+    await tried({ outcome: 'waiting', reason: 'base-protected', message: 'Allow the push.' });
+    return compose();
+  };
+  await tried({ outcome: 'waiting', reason: 'remote-away' });
+  expect(await compose()).toEqual([]);
+  expect(await refusedPush()).toMatchObject([{ kind: 'held', identifier: 'ACME-1', text: 'Allow the push.' }]);
+  expect(await refusedPush()).toEqual([]);
 });
 
 test('a queue drains once, by the last event that ended any work', async () => {

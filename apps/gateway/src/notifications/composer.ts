@@ -1,5 +1,5 @@
 import { type NoticeKind, noticeKinds } from '#contract/notifications';
-import { needsApproval } from '#domain/delivery/merge-queue';
+import { needsApproval, stuckOn } from '#domain/delivery/merge-queue';
 import { identifierOfStream } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
@@ -23,11 +23,20 @@ export interface Notice {
   identifier: string;
   position: number;
   revision: number;
+  /** A landing had to wait. That is told only while it is stuck, and not again for each try. */
+  isWait: boolean;
 }
 
 export function noticesOf(event: Recorded<ProjectEvent>): Notice[] {
   const { stream, position, revision } = event;
-  return possibleKindsOf(event).map((kind) => ({ kind, identifier: identifierOfStream(stream)!, position, revision }));
+  const isWait = event.type === 'LandingTried';
+  return possibleKindsOf(event).map((kind) => ({
+    kind,
+    identifier: identifierOfStream(stream)!,
+    position,
+    revision,
+    isWait,
+  }));
 }
 
 /** Turns a batch of one channel's notices into notifications. */
@@ -49,6 +58,7 @@ export class Composer {
     const notices = await this.past.now((project) =>
       possible.filter((notice) => {
         if (notice.kind === 'approval') return needsApproval(project, project.node(notice.identifier).issue);
+        if (notice.isWait) return stuckOn(project, project.node(notice.identifier).issue)?.position === notice.position;
         return notice.kind !== 'drained' || notice === ending;
       }),
     );
@@ -72,7 +82,7 @@ export class Composer {
       identifier,
       title: await this.past.now((project) => project.node(identifier).issue.title),
       by: event.actor.member,
-      text: textIn(event) ?? null,
+      text: event.type === 'LandingTried' ? event.data.message : (textIn(event) ?? null),
       options: (event.type === 'QuestionAsked' && event.data.options) || [],
       url: this.linkTo(`issues/${identifier}`),
     };

@@ -80,9 +80,21 @@ export async function seeToLanding(
         `No lander starts on this machine. ${byHand}, or has that done always with \`dibs bind --deliver land\`.`,
       ];
     await keepLanding(context);
-    return [];
+    return await othersToLand(context, waiting);
   } catch (error) {
     rethrowBugs(error);
     return [`No lander could be started. ${error.message} ${byHand}.`];
   }
+}
+
+/** A reviewer's machine does not run the author's code, and the author's may be off. */
+async function othersToLand({ client }: RepositoryContext, issues: { identifier: string }[]): Promise<string[]> {
+  const [{ landings }, { member }] = await Promise.all([readQueue(client), client.call('whoami', {})]);
+  return landings
+    .filter(({ authors, needsApproval }) => !authors.includes(member) && !needsApproval)
+    .filter(({ identifier }) => issues.some((issue) => issue.identifier === identifier))
+    .map(
+      ({ identifier, authors }) =>
+        `${identifier} lands from ${authors[0]}'s machine, once Dibs runs there. To land it here, a person runs \`dibs land ${identifier}\`.`,
+    );
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { claimToken, identifier, listOf, note, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { Cuttable, IssueSummary } from '../results.js';
+import type { WaitReason } from './delivery.js';
 import type { HoldReason } from './jobs.js';
 
 export const questionLimits = { options: 10, optionCharacters: 200, inboxEntries: 100, inboxCharacters: 2000 } as const;
@@ -25,6 +26,8 @@ export interface InboxLists<Asked = Question> {
   /** Those that the caller may give, in dispatch order. The other lists are oldest first. */
   reviews: (InboxEntry & { authors: string[] })[];
   approvals: (InboxEntry & { authors: string[]; branch: string; commit: string })[];
+  /** Finished work that cannot land, through no fault of its own. */
+  stuck: (InboxEntry & { reason: WaitReason | 'no-lander'; message: string })[];
   /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
   holds: (InboxEntry & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
 }
@@ -64,7 +67,7 @@ export const questionOperations = {
     access: 'person',
   }),
   inbox: query<Inbox>()({
-    description: 'What waits for a person: questions, reviews, approvals and holds.',
+    description: 'What waits for a person: questions, reviews, approvals, stuck landings and holds.',
     input: { identifier: identifier.optional().describe('Only this issue, with the whole of its question') },
     access: 'reader',
   }),

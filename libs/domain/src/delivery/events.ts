@@ -25,6 +25,16 @@ export interface Delivery {
   isApproved: boolean;
   lastAttempt: LandingAttempt | null;
   passed: { mergeCommit: string; wasTested: boolean } | null;
+  /** The last wait. It outlasts the passes and failures of further tries that end in the same. */
+  wait: Wait | null;
+}
+
+export interface Wait {
+  reason: WaitReason;
+  message: string;
+  /** When it began, and in which event. */
+  at: Instant;
+  position: number;
 }
 
 /** The holder of a repository's landing lease. It stays after its lease has run out, until another starts. */
@@ -52,7 +62,7 @@ interface Attempt {
 
 type OfRepository = { repository: string | null };
 
-const untried = { isApproved: false, lastAttempt: null, passed: null };
+const untried = { isApproved: false, lastAttempt: null, passed: null, wait: null };
 const noDelivery: Delivery = { returns: 0, authors: none, since: 0, ...untried };
 const deliveries = new FeatureState<Delivery>('delivery', noDelivery);
 export const landers = new FeatureState<Lander[]>('landers', none);
@@ -90,9 +100,12 @@ export const deliveryEvents = {
     texts: ['output'],
     words: attemptInWords,
     isBookkeeping: true,
-    evolve(issue, { at, data: { outcome, reason, message, batchSize, mergeCommit, exitCode } }) {
+    evolve(issue, { at, position, data: { outcome, reason, message, batchSize, mergeCommit, exitCode } }) {
       change(issue, { lastAttempt: { outcome, reason, message, batchSize, at: iso(at) } });
       if (isPass(outcome)) change(issue, { passed: { mergeCommit: mergeCommit!, wasTested: exitCode === 0 } });
+      const { wait } = deliveryOf(issue);
+      if (reason)
+        change(issue, { wait: wait?.reason === reason ? { ...wait, message } : { reason, message, at, position } });
     },
   }),
   LandingReturned: issueEventType<Move & { commit: string; reason: ReturnReason; note: string }>({

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { reasonFor } from '#contract/empty-pull';
 import { LandingQueue } from '../testing/landing-queue.js';
 
 const [commit, other, mergeCommit] = ['aaaaaaa', 'bbbbbbb', 'ccccccc'];
@@ -121,4 +122,37 @@ test('approval is of one commit, and a return voids it and the acceptance', () =
   queue.author.call('save_issue', { ...held, status: 'review' });
   queue.person.save(identifier, { status: 'done' });
   expect(queue.waiting()).toMatchObject([{ needsApproval: true, passedMerge: null }]);
+});
+
+test('a wait that only a person can end is in the inbox, and so is an outage that goes on', () => {
+  const queue = new LandingQueue();
+  const [refused, away] = [queue.handOver(commit), queue.handOver(other)];
+  const landingToken = queue.startLanding();
+  const wait = (work, reason) =>
+    queue.lander.call('record_landing', { landingToken, issues: [work], outcome: 'waiting', reason, message: 'Why.' });
+  const stuck = () => queue.person.call('inbox', {}).stuck.map(({ identifier, reason }) => `${identifier} ${reason}`);
+  const advice = () => reasonFor(queue.author.call('next_issue'), 'person');
+  wait(refused, 'base-protected');
+  wait(away, 'remote-away');
+  queue.lander.call('record_landing', { landingToken, issues: [refused], ...pass });
+  expect(stuck()).toEqual(['ACME-1 base-protected']);
+  expect(advice()).toMatch(/1 of them stuck.*try again later/);
+
+  queue.pass(600);
+  expect(stuck()).toEqual(['ACME-1 base-protected', 'ACME-2 remote-away']);
+  expect(advice()).toMatch(/2 of them stuck.*`dibs inbox`/);
+  queue.person.save(refused.identifier, { status: 'todo' });
+  queue.finish(refused.identifier, commit);
+  expect(stuck()).toEqual(['ACME-2 remote-away']);
+});
+
+test('work that no lander comes for reaches the inbox after ten minutes', () => {
+  const queue = new LandingQueue();
+  queue.handOver(commit);
+  const stuck = () => queue.person.call('inbox', {}).stuck.map(({ reason }) => reason);
+  expect(stuck()).toEqual([]);
+  queue.pass(600);
+  expect(stuck()).toEqual(['no-lander']);
+  queue.startLanding();
+  expect(stuck()).toEqual([]);
 });

@@ -12,10 +12,13 @@ import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import { isInScope } from '../repositories/scope.js';
 import { strayWarning } from '../repositories/strays.js';
-import { deliveryOf } from './events.js';
+import { deliveryOf, type Wait } from './events.js';
 import { landerAtWork } from './lease.js';
 
 // What awaits landing, as a caller sees it.
+
+/** After so long, a remote that is away or a lander that has not come is a matter for a person. */
+const patienceMs = 600_000;
 
 export function listLandings(context: DecisionContext, offset: number): Result<'list_landings'> {
   const { project } = context;
@@ -33,9 +36,11 @@ export function listLandings(context: DecisionContext, offset: number): Result<'
 export function landingStatus(context: DecisionContext): LandingStatus {
   const { project, caller } = context;
   const queue = awaitingLanding(context);
+  const stuck = queue.filter(({ issue }) => stuckOn(project, issue)).length;
   return {
     waiting: queue.length,
     needApproval: queue.filter(({ issue }) => needsApproval(project, issue)).length,
+    ...(stuck > 0 && { stuck }),
     lander: landerAtWork(project, caller.repository ?? null),
   };
 }
@@ -43,6 +48,19 @@ export function landingStatus(context: DecisionContext): LandingStatus {
 export function needsApproval({ settings }: Pick<Project, 'settings'>, issue: Issue): boolean {
   const isAskedFor = settings.delivery !== 'manual' && settings.mergeApproval === 'person';
   return isAskedFor && landingOf(issue) !== undefined && !deliveryOf(issue).isApproved;
+}
+
+/** The wait of a landing that is unlikely to go on until a person acts. */
+export function stuckOn(project: Project, issue: Issue): Wait | undefined {
+  const { wait } = deliveryOf(issue);
+  if (!wait || !landingOf(issue) || needsApproval(project, issue)) return undefined;
+  return wait.reason !== 'remote-away' || project.now >= wait.at + patienceMs ? wait : undefined;
+}
+
+/** Whether work that could land has waited long, and no lander is at work. */
+export function isOverlooked(project: Project, issue: Issue): boolean {
+  if (project.settings.delivery === 'manual' || needsApproval(project, issue)) return false;
+  return project.now >= deliveryOf(issue).since + patienceMs && !landerAtWork(project, issue.repository);
 }
 
 export function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {
@@ -76,10 +94,10 @@ export function landingCauses({ project, caller }: DecisionContext, issue: Issue
   const trouble =
     lastAttempt?.outcome === 'waiting' && `Its last try ended as ${lastAttempt.reason}. ${lastAttempt.message}`;
   const progress = lander?.testing.includes(identifier) ? 'is testing it' : 'is at work';
-  return [
-    ...(trouble ? [trouble.trim()] : []),
-    lander ? `${lander.member}'s lander ${progress}.` : `No lander is at work: \`dibs land ${identifier}\` starts one.`,
-  ];
+  const idle = trouble
+    ? `No lander is at work on it now. One in the background tries again after a pause, and \`dibs land ${identifier}\` at once.`
+    : `No lander is at work: \`dibs land ${identifier}\` starts one.`;
+  return [...(trouble ? [trouble.trim()] : []), lander ? `${lander.member}'s lander ${progress}.` : idle];
 }
 
 function awaitingLanding({ project, caller }: DecisionContext): IssueNode[] {

@@ -31,6 +31,8 @@ function ownKindOf(event: ProjectEvent): NoticeKind | undefined {
       return 'review';
     case 'LandingRequested':
       return 'approval';
+    case 'LandingTried':
+      return event.data.outcome === 'waiting' ? 'held' : undefined;
     case 'IssueParked':
       return event.data.waitingFor === 'person' ? 'held' : 'approval';
     case 'LeaseExpired':

@@ -1,5 +1,5 @@
 import type { AgentSession, Concern, Fleet, HeldIssue } from '#contract/operations/dash';
-import { needsApproval } from '../delivery/merge-queue.js';
+import { needsApproval, stuckOn } from '../delivery/merge-queue.js';
 import { countsFor } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { reviewDueAt } from '../indexes/rank.js';
@@ -68,6 +68,8 @@ function concernsOf(
   add('question', [...answer].sort(byNumber), ({ issue }) => questionOf(issue)!.reason);
   const unapproved = [...landing].filter(({ issue }) => needsApproval(project, issue));
   add('approval', unapproved.sort(byNumber), () => 'It is finished, and lands once a person approves its merge.');
+  const stuck = [...landing].filter(({ issue }) => stuckOn(project, issue));
+  add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
   add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
     const overlaps = overlapsOf(project, node);
     return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${someOf(overlaps.map((overlap) => overlap.with))}.`;

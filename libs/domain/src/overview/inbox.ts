@@ -1,6 +1,6 @@
 import { type Inbox, questionLimits } from '#contract/operations/questions';
 import { deliveryOf } from '../delivery/events.js';
-import { needsApproval } from '../delivery/merge-queue.js';
+import { isOverlooked, needsApproval, stuckOn } from '../delivery/merge-queue.js';
 import { offers } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { cursorBeforeMissed } from '../messages/messages.js';
@@ -8,6 +8,7 @@ import { branchOf } from '../model/branch.js';
 import { type Issue, landingOf, questionOf } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
 import type { DecisionContext } from '../project/context.js';
+import type { Project } from '../project/project.js';
 
 export interface QuestionRef {
   identifier: string;
@@ -31,19 +32,28 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const reviews = issuesIn(new Set(reviewable));
   const unapproved = issuesIn(waiting.landing).filter((issue) => needsApproval(project, issue));
   const approvals = oldestFirst(unapproved, (issue) => deliveryOf(issue).since);
+  const stuck = issuesIn(waiting.landing).flatMap((issue) => stuckOf(project, issue));
+  stuck.sort((a, b) => a.at.localeCompare(b.at));
   const holds = oldestFirst(issuesIn(waiting.person), ({ updatedAt }) => updatedAt);
   return {
     questions: shown(questions).map((issue) => ({ ...nameOf(issue), askedIn: questionOf(issue)!.askedIn })),
     reviews: shown(reviews).map(reviewOf),
     approvals: shown(approvals).map(approvalOf),
+    stuck: shown(stuck),
     holds: shown(holds).flatMap(holdOf),
-    more: { questions: left(questions), reviews: left(reviews), approvals: left(approvals), holds: left(holds) },
+    more: {
+      questions: left(questions),
+      reviews: left(reviews),
+      approvals: left(approvals),
+      stuck: left(stuck),
+      holds: left(holds),
+    },
     messageCursor: cursorBeforeMissed(context)?.toString(),
   };
 }
 
-const shown = (issues: Issue[]): Issue[] => issues.slice(0, questionLimits.inboxEntries);
-const left = (issues: Issue[]): number => Math.max(0, issues.length - questionLimits.inboxEntries);
+const shown = <Entry>(entries: Entry[]): Entry[] => entries.slice(0, questionLimits.inboxEntries);
+const left = (entries: unknown[]): number => Math.max(0, entries.length - questionLimits.inboxEntries);
 const nameOf = ({ identifier, title }: Issue): Pick<Issue, 'identifier' | 'title'> => ({ identifier, title });
 
 function oldestFirst(issues: Issue[], since: (issue: Issue) => Instant): Issue[] {
@@ -58,6 +68,15 @@ function reviewOf(issue: Issue): Inbox['reviews'][number] {
 function approvalOf(issue: Issue): Inbox['approvals'][number] {
   const { authors, since } = deliveryOf(issue);
   return { ...nameOf(issue), at: iso(since), authors, branch: branchOf(issue), commit: landingOf(issue)!.commit };
+}
+
+function stuckOf(project: Project, issue: Issue): Inbox['stuck'] {
+  const wait = stuckOn(project, issue);
+  if (wait) return [{ ...nameOf(issue), at: iso(wait.at), reason: wait.reason, message: wait.message }];
+  if (!isOverlooked(project, issue)) return [];
+  const { authors, since } = deliveryOf(issue);
+  const message = `No lander has taken it. One starts when Dibs next runs on ${authors[0]}'s machine, if that has joined.`;
+  return [{ ...nameOf(issue), at: iso(since), reason: 'no-lander', message }];
 }
 
 function holdOf(issue: Issue): Inbox['holds'] {

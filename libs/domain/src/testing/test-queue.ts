@@ -20,6 +20,7 @@ import { steerJob, stopJob } from '../jobs/steering.js';
 import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
+import { inboxOf } from '../overview/inbox.js';
 import { deserialize, serialize } from '../project/envelope.js';
 import { Project } from '../project/project.js';
 import { answerQuestion, askPerson } from '../questions/questions.js';
@@ -40,6 +41,7 @@ const decisions = {
   remove_relation: removeRelation,
   ask_person: askPerson,
   answer_question: answerQuestion,
+  inbox: (context, { identifier }) => inboxOf(context, identifier),
   remember,
   forget_memory: forgetMemory,
   save_comment: saveComment,
