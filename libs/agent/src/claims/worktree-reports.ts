@@ -49,7 +49,10 @@ export async function statusOf(context: RepositoryContext, identifier: string): 
   return (await issueNamed(context, identifier))?.status;
 }
 
-async function issueNamed({ client }: RepositoryContext, identifier: string): Promise<Issue | undefined> {
+export async function issueNamed(
+  { client }: Pick<RepositoryContext, 'client'>,
+  identifier: string,
+): Promise<Issue | undefined> {
   try {
     return (await client.call('get_issue', { identifier })).issue;
   } catch (error) {

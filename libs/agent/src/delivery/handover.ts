@@ -17,6 +17,7 @@ import { findIssueWork } from '#workspace/worktrees/ownership';
 import { madeCommit, reflogCommits } from '#workspace/worktrees/reflogs';
 import type { RepositoryContext } from '../claims/context.js';
 import { storedClaim } from '../claims/held-claim.js';
+import { carriedWork } from './carried-work.js';
 import { landingOf } from './landings.js';
 
 // Which commit `done` or `review` hands over, in a project that delivers by landing.
@@ -57,7 +58,7 @@ export async function findHandover(context: RepositoryContext, finishing: Finish
   const isAuthors = issue.work && ['todo', 'doing', 'blocked'].includes(issue.status) && issue.waitingFor !== 'landing';
   if (!repository || !isAuthors || (holder && !finishing.requireClaim)) return undefined;
   try {
-    return await checkWork(context, repository, { ...finishing, identifier });
+    return await checkWork(context, repository, { ...finishing, identifier }, issue.branch);
   } catch (error) {
     // Only the server knows whether this resumes a review that was parked, which needs no commit.
     if (error instanceof Refusal && issue.status === 'blocked' && finishing.status === 'review')
@@ -79,7 +80,12 @@ async function landedCommit({ client, repository }: RepositoryContext, identifie
   throw Refusal.advising('NOT_ELIGIBLE', cause, 'awaitLanding');
 }
 
-async function checkWork(context: RepositoryContext, repository: Repository, finishing: Finishing): Promise<Handover> {
+async function checkWork(
+  context: RepositoryContext,
+  repository: Repository,
+  finishing: Finishing,
+  branch: string,
+): Promise<Handover> {
   const { identifier, noChange } = finishing;
   const refusal = (cause: string, next: Advice): Refusal => Refusal.advising('COMMIT_REQUIRED', cause, next);
   const base = await baseOfIssue(repository, identifier);
@@ -109,7 +115,11 @@ async function checkWork(context: RepositoryContext, repository: Repository, fin
   }
   if (!(await hasOwnWork(repository, { ...work, commit }, base)))
     throw refusal(`Commit ${commit.slice(0, 12)} holds no work that ${base.name} lacks.`, 'sendCommit');
-  const objection = await objectionTo(repository, { identifier, commit, madeOn: work.branch }, base);
+  // A reviewer reads all that the commit would bring.
+  const barred = finishing.status === 'review' ? (['canceled'] as const) : (['canceled', 'review'] as const);
+  const objection =
+    (await objectionTo(repository, { identifier, commit, madeOn: work.branch }, base)) ??
+    (await carriedWork({ ...context, repository }, { identifier, branch, commit }, base, barred));
   if (objection) throw refusal(`${identifier} could not land. ${objection.message}`, 'mendWork');
   const left = `Only commit ${commit.slice(0, 12)} lands. The newest commit of ${identifier}, ${tip?.slice(0, 12)}, stays behind.`;
   return { kind: 'work', commit, warnings: tip === commit ? [] : [left] };

@@ -11,6 +11,7 @@ import { noteJobBase } from '#workspace/worktrees/job-base';
 import { describeLeftovers } from '#workspace/worktrees/leftovers';
 import type { CommandRunner } from '../commands/command-runner.js';
 import type { RunnerContext } from '../context.js';
+import { predatesClaim } from './stale-commit.js';
 
 export interface Closing {
   client: DibsClient;
@@ -61,7 +62,7 @@ export async function closeMerged(client: DibsClient, repository: Repository, qu
     const { identifier, commit } = work;
     await noteJobBase(repository, work);
     const base = await baseOfIssue(repository, identifier);
-    if (!(await isMerged(repository, commit, base))) continue;
+    if (!(await isMerged(repository, commit, base)) || (await predatesClaim(client, repository, work))) continue;
     try {
       if (followsJobRules(settings, work))
         await markDone({ client, held: { identifier }, commit, note: `Its work is in ${base.name}.` });

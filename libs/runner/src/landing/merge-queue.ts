@@ -12,6 +12,7 @@ import { currentBase, type RunnerContext } from '../context.js';
 import { advanceBase, checkoutObstacle } from './advance.js';
 import { Batching } from './batching.js';
 import { areAlike, type Check, checkWarm, failureInWords } from './checks.js';
+import { isHooksRefusal, tryHookOnBase } from './pre-push.js';
 import { mayRunHook } from './publish.js';
 import { pushVerdict } from './push-verdict.js';
 import { screen } from './screening.js';
@@ -82,7 +83,7 @@ export class MergeQueue<Work extends Candidate> {
     const { signal } = witness;
     for (const work of batch) {
       const pair = `${base.commit} ${work.identifier} ${work.commit}`;
-      const verdict = this.screened.has(pair) ? undefined : await screen(this.context, work, base, signal);
+      const verdict = this.screened.has(pair) ? undefined : await screen(this.context, work, base, witness);
       signal.throwIfAborted();
       if (verdict) return { works: [work], verdict };
       this.screened.add(pair);
@@ -166,7 +167,11 @@ export class MergeQueue<Work extends Candidate> {
     const tested = check?.role === 'verify' && { output: check.output, exitCode: 0 };
     const message = `Landed in ${base.name} as ${commit.slice(0, 12)}.`;
     const evidence = { message, commit, output: 'No --verify command checked the merge.', ...tested };
-    if (!(await witness.passed(batch, evidence, this.failedTrees.has(trial.tree)))) return undefined;
+    if (!(await witness.passed(batch, evidence, this.failedTrees.has(trial.tree)))) {
+      // The rest may be built on what was canceled.
+      this.screened.clear();
+      return undefined;
+    }
 
     const advance = await advanceBase(context, base, { from: worktree.path, commit, signal });
     if (advance.result === 'advanced') {
@@ -181,8 +186,13 @@ export class MergeQueue<Work extends Candidate> {
       this.races = 0;
       return { works: batch, verdict: waiting('base-busy', `The base keeps moving. ${triedAgain}`) };
     }
-    const blamesHook = hasHook && witness.settings.delivery !== 'manual';
-    const { verdict, mayBeOneAlone } = pushVerdict(base, advance, blamesHook);
+    const blamesHook = hasHook && witness.settings.delivery !== 'manual' && isHooksRefusal(advance);
+    const refused = { ...trial, branch: batch[0]!.branch, output: advance.output };
+    const { verdict, mayBeOneAlone } = pushVerdict(
+      base,
+      advance,
+      blamesHook ? await tryHookOnBase(context, refused) : undefined,
+    );
     return mayBeOneAlone ? this.narrow(batch, verdict) : { works: batch, verdict };
   }
 

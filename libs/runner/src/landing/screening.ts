@@ -1,3 +1,5 @@
+import { carriedWork } from '#agent/delivery/carried-work';
+import type { Settings } from '#contract/settings';
 import type { Base } from '#workspace/repository/base';
 import { deepenUntilRelated, reachCommit } from '#workspace/repository/fetch';
 import { fields, git } from '#workspace/repository/git';
@@ -8,23 +10,28 @@ import { objectionTo } from '#workspace/worktrees/own-work';
 import { branchNamesFor } from '#workspace/worktrees/ownership';
 import { madeCommit, reflogCommits } from '#workspace/worktrees/reflogs';
 import { patience, type RunnerContext } from '../context.js';
+import { predatesClaim } from './stale-commit.js';
 import { type Candidate, type Verdict, waiting } from './verdicts.js';
 
-/** The verdict that git alone can give, without running any of the work's code. Undefined if it may be merged. */
+/** The verdict that can be given without running any of the work's code. Undefined if it may be merged. */
 export async function screen(
-  { repository }: RunnerContext,
+  context: RunnerContext,
   work: Candidate,
   base: Base,
-  signal: AbortSignal,
+  { signal, settings }: { signal: AbortSignal; settings: Pick<Settings, 'delivery'> },
 ): Promise<Verdict | undefined> {
+  const { repository } = context;
   const { commit } = work;
   const merged: Verdict = { result: 'merged', message: `Its work is already in ${base.name}.`, output: '' };
   if (!(await reachCommit(repository, commit, patience(signal))))
     return (await wasSquashed(repository, commit, { base: base.commit })) ? merged : unreachable(work);
   if (base.remote) await deepenUntilRelated(repository, base.remote, [commit, base.commit], patience(signal));
-  if (await isMerged(repository, commit, base)) return merged;
+  if (await isMerged(repository, commit, base))
+    return (await predatesClaim(context.client, repository, work)) ? noWork(work, base) : merged;
   const madeOn = work.hasJob === false ? await branchThatMade(repository, work, base) : undefined;
-  const objection = await objectionTo(repository, { ...work, madeOn }, base);
+  const objection =
+    (await objectionTo(repository, { ...work, madeOn }, base)) ??
+    (settings.delivery === 'manual' ? undefined : await carriedWork(context, work, base, ['canceled']));
   return objection && { result: objection.reason, message: objection.message, output: '' };
 }
 
@@ -43,6 +50,12 @@ async function branchThatMade(
     if (made.some((one) => one.startsWith(commit))) return name;
   }
   return undefined;
+}
+
+function noWork({ commit }: Candidate, base: Base): Verdict {
+  const cause = `Commit ${commit.slice(0, 12)} is older than the issue's claim and is in ${base.name} already, so it holds none of the work.`;
+  const next = 'Commit the work and hand that over, or finish with no change if nothing had to change.';
+  return { result: 'work-left-behind', message: `${cause} ${next}`, output: '' };
 }
 
 function unreachable({ commit, branch, machine }: Candidate): Verdict {

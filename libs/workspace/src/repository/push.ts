@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { namesIn } from '../files.js';
 import { askGit, type GitResult, tryGit, withoutHooks } from './git.js';
+import { fromAnyWorktree } from './remotes.js';
 import type { Repository } from './repository.js';
 
 export interface Push {
@@ -12,6 +13,8 @@ export interface Push {
   commit: string;
   /** The commit that the push may replace. It then fails if the branch is anywhere else, or is gone. */
   expected?: string;
+  /** Only asks the pre-push hook. */
+  isDryRun?: boolean;
   timeoutMs: number;
   signal?: AbortSignal;
 }
@@ -31,18 +34,19 @@ export async function pushCommit(repository: Repository, push: Push): Promise<Pu
     return { result: isPassingTrouble(output) ? 'away' : 'refused', output };
   };
 
+  const address = await fromAnyWorktree(repository, remote);
   // The hook that would upload them may be missing, or replaced by the user's own.
-  if (await hasLfsObjects(repository)) {
-    const uploaded = await tryGit(from, [...withoutHooks, 'lfs', 'push', remote, commit], options);
+  if (!push.isDryRun && (await hasLfsObjects(repository))) {
+    const uploaded = await tryGit(from, [...address, ...withoutHooks, 'lfs', 'push', remote, commit], options);
     if (!uploaded.ok) return failure(uploaded);
   }
   const ref = `refs/heads/${branch}`;
   const settings = ['-c', `core.hooksPath=${push.hooksPath}`, '-c', `remote.${remote}.mirror=false`];
-  const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
+  const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...(push.isDryRun ? ['--dry-run'] : [])];
   const lease = expected ? [`--force-with-lease=${ref}:${expected}`] : [];
   const pushed = await tryGit(
     from,
-    [...settings, 'push', ...flags, ...lease, '--', remote, `${commit}:${ref}`],
+    [...address, ...settings, 'push', ...flags, ...lease, '--', remote, `${commit}:${ref}`],
     options,
   );
   return pushed.ok ? { result: 'pushed', output: '' } : failure(pushed);

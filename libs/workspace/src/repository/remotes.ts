@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { askGit, fields, tryGit } from './git.js';
 import { whileRefsStand } from './ref-cache.js';
 import { listBranches, type Repository } from './repository.js';
@@ -121,6 +122,15 @@ export async function trackedBranches(repository: Repository, remote: string): P
   if (!refspecs.some((refspec) => refspec.includes(':refs/remotes/'))) return 'none';
   const isWide = refspecs.some((refspec) => refspec.endsWith(`refs/heads/*:refs/remotes/${remote}/*`));
   return isWide && !refspecs.some((refspec) => refspec.startsWith('^')) ? 'all' : 'some';
+}
+
+/** Git looks for a remote such as `../shop.git` from the checkout that it runs in. These options mend that. */
+export async function fromAnyWorktree(repository: Repository, remote: string): Promise<string[]> {
+  const config = await readConfig(repository);
+  const addresses = [...config.all(`remote.${remote}.url`), ...config.all(`remote.${remote}.pushurl`)];
+  return addresses
+    .filter((address) => /^\.\.?\//.test(address))
+    .flatMap((address) => ['-c', `url.${resolve(repository.mainCheckout, address)}.insteadOf=${address}`]);
 }
 
 /** Whether a push goes to another address than a fetch comes from, by `pushurl` or `pushInsteadOf`. */

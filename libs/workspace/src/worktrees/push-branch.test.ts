@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
 import { isPushed } from '../repository/repository.js';
 import { commit, git, issue, open, team, write } from '../testing/sandbox.js';
@@ -101,4 +101,13 @@ test("no branch but the issue's own is pushed to", async () => {
   for (const other of ['main', issue(2).branch])
     expect(() => owePush(repository, identifier, { branch: other, commit: made })).toThrow('is no branch for');
   expect(await retry()).toBeUndefined();
+});
+
+test('a remote with a relative path is reached from a worktree at another depth', async () => {
+  const { remote, repository, path, push, onRemote } = await working();
+  const nested = join(repository.root, 'nested');
+  git(repository.root, 'worktree', 'move', path, nested);
+  git(repository.root, 'remote', 'set-url', 'origin', relative(repository.root, remote));
+  const made = commit(nested, { 'b.txt': 'one' });
+  expect([await push(made), onRemote()]).toEqual(['pushed', made]);
 });
