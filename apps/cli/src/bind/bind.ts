@@ -18,7 +18,7 @@ import { ensureLocalServer } from '../server/background.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { type Questions, questions } from '../terminal/questions.js';
 import { offerImport } from './backlog.js';
-import { checkDeliveryFlags, type DeliveryFlags, setUpDelivery } from './delivery.js';
+import { checkDeliveryFlags, type DeliveryFlags, requireLandableBase, setUpDelivery } from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 import { logIn } from './login.js';
 import { chooseProject } from './project.js';
@@ -47,6 +47,8 @@ export async function bind(options: BindOptions): Promise<void> {
   const name = wantedName(options.repository, before?.repository);
   const lines: string[] = [];
   const base = options.base === undefined ? undefined : await saveChosenBase(repository, options.base.trim());
+  // A refusal after the binding would leave a project in which done merges nothing.
+  if (options.deliver === 'land') await requireLandableBase(repository);
 
   const local = server === localServerName ? await ensureLocalServer() : undefined;
   if (local?.isNew) lines.push(`Started the local server at ${local.url}. \`dibs stop\` stops it.`);

@@ -52,6 +52,11 @@ export function checkDeliveryFlags({ deliver }: DeliveryFlags): void {
     );
 }
 
+export async function requireLandableBase(repository: Repository): Promise<void> {
+  const base = await defaultBase(repository);
+  if (base) await requireLandingAllowed(repository, base);
+}
+
 /** Sets or joins the project's delivery. Only a flag or an answer turns it on, since it pushes and runs the work's code. */
 export async function setUpDelivery(binder: Binder, flags: DeliveryFlags): Promise<DeliverySetUp> {
   const { client, server, repository, root, ask } = binder;
@@ -59,8 +64,7 @@ export async function setUpDelivery(binder: Binder, flags: DeliveryFlags): Promi
   const wanted = (flags.deliver as Delivery | undefined) ?? (await offer(binder, before));
   let verify = flags.verify;
   if (wanted === 'land') {
-    const base = await defaultBase(repository);
-    if (base) await requireLandingAllowed(repository, base);
+    await requireLandableBase(repository);
     if (verify === undefined && ask && !storedTestCommand(repository))
       verify = await ask.text('Which command runs the tests?', guessTestCommand(root) ?? '', () => undefined);
     if (requireVerify && !(verify ?? storedTestCommand(repository))?.trim())
