@@ -1,6 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { fetchRemote, findBase, saveChosenBase } from '#workspace/repository/base';
 import { checkReadiness } from '#workspace/repository/readiness';
 import { pushRemote } from '#workspace/repository/remotes';
@@ -300,6 +300,16 @@ test("the pre-push hook judges the merge, and is the base's, not the branch's", 
   rmSync(join(path, 'bad-work'));
   await work(repository, { '.hooks/pre-push': '#!/bin/sh\nexit 1\n' });
   expect(await landWork(repository, { verify: 'touch bad-output' })).toMatchObject(landed);
+});
+
+test('what the pre-push hook prints is masked, as the output of the tests is', async () => {
+  const repository = await (await team()).clone();
+  write(join(repository.commonDir, 'hooks'), { 'pre-push': '#!/bin/sh\necho "Tried $SHOP_PASSWORD"; exit 1\n' }, 0o755);
+  await work(repository);
+  const env = jest.replaceProperty(process, 'env', { ...process.env, SHOP_PASSWORD: 'made-up-words' });
+  const { output } = await landWork(repository).finally(() => env.restore());
+  expect(output).toMatch(/^Tried \S/);
+  expect(output).not.toContain('made-up-words');
 });
 
 test('a remote that is away, before the tests or after them, is waited for', async () => {

@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { maskSecrets } from '#domain/model/masking';
 import { entryAt } from '#workspace/files';
 import type { Base } from '#workspace/repository/base';
 import { listGit } from '#workspace/repository/git';
@@ -7,6 +8,7 @@ import { hasHook, hooksFolder } from '#workspace/repository/hooks';
 import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
 import { homeCheckout } from '#workspace/worktrees/list';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
+import { secretsInEnvironment } from '../commands/environment.js';
 import type { RunnerContext } from '../context.js';
 
 const pushTimeoutMs = 120_000;
@@ -23,11 +25,15 @@ export async function publish(
   base: Base,
   push: Omit<Push, 'hooksPath' | 'timeoutMs'>,
 ): Promise<Pushed> {
-  const { repository, options } = context;
+  const { client, repository, options } = context;
   const home = await homeCheckout(repository);
   const { path, inCheckout } = await hooksFolder(repository, home);
   const timeoutMs = Math.max(pushTimeoutMs, (await mayRunHook(context)) ? options.timeoutSeconds * 1000 : 0);
-  const pushWith = (hooksPath: string): Promise<Pushed> => pushCommit(repository, { ...push, hooksPath, timeoutMs });
+  const pushWith = async (hooksPath: string): Promise<Pushed> => {
+    const { result, output } = await pushCommit(repository, { ...push, hooksPath, timeoutMs });
+    // What the hook printed goes to the server.
+    return { result, output: maskSecrets(output, [client.options.key, ...secretsInEnvironment()]) };
+  };
   if (inCheckout === undefined) return pushWith(path);
 
   // The whole base, since a hook may read scripts beside it.
