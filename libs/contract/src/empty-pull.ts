@@ -15,7 +15,7 @@ const phrases: Record<Standing, string> = {
   otherRepositories: 'in other repositories',
 };
 
-type Emptiness = Pick<EmptyPull, 'counts' | 'landing'>;
+export type Emptiness = Pick<EmptyPull, 'counts' | 'landing' | 'openQuestions'>;
 
 /** Why a pull came back empty, as the start of a sentence. */
 export function whyEmpty({ counts, landing }: Emptiness): string {
@@ -28,7 +28,13 @@ export function whyEmpty({ counts, landing }: Emptiness): string {
 
 /** The same as a whole sentence, with what to do about it. */
 export function reasonFor(emptiness: Emptiness, reader: Reader = 'model'): string {
-  return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.`;
+  return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.${questionsInWords(emptiness, reader)}`;
+}
+
+function questionsInWords({ openQuestions }: Emptiness, reader: Reader): string {
+  if (!openQuestions) return '';
+  const subject = openQuestions === 1 ? '1 question waits' : `${openQuestions} questions wait`;
+  return ` ${subject} for an answer: ${reader === 'model' ? 'tell your user to run' : 'run'} \`dibs inbox\`.`;
 }
 
 function landingTrouble({ waiting, needApproval, stuck, lander }: NonNullable<Emptiness['landing']>): string {

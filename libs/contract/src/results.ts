@@ -262,6 +262,8 @@ export interface EmptyPull {
   counts: Counts;
   /** Only while work awaits landing. */
   landing?: LandingStatus;
+  /** Only while some wait for an answer, in any repository. */
+  openQuestions?: number;
   reason: string;
 }
 
@@ -280,6 +282,7 @@ export interface Wave extends Cuttable {
   rules: string;
   counts: Counts;
   landing?: LandingStatus;
+  openQuestions?: number;
   reason?: string;
   warnings?: string[];
 }

@@ -34,7 +34,10 @@ function describe({ questions, reviews, approvals, stuck, holds, more }: Inbox, 
   const reviewLines = reviews.map((one) => heading(one, `by ${one.authors.join(', ')}`));
   const approvalLines = approvals.map((one) => heading(one, `${one.commit.slice(0, 12)} of ${one.branch}`));
   const stuckLines = stuck.map((one) => `${heading(one, one.reason)}\n${quote(one.message, '    ')}`);
-  const holdLines = holds.map((one) => `${heading(one)}\n${quote(one.reason, '    ')}`);
+  const holdLines = holds.map((one) => {
+    const evidence = one.holdReason ? [`    See why with \`dibs show ${one.identifier}\`.`] : [];
+    return [heading(one), quote(one.reason, '    '), ...evidence].join('\n');
+  });
   const messageLines = messages.map(({ from, to, at, body }) => `  ${from} to ${to}, at ${at}\n${quote(body, '    ')}`);
   const sections = [
     ...describeQuestions(questions, more.questions),

@@ -1,6 +1,6 @@
 import { jsonBytes } from '#contract/bytes';
 import { limits } from '#contract/limits';
-import { reasonFor } from '#contract/empty-pull';
+import { type Emptiness, reasonFor } from '#contract/empty-pull';
 import type { Arguments } from '#contract/operations';
 import type { EmptyPull, Pulled, Wave } from '#contract/results';
 import { claimSlotsLeft, recordClaim, requireClaimSlot } from '../claims/claims.js';
@@ -76,10 +76,16 @@ export function nextBatch(
   };
 }
 
-function emptinessFor(context: DecisionContext, allLanes: boolean): Pick<EmptyPull, 'counts' | 'landing'> {
+function emptinessFor(context: DecisionContext, allLanes: boolean): Emptiness {
   const landing = landingStatus(context);
   const lander = landing.lander && { ...landing.lander, testing: landing.lander.testing.slice(0, previewSize) };
-  return { counts: countsFor(context, allLanes), ...(landing.waiting > 0 && { landing: { ...landing, lander } }) };
+  const counts = countsFor(context, allLanes);
+  const openQuestions = context.project.indexes.waitingFor.answer;
+  return {
+    counts,
+    ...(landing.waiting > 0 && { landing: { ...landing, lander } }),
+    ...(openQuestions > 0 && { openQuestions }),
+  };
 }
 
 /** Each claim puts its files in flight before the next is chosen, so no two in a wave overlap. */

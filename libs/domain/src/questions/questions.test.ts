@@ -27,6 +27,16 @@ describe('asking', () => {
     expect(asker.pull()).toBe(neighbour);
   });
 
+  test('is told by an empty pull, until it is answered', () => {
+    const { queue, asker, answer } = asked();
+    expect(asker.call('next_issue')).toMatchObject({
+      openQuestions: 1,
+      reason: expect.stringContaining('1 question waits for an answer: tell your user to run `dibs inbox`.'),
+    });
+    answer();
+    expect(JSON.stringify(queue.agent('stranger').call('next_issue'))).not.toMatch(/question/i);
+  });
+
   test('needs the claim', () => {
     const queue = new TestQueue();
     const identifier = queue.file();
