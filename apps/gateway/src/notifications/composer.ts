@@ -1,5 +1,6 @@
 import { type NoticeKind, noticeKinds } from '#contract/notifications';
 import { needsApproval, stuckOn } from '#domain/delivery/merge-queue';
+import { totalOf } from '#domain/indexes/standing-counts';
 import { identifierOfStream } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
@@ -73,8 +74,8 @@ export class Composer {
     const event = await this.eventAt(position);
     const common = this.commonPart(`${position}-${kind}`, event);
     if (kind === 'drained') {
-      const counts = await this.past.now(({ indexes }) => Object.values(indexes.counts));
-      return { ...common, kind, openIssues: counts.reduce((sum, count) => sum + count), url: this.linkTo('board') };
+      const openIssues = await this.past.now(({ indexes }) => totalOf(indexes.counts));
+      return { ...common, kind, openIssues, url: this.linkTo('board') };
     }
     return {
       ...common,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { claimToken, identifier, listOf, note, textOfCharacters } from '../fields.js';
+import { claimToken, identifier, listOf, notBlank, note, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { Cuttable, IssueSummary } from '../results.js';
 import type { WaitReason } from './delivery.js';
@@ -39,10 +39,7 @@ export interface Inbox<Asked = Question> extends InboxLists<Asked> {
   messageCursor?: string;
 }
 
-const option = textOfCharacters(questionLimits.optionCharacters).refine(
-  (text) => text.trim() !== '',
-  'is blank; write one',
-);
+const option = notBlank(textOfCharacters(questionLimits.optionCharacters));
 
 export const questionOperations = {
   ask_person: command<Cuttable & { issue: IssueSummary; next?: string }>()({

@@ -8,9 +8,10 @@ import {
   handoverOf,
   isOpen,
   type Issue,
+  keepClosingTexts,
   landingOf,
   none,
-  textRef,
+  showAsComment,
 } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
 import { type Instant, iso } from '../model/time.js';
@@ -82,9 +83,7 @@ export const deliveryEvents = {
       `${accepted ? 'accepted' : 'handed over'} ${short(commit)} for landing${thenQuote(note)}`,
     move: asStated,
     evolve(issue, { position, data }, before) {
-      issue.closingNote = data.note === undefined ? null : textRef(position, data.note);
-      if (issue.closingNote) issue.comments = [...issue.comments, position];
-      if (data.handoff !== undefined) issue.handoff = textRef(position, data.handoff);
+      keepClosingTexts(issue, position, data);
       if (!data.accepted) issue.handedOver = handoverOf(data);
       issue.lapsesInARow = 0;
       awaitLanding(issue, before, { commit: data.commit, isAccepted: data.accepted ?? false });
@@ -114,9 +113,7 @@ export const deliveryEvents = {
     words: ({ commit, reason, note }) => `returned ${short(commit)} to its author (${reason})${thenQuote(note)}`,
     move: asStated,
     feedback: ({ reason }) => (reason === 'landing-failed' ? 'check' : 'landing'),
-    evolve(issue, { position }) {
-      issue.comments = [...issue.comments, position];
-    },
+    evolve: showAsComment,
   }),
   // `verified` says that the base advanced to a merge of it that had passed the tests. `foundIn` is the caller's repository.
   IssueLanded: issueEventType<Move & { commit: string; mergeCommit?: string; verified: boolean; foundIn?: string }>({

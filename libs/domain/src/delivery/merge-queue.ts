@@ -13,6 +13,7 @@ import type { Project } from '../project/project.js';
 import { isInScope } from '../repositories/scope.js';
 import { strayWarning } from '../repositories/strays.js';
 import { deliveryOf, type Wait } from './events.js';
+import { delivers } from './handover.js';
 import { landerAtWork } from './lease.js';
 
 // What awaits landing, as a caller sees it.
@@ -45,8 +46,8 @@ export function landingStatus(context: DecisionContext): LandingStatus {
   };
 }
 
-export function needsApproval({ settings }: Pick<Project, 'settings'>, issue: Issue): boolean {
-  const isAskedFor = settings.delivery !== 'manual' && settings.mergeApproval === 'person';
+export function needsApproval(project: Project, issue: Issue): boolean {
+  const isAskedFor = delivers(project) && project.settings.mergeApproval === 'person';
   return isAskedFor && landingOf(issue) !== undefined && !deliveryOf(issue).isApproved;
 }
 
@@ -63,7 +64,7 @@ export function isOverlooked(project: Project, issue: Issue): boolean {
   return project.now >= deliveryOf(issue).since + patienceMs && !landerAtWork(project, issue.repository);
 }
 
-export function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {
+function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {
   const { authors, since, returns, lastAttempt, passed } = deliveryOf(issue);
   return {
     identifier: issue.identifier,

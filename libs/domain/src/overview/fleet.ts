@@ -16,7 +16,9 @@ import { reopenCommand } from './reopen.js';
 
 export type HeldRef = Omit<HeldIssue, 'checkpoint'> & { checkpointIn: number | null };
 
-const [claimsShown, concernsShownPerKind, reviewsExamined] = [200, 8, 500];
+const claimsShown = 200;
+const concernsShownPerKind = 8;
+const reviewsExamined = 500;
 
 export function fleetOf(context: DecisionContext, overview: OverviewIndex): Fleet<HeldRef> {
   const { project } = context;
@@ -36,7 +38,8 @@ function sessionsOf(claimed: IssueNode[]): AgentSession<HeldRef>[] {
   const sessions = new Map<string, AgentSession<HeldRef>>();
   for (const node of claimed) {
     const { session, member, agent, expiresAt } = node.issue.claim!;
-    const [runtime, machine] = [agent.runtime ?? null, agent.machine ?? null];
+    const runtime = agent.runtime ?? null;
+    const machine = agent.machine ?? null;
     if (!sessions.has(session))
       sessions.set(session, { session, member, runtime, machine, reopen: reopenCommand(agent), issues: [] });
     const checkpointIn = node.issue.checkpoint?.position ?? null;
