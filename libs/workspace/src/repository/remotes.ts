@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { askGit, fields, tryGit } from './git.js';
 import { whileRefsStand } from './ref-cache.js';
 import { listBranches, type Repository } from './repository.js';
@@ -130,7 +131,11 @@ export async function fromAnyWorktree(repository: Repository, remote: string): P
   const addresses = [...config.all(`remote.${remote}.url`), ...config.all(`remote.${remote}.pushurl`)];
   return addresses
     .filter((address) => /^\.\.?\//.test(address))
-    .flatMap((address) => ['-c', `url.${resolve(repository.mainCheckout, address)}.insteadOf=${address}`]);
+    .flatMap((address) => {
+      // `-c` ends its key at the first equals sign.
+      const url = pathToFileURL(resolve(repository.mainCheckout, address)).href.replaceAll('=', '%3D');
+      return ['-c', `url.${url}.insteadOf=${address}`];
+    });
 }
 
 /** Whether a push goes to another address than a fetch comes from, by `pushurl` or `pushInsteadOf`. */
