@@ -14,6 +14,8 @@ export interface Work<Answer> {
   /** The same for a repeated write, which is then applied once. */
   receiptKey?: string | undefined;
   abridgement?: Abridgement<Answer, unknown> | undefined;
+  /** Hears that the write is a repeat, and where in the log the first one ended. */
+  onRepeat?: (position: number) => void;
   /** Work whose caller has gone is not decided. */
   signal?: AbortSignal | undefined;
 }

@@ -216,6 +216,7 @@ export class CommitLoop<State extends LogState> {
   private answer(call: PendingCall, outcome: Outcome): void {
     if ('answer' in outcome) return call.resolve(outcome.answer);
     if ('error' in outcome) return call.reject(outcome.error);
+    call.work.onRepeat?.(outcome.repeatOf);
     call.resolve(this.firstAnswer(call.work, outcome.repeatOf));
   }
 

@@ -11,6 +11,8 @@ export interface CallContext {
   /** The project as the request names it. In a Call, it is checked, and filled in from the key. */
   project: string | undefined;
   idempotencyKey: string | undefined;
+  /** Set once the call is found to repeat the write that ended at this position. */
+  repeatOf?: number;
   /** What a proxy will add to each grant. */
   grantRoomBytes?: number;
   /** Aborts when the caller has gone. It may outlive the call, so remove any listener that you add. */

@@ -119,6 +119,7 @@ export class Decisions {
       receiptKey: isRepeatable
         ? sha256(JSON.stringify([caller.session, idempotencyKey, call.operation, call.args]))
         : undefined,
+      onRepeat: (position) => (call.context.repeatOf = position),
       signal,
     };
   }

@@ -89,7 +89,8 @@ export class Dispatcher {
   private async withUnreadCount(context: CallContext, result: object): Promise<object> {
     if (context.project === undefined) return result;
     const { loop } = await this.engine.queue(context.project);
-    const unreadMessages = unreadCount({ project: loop.state, caller: context.caller });
+    // A repeat gets the first answer, so later messages wait for the next call.
+    const unreadMessages = unreadCount({ project: loop.state, caller: context.caller }, context.repeatOf);
     return unreadMessages === 0 ? result : { ...result, unreadMessages };
   }
 }

@@ -44,14 +44,15 @@ export function tellHolder({ project, caller }: DecisionContext, issue: Issue, b
 type Recipient = Pick<DecisionContext, 'project' | 'caller'>;
 
 /** Every result says it, so it must not take longer as they pile up. */
-export function unreadCount(context: Recipient): number {
+export function unreadCount(context: Recipient, upTo = Infinity): number {
   const { caller } = context;
   const { mailboxes } = context.project;
   if (mailboxes.lettersByAddress.size === 0 || !may(caller, 'write')) return 0;
   let count = 0;
   for (const { address, letters, mark, since, isBroadcast } of unseenBy(context, undefined)) {
     const own = isBroadcast ? mailboxes.sentBy(caller.session, address) : [];
-    count += letters.length - startOf(letters, mark, since) - (own.length - startOf(own, mark, since));
+    const countIn = (some: Letter[]): number => Math.max(0, startOf(some, upTo, 0) - startOf(some, mark, since));
+    count += countIn(letters) - countIn(own);
   }
   return count;
 }
