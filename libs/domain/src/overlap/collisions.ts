@@ -47,7 +47,7 @@ export function announceCollisions({ project }: DecisionContext, node: IssueNode
       );
       const body =
         `${issue.identifier} and ${rival.identifier} both change ${someOf(paths)}. Expect a merge conflict: ` +
-        `agree on who edits what, with send_message to ${rival.identifier}.`;
+        `agree on who edits what, in a message to ${rival.identifier}.`;
       postNotice(project, issue.identifier, body);
     }
   }
