@@ -1,3 +1,4 @@
+import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { tellHolder } from '../messages/messages.js';
 import type { DecisionContext } from '../project/context.js';
@@ -5,7 +6,7 @@ import { identifiersOf } from '../project/describe.js';
 
 /** Call the result after an edit. The holder works from its grant, and so would not notice. */
 export function watchForEdit(context: DecisionContext, node: IssueNode): () => void {
-  const before = node.issue.claim && fieldsOf(node);
+  const before = node.issue.claim && may(context.caller, 'giveFeedback') && fieldsOf(node);
   return () => {
     if (!before) return;
     const changed = Object.entries(fieldsOf(node))
