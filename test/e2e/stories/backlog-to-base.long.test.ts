@@ -8,13 +8,13 @@ const issueCount = 30;
 const files = {
   check: `set -e
 for needed in $(cat parts/*); do test -e "parts/$needed" || { echo "$needed is missing"; exit 1; }; done
-if grep -r '^<<<<<<<' shared; then exit 1; fi
+if grep -r '^<<<<<<<' common; then exit 1; fi
 taken=$(cat ports/* | sort | uniq -d)
 test -z "$taken" || { echo "Port $taken is used twice"; exit 1; }
 `,
   'parts/start': '',
   'ports/start': '80\n',
-  ...Object.fromEntries(['a', 'b', 'c', 'undeclared'].map((name) => [`shared/${name}`, 'start\n'])),
+  ...Object.fromEntries(['a', 'b', 'c', 'undeclared'].map((name) => [`common/${name}`, 'start\n'])),
 };
 
 /** The tests. Once, with the tenth issue under test, they kill the lander that runs them. */
@@ -26,7 +26,7 @@ fi; sh ./check`;
 /** The first two conflict in a file that they do not declare. The next two pass alone, and fail together. */
 function plan() {
   return Array.from({ length: issueCount }, (_, index) => {
-    const shared = index < 2 ? 'shared/undeclared' : index % 3 === 1 ? `shared/${'abc'[(index % 9) >> 2]}` : undefined;
+    const shared = index < 2 ? 'common/undeclared' : index % 3 === 1 ? `common/${'abc'[(index % 9) >> 2]}` : undefined;
     return {
       ref: `part${index}`,
       title: `Part ${index}`,
@@ -117,7 +117,7 @@ test('four agents on two machines bring a backlog into the base, though an agent
     expect(existsSync(join(copy, 'parts', identifier))).toBe(true);
   }
   const sharers = plan().filter(({ body }) => JSON.parse(body).shared);
-  expect(lead.shell(`cat '${copy}'/shared/* | grep -vc start`)).toBe(String(sharers.length));
+  expect(lead.shell(`cat '${copy}'/common/* | grep -vc start`)).toBe(String(sharers.length));
   const tips = lead.git(remote, 'reflog', '--format=%H', 'trunk').split('\n');
   expect(tips.length).toBeGreaterThan(3);
   for (const tip of tips) lead.shell(`cd '${copy}' && git checkout --quiet ${tip} && sh ./check`);
