@@ -7,6 +7,7 @@ import { type EventStore, type StoredEvent, StoreUnavailable } from '#store/port
 import { insert, type IssueTable, type Place, storedPlaces } from './database.js';
 import type { ProjectionPlace, Tables, ViewDatabase, Write } from './database.js';
 import { byNumber } from './projections/comparing.js';
+import type { EarlierRows } from './projections/projection.js';
 import { type ProjectionName, projectionNames, projections } from './projections/projections.js';
 
 /** Small enough that a page holds up the commit loop, or another gateway's follower, only briefly. */
@@ -98,8 +99,7 @@ export class Follower {
     const writes: Write[] = [];
     for (const name of names) {
       try {
-        const earlierRows = <Table extends IssueTable>(table: Table, numbers: number[]) =>
-          this.rowsAt(name, from, table, numbers);
+        const earlierRows: EarlierRows = (table, numbers) => this.rowsAt(name, from, table, numbers);
         writes.push(...(await projections[name].writesFor({ db: views.db, project, events, earlierRows })));
       } catch (error) {
         if (!(error instanceof MissingRows)) throw error;

@@ -44,14 +44,15 @@ export function tellHolder({ project, caller }: DecisionContext, issue: Issue, b
 type Recipient = Pick<DecisionContext, 'project' | 'caller'>;
 
 /** Every result says it, so it must not take longer as they pile up. */
-export function unreadCount(context: Recipient, upTo = Infinity): number {
+export function unreadCount(context: Recipient, upTo?: number): number {
   const { caller } = context;
   const { mailboxes } = context.project;
   if (mailboxes.lettersByAddress.size === 0 || !may(caller, 'write')) return 0;
+  const endOf = (letters: Letter[]): number => (upTo === undefined ? letters.length : startOf(letters, upTo, 0));
   let count = 0;
   for (const { address, letters, mark, since, isBroadcast } of unseenBy(context, undefined)) {
     const own = isBroadcast ? mailboxes.sentBy(caller.session, address) : [];
-    const countIn = (some: Letter[]): number => Math.max(0, startOf(some, upTo, 0) - startOf(some, mark, since));
+    const countIn = (some: Letter[]): number => Math.max(0, endOf(some) - startOf(some, mark, since));
     count += countIn(letters) - countIn(own);
   }
   return count;
