@@ -75,7 +75,7 @@ export class Ledger implements Witness<QueuedLanding> {
       if (verdict.result !== 'waiting') return await this.sendBack(work, verdict.result, verdict);
       return { outcome: 'awaiting-landing', reason: verdict.reason, message: noteOf(verdict) };
     } catch (error) {
-      if (!isClaimLost(error) && !(error instanceof Refusal && error.code === 'NOT_ELIGIBLE')) throw error;
+      if (!saysMovedOn(error)) throw error;
       return movedOn(verdict.result === 'landed' ? message : '');
     }
   }
@@ -165,9 +165,14 @@ export class Ledger implements Witness<QueuedLanding> {
   ): Promise<void> {
     if (!work.hasJob) return;
     await this.recordGate(work, 'land', outcome, evidence).catch((error: unknown) => {
-      if (!isClaimLost(error) && !(error instanceof Refusal && error.code === 'NOT_ELIGIBLE')) throw error;
+      if (!saysMovedOn(error)) throw error;
     });
   }
+}
+
+/** Whether the server refused because the issue no longer awaits this landing. */
+function saysMovedOn(error: unknown): boolean {
+  return isClaimLost(error) || (error instanceof Refusal && error.code === 'NOT_ELIGIBLE');
 }
 
 export function movedOn(more: string): Omit<Outcome, 'identifier'> {
