@@ -49,7 +49,7 @@ module.exports = {
       },
     ),
     importsOnly('agent', 'workspace'),
-    importsOnly('runner', 'agent|workspace'),
+    importsOnly('runner', 'agent|forge|workspace'),
     importsOnly('backup', 'engine|store|views'),
     forbid('contract-stands-alone', { path: under('libs/contract') }, { path: under('libs/(?!contract)[^/]+') }),
     forbid('domain-has-no-io', { path: under('libs/domain') }, { dependencyTypes: ['core'] }),
