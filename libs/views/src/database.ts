@@ -26,6 +26,19 @@ export interface Tables {
     member: string;
     runtime: string | null;
   };
+  /** One run of a worker or a reviewer. Null is what it did not report. */
+  agent_runs: {
+    project: string;
+    position: number;
+    at: number;
+    number: number;
+    member: string;
+    runtime: string;
+    step: 'work' | 'review';
+    tokens: number | null;
+    /** Millionths of a dollar, so that sums are exact. */
+    micro_usd: number | null;
+  };
   /** An index of the log. The events themselves stay in the store. */
   log_entries: {
     project: string;

@@ -56,4 +56,11 @@ export const viewSchemaSteps = [
    ALTER TABLE issues DROP since, DROP imported`,
 
   `ALTER TABLE issues ADD repository text COLLATE "C"`,
+
+  `CREATE TABLE agent_runs (
+     project text COLLATE "C", position bigint, at bigint NOT NULL, number bigint NOT NULL,
+     member text COLLATE "C" NOT NULL, runtime text COLLATE "C" NOT NULL, step text NOT NULL, tokens bigint,
+     micro_usd bigint, PRIMARY KEY (project, position)
+   );
+   CREATE INDEX runs_by_issue ON agent_runs (project, number)`,
 ];

@@ -5,6 +5,7 @@ import { startOfTests, TestQueue } from '../../domain/src/testing/test-queue.js'
 import { activityIn } from './activity.js';
 import { positionsInLog } from './log-index.js';
 import { openViewDatabase } from './open-views.js';
+import { spendingIn } from './spending.js';
 import { describeOnEachDatabase, viewsOf } from './testing/views-suite.js';
 import { ViewCheck } from './view-check.js';
 
@@ -112,6 +113,40 @@ describeOnEachDatabase('the views', (newUrl) => {
     expect(await (await followed(queue)).usage('ACME', 0)).toMatchObject([{ claims: 2, completions: 1 }]);
   });
 
+  test('spending adds up by issue, member and runtime, and what nobody reported stays unknown', async () => {
+    const queue = new TestQueue({}, ['owner', 'second']);
+    const [first, second] = [queue.file(), queue.file()];
+    const record = (member, identifier, step, runtime, used) =>
+      queue.caller(member, 'runner', 'job').call('record_usage', { identifier, step, runtime, round: 1, ...used });
+    record('owner', first, 'work', 'script');
+    record('owner', second, 'work', 'claude', { tokens: 3_000_000_000, costUsd: 0.1 });
+    record('second', second, 'work', 'claude', { tokens: 20, costUsd: 0.2 });
+    record('second', second, 'review', 'codex', { tokens: 5 });
+    const views = await followed(queue);
+    const report = (filter) => spendingIn(views.database.db, 'ACME', { since: 0, ...filter });
+
+    const unknown = { rounds: 1, reviews: 0, tokens: null, costUsd: null, runsWithoutTokens: 1, runsWithoutCost: 1 };
+    expect(await report()).toMatchObject({
+      total: { rounds: 3, reviews: 1, tokens: 3_000_000_025, costUsd: 0.3, runsWithoutTokens: 1, runsWithoutCost: 2 },
+      byMember: [
+        { member: 'owner', rounds: 2 },
+        { member: 'second', tokens: 25, costUsd: 0.2 },
+      ],
+      byRuntime: [{ runtime: 'claude', runsWithoutCost: 0 }, { runtime: 'codex', tokens: 5, costUsd: null }, unknown],
+      byIssue: [
+        { identifier: second, rounds: 2, reviews: 1 },
+        { identifier: first, ...unknown },
+      ],
+      issueCount: 2,
+    });
+    expect((await report({ number: 1 })).total).toEqual(unknown);
+    expect(await report({ since: startOfTests + hour })).toMatchObject({
+      total: { rounds: 0, tokens: null },
+      byIssue: [],
+    });
+    expect(await differenceOf(views, queue.log)).toBeUndefined();
+  });
+
   test('the index of the log finds every range of time', async () => {
     const queue = new TestQueue();
     for (const seconds of [0, 0, 0.001, 5, 0, 0, 60, 1]) {
@@ -183,13 +218,13 @@ describeOnEachDatabase('the views', (newUrl) => {
     queue.file();
     await views.reach('ACME', queue.log.length, ['issues']);
     expect(await views.issueCount('ACME', {})).toBe(6);
-    expect(pages()).toEqual([[before, 'issues', 'log', 'usage']]);
+    expect(pages()).toEqual([[before, 'issues', 'log', 'spending', 'usage']]);
 
     queue.file();
     await views.reach('ACME', queue.log.length, ['activity']);
     expect(pages()).toEqual([
       [0, 'activity'],
-      [before + 1, 'activity', 'issues', 'log', 'usage'],
+      [before + 1, 'activity', 'issues', 'log', 'spending', 'usage'],
     ]);
     expect(await differenceOf(views, queue.log)).toBeUndefined();
   });

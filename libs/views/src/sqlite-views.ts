@@ -11,7 +11,7 @@ import {
   type Write,
 } from './database.js';
 
-const viewsVersion = 4;
+const viewsVersion = 5;
 
 const schema = `
   CREATE TABLE view_positions (
@@ -29,6 +29,11 @@ const schema = `
     project TEXT, position INTEGER, at INTEGER NOT NULL, outcome TEXT NOT NULL, member TEXT NOT NULL, runtime TEXT,
     PRIMARY KEY (project, position)
   ) WITHOUT ROWID;
+  CREATE TABLE agent_runs (
+    project TEXT, position INTEGER, at INTEGER NOT NULL, number INTEGER NOT NULL, member TEXT NOT NULL,
+    runtime TEXT NOT NULL, step TEXT NOT NULL, tokens INTEGER, micro_usd INTEGER, PRIMARY KEY (project, position)
+  ) WITHOUT ROWID;
+  CREATE INDEX runs_by_issue ON agent_runs (project, number);
   CREATE TABLE log_entries (
     project TEXT, position INTEGER, at INTEGER NOT NULL, type TEXT NOT NULL, member TEXT NOT NULL, key_id TEXT,
     session TEXT, number INTEGER, PRIMARY KEY (project, position)

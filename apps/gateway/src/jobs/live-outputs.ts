@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Result } from '#contract/operations';
 import { jobLimits, type LiveOutput } from '#contract/operations/jobs';
-import { jobOf } from '#domain/jobs/events';
+import { interruptingNoteOf, jobOf } from '#domain/jobs/events';
 import { heldJob } from '#domain/jobs/jobs';
 import { maskedTail } from '#domain/model/masking';
 import type { Call } from '../calls/call.js';
@@ -19,11 +19,12 @@ export class LiveOutputs {
 
   async keep(call: Call<'report_job'>): Promise<Result<'report_job'>> {
     const issue = await this.decisions.inProject(call, (context) => heldJob(context, call.args).issue);
-    const { session, stopRequested } = jobOf(issue)!;
+    const job = jobOf(issue)!;
+    const { session, stopRequested } = job;
     const { step, round } = call.args;
     const output = maskedTail(call.args.output, jobLimits.liveOutputCharacters);
     this.outputs.set(issue.identifier, { session, live: { step, round, output, at: new Date().toISOString() } });
-    return { stopRequested };
+    return { stopRequested, interruptingNote: interruptingNoteOf(job) };
   }
 
   async show(call: Call<'get_job_output'>): Promise<Result<'get_job_output'>> {

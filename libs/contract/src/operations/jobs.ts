@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { claimToken, commit, identifier, name, note, textOfCharacters } from '../fields.js';
+import { claimToken, commit, identifier, name, note, textOfCharacters, time } from '../fields.js';
 import { command, query } from '../operation.js';
+import type { SpendingReport } from '../spending.js';
 
 /** The steps of a job that leave a record. */
 const gateNames = ['setup', 'work', 'verify', 'review', 'deliver', 'land'] as const;
@@ -39,13 +40,15 @@ const jobStates = ['running', 'queued', 'in-review', 'awaiting-landing', 'held',
 export type JobState = (typeof jobStates)[number];
 
 export const jobLimits = {
-  /** How often a gate sends the work back before it holds the issue. */
+  /** How often a gate sends the work back before it holds the issue, unless the run says otherwise. */
   fixRounds: 3,
   gateOutputCharacters: 2000,
   liveOutputCharacters: 8000,
   noteCharacters: 4000,
   waitingNotes: 20,
   pageSize: 50,
+  tokensOfOneRun: 100_000_000_000,
+  usdOfOneRun: 1_000_000,
 } as const;
 
 export interface GateSummary {
@@ -131,6 +134,18 @@ export const jobOperations = {
     },
     access: 'worker',
   }),
+  record_usage: command<{ identifier: string }>()({
+    description: 'Runner keys only. Records one run of a worker or a reviewer. Leave out what it did not report.',
+    input: {
+      identifier,
+      step: z.enum(['work', 'review']),
+      round,
+      runtime: name.describe('The preset or program'),
+      tokens: z.int().min(0).max(jobLimits.tokensOfOneRun).optional().describe('Input, cached or not, and output'),
+      costUsd: z.number().min(0).max(jobLimits.usdOfOneRun).optional(),
+    },
+    access: 'worker',
+  }),
   park_job: command<{ job: JobSummary }>()({
     description: 'Runner keys only. Ends the claim, and parks the issue as awaiting landing or with a named hold.',
     input: { ...holder, reason: z.enum(['awaiting-landing', ...holdReasons]), note, commit: commit.optional() },
@@ -142,7 +157,11 @@ export const jobOperations = {
     input: { identifier, commit, reason: z.enum(['merge-conflict', 'landing-failed']), note },
     access: 'worker',
   }),
-  report_job: command<{ stopRequested: boolean }>()({
+  report_job: command<{
+    stopRequested: boolean;
+    /** The position of the last waiting note that is to interrupt the worker. */
+    interruptingNote: number | null;
+  }>()({
     description: "Runner keys only. Shows the end of a job's output, which is not stored, and asks whether to stop.",
     input: {
       ...holder,
@@ -167,6 +186,11 @@ export const jobOperations = {
     input: { identifier },
     access: 'reader',
   }),
+  spending: query<SpendingReport>()({
+    description: "The rounds, tokens and cost of runners' workers and reviewers, by issue, member and runtime.",
+    input: { since: time.optional(), identifier: identifier.optional() },
+    access: 'reader',
+  }),
   stop_job: command<{ job: JobSummary }>()({
     description: 'Asks the runner to end a running job, and to hold its issue.',
     input: { identifier },
@@ -178,6 +202,7 @@ export const jobOperations = {
       identifier,
       note: textOfCharacters(jobLimits.noteCharacters).optional(),
       resume: z.boolean().default(false),
+      interrupt: z.boolean().default(false).describe('Stop the worker now, keep its work, and go on with the note'),
     },
     access: 'person',
   }),

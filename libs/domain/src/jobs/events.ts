@@ -1,4 +1,5 @@
 import type { GateName, GateOutcome, GateSummary } from '#contract/operations/jobs';
+import { countInWords, dollarsInWords } from '#contract/spending';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, handoverOf, isOpen, type Issue, landingOf } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
@@ -16,6 +17,8 @@ export interface Job {
   gates: (GateSummary & { position: number })[];
   /** Positions of the steering notes that no round has had yet. */
   notes: number[];
+  /** The position of the last note that was to interrupt the worker. It counts while that note waits. */
+  interruptingNote?: number;
   stopRequested: boolean;
   /** The commit of the last verify gate, if it passed. */
   verifiedCommit: string | null;
@@ -23,10 +26,16 @@ export interface Job {
 
 type GateResult = { gate: GateName; outcome: GateOutcome; round: number; commit?: string; exitCode?: number };
 
+type Usage = { step: 'work' | 'review'; round: number; runtime: string; tokens?: number; costUsd?: number };
+
 const gatesKept = 16;
 const jobState = new FeatureState<Job | null>('job', null);
 
 export const jobOf = (issue: Issue): Job | null => jobState.of(issue);
+
+export function interruptingNoteOf({ notes, interruptingNote }: Job): number | null {
+  return notes.find((note) => note === interruptingNote) ?? null;
+}
 
 export const jobEvents = {
   JobStarted: issueEventType<{ worker: string; machine?: string; base?: string }>({
@@ -60,12 +69,26 @@ export const jobEvents = {
       });
     },
   }),
-  JobSteered: issueEventType<{ note: string }>({
+  UsageRecorded: issueEventType<Usage>({
+    version: 2,
+    words: ({ step, round, runtime, tokens, costUsd }) =>
+      `ran the ${step === 'work' ? 'worker' : 'reviewer'} ${runtime} in round ${round}` +
+      (tokens === undefined ? '' : `, with ${countInWords(tokens)} tokens`) +
+      (costUsd === undefined ? '' : `, for ${dollarsInWords(costUsd)}`),
+    isBookkeeping: true,
+    evolve: null,
+  }),
+  JobSteered: issueEventType<{ note: string; interrupt?: true }>({
     version: 1,
     texts: ['note'],
-    words: ({ note }) => `left a note for the next round: ${quote(note)}`,
+    words: ({ note, interrupt }) =>
+      `${interrupt ? 'interrupted the worker with a note' : 'left a note for the next round'}: ${quote(note)}`,
     feedback: (_data, before) => (before.status === 'blocked' ? 'answer' : 'comment'),
-    evolve: (issue, { position }) => change(issue, { notes: [...jobOf(issue)!.notes, position] }),
+    evolve: (issue, { position, data }) =>
+      change(issue, {
+        notes: [...jobOf(issue)!.notes, position],
+        ...(data.interrupt && { interruptingNote: position }),
+      }),
   }),
   JobStopRequested: issueEventType<Record<never, never>>({
     version: 1,

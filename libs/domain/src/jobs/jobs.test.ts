@@ -4,7 +4,7 @@ import { Project } from '../project/project.js';
 import { NaiveModel } from '../testing/naive-model.js';
 import { TestQueue } from '../testing/test-queue.js';
 import { jobSummaryOf } from './describe.js';
-import { jobOf } from './events.js';
+import { interruptingNoteOf, jobOf } from './events.js';
 import { maskedTail, maskSecrets } from '../model/masking.js';
 
 function running(settings = {}, members = ['owner']) {
@@ -154,4 +154,27 @@ test('a job keeps its base until a runner names another', () => {
   expect(job().base).toBe('release');
   call('start_job', { worker: 'script', base: 'main' });
   expect(job().base).toBe('main');
+});
+
+test('a note interrupts only where it says so, and only until a round has had it', () => {
+  const { queue, identifier, call } = running();
+  const interrupting = () => interruptingNoteOf(jobOf(queue.project.node(identifier).issue));
+  queue.person.call('steer_job', { identifier, note: 'Later' });
+  expect(interrupting()).toBeNull();
+  queue.person.call('steer_job', { identifier, note: 'Now', interrupt: true });
+  const notesUpTo = queue.log.length;
+  expect(interrupting()).toBe(notesUpTo);
+  call('record_gate', { gate: 'work', outcome: 'passed', notesUpTo });
+  expect(interrupting()).toBeNull();
+});
+
+test('only a runner records usage, and it may after its claim has ended', () => {
+  const { queue, identifier, call } = running();
+  const used = { identifier, step: 'work', round: 1, runtime: 'claude', tokens: 220 };
+  for (const caller of [queue.agent('worker'), queue.person])
+    expect(caller.refusal('record_usage', used).code).toBe('FORBIDDEN');
+  queue.person.save(identifier, { status: 'canceled', force: true });
+  call('record_usage', used);
+  expect(queue.log.at(-1)).toMatchObject({ v: 2, type: 'UsageRecorded', data: { tokens: 220 } });
+  expectLawful(queue);
 });

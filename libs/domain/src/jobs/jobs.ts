@@ -48,6 +48,16 @@ export function recordGate(context: DecisionContext, args: Arguments<'record_gat
   return { job: jobSummaryOf(node.issue) };
 }
 
+/** It needs no claim: what a worker used was used, even if its claim was lost meanwhile. */
+export function recordUsage(
+  context: DecisionContext,
+  { identifier, ...data }: Arguments<'record_usage'>,
+): { identifier: string } {
+  const node = runnersNode(context, identifier);
+  emit(context, node, { type: 'UsageRecorded', data });
+  return { identifier: node.issue.identifier };
+}
+
 export function parkJob(context: DecisionContext, { reason, commit, ...args }: Arguments<'park_job'>): Answer {
   const node = heldJob(context, args);
   const { issue } = node;

@@ -19,7 +19,7 @@ export function stopJob(context: DecisionContext, { identifier }: Arguments<'sto
 
 export function steerJob(
   context: DecisionContext,
-  { identifier, note, resume }: Arguments<'steer_job'>,
+  { identifier, note, resume, interrupt }: Arguments<'steer_job'>,
 ): { job: JobSummary } {
   const node = nodeWithJob(context, identifier);
   const state = jobStateOf(node.issue);
@@ -35,7 +35,7 @@ export function steerJob(
     if (jobOf(node.issue)!.notes.length >= jobLimits.waitingNotes) {
       throw new Refusal('TOO_LARGE', `${jobLimits.waitingNotes} notes already wait. Let the next round take them.`);
     }
-    emit(context, node, { type: 'JobSteered', data: { note } });
+    emit(context, node, { type: 'JobSteered', data: { note, ...(interrupt && state === 'running' && { interrupt }) } });
   } else if (!resume) throw new Refusal('INVALID', 'Send a "note" for the next round.', { argument: 'note' });
   if (resume) emit(context, node, { type: 'IssueUnparked', data: { status: 'todo' } });
   return { job: jobSummaryOf(node.issue) };

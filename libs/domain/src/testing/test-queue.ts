@@ -15,7 +15,7 @@ import { finishBatch } from '../issues/finish-batch.js';
 import { addRelation, removeRelation } from '../issues/links.js';
 import { saveIssue } from '../issues/save-issue.js';
 import { savePlan } from '../issues/save-plan.js';
-import { parkJob, recordGate, returnJob, startJob } from '../jobs/jobs.js';
+import { parkJob, recordGate, recordUsage, returnJob, startJob } from '../jobs/jobs.js';
 import { steerJob, stopJob } from '../jobs/steering.js';
 import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
@@ -64,6 +64,7 @@ const decisions = {
   confirm_landing: confirmLanding,
   start_job: startJob,
   record_gate: recordGate,
+  record_usage: recordUsage,
   park_job: parkJob,
   return_job: returnJob,
   stop_job: stopJob,

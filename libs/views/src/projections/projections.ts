@@ -1,10 +1,11 @@
 import { activity } from './activity.js';
 import { issues } from './issues.js';
 import { logEntries } from './log-entries.js';
+import { spending } from './spending.js';
 import { usage } from './usage.js';
 
 /** The names are stored with the positions. One that the database does not know yet starts at 0, and fills itself. */
-export const projections = { issues, usage, activity, log: logEntries };
+export const projections = { issues, usage, spending, activity, log: logEntries };
 
 export type ProjectionName = keyof typeof projections;
 

@@ -1,0 +1,15 @@
+import { instantOf } from '#contract/fields';
+import type { Result } from '#contract/operations';
+import { spendingIn } from '#views/spending';
+import type { Call } from '../calls/call.js';
+import type { Decisions } from '../calls/decisions.js';
+
+export async function spending(decisions: Decisions, call: Call<'spending'>): Promise<Result<'spending'>> {
+  const { since, identifier } = call.args;
+  const number =
+    identifier === undefined
+      ? undefined
+      : await decisions.inProject(call, ({ project }) => project.node(identifier).issue.number);
+  const { database } = await decisions.currentViews(call, ['spending']);
+  return spendingIn(database.db, call.context.project!, { since: since === undefined ? 0 : instantOf(since), number });
+}
