@@ -26,9 +26,18 @@ export interface IssueSummary extends Cuttable {
   dueAt: string | null;
   branch: string;
   source: { format: string; id: string } | null;
+  /** Set while it mirrors an issue on a forge. */
+  forgeIssue?: ForgeIssueLink;
   revision: number;
   createdAt: string;
   updatedAt: string;
+}
+
+export interface ForgeIssueLink {
+  /** `OWNER/REPO`. */
+  repo: string;
+  number: number;
+  url: string;
 }
 
 export interface Issue extends IssueSummary {

@@ -39,6 +39,7 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
       [holder.member, holder.runtime, holder.machine, `until ${holder.claimExpiresAt}`].filter(Boolean).join(', '),
     resume: holder?.resumeId,
     source: issue.source && `${issue.source.format} ${issue.source.id}`,
+    forge: issue.forgeIssue?.url,
   }).flatMap(([name, value]) => (value ? [`  ${name.padEnd(9)} ${value}`] : []));
   const links = relations.map((one) => [one.type.replace('_', ' '), one.identifier, statusInWords(one), one.title]);
   return [

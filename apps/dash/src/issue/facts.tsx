@@ -47,6 +47,11 @@ export function Facts({
     Repository: issue.repository && <code>{issue.repository}</code>,
     Branch: <code>{issue.branch}</code>,
     Source: issue.source && `${issue.source.format} ${issue.source.id}`,
+    Forge: issue.forgeIssue && (
+      <a className="inline" href={issue.forgeIssue.url} target="_blank" rel="noopener noreferrer">
+        {issue.forgeIssue.repo}#{issue.forgeIssue.number}
+      </a>
+    ),
     Created: localTime(issue.createdAt),
   };
   return (

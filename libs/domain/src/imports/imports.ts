@@ -14,6 +14,9 @@ type LinkType = Arguments<'import_links'>['links'][number]['type'];
 
 const inUtc = (time: string | undefined): string | undefined => (time === undefined ? undefined : iso(instantOf(time)));
 
+/** An issue that came from a forge has no source. */
+const nameOf = ({ issue }: IssueNode): string => issue.source?.id ?? issue.identifier;
+
 export function importIssues(
   context: DecisionContext,
   { importId, format, issues }: Arguments<'import_issues'>,
@@ -46,9 +49,7 @@ export function importLinks(
     if (problem === undefined) continue;
     const outcome =
       type !== 'related' && link(context, node, 'related', target) === undefined ? 'kept as related' : 'dropped';
-    warnings.push(
-      `${node.issue.source!.id}: its ${type} link to ${target.issue.source!.id} ${problem}, and was ${outcome}`,
-    );
+    warnings.push(`${nameOf(node)}: its ${type} link to ${nameOf(target)} ${problem}, and was ${outcome}`);
   }
   return { warnings };
 }

@@ -7,6 +7,7 @@ import { issueEvents } from '../issues/events.js';
 import { followJob, jobEvents } from '../jobs/events.js';
 import { memoryEvents } from '../memories/events.js';
 import { messageEvents } from '../messages/events.js';
+import { mirrorEvents } from '../mirror/events.js';
 import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.js';
 import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
@@ -28,6 +29,7 @@ export const issueEventTypes = {
   ...overlapEvents,
   ...jobEvents,
   ...importedIssueEvents,
+  ...mirrorEvents,
 };
 
 /** These keep a feature's own state in step with what any event did to an issue. */

@@ -2,6 +2,7 @@ import type { ClaimSummary, Holder, IssueMention, IssueSummary, Relation } from 
 import type { IssueNode, LooseLinkType } from '../indexes/issue-node.js';
 import { priorityOfRank } from '../indexes/rank.js';
 import { rankIn } from '../indexes/wait-graph.js';
+import { forgeIssueOf } from '../mirror/events.js';
 import { branchOf } from '../model/branch.js';
 import type { Claim, Issue } from '../model/issue.js';
 import { iso } from '../model/time.js';
@@ -23,6 +24,7 @@ export function summaryOf(project: Project, node: IssueNode): IssueSummary {
 }
 
 export function summaryWith(issue: Issue, rank: number, blockedBy: string[]): IssueSummary {
+  const forgeIssue = forgeIssueOf(issue);
   return {
     identifier: issue.identifier,
     title: issue.title,
@@ -40,6 +42,7 @@ export function summaryWith(issue: Issue, rank: number, blockedBy: string[]): Is
     dueAt: issue.dueAt === null ? null : iso(issue.dueAt),
     branch: branchOf(issue),
     source: issue.source && { format: issue.source.format, id: issue.source.id },
+    ...(forgeIssue && { forgeIssue }),
     revision: issue.revision,
     createdAt: iso(issue.createdAt),
     updatedAt: iso(issue.updatedAt),

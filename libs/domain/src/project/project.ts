@@ -157,6 +157,14 @@ export class Project extends LogState<ProjectEvent> implements Featured {
       }
       case 'IssueCreated':
         return this.insert(evolve(undefined, event));
+      case 'IssueMirrored': {
+        const identifier = identifierOfStream(event.stream);
+        const steps = event.data.sources.map((source) =>
+          put(this.identifiersBySource, sourceKey(...source), identifier),
+        );
+        steps.push(this.foldIssueEvent(event));
+        return () => steps.reverse().forEach((undo) => undo());
+      }
       default:
         return isFeatureEvent(event) ? this.foldFeatureEvent(event) : this.foldIssueEvent(event);
     }

@@ -1,0 +1,90 @@
+import type { ForgeIssueLink } from '#contract/results';
+import { issueEventType } from '../model/events.js';
+import { FeatureState, type Issue, none } from '../model/issue.js';
+
+/** What each side had when they last agreed. The two differ where a text was cut, masked or held back. */
+export interface Agreed<Value> {
+  ours: Value;
+  theirs: Value;
+}
+
+/** What is on its way to the forge. It is recorded first, so that after a crash it is not taken for their change. */
+export interface Sending {
+  title?: Agreed<string>;
+  body?: Agreed<string>;
+  closed?: boolean;
+  labels?: Agreed<string[]>;
+}
+
+/** An issue's last agreed state with its forge issue. Titles, bodies and comments are kept as digests. */
+export interface Mirror {
+  title: Agreed<string>;
+  body: Agreed<string>;
+  labels: Agreed<string[]>;
+  closed: Agreed<boolean>;
+  /** The forge's links that were followed, by number. */
+  blockers: number[];
+  parent: number | null;
+  /** The forge's comments that were taken in, by id. */
+  comments: Record<string, string>;
+  /** Comments that an import brought, and that no comment on the forge has matched yet. */
+  importedComments: string[];
+  statusComment: { id: number; digest: string } | null;
+  sending: Sending | null;
+  /** Set from just before it is published until it has its link. `nonce` is in the new issue's marker. */
+  publishing: { remote: string; nonce: string } | null;
+  /** Why it is not kept in step. */
+  pause: 'unlabeled' | 'gone' | null;
+}
+
+/** `remote` names a repository among all forges, as `host/owner/name`. */
+export type MirrorLink = ForgeIssueLink & { remote: string };
+
+const blank: Mirror = {
+  title: { ours: '', theirs: '' },
+  body: { ours: '', theirs: '' },
+  labels: { ours: none, theirs: none },
+  closed: { ours: false, theirs: false },
+  blockers: none,
+  parent: null,
+  comments: {},
+  importedComments: none,
+  statusComment: null,
+  sending: null,
+  publishing: null,
+  pause: null,
+};
+
+const links = new FeatureState<MirrorLink | undefined>('forgeIssue', undefined);
+const mirrors = new FeatureState<Mirror>('mirror', blank);
+
+export const mirrorOf = (issue: Issue): Mirror => mirrors.of(issue);
+export const mirrorLinkOf = (issue: Issue): MirrorLink | undefined => links.of(issue);
+
+/** The issue on the forge that this one mirrors, unless that was deleted or moved. */
+export function forgeIssueOf(issue: Issue): ForgeIssueLink | undefined {
+  const link = links.of(issue);
+  return link && mirrorOf(issue).pause !== 'gone' ? { repo: link.repo, number: link.number, url: link.url } : undefined;
+}
+
+export const mirrorEvents = {
+  // The project finds the issue by each of `sources`, as it finds an imported one.
+  IssueMirrored: issueEventType<MirrorLink & { sources: [format: string, key: string][] }>({
+    version: 2,
+    words: ({ repo, number }) => `linked it to ${repo}#${number} on the forge`,
+    isBookkeeping: true,
+    evolve: (issue, { data: { remote, repo, number, url } }) => links.set(issue, { remote, repo, number, url }),
+  }),
+  // `comments` adds to those that are known. Every other field replaces.
+  MirrorUpdated: issueEventType<Partial<Mirror>>({
+    version: 2,
+    words: ({ sending, publishing }) =>
+      publishing ? 'began to publish it' : sending ? 'began to update the forge' : 'compared it with the forge',
+    isBookkeeping: true,
+    evolve(issue, { data }) {
+      const before = mirrorOf(issue);
+      const comments = data.comments ? { ...before.comments, ...data.comments } : before.comments;
+      mirrors.set(issue, { ...before, ...data, comments });
+    },
+  }),
+};
