@@ -173,7 +173,7 @@ test('only a runner records usage, and it may after its claim has ended', () => 
   const used = { identifier, step: 'work', round: 1, runtime: 'claude', tokens: 220 };
   for (const caller of [queue.agent('worker'), queue.person])
     expect(caller.refusal('record_usage', used).code).toBe('FORBIDDEN');
-  queue.person.save(identifier, { status: 'canceled', force: true });
+  queue.person.save(identifier, { status: 'canceled', note: 'Not needed', force: true });
   call('record_usage', used);
   expect(queue.log.at(-1)).toMatchObject({ v: 2, type: 'UsageRecorded', data: { tokens: 220 } });
   expectLawful(queue);
