@@ -8,6 +8,7 @@ import { Machine } from '../support/dibs.js';
 import { startPostgres } from '../support/postgres-cluster.js';
 import { answersOf, newRepository, otherAnswersOf, repositoryMark } from './installation.js';
 import { deliveredWork } from './recorded-delivery.js';
+import { previewedWork } from './recorded-previews.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
 
 const [fixture] = process.argv.slice(2);
@@ -21,11 +22,12 @@ try {
   const { owner, claim } = await everydayWork(server);
   await rareWork(server);
   await deliveredWork(server);
+  await previewedWork(server);
   await comingsAndGoings(server);
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);
   const answers = await answersOf(owner);
-  const otherProjects = ['RARE', 'LAND', 'LOCAL'];
+  const otherProjects = ['RARE', 'LAND', 'SHOW', 'LOCAL'];
   const otherAnswers = await otherAnswersOf(server, otherProjects);
   save('expected.json', `${JSON.stringify({ heads, claim, local, answers, otherProjects, otherAnswers }, null, 1)}\n`);
   await server.stop();

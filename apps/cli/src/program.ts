@@ -12,6 +12,7 @@ import { defineMember } from './commands/member.js';
 import { defineMemory } from './commands/memory.js';
 import { defineNotify } from './commands/notify.js';
 import { definePlanning } from './commands/planning.js';
+import { definePreview } from './commands/preview.js';
 import { defineProject } from './commands/project.js';
 import { defineRun } from './commands/run.js';
 import { defineServe } from './commands/serve.js';
@@ -35,6 +36,7 @@ export const definitions = [
   heading('Work:'),
   defineClaims,
   defineRun,
+  definePreview,
   heading('For coding agents:'),
   defineAgents,
   heading('Server, projects and people:'),

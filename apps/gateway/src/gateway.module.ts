@@ -24,6 +24,7 @@ import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { GatewayOptions } from './options.js';
 import { PeopleModule } from './people/people.module.js';
+import { PreviewsModule } from './previews/previews.module.js';
 import { QuestionsModule } from './questions/questions.module.js';
 
 const features = [
@@ -35,6 +36,7 @@ const features = [
   MemoriesModule,
   ImportsModule,
   JobsModule,
+  PreviewsModule,
   AdministrationModule,
   NotificationsModule,
   PeopleModule,

@@ -11,6 +11,7 @@ import { memoryOperations } from './operations/memories.js';
 import { notificationOperations } from './operations/notifications.js';
 import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
+import { previewOperations } from './operations/previews.js';
 import { questionOperations } from './operations/questions.js';
 
 /** The one table. MCP tools, HTTP routes, the typed client and the reference all come from it. */
@@ -26,6 +27,7 @@ export const operations = {
   ...notificationOperations,
   ...peopleOperations,
   ...jobOperations,
+  ...previewOperations,
   ...auditOperations,
   ...dashOperations,
 };

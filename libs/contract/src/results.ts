@@ -1,4 +1,5 @@
 import type { AgentInfo } from './headers.js';
+import type { Preview } from './operations/previews.js';
 import type { Settings } from './settings.js';
 import type { EffectivePriority, KeyKind, Priority, Role, Status, WaitingFor } from './vocabulary.js';
 
@@ -306,6 +307,8 @@ export interface IssueDetail extends Cuttable, WithFeedback, Background {
   relations: Relation[];
   ready: boolean;
   why: Why;
+  /** Absent where none runs. */
+  previews?: Preview[];
   /** The page of the `part` that was asked for, where that part is a text. */
   text?: string;
   /** Where the next page of the `part` starts, if there is one. */

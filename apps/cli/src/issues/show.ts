@@ -30,6 +30,9 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
     touches: issue.touches.join(', '),
     repo: issue.repository,
     branch: issue.branch,
+    preview: detail.previews
+      ?.map(({ url, commit, machine }) => `${url} (${commit.slice(0, 12)}${machine ? `, on ${machine}` : ''})`)
+      .join(', '),
     commit: landing?.commit,
     'last try':
       landing?.lastAttempt &&

@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from 'react';
 import type { PastIssueView } from '#contract/operations/dash';
+import type { Preview } from '#contract/operations/previews';
 import { runtimeTitle } from '#contract/runtimes';
 import { waitInWords } from '#contract/vocabulary';
 import { Copyable } from '../parts/copyable.js';
@@ -12,9 +13,11 @@ import { capitalized, sessionName, statusNames } from '../parts/words.js';
 export function Facts({
   shown: { issue, holder },
   reopen,
+  previews,
 }: {
   shown: PastIssueView;
   reopen: string | null;
+  previews?: Preview[];
 }): ReactNode {
   const { priority, effectivePriority } = issue;
   const facts: Record<string, ReactNode> = {
@@ -46,6 +49,17 @@ export function Facts({
     Touches: issue.touches.length > 0 && issue.touches.map((path) => <code key={path}>{path}</code>),
     Repository: issue.repository && <code>{issue.repository}</code>,
     Branch: <code>{issue.branch}</code>,
+    Preview: previews?.map(({ url, commit, machine, startedAt }) => (
+      <span key={url + startedAt}>
+        <a href={url} target="_blank" rel="noreferrer">
+          {url}
+        </a>{' '}
+        <span className="muted">
+          {commit.slice(0, 7)}
+          {machine && ` on ${machine}`}
+        </span>
+      </span>
+    )),
     Source: issue.source && `${issue.source.format} ${issue.source.id}`,
     Forge: issue.forgeIssue && (
       <a className="inline" href={issue.forgeIssue.url} target="_blank" rel="noopener noreferrer">

@@ -83,7 +83,7 @@ function Details({ view }: { view: IssueView }): ReactNode {
       </article>
       <div className="issue-side">
         <History issue={view.issue} revision={revision} onChoose={setRevision} />
-        <Facts shown={shown} reopen={isPast ? null : view.reopen} />
+        <Facts shown={shown} reopen={isPast ? null : view.reopen} previews={isPast ? undefined : view.previews} />
         {!isPast && <Relations view={view} />}
       </div>
     </div>

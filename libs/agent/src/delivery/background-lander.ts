@@ -1,14 +1,12 @@
-import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, renameSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '#contract/refusal';
 import { entryAt } from '#workspace/files';
-import { environmentWithoutKeys } from '#workspace/repository/git';
 import type { Repository } from '#workspace/repository/repository';
 import { liveMarks, withMarkLock } from '#workspace/worktrees/marks';
+import { startDetached } from '../detached.js';
 import { homePath } from '../home/home.js';
 import { deliveringFrom } from './delivering.js';
 
@@ -57,23 +55,6 @@ export async function startBackgroundLander(
   if (running) return { pid: running.pid, log };
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   if ((entryAt(log)?.size ?? 0) > maxLogBytes) renameSync(log, `${log}.1`);
-  const env = {
-    ...environmentWithoutKeys(),
-    DIBS_HOME: homePath(),
-    DIBS_KEY: key ?? deliveringFrom(repository.mainCheckout)?.runnerKey,
-  };
-  const output = openSync(log, 'a', 0o600);
-  try {
-    const child = spawn(process.execPath, [dibs, 'land', '--unattended', ...words], {
-      cwd: repository.mainCheckout,
-      env,
-      detached: true,
-      stdio: ['ignore', output, output],
-    });
-    child.unref();
-    await once(child, 'spawn');
-    return { pid: child.pid!, log };
-  } finally {
-    closeSync(output);
-  }
+  const place = { cwd: repository.mainCheckout, key: key ?? deliveringFrom(repository.mainCheckout)?.runnerKey, log };
+  return { pid: await startDetached([dibs, 'land', '--unattended', ...words], place), log };
 }

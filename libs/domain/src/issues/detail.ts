@@ -1,7 +1,9 @@
+import type { Preview } from '#contract/operations/previews';
 import type { Holder, Relation, Why } from '#contract/results';
 import { backgroundOf, type BackgroundRef } from '../claims/background.js';
 import { whyOf } from '../dispatch/why.js';
 import type { FeedbackRef } from '../model/issue.js';
+import { previewsOf } from '../previews/previews.js';
 import type { DecisionContext } from '../project/context.js';
 import { holderOf, type IssueRef, refOf, relationsOf } from '../project/describe.js';
 
@@ -17,6 +19,7 @@ export interface DetailRef {
   relations: Relation[];
   ready: boolean;
   why: Why;
+  previews?: Preview[];
 }
 
 /** `starts` says where a list of its background begins. */
@@ -36,5 +39,6 @@ export function detailOf(context: DecisionContext, identifier: string, starts?: 
     relations: relationsOf(project, node),
     ready: node.standing === 'ready',
     why: whyOf(context, node),
+    ...previewsOf(issue, project.now),
   };
 }

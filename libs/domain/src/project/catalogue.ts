@@ -13,6 +13,7 @@ import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
 import { channelEvents } from '../notifications/events.js';
 import { followSightings, overlapEvents } from '../overlap/events.js';
+import { followPreviews, previewEvents } from '../previews/events.js';
 import { questionEvents } from '../questions/events.js';
 import { reviewEvents } from '../review/events.js';
 import { settingsEvents } from '../settings/events.js';
@@ -28,12 +29,13 @@ export const issueEventTypes = {
   ...questionEvents,
   ...overlapEvents,
   ...jobEvents,
+  ...previewEvents,
   ...importedIssueEvents,
   ...mirrorEvents,
 };
 
 /** These keep a feature's own state in step with what any event did to an issue. */
-export const issueFollowers = [followDelivery, followJob, followSightings];
+export const issueFollowers = [followDelivery, followJob, followPreviews, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
 export const featureEventTypes = { ...landerEvents, ...channelEvents, ...memoryEvents };

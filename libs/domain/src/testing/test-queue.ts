@@ -21,6 +21,7 @@ import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
 import { inboxOf } from '../overview/inbox.js';
+import { endPreview, showPreview } from '../previews/previews.js';
 import { deserialize, serialize } from '../project/envelope.js';
 import { Project } from '../project/project.js';
 import { answerQuestion, askPerson } from '../questions/questions.js';
@@ -62,6 +63,8 @@ const decisions = {
   record_landing: recordLanding,
   return_landing: returnLanding,
   confirm_landing: confirmLanding,
+  show_preview: showPreview,
+  end_preview: endPreview,
   start_job: startJob,
   record_gate: recordGate,
   record_usage: recordUsage,

@@ -11,7 +11,7 @@ import { listWorktrees } from './list.js';
 import { liveMarks, type LockOptions, withMarkLock, withWorktreeLock } from './marks.js';
 import { freePortRange, type PortRange, readWorktreeRecord, writeWorktreeRecord } from './record.js';
 
-export type ScratchName = 'dibs-landing' | 'dibs-spare' | 'dibs-base';
+export type ScratchName = 'dibs-landing' | 'dibs-spare' | 'dibs-base' | `dibs-preview-${string}`;
 
 export interface Scratch {
   path: string;
