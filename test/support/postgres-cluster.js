@@ -94,14 +94,14 @@ export async function runSql(url, sql, values) {
   }
 }
 
-/** PostgreSQL refuses to run as root. */
-function unprivilegedAccount() {
+/** PostgreSQL and Gitea refuse to run as root. */
+export function unprivilegedAccount() {
   if (process.getuid?.() !== 0) return undefined;
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const { port } = server.address();

@@ -17,7 +17,15 @@ export interface ForgeIssues {
    * No change is missed, but one may be told twice, and the caller's own writes are told too. Deletions are not told.
    */
   changes(cursor: string | null): Promise<ForgeChanges>;
-  /** Fails with `gone` if the issue was deleted or the number is a pull request's, and with `moved` if it was transferred. */
+  /**
+   * One request for one page, from 1, of the open issues' numbers, newest first. An issue that is missing from all pages
+   * may only have slipped between two, so ask `issue` about it.
+   */
+  openIssues(page: number): Promise<{ numbers: number[]; last: boolean }>;
+  /**
+   * Fails with `gone` if the issue was deleted or the number is a pull request's, and with `moved` if it was transferred.
+   * If the whole repository is gone or renamed, it fails with `forbidden`, so that nobody takes that for the issue's end.
+   */
   issue(number: number): Promise<ForgeIssue>;
   /** Who is behind the issue's present text and state. Costs a request or two. */
   actors(number: number): Promise<IssueActors>;
@@ -35,7 +43,10 @@ export interface ForgeIssues {
 }
 
 export interface ForgePulls {
-  /** The open pull request from this repository's branch, or else its newest closed or merged one. Never a fork's. */
+  /**
+   * The open pull request from this repository's branch, or else its newest closed or merged one. Never a fork's.
+   * On Gitea, a closed one is found only among the 50 that changed last.
+   */
   findPull(headBranch: string): Promise<ForgePull | null>;
   pull(number: number): Promise<ForgePull>;
   /** Opens a draft. Fails with `invalid` if the branch has an open pull request already. */
@@ -50,8 +61,10 @@ export interface ForgePulls {
   logTail(check: ForgeCheck, maxCharacters: number): Promise<string | null>;
   /** Submitted reviews, oldest first. */
   reviews(number: number): Promise<ForgeReview[]>;
+  /** What a protected branch asks of a merge, as far as the credential may read it. The forge enforces the rest. */
+  branchRules(branch: string): Promise<BranchRules>;
   /** Merges only if the head is still `headCommit`. Fails with `head-moved` or `not-mergeable`. */
-  merge(number: number, expected: { headCommit: string; method: MergeMethod }): Promise<{ mergeCommit: string }>;
+  merge(number: number, merge: Merge): Promise<{ mergeCommit: string }>;
 }
 
 export type ForgeKind = 'github' | 'gitea';
@@ -78,13 +91,30 @@ export interface ForgeOptions {
   signal?: AbortSignal;
   /** For one request with its answer. Default 20 seconds. */
   timeoutMs?: number;
-  /** The least time between two writes. Default one second on GitHub, which asks for it, and none on Gitea. */
-  writeGapMs?: number;
+  /** Sends every request. It is never asked to follow a redirect. */
+  fetch?: typeof fetch;
+  /** Default true: writes to GitHub are one to three seconds apart, as it asks. */
+  paceWrites?: boolean;
   /** The wait before a failed read is tried once more. Default one second. */
   retryDelayMs?: number;
 }
 
 export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
+export interface Merge {
+  headCommit: string;
+  method: MergeMethod;
+  /** Of the commit that the forge makes. */
+  title?: string;
+  message?: string;
+}
+
+export interface BranchRules {
+  /** Names of checks. On Gitea they are glob patterns. */
+  requiredChecks: string[];
+  /** Zero also where GitHub shows the number only to administrators. */
+  requiredApprovals: number;
+}
 
 export interface ForgeRepository {
   /** `OWNER/REPO`, as the forge spells it. */
@@ -103,7 +133,7 @@ export interface ForgeRepository {
 
 export interface ForgeChanges {
   issues: ForgeIssue[];
-  /** Comments on issues, never on pull requests. On a first read, every issue is told before its comments. */
+  /** Comments on issues, never on pull requests. A comment is never told ahead of its issue. */
   comments: ForgeComment[];
   /** Store it once the changes are applied. It is opaque, and holds no credential. */
   cursor: string;
@@ -115,6 +145,8 @@ export type CloseReason = 'completed' | 'not_planned' | 'duplicate';
 
 /** Times are ISO 8601 in UTC, and exact to the second. A deleted account's login is `ghost`. */
 export interface ForgeIssue {
+  /** Unique on the whole forge. */
+  id: number;
   number: number;
   url: string;
   title: string;
@@ -127,6 +159,7 @@ export interface ForgeIssue {
   createdAt: string;
   updatedAt: string;
   closedAt: string | null;
+  commentCount: number;
   /** False if the issue surely has no blocker, parent or sub-issue. */
   mayHaveLinks: boolean;
 }
@@ -139,6 +172,8 @@ export interface IssueActors {
   bodyBy: string | null;
   /** Null while open. */
   closedBy: string | null;
+  /** Null unless it is open and was closed before. */
+  reopenedBy: string | null;
 }
 
 /** Numbers in this repository; links to other repositories are left out. Gitea has blockers only. */
@@ -235,21 +270,27 @@ export type FaultKind =
   /** The forge refused what was sent, or the connection's own settings are wrong. Repeating it will not help. */
   | 'invalid';
 
+/** `behind`: the branch must first take in its base. `later`: the forge is still computing. `refused`: any other rule. */
+export type MergeObstacle = 'conflicts' | 'behind' | 'later' | 'refused';
+
 /** Its message is fit to show, and never holds a credential. */
 export class ForgeFault extends Error {
   override readonly name = 'ForgeFault';
   /** Milliseconds since the epoch. Set for every `rate-limit`. */
   readonly retryAt: number | null;
   readonly movedTo: string | null;
+  /** Set for every `not-mergeable`. */
+  readonly obstacle: MergeObstacle | null;
 
   constructor(
     readonly kind: FaultKind,
     message: string,
-    details: { retryAt?: number; movedTo?: string } = {},
+    details: { retryAt?: number; movedTo?: string; obstacle?: MergeObstacle } = {},
   ) {
     super(message);
     this.retryAt = details.retryAt ?? null;
     this.movedTo = details.movedTo ?? null;
+    this.obstacle = details.obstacle ?? (kind === 'not-mergeable' ? 'refused' : null);
   }
 }
 
