@@ -11,6 +11,7 @@ import { CallsModule } from './calls/calls.module.js';
 import { ClaimsModule } from './claims/claims.module.js';
 import { DashModule } from './dash/dash.module.js';
 import { DeliveryModule } from './delivery/delivery.module.js';
+import { ForgeModule } from './forge/forge.module.js';
 import { ApiController } from './http/api.controller.js';
 import { RefusalFilter } from './http/refusal.filter.js';
 import { ImportsModule } from './imports/imports.module.js';
@@ -39,6 +40,7 @@ const features = [
   PreviewsModule,
   AdministrationModule,
   NotificationsModule,
+  ForgeModule,
   PeopleModule,
   AuditModule,
   DashModule,

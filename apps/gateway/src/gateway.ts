@@ -12,6 +12,7 @@ import { openViewDatabase } from '#views/open-views';
 import { SqlSnapshots } from '#views/snapshots';
 import { SqlViews } from '#views/sql-views';
 import { LeaseExpired } from './claims/commands.js';
+import { Rounds } from './forge/rounds.js';
 import { GatewayModule } from './gateway.module.js';
 import { createHttpApp } from './http/http-app.js';
 import { Notifier } from './notifications/notifier.js';
@@ -103,6 +104,7 @@ async function listen(app: NestFastifyApplication, engine: Engine, { host, port 
   const reachableHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
   const url = `http://${reachableHost}:${(app.getHttpServer().address() as AddressInfo).port}`;
   app.get(Notifier).start(url);
+  app.get(Rounds).start(url);
   return url;
 }
 

@@ -1,4 +1,6 @@
 import type { Logger } from 'pino';
+import type { Forge, ForgeConnection, ForgeOptions } from '#forge/port';
+import type { Step } from './forge/step.js';
 
 /** A class, so that it is also its own injection token. */
 export abstract class GatewayOptions {
@@ -13,4 +15,7 @@ export abstract class GatewayOptions {
   /** Encrypts the secrets that are kept outside the log. */
   abstract secretsKey?: string;
   abstract logger: Logger;
+  /** For tests, in place of the real forges and the real steps of a round. */
+  abstract openForge?: (connection: ForgeConnection, options: ForgeOptions) => Promise<Forge>;
+  abstract forgeSteps?: Step[];
 }

@@ -4,6 +4,7 @@ import { auditOperations } from './operations/audit.js';
 import { claimOperations } from './operations/claims.js';
 import { dashOperations } from './operations/dash.js';
 import { deliveryOperations } from './operations/delivery.js';
+import { forgeOperations } from './operations/forge.js';
 import { importOperations } from './operations/imports.js';
 import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
@@ -25,6 +26,7 @@ export const operations = {
   ...importOperations,
   ...administrationOperations,
   ...notificationOperations,
+  ...forgeOperations,
   ...peopleOperations,
   ...jobOperations,
   ...previewOperations,

@@ -23,6 +23,8 @@ export interface Settings {
   mergeMethod: 'merge' | 'squash';
   /** Where people reach the Dash, for the links in notifications. Null is the gateway's own address. */
   dashUrl: string | null;
+  /** The pause between two rounds with a forge. */
+  forgePollSeconds: number;
   overlapIgnore: string[];
   /** Text handed over with each claim. */
   rules: string;
@@ -64,6 +66,7 @@ export const defaultSettings: Settings = {
   mergeApproval: 'auto',
   mergeMethod: 'merge',
   dashUrl: null,
+  forgePollSeconds: 60,
   overlapIgnore: lockFiles.map((name) => `**/${name}`),
   rules: '',
 };

@@ -6,11 +6,16 @@ import { finishBatch } from '#domain/issues/finish-batch';
 import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
+import { approveWaitingText } from '../forge/waiting-text.js';
 import { readCursor } from '../results/cursor.js';
 
 const bindings = [
   inProject('finish_batch', finishBatch),
-  bind('approve', Decisions, (decisions, call) => decisions.aboutIssue(call, approveLanding)),
+  bind('approve', Decisions, (decisions, call) => {
+    const { commit, textHash, decline } = call.args;
+    const isOfCommit = commit !== undefined && textHash === undefined && !decline;
+    return isOfCommit ? decisions.aboutIssue(call, approveLanding) : approveWaitingText(decisions, call);
+  }),
   inProject('list_landings', (context, { cursor }) =>
     listLandings(context, Math.max(0, readCursor(cursor, 1)?.[0] ?? 0)),
   ),

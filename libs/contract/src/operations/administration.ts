@@ -52,6 +52,7 @@ export const administrationOperations = {
       mergeApproval: z.enum(['auto', 'person']).optional(),
       mergeMethod: z.enum(['merge', 'squash']).optional(),
       dashUrl: dashUrl.optional(),
+      forgePollSeconds: z.number().min(1).max(86_400).optional(),
       overlapIgnore: listOf(path, 100).optional(),
       rules: rules.optional(),
       clear: z

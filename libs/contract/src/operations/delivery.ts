@@ -101,8 +101,13 @@ export const deliveryOperations = {
     tool: true,
   }),
   approve: command<{ issue: IssueSummary }>()({
-    description: 'Approves the landing of a commit, where mergeApproval leaves that to a person.',
-    input: { identifier, commit: commit.describe('The commit that you were shown') },
+    description: "Approves an outsider's text, or the landing of a commit where mergeApproval leaves that to a person.",
+    input: {
+      identifier,
+      commit: commit.optional().describe('The commit that you were shown'),
+      textHash: textOfCharacters(64).optional().describe('That of the text that you were shown, from get_waiting_text'),
+      decline: z.boolean().optional().describe("Drop the outsider's edit, and keep the text that the issue has"),
+    },
     access: 'person',
   }),
   list_landings: query<

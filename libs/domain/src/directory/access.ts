@@ -19,6 +19,7 @@ const policy = {
   // To end an issue's wait for an answer, with one or without.
   answer: ({ kind }) => kind === 'person',
   land: ({ kind }) => kind !== 'agent',
+  syncForge: ({ kind }) => kind !== 'agent',
   runJobs: ({ kind }) => kind === 'runner',
   reopenFinished: ({ kind }) => kind !== 'agent',
 } satisfies Record<string, (caller: Rights) => boolean>;
@@ -29,6 +30,7 @@ const denials = {
     'needs a person key: agent and runner keys administer nothing. Ask your user to do it with the dibs command.',
   write: 'changes something, and an auditor only reads. Ask an owner for another role.',
   land: 'needs a runner key or a person key. Leave that to `dibs land`.',
+  syncForge: 'needs a runner key or a person key. Ask your user to run `dibs sync`.',
   own: 'is for owners. Ask one to do it.',
   oversee: 'is for owners and auditors. Ask one of them.',
 };

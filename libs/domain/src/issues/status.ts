@@ -77,6 +77,7 @@ function park(context: DecisionContext, node: IssueNode, note: string, force: bo
   const { issue } = node;
   // Its status is already "blocked", so this is no request to give up the landing or the question.
   if ((landingOf(issue) || questionOf(issue)) && !force) return keepAsComment(context, node, note);
+  if (issue.parking?.waitingFor === 'approval') return keepAsComment(context, node, note);
   const lane = issue.claim && laneGivenBack(issue);
   emit(context, node, {
     type: 'IssueParked',
@@ -100,6 +101,11 @@ function requireAuthority(
   const { caller } = context;
   const { session } = caller;
   if (args.claimToken !== undefined) return;
+  const endsUnread = status === 'canceled' || (status === 'done' && args.force);
+  if (issue.parking?.waitingFor === 'approval' && status !== 'blocked' && !endsUnread) {
+    const next = `Only a person ends that, with \`dibs approve ${issue.identifier}\`. Or cancel it.`;
+    throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} waits for the approval of an outsider's text. ${next}`);
+  }
   if (landingOf(issue) && status === 'todo' && !may(caller, 'reopenFinished')) {
     const message = `${issue.identifier} is finished, and waits for its commit to land. File further work as a new issue, or ask your user to reopen it.`;
     throw new Refusal('NOT_ELIGIBLE', message);

@@ -82,7 +82,10 @@ export const reasonCharacters = 200;
 
 /** What a `blocked` issue waits for. `from` is the status in which it was parked. */
 export type Parking = { from: Status } & (
-  Landing | OpenQuestion | { waitingFor: 'person'; reason: string; holdReason?: HoldReason }
+  | Landing
+  | OpenQuestion
+  | { waitingFor: 'approval' }
+  | { waitingFor: 'person'; reason: string; holdReason?: HoldReason }
 );
 
 export interface OpenQuestion {

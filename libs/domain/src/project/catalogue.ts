@@ -2,6 +2,7 @@ import { claimEvents } from '../claims/events.js';
 import { commentEvents } from '../comments/events.js';
 import { deliveryEvents, followDelivery, landerEvents } from '../delivery/events.js';
 import { directoryEvents } from '../directory/events.js';
+import { forgeEvents } from '../forge/events.js';
 import { importedIssueEvents, importEvents } from '../imports/events.js';
 import { issueEvents } from '../issues/events.js';
 import { followJob, jobEvents } from '../jobs/events.js';
@@ -12,6 +13,7 @@ import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.
 import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
 import { channelEvents } from '../notifications/events.js';
+import { outsiderEvents } from '../outsiders/events.js';
 import { followSightings, overlapEvents } from '../overlap/events.js';
 import { followPreviews, previewEvents } from '../previews/events.js';
 import { questionEvents } from '../questions/events.js';
@@ -31,6 +33,7 @@ export const issueEventTypes = {
   ...jobEvents,
   ...previewEvents,
   ...importedIssueEvents,
+  ...outsiderEvents,
   ...mirrorEvents,
 };
 
@@ -38,7 +41,7 @@ export const issueEventTypes = {
 export const issueFollowers = [followDelivery, followJob, followPreviews, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
-export const featureEventTypes = { ...landerEvents, ...channelEvents, ...memoryEvents };
+export const featureEventTypes = { ...landerEvents, ...channelEvents, ...forgeEvents, ...memoryEvents };
 
 export const projectEventTypes = {
   ...issueEventTypes,

@@ -26,6 +26,8 @@ export function parkedCause(node: IssueNode): string | undefined {
     const parking = parked.parking!;
     if (parking.waitingFor === 'landing') return `${subject} is finished, and waits for its commit to land.`;
     if (parking.waitingFor === 'answer') return `${subject} waits for an answer to ${JSON.stringify(parking.reason)}.`;
+    if (parking.waitingFor === 'approval')
+      return `${subject} has an outsider's text, which a person must read and approve: \`dibs approve ${parked.identifier}\`.`;
     return `${subject} is parked: ${JSON.stringify(parking.reason)}.`;
   }
   return importId === null

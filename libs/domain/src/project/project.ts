@@ -8,8 +8,9 @@ import type { LinkType } from '../issues/events.js';
 import { Mailboxes } from '../messages/events.js';
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import type { Featured, Issue } from '../model/issue.js';
-import { LogState, put, type Recorded, type Undo } from '../model/log-state.js';
+import { LogState, put, type Recorded, systemActor, type Undo } from '../model/log-state.js';
 import type { Instant } from '../model/time.js';
+import { mustAwaitApproval } from '../outsiders/events.js';
 import { Archive } from './archive.js';
 import { type FeatureEvent, featureEventTypes, type IssueEvent, type ProjectEvent } from './catalogue.js';
 import { evolve } from './evolve.js';
@@ -91,8 +92,13 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return [...this.claimsBySession.values()].flatMap((nodes) => [...nodes]).sort(byNumber);
   }
 
+  /** Every way into the queue passes here, so none can take an outsider's text past its approval. */
   recordOn(identifier: string, event: IssueEvent, actor: Actor): number {
-    return this.record(issueStream(identifier), event, actor);
+    const stream = issueStream(identifier);
+    const position = this.record(stream, event, actor);
+    if (mustAwaitApproval(this.node(identifier).issue))
+      this.record(stream, { type: 'ApprovalAwaited', data: { status: 'blocked' } }, systemActor);
+    return position;
   }
 
   /** Packs closed issues away, a few at each call of the result, until that returns false. Call it only when committed. */

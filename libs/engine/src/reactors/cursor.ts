@@ -1,5 +1,6 @@
 import type { Instant } from '#domain/model/time';
 import type { RecordStore } from '#store/port';
+import { FencedRecord } from '../records.js';
 import type { Failure } from './failure.js';
 
 /** All that is stored about a reactor. */
@@ -14,28 +15,7 @@ export interface Cursor {
 
 export const cursorKey = (reactorName: string): string => `reactor-${reactorName}`;
 
-/** A cursor as it was read. The record's version is the fence: once anyone else has written, no change is stored. */
-export class StoredCursor {
-  private writing = Promise.resolve(true);
+export type StoredCursor = FencedRecord<Cursor>;
 
-  private constructor(
-    private readonly records: RecordStore,
-    private readonly key: string,
-    private version: number,
-    public value: Cursor | undefined,
-  ) {}
-
-  static async read(records: RecordStore, reactorName: string): Promise<StoredCursor> {
-    const key = cursorKey(reactorName);
-    const { version, value } = await records.read(key);
-    return new StoredCursor(records, key, version, value === null ? undefined : (JSON.parse(value) as Cursor));
-  }
-
-  /** Writes take turns, and after one that failed, all fail. */
-  write(value: Cursor): Promise<boolean> {
-    this.value = value;
-    return (this.writing = this.writing.then(
-      (isOurs) => isOurs && this.records.write(this.key, this.version++, JSON.stringify(value)),
-    ));
-  }
-}
+export const readCursor = (records: RecordStore, reactorName: string): Promise<StoredCursor> =>
+  FencedRecord.read(records, cursorKey(reactorName));

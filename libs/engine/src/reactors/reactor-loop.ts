@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Instant } from '#domain/model/time';
 import type { Engine } from '../engine.js';
 import { BatchReader } from './batch-reader.js';
-import { type Cursor, StoredCursor } from './cursor.js';
+import { type Cursor, readCursor, type StoredCursor } from './cursor.js';
 import { nextFailure } from './failure.js';
 import type { Reactor } from './reactor.js';
 
@@ -61,7 +61,7 @@ export class ReactorLoop {
   private async round(): Promise<Instant | undefined> {
     const { store, clock } = this.engine;
     if (!clock.isCurrent) await clock.synchronize();
-    const stored = await StoredCursor.read(store.records, this.reactor.name);
+    const stored = await readCursor(store.records, this.reactor.name);
     if (!stored.value || stored.value.failure?.retryAt === null) return undefined;
     const { position, batchEnd, lease, failure } = stored.value;
     // On a store that one process holds, another holder is a gateway that died.

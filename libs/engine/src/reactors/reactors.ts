@@ -2,7 +2,7 @@ import { prefixOfLog } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
 import type { Engine } from '../engine.js';
 import { changeRecord } from '../records.js';
-import { type Cursor, cursorKey, StoredCursor } from './cursor.js';
+import { type Cursor, cursorKey, readCursor } from './cursor.js';
 import { nextFailure } from './failure.js';
 import { ReactorLoop } from './reactor-loop.js';
 import type { Reactor } from './reactor.js';
@@ -57,7 +57,7 @@ export class Reactors {
 
   /** Undefined for a reactor that is not enrolled. */
   async cursorOf(name: string): Promise<Cursor | undefined> {
-    return (await StoredCursor.read(this.engine.store.records, name)).value;
+    return (await readCursor(this.engine.store.records, name)).value;
   }
 
   async stop(): Promise<void> {

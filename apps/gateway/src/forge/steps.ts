@@ -1,0 +1,4 @@
+import type { Step } from './step.js';
+
+/** In the order in which a round runs them. */
+export const steps: Step[] = [];
