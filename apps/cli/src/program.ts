@@ -11,6 +11,7 @@ import { defineKey } from './commands/key.js';
 import { defineMember } from './commands/member.js';
 import { defineMemory } from './commands/memory.js';
 import { defineNotify } from './commands/notify.js';
+import { defineOrg } from './commands/org.js';
 import { definePlanning } from './commands/planning.js';
 import { definePreview } from './commands/preview.js';
 import { defineProject } from './commands/project.js';
@@ -43,6 +44,7 @@ export const definitions = [
   defineServe,
   defineProject,
   defineMember,
+  defineOrg,
   defineKey,
   defineNotify,
   defineAudit,

@@ -24,6 +24,7 @@ import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { GatewayOptions } from './options.js';
+import { OrgModule } from './org/org.module.js';
 import { PeopleModule } from './people/people.module.js';
 import { PreviewsModule } from './previews/previews.module.js';
 import { QuestionsModule } from './questions/questions.module.js';
@@ -41,6 +42,7 @@ const features = [
   AdministrationModule,
   NotificationsModule,
   ForgeModule,
+  OrgModule,
   PeopleModule,
   AuditModule,
   DashModule,

@@ -3,6 +3,7 @@ import { type OutgoingHttpHeaders, request as httpRequest } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type AgentInfo, headers } from './headers.js';
 import type { Input, OperationName, Result } from './operations.js';
+import type { Staffing } from './org.js';
 import { type ErrorBody, Refusal } from './refusal.js';
 import type { CallSource } from './repositories.js';
 
@@ -12,6 +13,8 @@ export interface ClientOptions extends CallSource {
   project?: string | undefined;
   session?: string | undefined;
   agent?: AgentInfo;
+  /** A runner's workers, by which the org chart's work is offered to it. */
+  staffing?: Staffing;
   /** Room that a result must leave for each of its grants, which a proxy adds to. */
   grantRoomBytes?: number;
   /** How long to keep trying while the gateway is away or overloaded. The default, 0, tries once. */
@@ -59,13 +62,14 @@ export class DibsClient {
   }
 
   private headers(): OutgoingHttpHeaders {
-    const { key, project, repository, rootCommit, session, agent = {}, grantRoomBytes } = this.options;
+    const { key, project, repository, rootCommit, session, agent = {}, grantRoomBytes, staffing } = this.options;
     const sent: OutgoingHttpHeaders = { 'content-type': 'application/json', [headers.idempotencyKey]: randomUUID() };
     if (!/^[!-~]*$/.test(key))
       throw new Refusal('UNAUTHORIZED', 'The key has characters that no key has. Check DIBS_KEY.');
     sent.authorization = `Bearer ${key}`;
     if (session !== undefined) sent[headers.session] = session;
     if (grantRoomBytes !== undefined) sent[headers.grantRoom] = grantRoomBytes;
+    if (staffing !== undefined) sent[headers.staffing] = JSON.stringify(staffing);
     for (const [name, value] of Object.entries({ ...agent, project, repository, rootCommit })) {
       // A header holds 255 characters, and an escape must not be cut in two.
       const encoded = encodeURIComponent(Buffer.from(String(value)).toString())

@@ -13,6 +13,7 @@ const phrases: Record<Standing, string> = {
   paused: 'paused until reviews are done',
   ready: 'ready but outside your labels or kind',
   otherRepositories: 'in other repositories',
+  otherRoles: 'for other staff of the org chart',
 };
 
 export type Emptiness = Pick<EmptyPull, 'counts' | 'landing' | 'openQuestions'>;
@@ -22,6 +23,7 @@ export function whyEmpty({ counts, landing }: Emptiness): string {
   const shown = { ...counts, parked: counts.parked - (landing?.waiting ?? 0) };
   const parts = countNames.filter((name) => shown[name] > 0).map((name) => `${shown[name]} ${phrases[name]}`);
   if (landing) parts.push(`${landing.waiting} awaiting landing${landingTrouble(landing)}`);
+  if (counts.otherRoles) parts.push(`${counts.otherRoles} ${phrases.otherRoles}`);
   if (counts.otherRepositories) parts.push(`${counts.otherRepositories} ${phrases.otherRepositories}`);
   return parts.length === 0 ? 'There are no open issues' : `Nothing is ready for you (${parts.join(', ')})`;
 }
@@ -44,7 +46,7 @@ function landingTrouble({ waiting, needApproval, stuck, lander }: NonNullable<Em
 }
 
 function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
-  if (countNames.every((name) => counts[name] === 0))
+  if (!counts.otherRoles && countNames.every((name) => counts[name] === 0))
     return { model: 'stop, or file new work with save_issue', person: 'file new work with `dibs add`' };
   if (counts.ready > 0) return { model: 'widen the filter or stop', person: 'widen the filter' };
   if (landing?.stuck && landing.stuck + landing.needApproval === landing.waiting) {
@@ -59,7 +61,7 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
     const model = 'call again with waitSeconds, and if still no lander is at work, tell your user to run `dibs land`';
     return { model, person: 'run `dibs land`' };
   }
-  if (counts.otherLanes > 0)
+  if (counts.otherLanes > 0 || counts.otherRoles)
     return { model: 'stop, or pull with allLanes if your user agrees', person: 'add --all-lanes to take one of those' };
   const mayChange = counts.claimed + counts.held + counts.awaitingReview + counts.overlapping + counts.paused > 0;
   const mayWaitOnOthers = counts.blocked > 0 && Boolean(counts.otherRepositories);

@@ -10,6 +10,7 @@ export const headers = {
   machine: 'dibs-machine',
   resumeId: 'dibs-resume-id',
   pushed: 'dibs-pushed',
+  staffing: 'dibs-staffing',
   grantRoom: 'dibs-grant-room',
 } as const;
 

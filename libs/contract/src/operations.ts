@@ -10,6 +10,7 @@ import { issueOperations } from './operations/issues.js';
 import { jobOperations } from './operations/jobs.js';
 import { memoryOperations } from './operations/memories.js';
 import { notificationOperations } from './operations/notifications.js';
+import { orgOperations } from './operations/org.js';
 import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
 import { previewOperations } from './operations/previews.js';
@@ -27,6 +28,7 @@ export const operations = {
   ...administrationOperations,
   ...notificationOperations,
   ...forgeOperations,
+  ...orgOperations,
   ...peopleOperations,
   ...jobOperations,
   ...previewOperations,

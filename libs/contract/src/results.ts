@@ -1,5 +1,6 @@
 import type { AgentInfo } from './headers.js';
 import type { Preview } from './operations/previews.js';
+import type { RoleBrief } from './org.js';
 import type { Settings } from './settings.js';
 import type { EffectivePriority, KeyKind, Priority, Role, Status, WaitingFor } from './vocabulary.js';
 
@@ -154,7 +155,12 @@ export interface Background {
   memories: Memory[];
 }
 
-export interface Grant extends Cuttable, WithFeedback, Background {
+export interface WithRole {
+  /** The org role that its holder works as. Null for work that is no role's, and absent without a chart. */
+  role?: (RoleBrief & Cuttable) | null;
+}
+
+export interface Grant extends Cuttable, WithFeedback, Background, WithRole {
   issue: Issue;
   branch: string;
   claimToken: string;
@@ -196,9 +202,9 @@ export const countNames = [
   'ready',
 ] as const;
 type CountName = (typeof countNames)[number];
-/** For a caller that names its repository, `otherRepositories` comes before all of those. */
-export type Standing = CountName | 'otherRepositories';
-export type Counts = Record<CountName, number> & { otherRepositories?: number };
+/** For a caller that names its repository, `otherRepositories` comes before all of those. `otherRoles` follows `otherLanes`. */
+export type Standing = CountName | 'otherRepositories' | 'otherRoles';
+export type Counts = Record<CountName, number> & { otherRepositories?: number; otherRoles?: number };
 
 export interface Why {
   /** Where the issue counts for this caller. */
@@ -209,6 +215,8 @@ export interface Why {
   rank: string;
   /** The issue whose own priority or deadline gives this one its rank. */
   rankFrom: string;
+  /** With an org chart, one sentence on the role that it is routed to. */
+  role?: string;
 }
 
 export interface Relation extends IssueMention {
@@ -297,7 +305,7 @@ export interface Wave extends Cuttable {
   warnings?: string[];
 }
 
-export interface IssueDetail extends Cuttable, WithFeedback, Background {
+export interface IssueDetail extends Cuttable, WithFeedback, Background, WithRole {
   issue: Issue;
   checkpoint: Checkpoint | null;
   handoff: string | null;

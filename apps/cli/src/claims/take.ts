@@ -169,6 +169,7 @@ function describe(grant: Taken['grant'], worktree: OpenedWorktree | undefined): 
       `Checkpoint by ${checkpoint.by}: ${checkpoint.note}`,
     handoff && `Handoff: ${handoff}`,
     ...closedBlockers.map((one) => one.note && `From ${one.identifier} (${one.outcome}): ${one.note}`),
+    grant.role && `You work as the role ${grant.role.name}. ${grant.role.instructions}`.trim(),
     rules && `Rules: ${rules}`,
   ]
     .filter(Boolean)

@@ -4,12 +4,12 @@ import type { Inbox } from '#contract/operations/questions';
 import type { Message } from '#contract/results';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { quote } from '../terminal/quote.js';
-import { describeQuestions, heading, listed } from './questions.js';
+import { addresseeInWords, describeQuestions, heading, listed } from './questions.js';
 
-export async function inbox(options: OutputOptions & ProjectOptions): Promise<void> {
+export async function inbox(options: OutputOptions & ProjectOptions & { all?: boolean }): Promise<void> {
   // One session in every terminal, so that a message is shown once.
   const client = (await connectToProject(options)).with({ session: 'inbox' });
-  const { messageCursor, unreadMessages, ...lists } = await client.call('inbox', {});
+  const { messageCursor, unreadMessages, ...lists } = await client.call('inbox', { all: options.all });
   const messages = (messageCursor ?? unreadMessages) ? await readMessages(client, messageCursor) : [];
   printResult(options, { ...lists, messages }, () => describe(lists, messages));
 }
@@ -30,13 +30,16 @@ async function wholeMessage(client: DibsClient, { truncated, rest, ...message }:
   return { ...message, body: message.body + (await wholeMessage(client, more!)).body };
 }
 
-function describe({ questions, reviews, approvals, stuck, holds, more }: Inbox, messages: Message[]): string {
+function describe(
+  { questions, reviews, approvals, stuck, holds, more, forOthers }: Inbox,
+  messages: Message[],
+): string {
   const reviewLines = reviews.map((one) => heading(one, `by ${one.authors.join(', ')}`));
   const approvalLines = approvals.map((one) => heading(one, `${one.commit.slice(0, 12)} of ${one.branch}`));
   const stuckLines = stuck.map((one) => `${heading(one, one.reason)}\n${quote(one.message, '    ')}`);
   const holdLines = holds.map((one) => {
     const evidence = one.holdReason ? [`    See why with \`dibs show ${one.identifier}\`.`] : [];
-    return [heading(one), quote(one.reason, '    '), ...evidence].join('\n');
+    return [heading(one, addresseeInWords(one.for)), quote(one.reason, '    '), ...evidence].join('\n');
   });
   const messageLines = messages.map(({ from, to, at, body }) => `  ${from} to ${to}, at ${at}\n${quote(body, '    ')}`);
   const sections = [
@@ -47,5 +50,6 @@ function describe({ questions, reviews, approvals, stuck, holds, more }: Inbox, 
     ...listed('Parked for a person, until `dibs answer ID TEXT`:', holdLines, more.holds),
     ...listed('New messages:', messageLines),
   ];
-  return sections.join('\n\n') || 'Nothing needs you.';
+  const others = forOthers ? `\n\nQuestions and holds for other people: ${forOthers}. See \`dibs inbox --all\`.` : '';
+  return (sections.join('\n\n') || 'Nothing needs you.') + others;
 }

@@ -14,6 +14,7 @@ const wording: Partial<Record<Standing, string>> = {
   needsPerson: 'for a person',
   awaitingReview: 'awaiting review',
   otherLanes: 'in other lanes',
+  otherRoles: 'for other staff of the org chart',
   otherRepositories: 'in other repositories',
 };
 
@@ -30,7 +31,9 @@ export async function status(options: OutputOptions & ProjectOptions): Promise<v
   const asked = waitingFor?.answer ? (await client.call('inbox', {})).questions : [];
   const questions = asked.slice(0, questionsShown);
   printResult(options, { project, counts, waitingFor, landing, claims, questions }, () => {
-    const others = [...countNames, 'otherRepositories' as const].filter((name) => name !== 'ready' && counts[name]);
+    const others = ([...countNames, 'otherRoles', 'otherRepositories'] as const).filter(
+      (name) => name !== 'ready' && counts[name],
+    );
     const summary = [`${counts.ready} ready`, ...others.map((name) => `${counts[name]} ${wording[name] ?? name}`)].join(
       ', ',
     );

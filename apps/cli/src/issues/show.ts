@@ -25,6 +25,7 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
     status: statusInWords(issue) + (issue.work ? '' : ', for a person'),
     priority: issue.priority + (issue.effectivePriority === issue.priority ? '' : `. ${why.rank}`),
     labels: issue.labels.join(', '),
+    role: why.role,
     assignee: issue.assignee,
     due: issue.dueAt,
     touches: issue.touches.join(', '),

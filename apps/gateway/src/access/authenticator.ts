@@ -8,6 +8,7 @@ import type { KeyInfo } from '#contract/results';
 import { Engine } from '#engine/engine';
 import { sha256 } from '#engine/hashing';
 import type { CallContext } from '../calls/call.js';
+import { staffingIn } from '../org/staffing-header.js';
 import { closeSignalOf } from './close-signal.js';
 
 const maxGrantRoomBytes = 5000;
@@ -57,6 +58,7 @@ export class Authenticator {
       kind: info.kind,
       session: sessionName === undefined ? info.id : `${info.id}:${sessionName}`,
       agent: agentInfoOf(sent),
+      staffing: staffingIn(sent[headers.staffing]),
       ...sourceOf(sent),
     };
     return {

@@ -14,7 +14,7 @@ async function project(settings = {}) {
   const gateway = await site.gateway();
   const { call, loop, engine } = gateway;
   await call('change_settings', settings);
-  const composer = new Composer(site.store, loop, 'ch-0', 'https://dibs.test/');
+  const composer = new Composer(site.store, loop, 'ch-0', 'https://dibs.test/', engine.directory.state);
   const caller = { member: 'owner', role: 'owner', keyId: 'key', kind: 'person', session: 'key:one', agent: {} };
   const context = {
     project: loop.state,

@@ -1,10 +1,12 @@
 import { type NoticeKind, noticeKinds } from '#contract/notifications';
 import { needsApproval, stuckOn } from '#domain/delivery/merge-queue';
 import { totalOf } from '#domain/indexes/standing-counts';
+import type { Roster } from '#domain/model/caller';
 import { identifierOfStream } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
 import { isDrained, isUnderWay, possibleKindsOf } from '#domain/notifications/kinds';
+import { addresseeOf } from '#domain/org/staff';
 import { type ProjectEvent, textIn } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import type { Project } from '#domain/project/project';
@@ -49,6 +51,7 @@ export class Composer {
     private readonly loop: CommitLoop<Project>,
     private readonly channelId: string,
     private readonly dashUrl: string,
+    private readonly roster: Roster,
   ) {
     this.past = new Past(store, loop);
   }
@@ -70,16 +73,21 @@ export class Composer {
     );
   }
 
-  private async single({ kind, identifier, position }: Notice): Promise<Notification> {
+  private async single({ kind, identifier, position, isWait }: Notice): Promise<Notification> {
     const event = await this.eventAt(position);
     const common = this.commonPart(`${position}-${kind}`, event);
     if (kind === 'drained') {
       const openIssues = await this.past.now(({ indexes }) => totalOf(indexes.counts));
       return { ...common, kind, openIssues, url: this.linkTo('board') };
     }
+    const { roster } = this;
+    const goesUp = kind === 'question' || (kind === 'held' && !isWait);
     return {
       ...common,
       kind,
+      for: goesUp
+        ? await this.past.now((project) => addresseeOf({ project, roster }, project.node(identifier).issue))
+        : undefined,
       identifier,
       title: await this.past.now((project) => project.node(identifier).issue.title),
       by: event.actor.member,

@@ -1,4 +1,6 @@
 import { type NoticeKind, noticeKinds } from '#contract/notifications';
+import type { Addressee } from '#contract/org';
+import { someOf } from '#domain/model/words';
 
 /** One message to one channel, in no service's format yet. */
 export type Notification = {
@@ -20,6 +22,8 @@ export interface IssueNotice {
   /** The question, the handoff or the note. */
   text: string | null;
   options: string[];
+  /** Whom the org chart sends a question or a hold to. */
+  for?: Addressee;
 }
 
 export interface Summary {
@@ -69,10 +73,11 @@ export function wordingOf(notification: Notification, quote: (text: string) => s
     case 'summary':
       return summaryInWords(project, notification, quote);
     default: {
-      const { kind, identifier, title, by, text, options } = notification;
+      const { kind, identifier, title, by, text, options, for: asked } = notification;
       return {
         headline: `${identifier} ${kindsInWords[kind].state}: ${quote(title)}`,
         lines: [
+          ...(asked ? [`For ${quote(someOf(asked.members))}, of ${quote(asked.role)}`] : []),
           ...(text ? [`From ${quote(by)}: ${quote(text)}`] : []),
           ...options.map((option, index) => `Option ${index + 1}: ${quote(option)}`),
         ],

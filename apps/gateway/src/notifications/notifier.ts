@@ -95,7 +95,8 @@ export class Notifier implements OnModuleDestroy {
     const { loop } = await this.engine.queue(prefix);
     // The events were read from the store, which may be ahead of this gateway.
     await loop.refresh();
-    const composer = new Composer(this.engine.store, loop, channel.id, this.dashUrlOf(loop.state));
+    const roster = await this.engine.currentDirectory();
+    const composer = new Composer(this.engine.store, loop, channel.id, this.dashUrlOf(loop.state), roster);
     for (const [index, { position, notification }] of (await composer.compose(notices)).entries()) {
       if (index > 0) await progress.pass(position - 1);
       if (index > 0 && channel.format !== 'webhook') await pause(chatPauseMs, undefined, { signal });

@@ -8,8 +8,8 @@ import type { Decisions } from '../calls/decisions.js';
 import { ofType } from '../results/text-events.js';
 
 export async function inbox(decisions: Decisions, call: Call<'inbox'>): Promise<Result<'inbox'>> {
-  const { identifier } = call.args;
-  const lists = await decisions.inProject(call, (context) => inboxOf(context, identifier));
+  const { identifier, all } = call.args;
+  const lists = await decisions.inProject(call, (context) => inboxOf(context, identifier, all));
   const { event } = decisions.presenterFor(call);
   const read = async ({ askedIn, ...issue }: QuestionRef): Promise<Question> => {
     const { actor, at, data } = ofType('QuestionAsked', await event(askedIn));

@@ -1,4 +1,5 @@
 import { limits } from '#contract/limits';
+import type { RoleBrief } from '#contract/org';
 import type {
   Checkpoint,
   ClosedBlocker,
@@ -17,7 +18,7 @@ import { mainTextField, textIn } from '#domain/project/catalogue';
 import type { ClaimTokens } from '#domain/project/context';
 import type { IssueRef } from '#domain/project/describe';
 import { allowBackground, readBackground } from './background.js';
-import { Fitter, focus, focusIf } from './fit.js';
+import { Fitter, focus, focusIf, type RestCall } from './fit.js';
 import { restOf } from './rest.js';
 import { ofType, type TextEvent } from './text-events.js';
 
@@ -73,6 +74,7 @@ export class Presenter extends Fitter {
       handoff: null,
       handedOver: ref.handedOver,
       closedBlockers,
+      role: ref.role && { ...ref.role },
       ...feedback,
       ...background,
       ...extra,
@@ -81,6 +83,10 @@ export class Presenter extends Fitter {
     this.allow<Grant>(grant, 'closedBlockers', () => restOf(identifier, 'relations')(0), {
       isPartial: ref.moreClosedBlockers,
     });
+    if (grant.role) {
+      const whole = (): RestCall => ({ tool: 'get_issue', arguments: { identifier } });
+      this.allow<RoleBrief & Cuttable>(grant.role, 'instructions', whole, { weight: focus });
+    }
     allowBackground(this, grant, ref.background);
     return grant;
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { claimToken, identifier, listOf, notBlank, note, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
+import type { Addressee } from '../org.js';
 import type { Cuttable, IssueSummary } from '../results.js';
 import type { WaitReason } from './delivery.js';
 import type { HoldReason } from './jobs.js';
@@ -14,7 +15,12 @@ interface InboxEntry {
   at: string;
 }
 
-export interface Question extends InboxEntry, Cuttable {
+interface Addressed {
+  /** Whom the org chart sends it to. Absent where it is for everybody. */
+  for?: Addressee;
+}
+
+export interface Question extends InboxEntry, Addressed, Cuttable {
   questionId: number;
   question: string;
   options: string[];
@@ -29,12 +35,14 @@ export interface InboxLists<Asked = Question> {
   /** Finished work that cannot land, through no fault of its own. */
   stuck: (InboxEntry & { reason: WaitReason | 'no-lander'; message: string })[];
   /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
-  holds: (InboxEntry & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
+  holds: (InboxEntry & Addressed & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
 }
 
 export interface Inbox<Asked = Question> extends InboxLists<Asked> {
   /** How many each list leaves out. */
   more: Record<keyof InboxLists, number>;
+  /** How many questions and holds are left out because the org chart sends them to others, if any are. */
+  forOthers?: number;
   /** Where the caller's member has missed a message that is too old to count as unread: a cursor for `read_messages`. */
   messageCursor?: string;
 }
@@ -65,7 +73,10 @@ export const questionOperations = {
   }),
   inbox: query<Inbox>()({
     description: 'What waits for a person: questions, reviews, approvals, stuck landings and holds.',
-    input: { identifier: identifier.optional().describe('Only this issue, with the whole of its question') },
+    input: {
+      identifier: identifier.optional().describe('Only this issue, with the whole of its question'),
+      all: z.boolean().optional().describe('Also the questions and holds that the org chart sends to others'),
+    },
     access: 'reader',
   }),
 };

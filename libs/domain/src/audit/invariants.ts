@@ -8,6 +8,7 @@ import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue
 import { evolve } from '../project/evolve.js';
 import type { Project } from '../project/project.js';
 import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js';
+import { breachOfChart, breachOfRole } from './org-invariants.js';
 import { breachOfMemories, breachOfQuestion } from './question-invariants.js';
 import { breachOfRepository } from './repository-invariants.js';
 
@@ -18,7 +19,8 @@ type Breach = string | undefined;
 
 export function breachInProject(project: Project, event: Recorded<ProjectEvent>): Breach {
   const identifier = identifierOfStream(event.stream);
-  if (identifier === undefined) return breachOfLandingLease(project, event) ?? breachOfMemories(project, event);
+  if (identifier === undefined)
+    return breachOfLandingLease(project, event) ?? breachOfMemories(project, event) ?? breachOfChart(project, event);
   if (event.type === 'IssueCreated') {
     if (identifier !== project.nextIdentifier) return `creates ${identifier}, but ${project.nextIdentifier} is next`;
     const { parent } = event.data;
@@ -30,6 +32,7 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
   return (
     breachOfClaim(project, node, issueEvent) ??
     breachOfRepository(project, node.issue, issueEvent) ??
+    breachOfRole(project, node.issue, issueEvent) ??
     breachOfQuestion(node.issue, issueEvent) ??
     breachOfFence(node, issueEvent) ??
     breachOfGraph(project, node, issueEvent) ??

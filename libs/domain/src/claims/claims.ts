@@ -4,12 +4,14 @@ import type { Holder, IssueSummary } from '#contract/results';
 import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { priorityOfRank } from '../indexes/rank.js';
+import { workingRoleOf } from '../indexes/routing.js';
 import { rankIn } from '../indexes/wait-graph.js';
 import { branchOf } from '../model/branch.js';
 import type { Move } from '../model/events.js';
 import { isReserved, liveClaim } from '../model/issue.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
+import { lacksWorker, missingWorkerCause, roleOfClaim } from '../org/staff.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/causes.js';
 import { type DecisionContext, emit, liveClaimsOf } from '../project/context.js';
@@ -92,6 +94,7 @@ export function recordClaim(
     inheritedFrom,
     ...how,
     repository: caller.repository,
+    ...roleOfClaim(context, issue),
   };
   const lane: Move =
     issue.assignee === null || issue.laneBorrowed ? { assignee: caller.member, laneBorrowed: true } : {};
@@ -143,7 +146,7 @@ function claimNamed(context: DecisionContext, node: IssueNode, allowOverlap: boo
   return recordClaim(context, node, { via: 'claim_issue', ...(overlap && { allowOverlap: true }) });
 }
 
-/** Naming an issue lifts the lanes and the review limit, which only shape what a pull offers. */
+/** Naming an issue lifts the lanes, a role's staff and the review limit, which only shape what a pull offers. */
 function requireClaimable(context: DecisionContext, node: IssueNode): void {
   const { project, caller } = context;
   project.settle();
@@ -161,6 +164,11 @@ function requireClaimable(context: DecisionContext, node: IssueNode): void {
   }
   if (standing === 'needsPerson' && !may(caller, 'overrule'))
     throw notEligible(`Only a person can do ${issue.identifier}.`);
+  const role = workingRoleOf(project, issue);
+  if (issue.status === 'todo' && lacksWorker(caller, role)) {
+    const next = 'Give it that worker, or run it with --no-org and a --worker.';
+    throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} cannot run here. ${missingWorkerCause(role)} ${next}`);
+  }
   if (isReserved(issue, project.now) && issue.reservation!.member !== caller.member) {
     throw notEligible(
       `${issue.identifier} is held for ${issue.reservation!.member}'s worktree until ${iso(issue.reservation!.until)}.`,

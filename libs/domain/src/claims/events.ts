@@ -1,4 +1,5 @@
 import type { AgentInfo } from '#contract/headers';
+import type { Staffing } from '#contract/org';
 import type { Provenance } from '#contract/results';
 import type { EffectivePriority, WorkKind } from '#contract/vocabulary';
 import { asStated, issueEventType, type Move, versionByRepository } from '../model/events.js';
@@ -16,6 +17,10 @@ export interface ClaimReason {
   allowOverlap?: true;
   /** The repository that the caller named. */
   repository?: string;
+  /** The org role that it is claimed as. */
+  role?: string;
+  /** What a runner said of its workers. */
+  staffing?: Staffing;
 }
 
 export interface Lease {
@@ -115,7 +120,7 @@ function withHolderOusted({ claim, oustedSessions }: Issue): string[] {
   return claim ? [...oustedSessions, claim.session].slice(-oustedSessionsKept) : oustedSessions;
 }
 
-function reasonInWords({ via, effectivePriority, inheritedFrom, filter, allowOverlap }: ClaimReason): string {
+function reasonInWords({ via, effectivePriority, inheritedFrom, filter, allowOverlap, role }: ClaimReason): string {
   if (via === 'save_issue') return 'to accept it in person';
   const scope = [
     filter?.labels?.length && `labels ${filter.labels.map(quote).join(', ')}`,
@@ -126,6 +131,7 @@ function reasonInWords({ via, effectivePriority, inheritedFrom, filter, allowOve
   return [
     scope.length > 0 ? `${how} (${scope.join('; ')})` : how,
     `priority ${effectivePriority}${inheritedFrom ? `, inherited from ${inheritedFrom}` : ''}`,
+    ...(role ? [`as the role ${role}`] : []),
     ...(allowOverlap ? ['overlap allowed'] : []),
   ].join('; ');
 }

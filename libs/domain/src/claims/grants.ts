@@ -1,13 +1,16 @@
 import { jsonBytes } from '#contract/bytes';
 import { finishingStep, parentStep } from '#contract/finishing';
 import { limits } from '#contract/limits';
+import type { RoleBrief } from '#contract/org';
 import { shareRepository } from '#contract/repositories';
 import type { ClosedBlocker, Handover } from '#contract/results';
 import { composeRules, worktreeStepFor } from '#contract/rules';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { branchOf } from '../model/branch.js';
 import { type FeedbackRef, isOpen, type Issue, type TextRef } from '../model/issue.js';
+import { orgChart } from '../model/org-chart.js';
 import { iso } from '../model/time.js';
+import { roleBriefOf } from '../org/staff.js';
 import { openLineage } from '../project/causes.js';
 import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
 import { byNumber, type Project } from '../project/project.js';
@@ -16,6 +19,7 @@ import { backgroundOf, type BackgroundRef, roomForBackground } from './backgroun
 const maxClosedBlockers = 50;
 const feedbackFields = 250;
 const cutOptions = 200;
+const roleStep = 'Where a grant has a role, you work as that role: follow its instructions.';
 
 export interface ClosedBlockerRef extends Omit<ClosedBlocker, 'handoff' | 'note' | 'checkpoint'> {
   handoffIn: number | null;
@@ -45,6 +49,7 @@ interface Surroundings {
   closedBlockers: ClosedBlockerRef[];
   moreClosedBlockers: boolean;
   background: BackgroundRef;
+  role?: RoleBrief | null;
 }
 
 const positionOf = (text: TextRef | null): number | null => text?.position ?? null;
@@ -80,6 +85,7 @@ export function surroundingsOf(project: Project, node: IssueNode): Surroundings 
     })),
     moreClosedBlockers: closed.length > maxClosedBlockers,
     background: backgroundOf(project, node),
+    role: roleBriefOf(project, node.issue),
   };
 }
 
@@ -98,14 +104,16 @@ export function rulesFor(project: Project, issue: Issue | 'each'): string {
   const { delivery, requireReview } = settings;
   if (issue === 'each') {
     const finishing = finishingStep(delivery, { branch: 'BRANCH', isReview: false, needsReview: requireReview });
-    return composeRules(worktreeStepFor(issue), finishing, settings.rules);
+    const roles = orgChart.of(project).length > 0 ? ` ${roleStep}` : '';
+    return composeRules(worktreeStepFor(issue), finishing + roles, settings.rules);
   }
   const branch = branchOf(issue);
   const needsReview = requireReview || issue.submission !== null;
   const isReview = issue.status === 'review';
   const isParent = !isReview && Boolean(project.node(issue.identifier).children?.size);
   const finishing = finishingStep(delivery, { branch, isReview, needsReview }) + (isParent ? ` ${parentStep}` : '');
-  return composeRules(worktreeStepFor({ identifier: issue.identifier, branch }), finishing, settings.rules);
+  const role = roleBriefOf(project, issue)?.instructions ? ` ${roleStep}` : '';
+  return composeRules(worktreeStepFor({ identifier: issue.identifier, branch }), finishing + role, settings.rules);
 }
 
 /** The room that a grant needs in a result, if each long part is cut to a useful start and a pointer to the rest. */
@@ -127,7 +135,9 @@ export function roomForGrant(project: Project, node: IssueNode): number {
   const feedback = issue.feedback
     .slice(-limits.feedbackShown)
     .map(({ kind, bytes }) => Math.min(bytes, cutBody) + feedbackFields + (kind === 'question' ? cutOptions : 0));
+  const role = roleBriefOf(project, issue);
   const fixed =
+    (role === undefined ? 0 : Math.min(jsonBytes({ role }), cutBody)) +
     feedback.reduce((sum, bytes) => sum + bytes, 0) +
     roomForBackground(backgroundOf(project, node)) +
     jsonBytes(summary) +

@@ -3,6 +3,7 @@ import type { WaitingFor, WorkKind } from '#contract/vocabulary';
 import { isAuthor } from '../claims/authors.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
+import { isKeptForStaff } from '../org/staff.js';
 import type { DecisionContext } from '../project/context.js';
 import { isInScope } from '../repositories/scope.js';
 
@@ -24,6 +25,7 @@ export function standingOfBucket(context: DecisionContext, bucket: Bucket, allLa
   const isInOtherLane = !allLanes && bucket.lane !== null && bucket.lane !== context.caller.member;
   if (bucket.authors) return isInOtherLane || isAuthor(context, bucket.authors) ? 'awaitingReview' : 'ready';
   if (isInOtherLane) return 'otherLanes';
+  if (isKeptForStaff(context, bucket.role, allLanes || bucket.lane !== null)) return 'otherRoles';
   if (bucket.barrier === 'overlapping') return 'overlapping';
   return isFreshWorkPaused(context) ? 'paused' : 'ready';
 }
@@ -43,7 +45,7 @@ export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
   const counts: Counts = { ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts), ...seen, ready: 0 };
   for (const bucket of indexes.ready.buckets()) {
     const standing = standingOfBucket(context, bucket, allLanes);
-    if (standing !== 'otherRepositories') counts[standing] += bucket.all.size;
+    if (standing !== 'otherRepositories') counts[standing] = (counts[standing] ?? 0) + bucket.all.size;
   }
   if (repository !== undefined) counts.otherRepositories = totalOf(indexes.counts) - totalOf(seen);
   return counts;

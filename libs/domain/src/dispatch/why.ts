@@ -7,6 +7,7 @@ import { awaitsMerge, rankIn } from '../indexes/wait-graph.js';
 import { isOpen, isReserved } from '../model/issue.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
+import { routeInWords, staffCause } from '../org/staff.js';
 import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/causes.js';
 import type { DecisionContext } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
@@ -18,7 +19,13 @@ export function whyOf(context: DecisionContext, node: IssueNode, allLanes = fals
   context.project.settle();
   const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
   const keptBack = [elsewhere, ...causes(context, node, allLanes)].filter((cause) => typeof cause === 'string');
-  return { standing: standingOf(context, node, allLanes), keptBack, ...rankOrigin(context.project, node) };
+  const role = routeInWords(context, node.issue);
+  return {
+    standing: standingOf(context, node, allLanes),
+    keptBack,
+    ...rankOrigin(context.project, node),
+    ...(role && { role }),
+  };
 }
 
 function standingOf(context: DecisionContext, node: IssueNode, allLanes: boolean): Standing | 'closed' {
@@ -51,6 +58,7 @@ function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (
       issue.assignee !== null &&
       issue.assignee !== caller.member &&
       `It is in ${issue.assignee}'s lane${laneEnd}.`,
+    staffCause(context, issue, allLanes),
     overlapCause(project, node)?.sentence,
     issue.status === 'todo' &&
       isInScope(caller, issue) &&

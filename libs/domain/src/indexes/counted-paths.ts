@@ -15,13 +15,22 @@ function matcherFor(ignored: string[]): (path: string) => boolean {
   return matcher;
 }
 
+/** Tells whether a path or glob lies whole within any of these. */
+export function coverOf(globs: string[]): (path: string) => boolean {
+  const matches = matcherFor(globs);
+  return (path) => {
+    const glob = path.replace(/\/$/, '');
+    // Read as a plain path, `**` would pass for a single level: try it as several too.
+    return matches(glob) && matches(glob.replaceAll('**', '*/*/*'));
+  };
+}
+
 /** The patterns that count for overlap: each once, and without those that `overlapIgnore` covers whole. */
 export function countedPatterns(touches: string[], changedFiles: string[], ignored: string[]): Pattern[] {
   const isIgnored = matcherFor(ignored);
-  // Read as a plain path, `**` would pass for a single level: try it as several too.
-  const isCovered = (glob: string): boolean => isIgnored(glob) && isIgnored(glob.replaceAll('**', '*/*/*'));
+  const isCovered = coverOf(ignored);
   const patterns = [
-    ...boundedPatterns(touches.filter((glob) => !isCovered(glob.replace(/\/$/, '')))),
+    ...boundedPatterns(touches.filter((glob) => !isCovered(glob))),
     ...changedFiles.filter((file) => !isIgnored(file)).map(patternOfFile),
   ];
   return [...new Map(patterns.map((pattern) => [pattern.key, pattern])).values()];

@@ -1,17 +1,18 @@
 import type { Settings } from '#contract/settings';
 import type { WaitingFor } from '#contract/vocabulary';
-import { isOpen, isReserved, type Issue } from '../model/issue.js';
+import { type Featured, isOpen, isReserved, type Issue } from '../model/issue.js';
 import type { Instant } from '../model/time.js';
 import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
+import { workingRoleOf } from './routing.js';
 import { type BaseCounts, StandingCounts } from './standing-counts.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
 import { rankIn, standingOf, WaitGraph } from './wait-graph.js';
 
-interface Circumstances {
+interface Circumstances extends Featured {
   settings: Settings;
   now: Instant;
 }
@@ -67,7 +68,8 @@ export class Indexes {
     this.overlap.update(changed, settings, (node) => isReserved(node.issue, now));
     for (const node of changed) {
       const overlapping = this.overlap.holdsBack(node) ? 'overlapping' : null;
-      this.ready.place(node, isReserved(node.issue, now) ? 'held' : overlapping);
+      const role = node.ticket ? workingRoleOf(this.project, node.issue) : null;
+      this.ready.place(node, isReserved(node.issue, now) ? 'held' : overlapping, role);
     }
     this.steps += changed.size;
     return unblocked;

@@ -1,3 +1,4 @@
+import type { OrgRole } from '#contract/org';
 import type { WaitingFor } from '#contract/vocabulary';
 import type { Author, Issue } from '../model/issue.js';
 import type { Instant } from '../model/time.js';
@@ -81,6 +82,8 @@ export interface Bucket {
   key: string;
   repository: string | null;
   lane: string | null;
+  /** The org role that its fresh work is routed to. */
+  role: OrgRole | null;
   /** Set for reviews. */
   authors: Author[] | null;
   barrier: Barrier;

@@ -1,3 +1,4 @@
+import type { OrgRole } from '#contract/org';
 import { Heap } from './heap.js';
 import type { Barrier, Bucket, IssueNode, Ticket } from './issue-node.js';
 import { dispatchOrder } from './rank.js';
@@ -19,11 +20,13 @@ export class ReadyQueue {
   }
 
   /** Files the issue under its current ticket, or takes it out if it has none. */
-  place(node: IssueNode, barrier: Barrier): void {
+  place(node: IssueNode, barrier: Barrier, role: OrgRole | null): void {
     const { ticket, placement, issue } = node;
     if (!ticket) return this.remove(node);
     const authors = ticket.isReview ? issue.submission!.authors : null;
-    const key = `${barrier}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
+    const key = `${barrier}/${role?.name ?? ''}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
+    // An edit of the role leaves its name, and so the key, as it was.
+    if (placement?.bucket.key === key) placement.bucket.role = role;
     if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
       return;
 
@@ -34,6 +37,7 @@ export class ReadyQueue {
         key,
         repository: issue.repository,
         lane: issue.assignee,
+        role,
         authors,
         barrier,
         all: new Heap<Ticket>(dispatchOrder),
@@ -41,6 +45,7 @@ export class ReadyQueue {
       };
       this.bucketsByKey.set(key, bucket);
     }
+    bucket.role = role;
     const slots = [bucket.all.add(ticket)];
     for (const label of issue.labels) {
       if (!bucket.byLabel.has(label)) bucket.byLabel.set(label, new Heap<Ticket>(dispatchOrder));

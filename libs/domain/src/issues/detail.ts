@@ -1,8 +1,10 @@
 import type { Preview } from '#contract/operations/previews';
+import type { RoleBrief } from '#contract/org';
 import type { Holder, Relation, Why } from '#contract/results';
 import { backgroundOf, type BackgroundRef } from '../claims/background.js';
 import { whyOf } from '../dispatch/why.js';
 import type { FeedbackRef } from '../model/issue.js';
+import { roleBriefOf } from '../org/staff.js';
 import { previewsOf } from '../previews/previews.js';
 import type { DecisionContext } from '../project/context.js';
 import { holderOf, type IssueRef, refOf, relationsOf } from '../project/describe.js';
@@ -19,6 +21,7 @@ export interface DetailRef {
   relations: Relation[];
   ready: boolean;
   why: Why;
+  role?: RoleBrief | null;
   previews?: Preview[];
 }
 
@@ -39,6 +42,7 @@ export function detailOf(context: DecisionContext, identifier: string, starts?: 
     relations: relationsOf(project, node),
     ready: node.standing === 'ready',
     why: whyOf(context, node),
+    role: roleBriefOf(project, issue),
     ...previewsOf(issue, project.now),
   };
 }

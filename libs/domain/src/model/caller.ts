@@ -1,4 +1,5 @@
 import type { AgentInfo } from '#contract/headers';
+import type { Staffing } from '#contract/org';
 import type { CallSource } from '#contract/repositories';
 import type { Actor } from '#contract/results';
 import type { KeyKind, Role } from '#contract/vocabulary';
@@ -11,6 +12,8 @@ export interface Caller extends CallSource {
   /** `KEYID:NAME`, or the key's id alone where the caller named no session. */
   session: string;
   agent: AgentInfo;
+  /** What a runner says of its workers. */
+  staffing?: Staffing;
 }
 
 /** Several agents may be behind such a caller, so being "the same session" proves nothing. */

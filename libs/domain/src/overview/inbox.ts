@@ -1,4 +1,5 @@
 import { type Inbox, questionLimits } from '#contract/operations/questions';
+import type { Addressee } from '#contract/org';
 import { deliveryOf } from '../delivery/events.js';
 import { isOverlooked, needsApproval, stuckOn } from '../delivery/merge-queue.js';
 import { offers } from '../dispatch/offers.js';
@@ -7,6 +8,7 @@ import { cursorBeforeMissed } from '../messages/messages.js';
 import { branchOf } from '../model/branch.js';
 import { type Issue, landingOf, questionOf } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
+import { addresseeOf } from '../org/staff.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 
@@ -14,10 +16,11 @@ export interface QuestionRef {
   identifier: string;
   title: string;
   askedIn: number;
+  for?: Addressee;
 }
 
 /** What waits for a person, in the whole project or on one issue. */
-export function inboxOf(context: DecisionContext, identifier: string | undefined): Inbox<QuestionRef> {
+export function inboxOf(context: DecisionContext, identifier: string | undefined, all = false): Inbox<QuestionRef> {
   const { project } = context;
   const only = identifier === undefined ? undefined : project.node(identifier);
   const { waiting } = project.indexes;
@@ -28,19 +31,29 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const reviewable =
     !only || only.issue.status === 'review' ? offers(anywhere, { kind: 'review', allLanes: false }) : [];
 
-  const questions = oldestFirst(issuesIn(waiting.answer), (issue) => questionOf(issue)!.askedIn);
+  const addressed = (issue: Issue): { for?: Addressee } => ({ for: addresseeOf(context, issue) });
+  const isForOthers = (issue: Issue): boolean =>
+    !all && !only && addresseeOf(context, issue)?.members.includes(context.caller.member) === false;
+  const ownIn = (nodes: Set<IssueNode>): Issue[] => issuesIn(nodes).filter((issue) => !isForOthers(issue));
+  const forOthers = [...issuesIn(waiting.answer), ...issuesIn(waiting.person)].filter(isForOthers).length;
+
+  const questions = oldestFirst(ownIn(waiting.answer), (issue) => questionOf(issue)!.askedIn);
   const reviews = issuesIn(new Set(reviewable));
   const unapproved = issuesIn(waiting.landing).filter((issue) => needsApproval(project, issue));
   const approvals = oldestFirst(unapproved, (issue) => deliveryOf(issue).since);
   const stuck = issuesIn(waiting.landing).flatMap((issue) => stuckOf(project, issue));
   stuck.sort((a, b) => a.at.localeCompare(b.at));
-  const holds = oldestFirst(issuesIn(waiting.person), ({ updatedAt }) => updatedAt);
+  const holds = oldestFirst(ownIn(waiting.person), ({ updatedAt }) => updatedAt);
   return {
-    questions: shown(questions).map((issue) => ({ ...nameOf(issue), askedIn: questionOf(issue)!.askedIn })),
+    questions: shown(questions).map((issue) => ({
+      ...nameOf(issue),
+      ...addressed(issue),
+      askedIn: questionOf(issue)!.askedIn,
+    })),
     reviews: shown(reviews).map(reviewOf),
     approvals: shown(approvals).map(approvalOf),
     stuck: shown(stuck),
-    holds: shown(holds).flatMap(holdOf),
+    holds: shown(holds).flatMap((issue) => holdOf(issue).map((hold) => ({ ...hold, ...addressed(issue) }))),
     more: {
       questions: left(questions),
       reviews: left(reviews),
@@ -48,6 +61,7 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
       stuck: left(stuck),
       holds: left(holds),
     },
+    ...(forOthers > 0 && { forOthers }),
     messageCursor: cursorBeforeMissed(context)?.toString(),
   };
 }

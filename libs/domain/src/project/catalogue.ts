@@ -13,6 +13,7 @@ import type { EventsOf, EventType, IssueEventType, Move } from '../model/events.
 import type { DomainEvent } from '../model/log-state.js';
 import { fieldsInWords } from '../model/words.js';
 import { channelEvents } from '../notifications/events.js';
+import { orgEvents } from '../org/events.js';
 import { outsiderEvents } from '../outsiders/events.js';
 import { followSightings, overlapEvents } from '../overlap/events.js';
 import { followPreviews, previewEvents } from '../previews/events.js';
@@ -41,7 +42,7 @@ export const issueEventTypes = {
 export const issueFollowers = [followDelivery, followJob, followPreviews, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
-export const featureEventTypes = { ...landerEvents, ...channelEvents, ...forgeEvents, ...memoryEvents };
+export const featureEventTypes = { ...landerEvents, ...channelEvents, ...forgeEvents, ...memoryEvents, ...orgEvents };
 
 export const projectEventTypes = {
   ...issueEventTypes,

@@ -9,6 +9,7 @@ import { Mailboxes } from '../messages/events.js';
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import type { Featured, Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, systemActor, type Undo } from '../model/log-state.js';
+import { orgChart } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval } from '../outsiders/events.js';
 import { Archive } from './archive.js';
@@ -179,7 +180,17 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   private foldFeatureEvent(event: Recorded<FeatureEvent>): Undo {
     const before = this.features;
     (featureEventTypes[event.type] as ProjectEventType<FeatureEvent['data']>).evolve(this, event);
-    return () => (this.features = before);
+    if (orgChart.of(this) === orgChart.of({ features: before })) return () => (this.features = before);
+    this.routeAgain();
+    return () => {
+      this.features = before;
+      this.routeAgain();
+    };
+  }
+
+  /** Only a ready issue is filed under its role. */
+  private routeAgain(): void {
+    for (const node of this.nodes.values()) if (node.ticket) this.lazyIndexes.graph.markStale(node);
   }
 
   private foldIssueEvent(event: Recorded<IssueEvent>): Undo {

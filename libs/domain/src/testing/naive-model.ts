@@ -2,6 +2,7 @@ import { countNames } from '#contract/results';
 import { defaultSettings } from '#contract/settings';
 import { filesMatching } from './model-files.js';
 import { NaiveDelivery } from './naive-delivery.js';
+import { NaiveOrg } from './naive-org.js';
 import { NaiveQuestions } from './naive-questions.js';
 import { repositoryViolation, together } from './naive-repositories.js';
 
@@ -17,6 +18,7 @@ export class NaiveModel {
   settings = defaultSettings;
   delivery = new NaiveDelivery(this);
   questions = new NaiveQuestions();
+  org = new NaiveOrg(() => this.workers());
   now = 0;
 
   /** `workers` gives the members who are not auditors. */
@@ -30,6 +32,7 @@ export class NaiveModel {
       for (const one of this.all()) if (one.importId === data.importId) one.importId = null;
     if (type.startsWith('Lander')) this.delivery.foldLease(event);
     if (type.startsWith('Memory')) this.questions.foldMemory(event);
+    if (type.startsWith('OrgRole')) this.org.fold(event);
     if (!event.stream.startsWith('issue-')) return;
 
     const id = event.stream.slice('issue-'.length);
@@ -247,7 +250,9 @@ export class NaiveModel {
         paused: !isReview && isPaused,
         ready: true,
       };
-      return countNames.find((name) => fits[name]);
+      const first = countNames.find((name) => fits[name]);
+      const isLater = countNames.indexOf(first) > countNames.indexOf('otherLanes');
+      return isLater && this.org.passesOver(issue, caller, allLanes) ? 'otherRoles' : first;
     };
     const standings = new Map(
       this.all()
@@ -260,10 +265,11 @@ export class NaiveModel {
     return {
       standings,
       counts: Object.fromEntries(
-        [...countNames, ...(caller.repository ? ['otherRepositories'] : [])].map((name) => [
-          name,
-          [...standings.values()].filter((one) => one === name).length,
-        ]),
+        [
+          ...countNames,
+          ...(caller.repository ? ['otherRepositories'] : []),
+          ...[...standings.values()].filter((one) => one === 'otherRoles'),
+        ].map((name) => [name, [...standings.values()].filter((one) => one === name).length]),
       ),
       offers: ready.filter((issue) => standings.get(issue.id) === 'ready' && wanted(issue)).map(({ id }) => id),
     };
@@ -298,7 +304,7 @@ export class NaiveModel {
     return claim && data.status !== undefined && !data.ended && 'it changes the status under a claim';
   }
 
-  private claimViolation(issue, actor, { via, filter, allowOverlap, repository }) {
+  private claimViolation(issue, actor, { via, filter, allowOverlap, repository, staffing }) {
     if (issue.claim) return 'it is held twice';
     if (issue.status === 'review' && this.isAuthor(issue, actor)) return 'its author claims the review';
     if (via === 'save_issue') return issue.status !== 'review' && 'only a review is accepted in one step';
@@ -309,10 +315,11 @@ export class NaiveModel {
       return 'it passes the claim cap';
     }
     if (via !== 'claim_issue') {
-      const [first] = this.seenBy({ ...actor, repository }, filter).offers;
+      const [first] = this.seenBy({ ...actor, repository, staffing }, filter).offers;
       return first !== issue.id && `${first ?? 'nothing'} was first in line`;
     }
     if (!this.isOpen(issue) || this.isParked(issue) || this.waitsOn(issue).length > 0) return 'it is not ready';
+    if (this.org.lacksWorker(issue, staffing)) return 'its runner has no worker for it';
     return !allowOverlap && this.overlapping().includes(issue) && 'it overlaps work in flight';
   }
 }

@@ -19,6 +19,7 @@ import { parkJob, recordGate, recordUsage, returnJob, startJob } from '../jobs/j
 import { steerJob, stopJob } from '../jobs/steering.js';
 import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
+import { addOrgRole, describeOrg, editOrgRole, removeOrgRole } from '../org/chart.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
 import { inboxOf } from '../overview/inbox.js';
 import { endPreview, showPreview } from '../previews/previews.js';
@@ -42,7 +43,11 @@ const decisions = {
   remove_relation: removeRelation,
   ask_person: askPerson,
   answer_question: answerQuestion,
-  inbox: (context, { identifier }) => inboxOf(context, identifier),
+  inbox: (context, { identifier, all }) => inboxOf(context, identifier, all),
+  add_org_role: addOrgRole,
+  edit_org_role: editOrgRole,
+  remove_org_role: removeOrgRole,
+  get_org: describeOrg,
   remember,
   forget_memory: forgetMemory,
   save_comment: saveComment,
