@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { environmentWithoutKeys } from '#workspace/repository/git';
@@ -9,13 +9,26 @@ export async function startDetached(
   args: string[],
   { cwd, key, log }: { cwd: string; key?: string; log: string },
 ): Promise<number> {
-  const env = { ...environmentWithoutKeys(), DIBS_HOME: homePath(), DIBS_KEY: key };
+  const child = await spawnDetached(args, { cwd, log, env: { ...environmentWithoutKeys(), DIBS_KEY: key } });
+  child.unref();
+  return child.pid!;
+}
+
+/** The same, for a caller that waits a while. With a channel, the program can send it messages until it disconnects. */
+export async function spawnDetached(
+  args: string[],
+  { cwd, env, log, hasChannel }: { cwd: string; env: NodeJS.ProcessEnv; log: string; hasChannel?: boolean },
+): Promise<ChildProcess> {
   const output = openSync(log, 'a', 0o600);
   try {
-    const child = spawn(process.execPath, args, { cwd, env, detached: true, stdio: ['ignore', output, output] });
-    child.unref();
+    const child = spawn(process.execPath, args, {
+      cwd,
+      env: { ...env, DIBS_HOME: homePath() },
+      detached: true,
+      stdio: ['ignore', output, output, ...(hasChannel ? ['ipc' as const] : [])],
+    });
     await once(child, 'spawn');
-    return child.pid!;
+    return child;
   } finally {
     closeSync(output);
   }

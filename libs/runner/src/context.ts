@@ -18,6 +18,8 @@ export interface GateOptions {
   endsWithDelivery?: boolean;
   /** Whether finished work is pushed to its own branch, without a pull request. */
   pushesBranches?: boolean;
+  /** How often each gate may send the work back. */
+  fixRounds?: number;
   /** For each run of a command. */
   timeoutSeconds: number;
   maxOutputBytes: number;

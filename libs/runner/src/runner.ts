@@ -11,6 +11,8 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
+import { defaultLimitWaitSeconds, ProviderLimits } from './usage/provider-limits.js';
+import { RunBudget, type RunLimits } from './usage/run-budget.js';
 import type { Outcome, RunnerContext } from './context.js';
 
 export interface RunOrder {
@@ -20,6 +22,11 @@ export interface RunOrder {
   /** Run this issue alone, once. */
   issue?: string;
   labels?: string[];
+  limits?: RunLimits;
+  /** The first wait at a provider's usage limit. */
+  limitWaitSeconds?: number;
+  /** Is called once the first look at the queue, and its claim, have gone well. */
+  onUnderWay?: () => void;
   /** Reads all of what a grant may have cut. */
   assignmentOf: (grant: Taken) => Promise<Assignment>;
   onOutcome: (outcome: Outcome) => void;
@@ -35,6 +42,8 @@ export class Runner {
   readonly jobs = new Set<Job>();
   /** Why no further job starts at the moment. */
   waitingFor = '';
+  readonly budget: RunBudget;
+  readonly providers: ProviderLimits;
   private readonly tasks = new Set<Promise<void>>();
   private readonly stopping = new AbortController();
   private readonly sweeper: Sweeper;
@@ -53,6 +62,8 @@ export class Runner {
     private readonly order: RunOrder,
   ) {
     this.sweeper = new Sweeper(context, order.onOutcome, { identifier: order.issue });
+    this.budget = new RunBudget(order.limits ?? {}, context.say);
+    this.providers = new ProviderLimits(1000 * (order.limitWaitSeconds ?? defaultLimitWaitSeconds));
   }
 
   /** Every job saves its work and gives its issue back. `run` then rejects with the failure, if there is one. */
@@ -60,15 +71,22 @@ export class Runner {
     if (!this.stopping.signal.aborted) this.failure = failure as Error | undefined;
     this.stopping.abort();
     this.nap.abort();
-    for (const job of this.jobs) job.interrupt();
+    for (const job of this.jobs) job.interrupt(this.budget.spent.aborted ? this.budget.end?.message : undefined);
   }
 
   async run(): Promise<void> {
+    const { minutes } = this.budget.limits;
+    const endOfTime = (): void => {
+      this.budget.reach('minutes');
+      this.stop();
+    };
+    const timer = minutes === undefined ? undefined : setTimeout(endOfTime, 60_000 * minutes);
     do {
       this.hasTakenNamed = false;
       await this.dispatch().catch((error: unknown) => this.stop(error));
       await Promise.all([...this.tasks, this.sweeping]);
     } while (await this.landNamed().catch((error: unknown) => this.stop(error)));
+    clearTimeout(timer);
     if (this.failure) throw this.failure;
   }
 
@@ -81,7 +99,8 @@ export class Runner {
     this.hasParked = false;
     if ((await client.call('get_settings', {}, signal)).settings.delivery === 'manual') return false;
     await this.sweeper.lander.drain(signal);
-    return (await client.call('get_job', { identifier }, signal)).job?.state === 'queued';
+    const { job } = await client.call('get_job', { identifier }, signal);
+    return job?.state === 'queued' && !this.budget.spent.aborted;
   }
 
   private async dispatch(): Promise<void> {
@@ -90,7 +109,13 @@ export class Runner {
       this.nap = new AbortController();
       const wasIdle = this.tasks.size === 0 && !this.sweeping;
       const found = this.tasks.size < jobs ? await this.startOne() : 'no room';
+      this.order.onUnderWay?.();
       if (found === 'started') continue;
+      if (found === 'spent' && wasIdle) {
+        // What has finished still lands.
+        if (this.hasParked) await this.sweep();
+        return;
+      }
       if (found === 'empty' && untilEmpty && wasIdle) {
         if (await this.sweep()) continue;
         return;
@@ -113,8 +138,11 @@ export class Runner {
   }
 
   /** A slot comes before a claim, so that work beyond the budget stays in the queue. */
-  private async startOne(): Promise<'started' | 'empty' | 'no room'> {
-    const { admission, order, context } = this;
+  private async startOne(): Promise<'started' | 'empty' | 'no room' | 'spent'> {
+    const { admission, order, context, budget } = this;
+    // The one named issue may come back from its landing for a fix round.
+    if (order.issue === undefined ? budget.end : budget.spent.aborted) return 'spent';
+    if (this.providers.pausedUntil()) return this.wait('no room', 'No issue starts until the usage limit has passed.');
     const filter = { kind: 'work' as const, labels: order.labels };
     if (order.issue === undefined && !admission.hasOrphans()) {
       const peek = await context.client.call('next_batch', { n: 1, ...filter }, this.stopping.signal);
@@ -130,6 +158,7 @@ export class Runner {
     else {
       this.hasTakenNamed = order.issue !== undefined;
       this.waitingFor = '';
+      budget.take(grant.issue.identifier);
       context.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
       for (const warning of grant.warnings ?? []) context.say(`warning: ${warning}`);
       this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant);
@@ -164,6 +193,7 @@ export class Runner {
       issue: grant.issue,
       claimToken: grant.claimToken,
       worker: order.worker,
+      allowance: { budget: this.budget, providers: this.providers },
       assignment: () => order.assignmentOf(grant),
       onCommand: (command) => admission.save({ ...slot, command }),
       isStopping: (hold) => this.noteHold(hold),

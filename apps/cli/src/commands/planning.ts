@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
-import { connectToProject, type ProjectOptions } from '#agent/connection';
+import { connectForIssue, connectToProject, type ProjectOptions } from '#agent/connection';
+import { Refusal } from '#contract/refusal';
 import type { Plan } from '#contract/results';
+import { spendingInWords } from '../runs/spending-words.js';
 import { examples, projectOption, wholeNumber } from '../terminal/options.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 import { statusInWords } from '../terminal/status-words.js';
@@ -22,15 +24,36 @@ export function definePlanning(program: Command): void {
 
   program
     .command('usage')
-    .description('show claims, completions and lapses per member and runtime')
+    .description("show claims, completions and lapses, and runners' rounds, tokens and cost")
     .addOption(projectOption())
     .option('--since <time>', 'count from this date or time (ISO 8601)')
-    .addHelpText('after', examples('dibs usage --since 2027-01-01'))
-    .action(async (options: Options & { since?: string }) => {
-      const result = await (await connectToProject(options)).call('usage', { since: options.since });
-      const rows = result.usage.map((row) => [row.member, row.runtime, row.claims, row.completions, row.lapses]);
-      printResult(options, result, () => table(['MEMBER', 'RUNTIME', 'CLAIMS', 'COMPLETIONS', 'LAPSES'], rows));
-    });
+    .option('--issue <id>', 'only the rounds, tokens and cost of this issue')
+    .addHelpText('after', examples('dibs usage --since 2027-01-01', 'dibs usage --issue ACME-27'))
+    .action(showUsage);
+}
+
+async function showUsage(options: Options & { since?: string; issue?: string }): Promise<void> {
+  const { since, issue: identifier } = options;
+  const client = await connectForIssue(options, identifier);
+  if (identifier !== undefined) {
+    const spending = await client.call('spending', { since, identifier });
+    return printResult(
+      options,
+      { spending },
+      () => spendingInWords(spending).join('\n\n') || 'No worker has run for it.',
+    );
+  }
+  const { usage } = await client.call('usage', { since });
+  const spending = await client.call('spending', { since }).catch((error: unknown) => {
+    // An older server does not have it.
+    if (error instanceof Refusal && error.code === 'NOT_FOUND') return null;
+    throw error;
+  });
+  const rows = usage.map((row) => [row.member, row.runtime, row.claims, row.completions, row.lapses]);
+  const claims = table(['MEMBER', 'RUNTIME', 'CLAIMS', 'COMPLETIONS', 'LAPSES'], rows);
+  printResult(options, { usage, spending }, () =>
+    [claims, ...(spending ? spendingInWords(spending) : [])].join('\n\n'),
+  );
 }
 
 function describePlan(plan: Plan): string {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { lazily, projectCommand, repeated, wholeNumber } from '../terminal/options.js';
+import { lazily, positiveNumber, projectCommand, repeated, wholeNumber } from '../terminal/options.js';
+import { defineRuns } from './runs.js';
 
 const weekInSeconds = 604_800;
 
@@ -11,6 +12,7 @@ export function defineRun(program: Command): void {
       'work through the queue with unattended workers, whose work must pass gates',
       'dibs run --worker claude --verify "npm test" --jobs 4',
       'dibs run --worker codex --reviewer claude --land --until-empty',
+      'dibs run --worker claude --background --max-cost 20 --max-minutes 480',
       'dibs run "Retry failed webhooks" --worker claude',
       'dibs run --issue ACME-27 --answer "Use the v2 API" --worker claude',
     ),
@@ -25,9 +27,25 @@ export function defineRun(program: Command): void {
     .option('--label <label>', 'only issues with this label; repeatable', repeated)
     .option('--issue <id>', 'run this issue alone, and resume it if it is held')
     .option('--answer <text>', 'with --issue: what its worker should know')
+    .option('--background', 'go on without this terminal; see dibs runs')
+    .option('--max-issues <n>', 'take no more issues than this, and see them through', wholeNumber(1, 1_000_000))
+    .option('--max-minutes <n>', 'save the work and stop after this long', positiveNumber(weekInSeconds / 60))
+    .option('--max-tokens <n>', 'the same, once workers and reviewers have used this many', wholeNumber(1, 1e12))
+    .option('--max-cost <usd>', 'the same, once they have cost this much', positiveNumber(1_000_000))
+    .option(
+      '--fix-rounds <n>',
+      'how often a gate sends work back before it holds the issue (default: 3)',
+      wholeNumber(0, 100),
+    )
+    .option(
+      '--limit-wait <seconds>',
+      "the first pause at a provider's usage limit (default: 60)",
+      wholeNumber(1, 86_400),
+    )
     .option('--machine-jobs <n>', 'set the budget that all runners here share', wholeNumber(1, 1000))
     .option('--min-free-memory <mb>', 'set the free memory below which none starts a job', wholeNumber(0, 100_000_000))
     .action(lazily(() => import('../run/run.js'), 'run'));
+  defineRuns(program);
 
   withGateOptions(
     projectCommand(

@@ -12,6 +12,9 @@ export class LiveView {
   private timer: NodeJS.Timeout | undefined;
   private linesDrawn = 0;
 
+  /** A log that is read the next morning needs times. */
+  constructor(private readonly hasTimes = false) {}
+
   watch(runner: Runner): void {
     if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
     this.runner = runner;
@@ -20,7 +23,7 @@ export class LiveView {
 
   say(text: string): void {
     this.erase();
-    printNotice(text);
+    printNotice(this.hasTimes ? `${new Date().toLocaleString('sv-SE')} ${text}` : text);
     this.draw();
   }
 

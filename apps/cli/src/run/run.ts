@@ -13,10 +13,12 @@ import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
 import { Admission, defaultBudget } from '#runner/machine/admission';
 import { Runner } from '#runner/runner';
+import { requireReports } from '#runner/usage/run-budget';
 import type { Outcome, RunnerContext } from '#runner/context';
 import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { wholeDetail } from '../issues/whole.js';
+import { BackgroundRun, requireProgram, startInBackground, takeBackgroundId } from '../runs/background.js';
 import { exitCodes, printResult, printWarnings } from '../terminal/output.js';
 import { LiveView } from './live-view.js';
 import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
@@ -33,6 +35,13 @@ interface RunFlags extends GateFlags {
   answer?: string;
   machineJobs?: number;
   minFreeMemory?: number;
+  background?: boolean;
+  maxIssues?: number;
+  maxMinutes?: number;
+  maxTokens?: number;
+  maxCost?: number;
+  fixRounds?: number;
+  limitWait?: number;
 }
 
 const titleCharacters = 100;
@@ -42,11 +51,21 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   if (instruction !== undefined && flags.issue !== undefined) misuse('Give an instruction or --issue, not both.');
   if (instruction?.trim() === '') misuse('The instruction is blank.');
   if (flags.answer !== undefined && flags.issue === undefined) misuse('--answer goes with --issue.');
+  const backgroundId = takeBackgroundId();
+  if (flags.background && !backgroundId) return startInBackground(flags);
   const local = readRunnerSettings().repositories[(await requireRepository(currentFolder())).mainCheckout];
   const worker =
     (flags.worker ?? local?.worker)?.trim() ||
     misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
+  const limits = {
+    issues: flags.maxIssues,
+    minutes: flags.maxMinutes,
+    tokens: flags.maxTokens,
+    costUsd: flags.maxCost,
+  };
+  requireReports(limits, [agentFor(worker, 'worker'), reviewer ? agentFor(reviewer, 'reviewer') : undefined]);
+  if (backgroundId) for (const [role, program] of Object.entries({ worker, reviewer })) requireProgram(role, program);
 
   const {
     context: plain,
@@ -55,32 +74,39 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   } = await openContext(flags, { identifier: flags.issue, lands: flags.land });
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
-  const view = new LiveView();
+  const view = new LiveView(backgroundId !== undefined);
   const context: RunnerContext = { ...plain, say: (text) => view.say(text) };
   const delivers = isDelivering && (await deliversByLanding(caller));
   context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
   context.options.endsWithDelivery = delivers && !flags.land;
   context.options.pushesBranches = delivers && !flags.pr;
   context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
+  context.options.fixRounds = flags.fixRounds;
   const admission = await admissionFor(context, flags);
   const issue = instruction === undefined ? await reopen(caller, flags) : await file(caller, instruction, flags);
 
   const latest = new Map<string, Outcome>();
-  const runner = new Runner(context, admission, {
+  const runner: Runner = new Runner(context, admission, {
     worker: agentFor(worker, 'worker'),
     jobs: flags.jobs,
     untilEmpty: flags.untilEmpty ?? false,
     labels: flags.label,
     issue,
+    limits,
+    limitWaitSeconds: flags.limitWait,
+    onUnderWay: () => background?.underWay(),
     assignmentOf: (grant) => assignmentOf(context.client, grant),
     onOutcome: (outcome) => {
       latest.set(outcome.identifier, outcome);
       view.say(outcomeInWords(outcome));
     },
   });
+  const facts = { worker: agentFor(worker, 'worker').name, issue, outcomes: latest };
+  const background = backgroundId === undefined ? undefined : new BackgroundRun(backgroundId, context, runner, facts);
   let isInterrupted = false;
   onInterrupt(() => {
     isInterrupted = true;
+    background?.stopping();
     view.say('Stopping: each job saves its work and gives its issue back.');
     runner.stop();
   });
@@ -88,8 +114,11 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   await runner.run().finally(() => view.close());
 
   const issues = [...latest.values()];
-  printResult(flags, { issues }, () => summaryOf(issues));
-  if (issues.length === 0 && !isInterrupted) process.exitCode = exitCodes.nothingReady;
+  const { end } = runner.budget;
+  printResult(flags, { issues, budgetReached: end?.budget ?? null }, () =>
+    [summaryOf(issues), ...(end ? [end.message] : [])].join('\n'),
+  );
+  if (issues.length === 0 && !isInterrupted && !end) process.exitCode = exitCodes.nothingReady;
   else if (issue && issues.some(({ outcome }) => outcome === 'held' || outcome === 'lost'))
     process.exitCode = exitCodes.failed;
 }

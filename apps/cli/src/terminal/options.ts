@@ -11,6 +11,13 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
   };
 }
 
+export function positiveNumber(max: number): (text: string) => number {
+  return (text) => {
+    if (/^(\d+|\d*\.\d+)$/.test(text) && Number(text) > 0 && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a number above 0 and up to ${max}, such as 2.5.`);
+  };
+}
+
 /** For an option that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -5,7 +5,7 @@ import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import type { RunnerContext } from '../context.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
-import { type Exit, type Fault, supervise } from './supervise.js';
+import { type Exit, type Fault, type Launch, supervise } from './supervise.js';
 import { Tail, Transcript } from './transcript.js';
 
 /** A folder in which commands run, and the variables that describe it. */
@@ -19,11 +19,15 @@ export interface Ran extends Exit {
   /** The end of all that it printed, and of its standard output alone. */
   output: string;
   stdout: string;
-  /** The start of all that it printed. It is not masked, so it must not leave this machine. */
-  opening: string;
 }
 
-const openingCharacters = 4000;
+/** For the run of a worker or a reviewer. */
+export interface Watch extends Pick<Launch, 'decode'> {
+  /** Ends this command, and not the job. */
+  cut?: AbortSignal;
+  /** Its last words, which then stand for its standard output. */
+  answer?: () => string | undefined;
+}
 
 /** Runs one issue's commands, and keeps their log and scratch folder. */
 export class CommandRunner {
@@ -53,15 +57,14 @@ export class CommandRunner {
   }
 
   /** Rejects with the signal's reason once that has aborted. */
-  async run(command: string, place: Place, input?: string): Promise<Ran> {
+  async run(command: string, place: Place, input?: string, { cut, decode, answer }: Watch = {}): Promise<Ran> {
     const { timeoutSeconds, maxOutputBytes } = this.context.options;
     const masked = [...this.secrets, ...secretsInEnvironment()];
     const all = new Tail(masked);
-    const stdout = new Tail(masked);
+    let stdout = new Tail(masked);
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
     const session = `${this.step}-${this.identifier.toLowerCase()}-${process.pid}-${this.round}`;
     mkdirSync(this.scratch, { recursive: true });
-    let opening = '';
     const exit = await supervise({
       command,
       input,
@@ -69,31 +72,18 @@ export class CommandRunner {
       env: commandEnvironment(this.secrets, { ...place.env, ...own, PWD: place.path, DIBS_SESSION: session }),
       timeoutMs: timeoutSeconds * 1000,
       maxOutputBytes,
-      signal: this.signal,
+      signal: cut ? AbortSignal.any([this.signal, cut]) : this.signal,
+      decode,
       onStart: this.claim.onStart,
       onOutput: (text, stream) => {
-        opening += text.slice(0, openingCharacters - opening.length);
         for (const tail of [all, this.transcript, ...(stream === 'stdout' ? [stdout] : [])]) tail.add(text);
       },
     });
     this.signal.throwIfAborted();
+    const lastWords = answer?.();
+    if (lastWords !== undefined) stdout = new Tail(masked, lastWords);
     const [output, printed] = [all, stdout].map((tail) => tail.last(jobLimits.liveOutputCharacters));
-    return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed!, opening };
-  }
-
-  /** The standard output of a short command, which is not logged, and runs after a stop too. */
-  async ask(command: string, { path }: Place): Promise<string> {
-    let stdout = '';
-    await supervise({
-      command,
-      cwd: path,
-      env: commandEnvironment(this.secrets, { PWD: path }),
-      timeoutMs: 60_000,
-      maxOutputBytes: 2 ** 20,
-      signal: new AbortController().signal,
-      onOutput: (text, stream) => void (stdout += stream === 'stdout' ? text : ''),
-    });
-    return stdout;
+    return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed! };
   }
 
   /** Completes a sentence about the command. */

@@ -2,11 +2,19 @@ import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { shellWords } from '#workspace/shell-words';
+import { ClaudeReport } from '../usage/claude.js';
+import { CodexReport } from '../usage/codex.js';
+import { GeminiReport } from '../usage/gemini.js';
+import { OpenCodeReport } from '../usage/opencode.js';
+import type { Measure, Report, Usage } from '../usage/report.js';
 
 /** What an agent's command is made from, for one run. */
 export interface AgentRun {
-  /** A fresh UUID. */
+  /** A fresh UUID, or with `resumes` the id that the agent gave its conversation. */
   conversation: string;
+  resumes?: boolean;
+  /** What is left of the run's budget. */
+  maxCostUsd?: number;
   scratch: string;
   /** The job's private folder, which the agent is not given. */
   folder: string;
@@ -14,52 +22,75 @@ export interface AgentRun {
   testCommands: string[];
 }
 
-/** A worker's finished run. */
-export interface Conversation {
-  id: string;
-  /** The start of what it printed. */
-  opening: string;
-  /** Runs a command in the worktree, and resolves to its standard output. */
-  ask: (command: string) => Promise<string>;
-}
-
 export interface Agent {
   /** For people. It is sent to the server, so it has no arguments, which may hold secrets. */
   name: string;
   isPreset: boolean;
   command: (run: AgentRun) => string;
-  /** Gives the command that reopens the conversation, when run in the worktree. */
-  reopen?: (conversation: Conversation) => Promise<string | undefined>;
+  /** Gives the command that reopens a conversation, when run in the worktree. */
+  reopen?: (conversation: string) => string;
+  /** What it says of its own usage. */
+  reports?: Measure[];
+  /** Reads one run's output. `earlier` is what was counted of the conversation that it resumes. */
+  newReport?: (earlier: Usage) => Report;
 }
 
-type Preset = Required<Pick<Agent, 'reopen'>> & Record<'worker' | 'reviewer', Agent['command']>;
+type Preset = Required<Pick<Agent, 'reopen' | 'reports' | 'newReport'>> &
+  Record<'worker' | 'reviewer', Agent['command']>;
 
 // A worker may edit its worktree and scratch folder, and run the tests. Its other permissions stay as the user has set
 // them. A reviewer can only read, whatever the user's settings allow.
 
 const claude: Preset = {
-  worker: ({ conversation, scratch, testCommands }) =>
-    shellWords([
-      ...['claude', '--print', '--permission-mode', 'acceptEdits', '--session-id', conversation, '--add-dir', scratch],
+  worker: ({ conversation, resumes, maxCostUsd, scratch, testCommands }) =>
+    claudeCommand(maxCostUsd, [
+      ...[
+        '--permission-mode',
+        'acceptEdits',
+        resumes ? '--resume' : '--session-id',
+        conversation,
+        '--add-dir',
+        scratch,
+      ],
       ...['--settings', JSON.stringify({ permissions: { allow: testCommands.map((test) => `Bash(${test} *)`) } })],
     ]),
-  reviewer: () => 'claude --print --tools Read,Grep,Glob --strict-mcp-config --no-session-persistence',
-  reopen: async ({ id }) => `claude --resume ${id}`,
+  reviewer: ({ maxCostUsd }) =>
+    claudeCommand(maxCostUsd, ['--tools', 'Read,Grep,Glob', '--strict-mcp-config', '--no-session-persistence']),
+  reopen: (conversation) => `claude --resume ${conversation}`,
+  reports: ['tokens', 'costUsd'],
+  newReport: (earlier) => new ClaudeReport(earlier),
 };
 
+/** It tells its cost only at the end, so it has to stop by itself. */
+function claudeCommand(maxCostUsd: number | undefined, flags: string[]): string {
+  const cap = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 1e-6).toFixed(6)];
+  return shellWords(['claude', '--print', '--output-format', 'stream-json', '--verbose', ...cap, ...flags]);
+}
+
 const codex: Preset = {
-  worker: ({ scratch }) => shellWords(['codex', 'exec', '--sandbox', 'workspace-write', '--add-dir', scratch, '-']),
-  reviewer: () => `codex exec --sandbox read-only --ephemeral -c 'mcp_servers.dibs={command="true",enabled=false}' -`,
-  reopen: async ({ opening }) => {
-    const id = /^session id: ([\da-f-]{36})$/m.exec(opening)?.[1];
-    return id && `codex resume ${id}`;
-  },
+  worker: ({ conversation, resumes, scratch }) =>
+    shellWords([
+      ...['codex', 'exec', '--json', '--sandbox', 'workspace-write', '--add-dir', scratch],
+      ...(resumes ? ['resume', conversation, '-'] : ['-']),
+    ]),
+  reviewer: () =>
+    `codex exec --json --sandbox read-only --ephemeral -c 'mcp_servers.dibs={command="true",enabled=false}' -`,
+  reopen: (conversation) => `codex resume ${conversation}`,
+  reports: ['tokens'],
+  newReport: (earlier) => new CodexReport(earlier),
 };
 
 const gemini: Preset = {
-  worker: ({ conversation, scratch, folder, testCommands }) =>
+  worker: ({ conversation, resumes, scratch, folder, testCommands }) =>
     geminiCommand(
-      ['--approval-mode', 'auto_edit', '--session-id', conversation, '--include-directories', scratch],
+      [
+        '--approval-mode',
+        'auto_edit',
+        resumes ? '--resume' : '--session-id',
+        conversation,
+        '--include-directories',
+        scratch,
+      ],
       testCommands.map((test) => ({ toolName: 'run_shell_command', commandPrefix: test, decision: 'allow' })),
       folder,
     ),
@@ -69,7 +100,9 @@ const gemini: Preset = {
       [{ toolName: ['run_shell_command', 'write_file', 'replace'], decision: 'deny' }],
       folder,
     ),
-  reopen: async ({ id }) => `gemini --resume ${id}`,
+  reopen: (conversation) => `gemini --resume ${conversation}`,
+  reports: ['tokens'],
+  newReport: () => new GeminiReport(),
 };
 
 /** A worktree lies outside the folder that the user has trusted. `--policy` would drop the user's own rules. */
@@ -77,14 +110,24 @@ function geminiCommand(flags: string[], rules: object[], folder: string): string
   const policy = join(folder, 'gemini-policy.toml');
   writeFileSync(policy, stringify({ rule: rules.map((rule) => ({ ...rule, priority: 900 })) }));
   const prompt = 'Follow the instructions on standard input.';
-  return shellWords(['gemini', '--skip-trust', ...flags, '--admin-policy', policy, '--prompt', prompt]);
+  return shellWords([
+    'gemini',
+    '--skip-trust',
+    '--output-format',
+    'stream-json',
+    ...flags,
+    '--admin-policy',
+    policy,
+    '--prompt',
+    prompt,
+  ]);
 }
 
 const opencode: Preset = {
   // It may run commands unless the user has said otherwise. A rule for the tests would replace the user's rule.
-  worker: ({ conversation, scratch }) => {
+  worker: ({ conversation, resumes, scratch }) => {
     const permissions = process.env.OPENCODE_PERMISSION ?? { external_directory: { [join(scratch, '*')]: 'allow' } };
-    return openCodeCommand(permissions, '--title', conversation);
+    return openCodeCommand(permissions, resumes ? '--session' : '--title', conversation);
   },
   // The named denials replace the user's rules of the same name, which would outrank the wildcard.
   reviewer: () =>
@@ -97,16 +140,15 @@ const opencode: Preset = {
       glob: 'allow',
       grep: 'allow',
     }),
-  reopen: async ({ id: title, ask }) => {
-    const listed = await ask('opencode session list --max-count 30');
-    const id = new RegExp(`^(ses_\\w+) +${title.slice(0, 13)}`, 'm').exec(listed)?.[1];
-    return id && `opencode --session ${id}`;
-  },
+  reopen: (conversation) => `opencode --session ${conversation}`,
+  reports: ['tokens', 'costUsd'],
+  newReport: () => new OpenCodeReport(),
 };
 
 function openCodeCommand(permissions: object | string, ...flags: string[]): string {
   const text = typeof permissions === 'string' ? permissions : JSON.stringify(permissions);
-  return `OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...flags])}`;
+  const output = ['--format', 'json', '--print-logs', '--log-level', 'ERROR'];
+  return `OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...output, ...flags])}`;
 }
 
 const presets = new Map(Object.entries({ claude, codex, gemini, opencode }));
@@ -115,7 +157,10 @@ const presets = new Map(Object.entries({ claude, codex, gemini, opencode }));
 export function agentFor(text: string, role: 'worker' | 'reviewer'): Agent {
   const name = text.trim();
   const preset = presets.get(name);
-  if (preset) return { name, isPreset: true, command: preset[role], reopen: preset.reopen };
+  if (preset) {
+    const { reopen, reports, newReport } = preset;
+    return { name, isPreset: true, command: preset[role], reopen, reports, newReport };
+  }
   const program = basename(name.split(/\s/)[0]!);
   return { name: /^[\w.+-]{1,40}$/.test(program) ? program : 'command', isPreset: false, command: () => text };
 }

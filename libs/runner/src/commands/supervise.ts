@@ -12,6 +12,8 @@ export interface Launch {
   maxOutputBytes: number;
   signal: AbortSignal;
   onOutput: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** Turns what it prints into what counts as its output. Without `text`, the stream has ended. */
+  decode?: (stream: 'stdout' | 'stderr', text?: string) => string;
   /** Gets the leader of its process group. */
   onStart?: (leader: ProcessRef) => void;
 }
@@ -57,11 +59,13 @@ export function supervise(launch: Launch): Promise<Exit> {
     signal.addEventListener('abort', abort);
 
     for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream].setEncoding('utf8').on('data', (text: string) => {
+      const take = (printed?: string): void => {
+        const text = launch.decode?.(stream, printed) ?? printed ?? '';
         bytes += Buffer.byteLength(text);
         if (bytes > launch.maxOutputBytes) end('output-flood');
-        else launch.onOutput(text, stream);
-      });
+        else if (text) launch.onOutput(text, stream);
+      };
+      child[stream].setEncoding('utf8').on('data', take).on('end', take);
     }
     (child.stdio[3] as Readable).on('error', () => undefined).resume();
     // It need not read its input.

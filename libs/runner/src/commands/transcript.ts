@@ -9,9 +9,14 @@ const keptCharacters = 32_000;
 
 /** The end of a text that keeps growing. */
 export class Tail {
-  private text = '';
+  private text: string;
 
-  constructor(private readonly secrets: string[]) {}
+  constructor(
+    private readonly secrets: string[],
+    text = '',
+  ) {
+    this.text = text.slice(-keptCharacters);
+  }
 
   add(more: string): void {
     this.text = (this.text + more).slice(-keptCharacters);

@@ -51,6 +51,14 @@ const howToEndAParent =
   '\n\nThis issue has children, whose work is finished. Check that they did all that it asks. If they did, change ' +
   'nothing and end with "STATUS: no-change", which closes it.';
 
+const resumed = (cause: string): string =>
+  `${cause} What you had done is still in the worktree, so go on from there. This is the issue as it stands now.\n\n`;
+
+export const resumedAfterNote = resumed(
+  'A person interrupted you with a note: the last of the "Notes from the people who watch this job". Follow it.',
+);
+export const resumedAfterLimit = resumed('A usage limit interrupted you.');
+
 export function workerBrief(assignment: Assignment, notes: SteeringNote[], round: Round): string {
   const { setback, verify } = round;
   const tests =

@@ -21,6 +21,9 @@ export class Hold extends Error {
   }
 }
 
+/** Ends a job by saving its work and giving its issue back. The message, if any, says why. */
+export class Interruption extends Error {}
+
 /** Ends a job by asking a person. */
 export class Question extends Hold {
   constructor(readonly text: string) {
@@ -37,6 +40,8 @@ export type GateResult = Pick<Input<'record_gate'>, 'outcome' | 'commit' | 'exit
 export class JobClaim {
   /** The arguments of every holder's call. */
   readonly held: { identifier: string; claimToken: string };
+  /** Is told, about once a second, the position of a waiting note that is to interrupt the worker. */
+  onInterruptingNote: ((position: number) => unknown) | undefined;
 
   constructor(
     readonly client: DibsClient,
@@ -81,8 +86,13 @@ export class JobClaim {
       try {
         const { step, round, transcript } = this.commands;
         const output = transcript.last(jobLimits.liveOutputCharacters);
-        const { stopRequested } = await this.client.call('report_job', { ...this.held, step, round, output }, done);
+        const { stopRequested, interruptingNote } = await this.client.call(
+          'report_job',
+          { ...this.held, step, round, output },
+          done,
+        );
         if (stopRequested) end(stopped());
+        else if (interruptingNote) this.onInterruptingNote?.(interruptingNote);
       } catch (error) {
         if (isClaimLost(error) || (error instanceof Refusal && error.code === 'UNAUTHORIZED')) return end(error);
         // An outage costs no lease, so the job goes on.

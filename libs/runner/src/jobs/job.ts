@@ -20,8 +20,9 @@ import { CommandRunner } from '../commands/command-runner.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
+import { AgentRuns, type Allowance, Steered } from './agent-runs.js';
 import type { Assignment } from './briefs.js';
-import { Hold, JobClaim, Question } from './claim.js';
+import { Hold, Interruption, JobClaim, Question } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
 import { isUnchangedParent, settleUnchanged } from './no-change.js';
 import { Rounds, Setback, unmendedSetback } from './rounds.js';
@@ -33,12 +34,11 @@ export interface JobOrder {
   claimToken: string;
   assignment: () => Promise<Assignment>;
   worker: Agent;
+  allowance: Allowance;
   onCommand: (leader: ProcessRef) => void;
   /** Whether the runner is stopping for a cause that this job need not be held for as well. */
   isStopping: (hold: Hold) => boolean;
 }
-
-class Interruption extends Error {}
 
 const releaseRetryMs = 5000;
 /** With pauses that double, that is about four minutes. */
@@ -51,6 +51,7 @@ export class Job {
   readonly startedAt = Date.now();
   private readonly ending = new AbortController();
   private readonly claim: JobClaim;
+  private readonly agents: AgentRuns;
   private rounds: Rounds | undefined;
 
   constructor(
@@ -60,11 +61,12 @@ export class Job {
     const { client, issue, claimToken: token, onCommand: onStart } = order;
     this.commands = new CommandRunner(context, issue.identifier, this.ending.signal, { token, onStart });
     this.claim = new JobClaim(client, this.commands, token);
+    this.agents = new AgentRuns(context, this.commands, this.claim, order.allowance);
   }
 
   /** Ends its command, saves what there is, and gives the issue back. */
-  interrupt(): void {
-    this.ending.abort(new Interruption());
+  interrupt(why?: string): void {
+    this.ending.abort(new Interruption(why));
   }
 
   /** Rejects only where the queue could not be told, so that the claim is left for the next runner. */
@@ -119,7 +121,7 @@ export class Job {
     const assignment = await order.assignment();
     const worktree = await this.openWorktree();
     this.noteDependencies(assignment);
-    const rounds = (this.rounds = new Rounds(context, commands, claim, assignment, worktree));
+    const rounds = (this.rounds = new Rounds(context, commands, claim, this.agents, assignment, worktree));
     rounds.mayBlameBase = !earlier.results.some(({ gate, outcome }) => gate === 'verify' && outcome === 'failed');
     const landed = await this.alreadyLanded(earlier, worktree.path);
     if (landed) {
@@ -129,6 +131,7 @@ export class Job {
     await rounds.requireOnBranch();
     await this.setUp(rounds);
 
+    const { fixRounds = jobLimits.fixRounds } = context.options;
     const failures = new Map<GateName, number>();
     let setback = unmendedSetback(earlier, assignment);
     for (; ; rounds.assignment = await order.assignment()) {
@@ -145,12 +148,16 @@ export class Job {
         const work = { ...order.issue, branch: worktree.branch, commit, account: rounds.account, needsReview };
         return await deliver(context, commands, claim, work);
       } catch (error) {
+        if (error instanceof Steered) {
+          context.say(`${commands.identifier}: A note has interrupted the worker, which goes on with it.`);
+          continue;
+        }
         if (!(error instanceof Setback)) throw error;
         const count = (failures.get(error.gate) ?? 0) + 1;
         failures.set(error.gate, count);
-        if (count > jobLimits.fixRounds)
-          throw new Hold(error.reason, `${error.message} ${count - 1} fix rounds did not mend that.`, error.evidence);
-        context.say(`${commands.identifier}: ${error.message} Fix round ${count} of ${jobLimits.fixRounds}.`);
+        if (count > fixRounds)
+          throw new Hold(error.reason, `${error.message} ${fixRoundsInWords(fixRounds)}`, error.evidence);
+        context.say(`${commands.identifier}: ${error.message} Fix round ${count} of ${fixRounds}.`);
         setback = error;
       }
     }
@@ -207,7 +214,9 @@ export class Job {
       const hold = cause instanceof Interruption ? undefined : holdFor(cause);
       // Only a worker's own edits are worth a commit. What a test left behind is not.
       const commit = this.commands.step === 'work' ? await this.rounds?.save().catch(() => undefined) : undefined;
-      return hold && !this.order.isStopping(hold) ? await this.hold(hold) : await this.release(commit);
+      return hold && !this.order.isStopping(hold)
+        ? await this.hold(hold)
+        : await this.release(commit ?? this.rounds?.saved, cause instanceof Interruption ? cause.message : '');
     } catch (last) {
       if (!isClaimLost(last)) throw last;
       return { outcome: 'lost', message: 'Its claim was lost, so its command was ended. The worktree stays.' };
@@ -220,7 +229,7 @@ export class Job {
     const { identifier } = this.order.issue;
     const { worker } = this.order;
     const path = this.rounds?.place.path;
-    const reopen = await this.rounds?.reopenCommand(worker);
+    const reopen = this.agents.reopenCommand(worker);
     const facts = [
       path && `Worktree: ${path} (${this.rounds!.place.branch})`,
       `Log: ${this.commands.transcript.path}`,
@@ -240,18 +249,23 @@ export class Job {
     return { outcome: 'held', reason, message: [message, ...shown, ...facts].join('\n  ') };
   }
 
-  private async release(commit: string | undefined): Promise<Delivered> {
+  private async release(commit: string | undefined, why: string): Promise<Delivered> {
     const { step, round } = this.commands;
     const client = this.claim.client.with({ retryMs: releaseRetryMs });
     if (this.rounds && round > 0) {
       const earlier = (await client.call('get_issue', { identifier: this.commands.identifier })).checkpoint?.note ?? '';
       const kept = earlier.replace(/^The runner was stopped at .*\n*/, '');
-      const note = `The runner was stopped at ${step}, in round ${round}. The work so far is on ${this.rounds.place.branch}.\n\n${kept}`;
+      const note = `The runner was stopped at ${step}, in round ${round}. ${why && `${why} `}The work so far is on ${this.rounds.place.branch}.\n\n${kept}`;
       await client.call('checkpoint', { ...this.claim.held, note: note.trim(), commit });
     }
     await client.call('release_issue', this.claim.held);
     return { outcome: 'released', message: 'Its work so far is saved, and it is back in the queue.' };
   }
+}
+
+function fixRoundsInWords(count: number): string {
+  if (count === 0) return 'The run allows no fix round (--fix-rounds).';
+  return `${count} fix round${count === 1 ? '' : 's'} did not mend that.`;
 }
 
 function lacksRemote(error: unknown): boolean {

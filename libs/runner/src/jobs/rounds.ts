@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { subjectOf } from '#agent/claims/commit-subject';
 import { limits } from '#contract/limits';
@@ -23,11 +22,12 @@ import { linkedGitDir } from '#workspace/worktrees/link';
 import { mergeInto } from '#workspace/worktrees/merge';
 import { objectionTo } from '#workspace/worktrees/own-work';
 import { noteOtherStashes } from '#workspace/worktrees/stashes';
-import type { Agent, AgentRun, Conversation } from '../commands/presets.js';
-import { testCommandsFor, writeTestProgram } from '../commands/test-command.js';
+import type { Agent } from '../commands/presets.js';
+import { writeTestProgram } from '../commands/test-command.js';
 import type { Place, Ran, CommandRunner } from '../commands/command-runner.js';
 import { type Check, exitInWords, failsAlikeOnBase } from '../landing/checks.js';
 import { currentBase, patience, type RunnerContext } from '../context.js';
+import { type AgentRuns, Steered } from './agent-runs.js';
 import { type Assignment, reviewerBrief, workerBrief } from './briefs.js';
 import { Hold, type JobClaim, Question } from './claim.js';
 import { diffFrom } from './diff.js';
@@ -63,7 +63,8 @@ const maxQuestionCharacters = 8000;
 export class Rounds {
   /** What the worker last said of its work. */
   account = '';
-  private conversation: Omit<Conversation, 'ask'> | undefined;
+  /** The commit of the last save. */
+  saved: string | undefined;
   private notes: SteeringNote[] = [];
   /** Why the last save committed nothing. */
   private obstacle: Uncommittable | undefined;
@@ -76,6 +77,7 @@ export class Rounds {
     private readonly context: RunnerContext,
     private readonly commands: CommandRunner,
     private readonly claim: JobClaim,
+    private readonly agents: AgentRuns,
     /** Replaced before a later round, since people may have edited the issue or commented. */
     public assignment: Assignment,
     readonly place: Place & { branch: string; gitDir: string },
@@ -141,7 +143,8 @@ export class Rounds {
           `Conflict markers are left in ${somePaths(this.conflicts)}.`,
           this.conflicts,
         );
-      return (await commitWork(path, branch, subjectOf(this.assignment.issue))).commit;
+      this.saved = (await commitWork(path, branch, subjectOf(this.assignment.issue))).commit;
+      return this.saved;
     } catch (error) {
       if (!(error instanceof Uncommittable)) throw error;
       this.obstacle = error;
@@ -209,7 +212,7 @@ export class Rounds {
 
     // The worker cannot mend an unreadable verdict, so only the reviewer tries again.
     for (let retries = 0; ; retries++) {
-      const ran = await commands.run(reviewer.command(this.agentRun()), place, brief);
+      const ran = await this.agents.run({ agent: reviewer, place, brief });
       const verdict = readVerdict(ran.stdout);
       const isApproved = ran.ok && verdict === 'approve';
       await claim.record({ ...ran, outcome: isApproved ? 'passed' : 'failed', commit });
@@ -224,31 +227,24 @@ export class Rounds {
     }
   }
 
-  /** The command that reopens the conversation of the worker's latest round, where that is known. */
-  async reopenCommand({ reopen }: Agent): Promise<string | undefined> {
-    const ask = (command: string): Promise<string> => this.commands.ask(command, this.place);
-    return this.conversation && reopen?.({ ...this.conversation, ask });
-  }
-
   holdOnFault(role: string, { fault, output }: Ran): void {
     if (fault) throw new Hold(fault, `The ${role} ${this.commands.faultInWords(fault)}.`, output);
   }
 
-  private async runWorker(worker: Agent, brief: string): Promise<Ran> {
+  /** A note that interrupts the worker ends the round. What the worker has done is committed. */
+  private async runWorker(agent: Agent, brief: string): Promise<Ran> {
     const { commands, place } = this;
     const { verify } = this.context.options;
-    const run = this.agentRun();
-    const env: Place['env'] = { ...place.env, DIBS_CONVERSATION: run.conversation };
+    const env: Place['env'] = { ...place.env };
     if (verify) env.PATH = [process.env.PATH, writeTestProgram(commands.folder, verify, place.path)].join(delimiter);
-    this.conversation = { id: run.conversation, opening: '' };
-    const ran = await commands.run(worker.command(run), { ...place, env }, brief);
-    this.conversation.opening = ran.opening;
-    return ran;
-  }
-
-  private agentRun(): AgentRun {
-    const { scratch, folder } = this.commands;
-    return { conversation: randomUUID(), scratch, folder, testCommands: testCommandsFor(this.context.options.verify) };
+    const work = { notesUpTo: this.notes.at(-1)?.position ?? 0, save: () => this.save() };
+    try {
+      return await this.agents.run({ agent, place: { ...place, env }, brief, work });
+    } catch (error) {
+      if (error instanceof Steered)
+        await this.claim.record({ outcome: 'skipped', commit: await this.save(), output: 'A note interrupted it.' });
+      throw error;
+    }
   }
 
   /** So that the worker sees what the landing saw. Resolves to what it should know of that. */

@@ -1,0 +1,45 @@
+import { setTimeout as pause } from 'node:timers/promises';
+
+export const defaultLimitWaitSeconds = 60;
+const maxWaitMs = 30 * 60_000;
+/** A limit can be lifted before its time, as when credit is bought. */
+const maxNamedWaitMs = 6 * 3_600_000;
+
+/** The runtimes whose providers refuse for now, and when each is tried again. */
+export class ProviderLimits {
+  private readonly waits = new Map<string, { until: number; refusals: number }>();
+
+  constructor(private readonly firstWaitMs: number) {}
+
+  /** Undefined unless some runtime is waited for. */
+  pausedUntil(now = Date.now()): number | undefined {
+    const until = Math.max(...[...this.waits.values()].map((wait) => wait.until));
+    return until > now ? until : undefined;
+  }
+
+  /** Returns the time of the next try. Jobs that run into one limit together share one wait. */
+  refused(runtime: string, resetsAt = 0, now = Date.now()): number {
+    const wait = this.waits.get(runtime) ?? { until: 0, refusals: 0 };
+    if (wait.until <= now) {
+      const doubledMs = Math.min(this.firstWaitMs * 2 ** wait.refusals++, maxWaitMs);
+      wait.until = now + Math.max(this.firstWaitMs, doubledMs);
+    }
+    wait.until = Math.max(wait.until, Math.min(resetsAt, now + maxNamedWaitMs));
+    this.waits.set(runtime, wait);
+    return wait.until;
+  }
+
+  served(runtime: string, now = Date.now()): void {
+    if ((this.waits.get(runtime)?.until ?? 0) <= now) this.waits.delete(runtime);
+  }
+
+  /** Resolves when the runtime may be tried, or as soon as the signal aborts. */
+  async waitFor(runtime: string, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const leftMs = (this.waits.get(runtime)?.until ?? 0) - Date.now();
+      if (leftMs <= 0) return;
+      // In short steps, since a timer stands still while the machine sleeps.
+      await pause(Math.min(leftMs, 60_000), undefined, { signal }).catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { setMaxListeners } from 'node:events';
+import { Refusal } from '#contract/refusal';
+import { countInWords, dollarsInWords } from '#contract/spending';
+import type { Agent } from '../commands/presets.js';
+import { measures, type Usage } from './report.js';
+
+/** The most that one run may take, over all of its jobs. */
+export interface RunLimits extends Usage {
+  issues?: number;
+  minutes?: number;
+}
+
+export interface BudgetEnd {
+  budget: 'issues' | 'minutes' | 'tokens' | 'cost';
+  message: string;
+}
+
+const names = { issues: 'issues', minutes: 'minutes', tokens: 'tokens', costUsd: 'cost' } as const;
+
+/** Refuses a budget that the run could not keep, because one of its agents would not say what it uses. */
+export function requireReports(limits: RunLimits, agents: (Agent | undefined)[]): void {
+  for (const measure of measures) {
+    const silent = agents.find((agent) => agent && !agent.reports?.includes(measure));
+    if (limits[measure] === undefined || !silent) continue;
+    const instead = silent.reports?.includes('tokens') ? '--max-tokens' : 'a preset that does';
+    throw new Refusal(
+      'INVALID',
+      `--max-${names[measure]} cannot be kept, because ${silent.isPreset ? 'the preset' : 'the shell command'} ${silent.name} reports no ${names[measure]}. Use ${instead}, --max-minutes or --max-issues.`,
+    );
+  }
+}
+
+/** What a run has used of its limits. */
+export class RunBudget {
+  /** Why the run takes no further issue. */
+  end: BudgetEnd | undefined;
+  private readonly used = { tokens: 0, costUsd: 0 };
+  private readonly spending = new AbortController();
+  /** Aborts once no worker or reviewer may go on. */
+  readonly spent = this.spending.signal;
+  private readonly issues = new Set<string>();
+
+  constructor(
+    readonly limits: RunLimits,
+    private readonly say: (text: string) => void,
+  ) {
+    setMaxListeners(0, this.spent);
+  }
+
+  get costLeftUsd(): number | undefined {
+    return this.limits.costUsd && this.limits.costUsd - this.used.costUsd;
+  }
+
+  /** An issue that comes back for a fix round counts once. */
+  take(identifier: string): void {
+    if (this.issues.add(identifier).size === this.limits.issues) this.reach('issues');
+  }
+
+  /** For one run of an agent. The result is told, again and again, all that this run has used so far. */
+  meter(): (soFar: Usage) => void {
+    const counted = { tokens: 0, costUsd: 0 };
+    return (soFar) => {
+      for (const measure of measures) {
+        const figure = soFar[measure] ?? 0;
+        this.used[measure] += figure - counted[measure];
+        counted[measure] = figure;
+        if (this.used[measure] >= (this.limits[measure] ?? Infinity)) this.reach(measure);
+      }
+    };
+  }
+
+  /** An agent may turn out to report less than its preset can, as with a model that has no known price. */
+  requireReported(agent: Agent, usage: Usage): void {
+    const missing = measures.find((measure) => this.limits[measure] && usage[measure] === undefined);
+    if (!missing) return;
+    const budget = names[missing];
+    this.close({
+      budget,
+      message: `The run cannot keep to --max-${budget}, because ${agent.name} reported no ${budget}.`,
+    });
+  }
+
+  reach(limit: keyof RunLimits): void {
+    const budget = names[limit];
+    const most = this.limits[limit]!;
+    const amount =
+      limit === 'costUsd' ? dollarsInWords(most) : `${countInWords(most)} ${most === 1 ? limit.slice(0, -1) : limit}`;
+    this.close({ budget, message: `The run has reached its budget of ${amount} (--max-${budget}).` });
+  }
+
+  private close(end: BudgetEnd): void {
+    if (this.spent.aborted) return;
+    this.end = end;
+    // The issues that it has taken are seen through.
+    if (end.budget === 'issues') return;
+    this.say(`${end.message} Stopping.`);
+    this.spending.abort();
+  }
+}
