@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { runClient } from './rig/clients.js';
-import { marker } from './rig/model.js';
+import { marker, usageLimit } from './rig/model.js';
 import { expecting } from './rig/scripts.js';
 import { model, shopFor } from './rig/shop.js';
 
@@ -14,6 +14,14 @@ const allowingAll = {
   }),
   gemini: () => ({ '.gemini/policies/all.toml': '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 500\n' }),
   opencode: () => ({}),
+};
+
+/** The scripted model counts 110 tokens for each answer. Gemini CLI also asks it which model to use. */
+const usedAsWorker = {
+  claude: { tokens: 6 * 110, costUsd: 0.0036 },
+  codex: { tokens: 5 * 110, costUsd: null },
+  gemini: { tokens: 8 * 110, costUsd: null },
+  opencode: { tokens: 6 * 110, costUsd: 0.0027 },
 };
 
 const withoutTerminal = {
@@ -38,13 +46,16 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
       ...more,
     ]);
 
-  test('runs the tests as a worker, and lands its work', async () => {
+  test('runs the tests as a worker, waits out a usage limit, reports its usage and lands its work', async () => {
     const shop = await shopFor(client);
     const identifier = await shop.file({ body: marker('work') });
     const worktree = `${shop.root}-${identifier.toLowerCase()}`;
     model.scripts.work = function* (prompt) {
       const [, scratch] = /temporary files in (.*) \(\$DIBS_SCRATCH\), and use the ports from \d+ to \d+/.exec(prompt);
-      yield { write: `${scratch}/notes.txt`, text: 'Some notes\n' };
+      if (!prompt.includes('A usage limit interrupted you')) {
+        yield { write: `${scratch}/notes.txt`, text: 'Some notes\n' };
+        return usageLimit;
+      }
       yield* expecting('Some notes', { read: `${scratch}/notes.txt` });
       yield { write: `${worktree}/new.txt`, text: 'New\n' };
       yield* expecting(`Tests passed in ${worktree}`, { shell: 'npm test' });
@@ -52,9 +63,14 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
       if (client !== 'codex') yield* expecting(`Tests passed in ${worktree}`, { shell: 'dibs-test' });
       return 'Added it.\n\nSTATUS: done';
     };
-    const { stderr } = await run(shop, 'test -f new.txt && npm test');
+    const { stderr } = await run(shop, 'test -f new.txt && npm test', '--limit-wait', '1', '--fix-rounds', '0');
     expect([model.faults, stderr]).toEqual([[], expect.stringContaining(`${identifier} landed`)]);
     expect(shop.git('show', 'origin/trunk:new.txt')).toBe('New');
+    expect(stderr).toContain(`${client} is at its provider's usage limit`);
+    // Only the resumed conversation has the call that wrote the notes.
+    expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/Some notes.*A usage limit interrupted you/);
+    const { byRuntime } = await shop.owner('spending');
+    expect(byRuntime).toMatchObject([{ runtime: client, rounds: 1, ...usedAsWorker[client] }]);
   });
 
   test("cannot write as a reviewer, and a hold reopens the worker's conversation", async () => {
@@ -79,6 +95,7 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
     expect([model.faults, stderr]).toEqual([[], expect.stringContaining('The worker asks: Should I mend that?')]);
     expect(existsSync(join(worktree, 'reviewer.txt'))).toBe(false);
     expect(JSON.stringify((await shop.issue(identifier)).comments)).not.toContain('From the reviewer');
+    expect((await shop.owner('spending')).total).toMatchObject({ rounds: 2, reviews: 1, runsWithoutTokens: 0 });
 
     const [, command] = /The worker's conversation: (.*)/.exec(stderr);
     model.scripts.reopened = function* () {

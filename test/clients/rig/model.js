@@ -11,6 +11,9 @@ const markerPattern = /\[script:([\w-]+)\]/g;
 /** Put this into a prompt, and the model follows the script of that name. */
 export const marker = (name) => `[script:${name}]`;
 
+/** A script returns this, and the provider answers that the user's allowance is used up. */
+export const usageLimit = Symbol('usage limit');
+
 /**
  * Stands in for the model providers. A script is a generator: it yields a step, gets the tool's result as text, and
  * returns the model's last words. Each request replays it over the results so far, so the model keeps no conversation.
@@ -50,6 +53,10 @@ export class ScriptedModel {
     const body = await json(request);
     const tools = api.toolsOf(body);
     const next = tools.length > 0 ? await this.nextStep(api.turnsOf(body), body) : 'Done.';
+    if (next === usageLimit) {
+      response.writeHead(429, { 'content-type': 'application/json', 'retry-after': '7200' });
+      return void response.end(JSON.stringify(api.usageLimit));
+    }
     api.reply(response, typeof next === 'string' ? { text: next } : { calls: [next].flat() }, { body, tools, request });
   }
 

@@ -20,6 +20,7 @@ function openCodeCall({ dibs, args, shell, cwd, read, write, text, subagent }) {
 /** The Messages API, for Claude Code and OpenCode. */
 export const anthropic = {
   path: /\/messages(\?|$)/,
+  usageLimit: { type: 'error', error: { type: 'rate_limit_error', message: 'Your account is over its rate limit.' } },
   toolsOf: ({ tools = [] }) => tools.map(({ name }) => name),
   turnsOf: ({ messages }) =>
     messages

@@ -16,6 +16,16 @@ const routing = JSON.stringify({ reasoning: '', complexity_reasoning: '', model_
 /** The Gemini API, for Gemini CLI. */
 export const gemini = {
   path: /:(streamG|g)enerateContent/,
+  usageLimit: {
+    error: {
+      code: 429,
+      status: 'RESOURCE_EXHAUSTED',
+      message: 'Used up for today.',
+      details: [
+        { '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId: 'RequestsPerDay' }] },
+      ],
+    },
+  },
   toolsOf: ({ tools = [] }) =>
     tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name)),
   turnsOf: ({ contents }) =>

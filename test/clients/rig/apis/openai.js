@@ -34,6 +34,7 @@ function itemFor(call) {
 /** The Responses API, for Codex. */
 export const openai = {
   path: /\/responses$/,
+  usageLimit: { error: { type: 'usage_limit_reached', message: 'Used up for now.', plan_type: 'plus' } },
   toolsOf: ({ tools = [], input }) => [...tools, ...input.flatMap((item) => item.tools ?? [])].map(({ name }) => name),
   turnsOf: ({ input }) =>
     input.flatMap((item) => {
