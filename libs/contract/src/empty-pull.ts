@@ -39,9 +39,16 @@ function questionsInWords({ openQuestions }: Emptiness, reader: Reader): string 
   return ` ${subject} for an answer: ${reader === 'model' ? 'tell your user to run' : 'run'} \`dibs inbox\`.`;
 }
 
-function landingTrouble({ waiting, needApproval, stuck, lander }: NonNullable<Emptiness['landing']>): string {
+function landingTrouble({
+  waiting,
+  needApproval,
+  stuck,
+  pullRequests,
+  lander,
+}: NonNullable<Emptiness['landing']>): string {
   if (needApproval === waiting) return " and a person's approval";
   if (stuck) return `, ${stuck} of them stuck`;
+  if (pullRequests) return `, ${pullRequests} of them in open pull requests`;
   return lander ? '' : ' with no lander at work';
 }
 
@@ -56,6 +63,10 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
   if (landing?.lander) {
     const model = 'call again with waitSeconds, since a landing frees other issues or returns its own';
     return { model, person: 'try again later' };
+  }
+  if (landing?.pullRequests) {
+    const model = 'call again with waitSeconds, since a failed check or a review returns its issue, or stop';
+    return { model, person: 'see what they wait for with `dibs status`' };
   }
   if (landing && landing.waiting > landing.needApproval) {
     const model = 'call again with waitSeconds, and if still no lander is at work, tell your user to run `dibs land`';

@@ -26,7 +26,9 @@ export function finishingStep(delivery: Settings['delivery'], { branch, isReview
     : `Call save_issue with status ${status}. Only committed work counts.`;
   if (delivery === 'manual')
     return `${finish} Dibs does not merge here, and neither do you: tell your user to run \`git merge ${branch}\` on the base once it is done.`;
-  const landing = 'Never merge into the base or push to it: Dibs tests the commit with the base, and merges it.';
+  const how =
+    delivery === 'pr' ? 'opens its pull request, and follows that' : 'tests the commit with the base, and merges it';
+  const landing = `Never merge into the base or push to it: Dibs ${how}.`;
   if (isReview) return `${finish} Only the author's commit lands. ${landing}`;
   return `${finish} Send its hash as commit, or noChange true if nothing had to change. ${landing} Go on without waiting for that.`;
 }

@@ -1,6 +1,7 @@
 import type { AgentInfo } from './headers.js';
 import type { Preview } from './operations/previews.js';
 import type { RoleBrief } from './org.js';
+import type { PullRequestInfo } from './pull-requests.js';
 import type { Settings } from './settings.js';
 import type { EffectivePriority, KeyKind, Priority, Role, Status, WaitingFor } from './vocabulary.js';
 
@@ -272,6 +273,8 @@ export interface LandingStatus {
   needApproval: number;
   /** And how many are held up by trouble that a person must mend, if any are. */
   stuck?: number;
+  /** And how many others have a pull request that the gateway follows, if any do. They need no lander. */
+  pullRequests?: number;
   lander: LanderInfo | null;
 }
 
@@ -317,6 +320,7 @@ export interface IssueDetail extends Cuttable, WithFeedback, Background, WithRol
   why: Why;
   /** Absent where none runs. */
   previews?: Preview[];
+  pullRequest?: PullRequestInfo;
   /** The page of the `part` that was asked for, where that part is a text. */
   text?: string;
   /** Where the next page of the `part` starts, if there is one. */

@@ -1,4 +1,4 @@
-export const deliveries = ['manual', 'land'] as const;
+export const deliveries = ['manual', 'land', 'pr'] as const;
 
 export interface Settings {
   leaseSeconds: number;
@@ -17,7 +17,7 @@ export interface Settings {
   /** `review` and `done` need a runner's passing check of the commit that is handed over. */
   requireVerify: boolean;
   waitForMerge: boolean;
-  /** With `land`, done means that the work is in the base. */
+  /** With `land` or `pr`, done means that the work is in the base. */
   delivery: (typeof deliveries)[number];
   mergeApproval: 'auto' | 'person';
   mergeMethod: 'merge' | 'squash';

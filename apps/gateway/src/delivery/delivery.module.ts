@@ -3,6 +3,7 @@ import { approveLanding, confirmLanding, recordLanding, returnLanding } from '#d
 import { endLanding, renewLanding, startLanding } from '#domain/delivery/lease';
 import { listLandings } from '#domain/delivery/merge-queue';
 import { finishBatch } from '#domain/issues/finish-batch';
+import { shipLanding } from '#domain/shipping/shipments';
 import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
@@ -28,6 +29,7 @@ const bindings = [
   inProject('record_landing', recordLanding),
   inProject('return_landing', returnLanding),
   inProject('confirm_landing', confirmLanding),
+  inProject('ship_landing', shipLanding),
 ];
 
 @Module({ imports: [CallsModule], providers: handlersOf(bindings) })

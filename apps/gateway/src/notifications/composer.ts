@@ -1,5 +1,6 @@
 import { type NoticeKind, noticeKinds } from '#contract/notifications';
 import { needsApproval, stuckOn } from '#domain/delivery/merge-queue';
+import { shipmentWait } from '#domain/delivery/pull-request';
 import { totalOf } from '#domain/indexes/standing-counts';
 import type { Roster } from '#domain/model/caller';
 import { identifierOfStream } from '#domain/model/events';
@@ -26,13 +27,13 @@ export interface Notice {
   identifier: string;
   position: number;
   revision: number;
-  /** A landing had to wait. That is told only while it is stuck, and not again for each try. */
+  /** A landing or a pull request had to wait. That is told only while a person is needed, and not again for each try. */
   isWait: boolean;
 }
 
 export function noticesOf(event: Recorded<ProjectEvent>): Notice[] {
   const { stream, position, revision } = event;
-  const isWait = event.type === 'LandingTried';
+  const isWait = event.type === 'LandingTried' || event.type === 'PullRequestSeen';
   return possibleKindsOf(event).map((kind) => ({
     kind,
     identifier: identifierOfStream(stream)!,
@@ -61,6 +62,8 @@ export class Composer {
     const ending = await this.endingOfWork(possible.filter(({ kind }) => kind === 'drained'));
     const notices = await this.past.now((project) =>
       possible.filter((notice) => {
+        const shipped = notice.isWait && shipmentWait(project, project.node(notice.identifier).issue);
+        if (shipped) return shipped.position === notice.position && shipped.waitsFor !== 'merge';
         if (notice.kind === 'approval') return needsApproval(project, project.node(notice.identifier).issue);
         if (notice.isWait) return stuckOn(project, project.node(notice.identifier).issue)?.position === notice.position;
         return notice.kind !== 'drained' || notice === ending;
@@ -91,7 +94,10 @@ export class Composer {
       identifier,
       title: await this.past.now((project) => project.node(identifier).issue.title),
       by: event.actor.member,
-      text: event.type === 'LandingTried' ? event.data.message : (textIn(event) ?? null),
+      text:
+        event.type === 'LandingTried' || event.type === 'PullRequestSeen'
+          ? event.data.message
+          : (textIn(event) ?? null),
       options: (event.type === 'QuestionAsked' && event.data.options) || [],
       url: this.linkTo(`issues/${identifier}`),
     };

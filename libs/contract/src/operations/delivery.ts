@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { claimToken, commit, identifier, listOf, note, textOfCharacters } from '../fields.js';
 import { limits } from '../limits.js';
 import { command, query } from '../operation.js';
+import type { PullRequestInfo } from '../pull-requests.js';
 import type { ErrorBody } from '../refusal.js';
 import type { IssueSummary, LanderInfo, LandingStatus } from '../results.js';
 import type { Settings } from '../settings.js';
@@ -73,6 +74,11 @@ export interface QueuedLanding {
   lastAttempt: LandingAttempt | null;
   /** The last merge of it that passed. A lander may have died after it pushed that. */
   passedMerge: string | null;
+  /** Where delivery is `pr`: whether a lander has pushed the commit, so that the rest is up to the gateway. */
+  isShipped?: boolean;
+  /** The commit that a lander last pushed for it. */
+  lastShipped?: string;
+  pullRequest?: PullRequestInfo;
 }
 
 export type Finished = { identifier: string } & ({ status: Status; waitingFor: WaitingFor | null } | ErrorBody);

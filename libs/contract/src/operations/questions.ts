@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { claimToken, identifier, listOf, notBlank, note, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { Addressee } from '../org.js';
+import type { PullRequestInfo, PullRequestTrouble } from '../pull-requests.js';
 import type { Cuttable, IssueSummary } from '../results.js';
 import type { WaitReason } from './delivery.js';
 import type { HoldReason } from './jobs.js';
@@ -31,9 +32,9 @@ export interface InboxLists<Asked = Question> {
   questions: Asked[];
   /** Those that the caller may give, in dispatch order. The other lists are oldest first. */
   reviews: (InboxEntry & { authors: string[] })[];
-  approvals: (InboxEntry & { authors: string[]; branch: string; commit: string })[];
+  approvals: (InboxEntry & { authors: string[]; branch: string; commit: string; url?: string })[];
   /** Finished work that cannot land, through no fault of its own. */
-  stuck: (InboxEntry & { reason: WaitReason | 'no-lander'; message: string })[];
+  stuck: (InboxEntry & { reason: WaitReason | PullRequestTrouble | 'no-lander'; message: string; url?: string })[];
   /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
   holds: (InboxEntry & Addressed & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
 }
@@ -43,6 +44,8 @@ export interface Inbox<Asked = Question> extends InboxLists<Asked> {
   more: Record<keyof InboxLists, number>;
   /** How many questions and holds are left out because the org chart sends them to others, if any are. */
   forOthers?: number;
+  /** Those that wait for reviews on the forge, if any do. */
+  pullRequests?: (InboxEntry & PullRequestInfo)[];
   /** Where the caller's member has missed a message that is too old to count as unread: a cursor for `read_messages`. */
   messageCursor?: string;
 }

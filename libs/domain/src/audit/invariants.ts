@@ -11,6 +11,7 @@ import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js'
 import { breachOfChart, breachOfRole } from './org-invariants.js';
 import { breachOfMemories, breachOfQuestion } from './question-invariants.js';
 import { breachOfRepository } from './repository-invariants.js';
+import { breachOfShipping } from './shipping-invariants.js';
 
 // Each function gets the state before an event, and says which rule the event breaks, if it breaks one.
 // They are written apart from the decisions, so that a mistake in one of those shows here.
@@ -38,6 +39,7 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
     breachOfGraph(project, node, issueEvent) ??
     breachOfStatus(node, issueEvent) ??
     breachOfLandingLease(project, event) ??
+    breachOfShipping(project, node.issue, issueEvent) ??
     breachOfDelivery(project, node.issue, issueEvent)
   );
 }
@@ -112,7 +114,13 @@ function breachOfGraph(project: Project, node: IssueNode, event: Recorded<IssueE
 function breachOfStatus({ issue }: IssueNode, event: Recorded<IssueEvent>): Breach {
   const { status, ended } = moveOf(event);
   if (status === undefined && !ended) return undefined;
-  if (status === 'done' && issue.submission && !(issue.status === 'review' && issue.claim))
+  // A merge on the forge is a fact, whatever review was still owed.
+  if (
+    status === 'done' &&
+    event.type !== 'PullRequestMerged' &&
+    issue.submission &&
+    !(issue.status === 'review' && issue.claim)
+  )
     return `completes ${issue.identifier} without the review that was asked for`;
   const after = evolve(issue, event);
   const agrees = after.claim ? after.status === 'doing' || after.status === 'review' : after.status !== 'doing';

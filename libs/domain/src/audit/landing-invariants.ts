@@ -22,6 +22,7 @@ export function breachOfLandingLease(project: Project, event: Recorded<ProjectEv
       const holder = landers.of(project).find(({ repository }) => repository === event.data.repository);
       return holder?.member === member ? undefined : `is by ${member}, who does not have the landing lease`;
     }
+    case 'CommitShipped':
     case 'LandingTried':
     case 'LandingReturned':
       return live.some((lander) => lander.member === member) ? undefined : `is by ${member}, who has no lander at work`;
@@ -68,6 +69,7 @@ function breachOfEvidence({ settings }: Project, issue: Issue, event: Recorded<I
     return wasTested ? undefined : `calls ${issue.identifier} verified, though that merge passed no test`;
   }
   if (event.type !== 'LandingTried' || !isPass(event.data.outcome)) return undefined;
+  if (settings.delivery === 'pr') return `lets ${issue.identifier} land without a pull request`;
   if (settings.delivery !== 'manual' && settings.mergeApproval === 'person' && !isApproved)
     return `lets ${issue.identifier} land without approval`;
   return settings.requireVerify && event.data.exitCode !== 0 ? `lets ${issue.identifier} land untested` : undefined;

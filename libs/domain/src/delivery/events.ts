@@ -16,6 +16,7 @@ import {
 import type { Recorded } from '../model/log-state.js';
 import { type Instant, iso } from '../model/time.js';
 import { someOf, thenQuote } from '../model/words.js';
+import { isAuthorsFault, type SendBackReason } from '../shipping/events.js';
 
 /** An issue's way through the merge queue. All but `returns` is about the commit that now awaits landing. */
 export interface Delivery {
@@ -174,18 +175,24 @@ export function isPass(outcome: LandingOutcome): boolean {
 }
 
 /** What the start or the end of a wait for landing, by any event, means for the issue's delivery. */
-export function followDelivery(issue: Issue, before: Issue, { type, at, actor }: Recorded): void {
+export function followDelivery(issue: Issue, before: Issue, event: Recorded): void {
+  const { at, actor } = event;
   if (issue.parking === before.parking && issue.status === before.status) return;
   const landing = landingOf(issue);
   const { returns } = deliveryOf(issue);
   if (landing) {
     const authors = new Set(landing.accepted?.authors.map(({ member }) => member) ?? [actor.member]);
     change(issue, { ...untried, authors: [...authors], since: at });
-  } else if (landingOf(before) && (type === 'LandingReturned' || type === 'IssueSentBack')) {
+  } else if (landingOf(before) && countsAsReturn(event)) {
     change(issue, { returns: returns + 1 });
   } else if (deliveryOf(issue) !== noDelivery && (!isOpen(issue) || issue.parking?.waitingFor === 'person')) {
     deliveries.set(issue, noDelivery);
   }
+}
+
+function countsAsReturn({ type, data }: Recorded): boolean {
+  if (type === 'PullRequestReturned') return isAuthorsFault((data as { reason: SendBackReason }).reason);
+  return type === 'LandingReturned' || type === 'IssueSentBack';
 }
 
 function change(issue: Issue, changes: Partial<Delivery>): void {

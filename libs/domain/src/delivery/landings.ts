@@ -1,6 +1,6 @@
 import type { Arguments, Result } from '#contract/operations';
 import { landingLimits } from '#contract/operations/delivery';
-import { jobLimits } from '#contract/operations/jobs';
+import { type HoldReason, jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { backToAuthor } from '../claims/authors.js';
 import { keepAsComment } from '../comments/comments.js';
@@ -69,13 +69,21 @@ export function returnLanding(context: DecisionContext, args: Arguments<'return_
   const data = { status: 'todo' as const, commit, reason, note: maskSecrets(args.note), ...lane };
   emit(context, node, { type: 'LandingReturned', data });
   if (returns < landingLimits.returns) return { outcome: 'returned' };
+  parkAfterReturns(context, node, reason, returns + 1);
+  return { outcome: 'parked' };
+}
 
-  const note = `${reason}: It has failed to land ${returns + 1} times. Find out what its agents cannot mend, then set it to todo.`;
+export function parkAfterReturns(
+  context: DecisionContext,
+  node: IssueNode,
+  reason: HoldReason,
+  failures: number,
+): void {
+  const note = `${reason}: It has failed to land ${failures} times. Find out what its agents cannot mend, then set it to todo.`;
   emit(context, node, {
     type: 'IssueParked',
     data: { status: 'blocked', waitingFor: 'person', holdReason: reason, note },
   });
-  return { outcome: 'parked' };
 }
 
 /** It needs no lease: that a commit is in the base stays true, whoever says so. */
@@ -112,6 +120,11 @@ function requireEvidence({ project }: DecisionContext, args: Arguments<'record_l
       argument: 'reason',
     });
   if (!isPass(args.outcome)) return;
+  if (project.settings.delivery === 'pr')
+    throw new Refusal(
+      'NOT_ELIGIBLE',
+      'This project delivers by pull request. Push nothing to the base, and run `dibs ship`.',
+    );
   if (args.mergeCommit === undefined || (args.exitCode ?? 0) !== 0)
     throw new Refusal('INVALID', 'A batch passes on a "mergeCommit", and with no "exitCode" but 0. Send both.');
   if (project.settings.requireVerify && args.exitCode === undefined) {

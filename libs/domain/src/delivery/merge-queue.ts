@@ -1,5 +1,6 @@
 import type { Result } from '#contract/operations';
 import { landingLimits, type QueuedLanding } from '#contract/operations/delivery';
+import { isTrouble, type PullRequestTrouble } from '#contract/pull-requests';
 import type { LandingStatus } from '#contract/results';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder, type Place } from '../indexes/rank.js';
@@ -12,11 +13,15 @@ import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import { isInScope } from '../repositories/scope.js';
 import { strayWarning } from '../repositories/strays.js';
+import { shippingOf } from '../shipping/events.js';
 import { deliveryOf, type Wait } from './events.js';
 import { delivers } from './handover.js';
 import { landerAtWork } from './lease.js';
+import { pullRequestInfo, shipmentWait } from './pull-request.js';
 
 // What awaits landing, as a caller sees it.
+
+type Stuck = Omit<Wait, 'reason'> & { reason: Wait['reason'] | PullRequestTrouble };
 
 /** After so long, a remote that is away or a lander that has not come is a matter for a person. */
 const patienceMs = 600_000;
@@ -38,21 +43,29 @@ export function landingStatus(context: DecisionContext): LandingStatus {
   const { project, caller } = context;
   const queue = awaitingLanding(context);
   const stuck = queue.filter(({ issue }) => stuckOn(project, issue)).length;
+  const pullRequests = queue.filter(
+    ({ issue }) => shipmentWait(project, issue) && !needsApproval(project, issue) && !stuckOn(project, issue),
+  ).length;
   return {
     waiting: queue.length,
     needApproval: queue.filter(({ issue }) => needsApproval(project, issue)).length,
     ...(stuck > 0 && { stuck }),
+    ...(pullRequests > 0 && { pullRequests }),
     lander: landerAtWork(project, caller.repository ?? null),
   };
 }
 
 export function needsApproval(project: Project, issue: Issue): boolean {
+  // A person is asked last, once the checks and the reviews have passed.
+  if (project.settings.delivery === 'pr') return shipmentWait(project, issue)?.waitsFor === 'approval';
   const isAskedFor = delivers(project) && project.settings.mergeApproval === 'person';
   return isAskedFor && landingOf(issue) !== undefined && !deliveryOf(issue).isApproved;
 }
 
 /** The wait of a landing that is unlikely to go on until a person acts. */
-export function stuckOn(project: Project, issue: Issue): Wait | undefined {
+export function stuckOn(project: Project, issue: Issue): Stuck | undefined {
+  const shipped = shipmentWait(project, issue);
+  if (shipped) return isTrouble(shipped.waitsFor) ? { ...shipped, reason: shipped.waitsFor } : undefined;
   const { wait } = deliveryOf(issue);
   if (!wait || !landingOf(issue) || needsApproval(project, issue)) return undefined;
   return wait.reason !== 'remote-away' || project.now >= wait.at + patienceMs ? wait : undefined;
@@ -61,11 +74,13 @@ export function stuckOn(project: Project, issue: Issue): Wait | undefined {
 /** Whether work that could land has waited long, and no lander is at work. */
 export function isOverlooked(project: Project, issue: Issue): boolean {
   if (project.settings.delivery === 'manual' || needsApproval(project, issue)) return false;
+  if (shipmentWait(project, issue)) return false;
   return project.now >= deliveryOf(issue).since + patienceMs && !landerAtWork(project, issue.repository);
 }
 
 function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {
   const { authors, since, returns, lastAttempt, passed } = deliveryOf(issue);
+  const isShipped = shipmentWait(project, issue) !== undefined;
   return {
     identifier: issue.identifier,
     title: issue.title,
@@ -80,8 +95,13 @@ function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): Qu
     since: iso(since),
     returns,
     needsApproval: needsApproval(project, issue),
-    lastAttempt,
+    lastAttempt: isShipped ? null : lastAttempt,
     passedMerge: passed?.mergeCommit ?? null,
+    ...(project.settings.delivery === 'pr' && {
+      isShipped,
+      lastShipped: shippingOf(issue).lastHead ?? undefined,
+      pullRequest: pullRequestInfo(project, issue),
+    }),
   };
 }
 
@@ -89,6 +109,11 @@ function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): Qu
 export function landingCauses({ project, caller }: DecisionContext, issue: Issue): string[] {
   if (!landingOf(issue)) return [];
   const { identifier } = issue;
+  if (shipmentWait(project, issue)) {
+    const { url, message } = pullRequestInfo(project, issue)!;
+    return [url ? `Its pull request (${url}) is open.` : 'Its pull request is not open yet.', message];
+  }
+  const byHand = `\`dibs ${project.settings.delivery === 'pr' ? 'ship' : 'land'} ${identifier}\``;
   if (needsApproval(project, issue)) return [`A person must approve its merge, with \`dibs approve ${identifier}\`.`];
   const { lastAttempt } = deliveryOf(issue);
   const lander = landerAtWork(project, issue.repository ?? caller.repository ?? null);
@@ -96,8 +121,8 @@ export function landingCauses({ project, caller }: DecisionContext, issue: Issue
     lastAttempt?.outcome === 'waiting' && `Its last try ended as ${lastAttempt.reason}. ${lastAttempt.message}`;
   const progress = lander?.testing.includes(identifier) ? 'is testing it' : 'is at work';
   const idle = trouble
-    ? `No lander is at work on it now. One in the background tries again after a pause, and \`dibs land ${identifier}\` at once.`
-    : `No lander is at work: \`dibs land ${identifier}\` starts one.`;
+    ? `No lander is at work on it now. One in the background tries again after a pause, and ${byHand} at once.`
+    : `No lander is at work: ${byHand} starts one.`;
   return [...(trouble ? [trouble.trim()] : []), lander ? `${lander.member}'s lander ${progress}.` : idle];
 }
 

@@ -1,7 +1,9 @@
 import type { Preview } from '#contract/operations/previews';
 import type { RoleBrief } from '#contract/org';
+import type { PullRequestInfo } from '#contract/pull-requests';
 import type { Holder, Relation, Why } from '#contract/results';
 import { backgroundOf, type BackgroundRef } from '../claims/background.js';
+import { pullRequestInfo } from '../delivery/pull-request.js';
 import { whyOf } from '../dispatch/why.js';
 import type { FeedbackRef } from '../model/issue.js';
 import { roleBriefOf } from '../org/staff.js';
@@ -21,6 +23,7 @@ export interface DetailRef {
   relations: Relation[];
   ready: boolean;
   why: Why;
+  pullRequest?: PullRequestInfo;
   role?: RoleBrief | null;
   previews?: Preview[];
 }
@@ -42,6 +45,7 @@ export function detailOf(context: DecisionContext, identifier: string, starts?: 
     relations: relationsOf(project, node),
     ready: node.standing === 'ready',
     why: whyOf(context, node),
+    pullRequest: pullRequestInfo(project, issue),
     role: roleBriefOf(project, issue),
     ...previewsOf(issue, project.now),
   };

@@ -1,4 +1,5 @@
 import type { NoticeKind } from '#contract/notifications';
+import { isTrouble } from '#contract/pull-requests';
 import { needsApproval } from '../delivery/merge-queue.js';
 import { type Issue, landingOf } from '../model/issue.js';
 import { moveOf, type ProjectEvent } from '../project/catalogue.js';
@@ -33,6 +34,10 @@ function ownKindOf(event: ProjectEvent): NoticeKind | undefined {
       return 'approval';
     case 'LandingTried':
       return event.data.outcome === 'waiting' ? 'held' : undefined;
+    case 'PullRequestSeen': {
+      const { waitsFor } = event.data;
+      return waitsFor === 'approval' || waitsFor === 'review' ? waitsFor : isTrouble(waitsFor) ? 'held' : undefined;
+    }
     case 'IssueParked':
       return event.data.waitingFor === 'person' ? 'held' : 'approval';
     case 'LeaseExpired':

@@ -2,6 +2,7 @@ import { type Inbox, questionLimits } from '#contract/operations/questions';
 import type { Addressee } from '#contract/org';
 import { deliveryOf } from '../delivery/events.js';
 import { isOverlooked, needsApproval, stuckOn } from '../delivery/merge-queue.js';
+import { pullRequestInfo, shipmentWait } from '../delivery/pull-request.js';
 import { offers } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { cursorBeforeMissed } from '../messages/messages.js';
@@ -44,6 +45,7 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const stuck = issuesIn(waiting.landing).flatMap((issue) => stuckOf(project, issue));
   stuck.sort((a, b) => a.at.localeCompare(b.at));
   const holds = oldestFirst(ownIn(waiting.person), ({ updatedAt }) => updatedAt);
+  const onForge = issuesIn(waiting.landing).filter((issue) => shipmentWait(project, issue)?.waitsFor === 'review');
   return {
     questions: shown(questions).map((issue) => ({
       ...nameOf(issue),
@@ -51,7 +53,7 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
       askedIn: questionOf(issue)!.askedIn,
     })),
     reviews: shown(reviews).map(reviewOf),
-    approvals: shown(approvals).map(approvalOf),
+    approvals: shown(approvals).map((issue) => ({ ...approvalOf(issue), ...addressOf(project, issue) })),
     stuck: shown(stuck),
     holds: shown(holds).flatMap((issue) => holdOf(issue).map((hold) => ({ ...hold, ...addressed(issue) }))),
     more: {
@@ -62,6 +64,7 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
       holds: left(holds),
     },
     ...(forOthers > 0 && { forOthers }),
+    ...(onForge.length > 0 && { pullRequests: shown(onForge).map((issue) => forgeReviewOf(project, issue)) }),
     messageCursor: cursorBeforeMissed(context)?.toString(),
   };
 }
@@ -84,9 +87,21 @@ function approvalOf(issue: Issue): Inbox['approvals'][number] {
   return { ...nameOf(issue), at: iso(since), authors, branch: branchOf(issue), commit: landingOf(issue)!.commit };
 }
 
+function addressOf(project: Project, issue: Issue): { url?: string } {
+  const url = pullRequestInfo(project, issue)?.url;
+  return url ? { url } : {};
+}
+
+function forgeReviewOf(project: Project, issue: Issue): NonNullable<Inbox['pullRequests']>[number] {
+  return { ...nameOf(issue), at: iso(shipmentWait(project, issue)!.at), ...pullRequestInfo(project, issue)! };
+}
+
 function stuckOf(project: Project, issue: Issue): Inbox['stuck'] {
   const wait = stuckOn(project, issue);
-  if (wait) return [{ ...nameOf(issue), at: iso(wait.at), reason: wait.reason, message: wait.message }];
+  if (wait)
+    return [
+      { ...nameOf(issue), at: iso(wait.at), reason: wait.reason, message: wait.message, ...addressOf(project, issue) },
+    ];
   if (!isOverlooked(project, issue)) return [];
   const { authors, since } = deliveryOf(issue);
   const message = `No lander has taken it. One starts when Dibs next runs on ${authors[0]}'s machine, if that has joined.`;

@@ -1,5 +1,6 @@
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen } from '../model/issue.js';
+import { isFollowed } from '../shipping/events.js';
 import { type ArchiveBlock, type IssueRecord, type Packer, recordOf } from './snapshot.js';
 
 /** Enough to compress well, and few enough to unpack in a fraction of a millisecond. */
@@ -62,7 +63,7 @@ export class Archive {
 
 /** Unmerged work holds others back as soon as `waitForMerge` is turned on. */
 function isAtRest({ issue }: IssueNode): boolean {
-  return !isOpen(issue) && issue.merge !== 'unmerged' && issue.importId === null;
+  return !isOpen(issue) && issue.merge !== 'unmerged' && issue.importId === null && !isFollowed(issue);
 }
 
 /** The issue and all that parent and blocker links lead to, or nothing if one of those must stay. */

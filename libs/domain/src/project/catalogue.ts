@@ -20,6 +20,7 @@ import { followPreviews, previewEvents } from '../previews/events.js';
 import { questionEvents } from '../questions/events.js';
 import { reviewEvents } from '../review/events.js';
 import { settingsEvents } from '../settings/events.js';
+import { followShipping, shippingEvents } from '../shipping/events.js';
 
 // Every type of event. One that is missing here cannot be recorded: that fails to compile.
 
@@ -28,6 +29,7 @@ export const issueEventTypes = {
   ...claimEvents,
   ...reviewEvents,
   ...deliveryEvents,
+  ...shippingEvents,
   ...commentEvents,
   ...questionEvents,
   ...overlapEvents,
@@ -39,7 +41,7 @@ export const issueEventTypes = {
 };
 
 /** These keep a feature's own state in step with what any event did to an issue. */
-export const issueFollowers = [followDelivery, followJob, followPreviews, followSightings];
+export const issueFollowers = [followDelivery, followShipping, followJob, followPreviews, followSightings];
 
 /** Those that change a feature's own state for the whole project. */
 export const featureEventTypes = { ...landerEvents, ...channelEvents, ...forgeEvents, ...memoryEvents, ...orgEvents };

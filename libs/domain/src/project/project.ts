@@ -12,6 +12,8 @@ import { LogState, put, type Recorded, systemActor, type Undo } from '../model/l
 import { orgChart } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval } from '../outsiders/events.js';
+import { settingsAfter } from '../settings/events.js';
+import { isFollowed } from '../shipping/events.js';
 import { Archive } from './archive.js';
 import { type FeatureEvent, featureEventTypes, type IssueEvent, type ProjectEvent } from './catalogue.js';
 import { evolve } from './evolve.js';
@@ -26,6 +28,8 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   /** Every open issue, and the closed ones that are not in the archive. `find` looks in both. */
   readonly nodes = new Map<string, IssueNode>();
   readonly claimsBySession = new Map<string, Set<IssueNode>>();
+  /** The issues with a pull request to open or to look at. */
+  readonly followed = new Set<IssueNode>();
   readonly mailboxes = new Mailboxes();
   private readonly identifiersBySource = new Map<string, string>();
   private readonly unfinishedImports = new Map<string, Set<IssueNode>>();
@@ -155,8 +159,11 @@ export class Project extends LogState<ProjectEvent> implements Featured {
       case 'MessageSent':
       case 'MessagesRead':
         return this.mailboxes.fold(event);
-      case 'SettingsChanged':
-        return this.replaceSettings({ ...this.settings, ...event.data });
+      case 'SettingsChanged': {
+        const { features } = this;
+        const undo = this.replaceSettings(settingsAfter(this, event.data));
+        return () => (undo(), (this.features = features));
+      }
       case 'ImportFinished': {
         const nodes = this.issuesOfImport(event.data.importId);
         const steps = nodes.map((node) => this.replace(node, { ...node.issue, importId: null }));
@@ -229,6 +236,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     const before = node.issue;
     node.issue = after;
     regroup(this.claimsBySession, node, before.claim?.session ?? null, after.claim?.session ?? null);
+    this.followed[isFollowed(after) ? 'add' : 'delete'](node);
     regroup(this.unfinishedImports, node, before.importId, after.importId);
     if (before.parent !== after.parent) this.lazyIndexes.graph.setParent(node, this.find(after.parent ?? ''));
     this.lazyIndexes.graph.markStale(node);

@@ -27,6 +27,7 @@ import { deserialize, serialize } from '../project/envelope.js';
 import { Project } from '../project/project.js';
 import { answerQuestion, askPerson } from '../questions/questions.js';
 import { changeSettings } from '../settings/settings.js';
+import { shipLanding } from '../shipping/shipments.js';
 
 const decisions = {
   next_issue: nextIssue,
@@ -70,6 +71,7 @@ const decisions = {
   confirm_landing: confirmLanding,
   show_preview: showPreview,
   end_preview: endPreview,
+  ship_landing: shipLanding,
   start_job: startJob,
   record_gate: recordGate,
   record_usage: recordUsage,
