@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Buffer;
   /** `latin1` keeps every byte of a file name that is not UTF-8. */
   encoding?: 'utf8' | 'latin1';
   /** For calls that reach a remote: no prompt can appear, and git and its children end after this long. */

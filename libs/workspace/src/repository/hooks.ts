@@ -1,4 +1,4 @@
-import { isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { entryAt, isInside } from '../files.js';
 import { askGit } from './git.js';
 import type { Repository } from './repository.js';
@@ -16,6 +16,11 @@ export async function hooksFolder({ commonDir }: Repository, checkout: string): 
   const path = resolve(checkout, configured);
   const isAmongFiles = !isAbsolute(configured) && isInside(checkout, path) && !isInside(join(checkout, '.git'), path);
   return { path, inCheckout: isAmongFiles ? configured : undefined };
+}
+
+/** Husky's hooks lie in `.husky/_`, and run the scripts beside that. */
+export function withItsScripts(folder: string): string {
+  return basename(folder) === '_' ? dirname(folder) : folder;
 }
 
 export function hasHook(folder: string, name: string): boolean {

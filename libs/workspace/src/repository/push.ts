@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { namesIn } from '../files.js';
+import { withHook } from '../sandbox/hooks.js';
+import type { SandboxPolicy } from '../sandbox/policy.js';
 import { askGit, type GitResult, tryGit, withoutHooks } from './git.js';
 import { fromAnyWorktree } from './remotes.js';
 import type { Repository } from './repository.js';
@@ -8,6 +10,8 @@ export interface Push {
   /** The checkout that has the commit, in which the pre-push hook runs. */
   from: string;
   hooksPath: string;
+  /** Where the hook runs, if the commit is sandboxed work. */
+  sandbox?: SandboxPolicy;
   remote: string;
   branch: string;
   commit: string;
@@ -41,14 +45,16 @@ export async function pushCommit(repository: Repository, push: Push): Promise<Pu
     if (!uploaded.ok) return failure(uploaded);
   }
   const ref = `refs/heads/${branch}`;
-  const settings = ['-c', `core.hooksPath=${push.hooksPath}`, '-c', `remote.${remote}.mirror=false`];
   const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no', ...(push.isDryRun ? ['--dry-run'] : [])];
   const lease = expected ? [`--force-with-lease=${ref}:${expected}`] : [];
-  const pushed = await tryGit(
-    from,
-    [...address, ...settings, 'push', ...flags, ...lease, '--', remote, `${commit}:${ref}`],
-    options,
-  );
+  const pushed = await withHook(repository, { ...push, name: 'pre-push', path: from }, (hooksPath) => {
+    const settings = ['-c', `core.hooksPath=${hooksPath}`, '-c', `remote.${remote}.mirror=false`];
+    return tryGit(
+      from,
+      [...address, ...settings, 'push', ...flags, ...lease, '--', remote, `${commit}:${ref}`],
+      options,
+    );
+  });
   return pushed.ok ? { result: 'pushed', output: '' } : failure(pushed);
 }
 

@@ -30,7 +30,7 @@ export async function discardWorktree({ commonDir }: Repository, path: string): 
 }
 
 /** Some tools leave folders that nobody may write to, as Go does with its modules. */
-async function deleteFolder(path: string): Promise<void> {
+export async function deleteFolder(path: string): Promise<void> {
   try {
     await rm(path, everything);
   } catch (error) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { entryAt, namesIn, readRecord, writeRecord } from '../files.js';
 import { type Base, findBase } from '../repository/base.js';
 import type { Repository } from '../repository/repository.js';
+import type { SandboxPolicy } from '../sandbox/policy.js';
 import { requireIdentifier } from './issue-names.js';
 
 const maxBaseCommits = 20;
@@ -47,6 +48,8 @@ export interface IssueRecord {
   conflicts?: string[];
   /** The commit for which a review took the worktree off its branch. */
   detachedAt?: string;
+  /** The sandbox of its last job. Its code, and the hooks that may run that, stay in one. */
+  sandbox?: SandboxPolicy;
 }
 
 const folderOf = ({ commonDir }: Repository): string => join(commonDir, 'dibs', 'issues');

@@ -6,6 +6,7 @@ import { hasHook, hooksFolder } from '../repository/hooks.js';
 import { baseSource } from '../repository/remotes.js';
 import { type Repository, resolveCommit, resolveRef } from '../repository/repository.js';
 import { clearStaleRefLocks, clearStaleWorktreeLocks, gitHasLeft } from '../repository/stale-locks.js';
+import { withHook } from '../sandbox/hooks.js';
 import { checkOutFiles, moveHead, registerWorktree } from './checkout.js';
 import { discardWorktree } from './discard.js';
 import { copyIncludedFiles } from './include.js';
@@ -144,7 +145,8 @@ async function complete(
     await clearStaleWorktreeLocks(path, gitDir);
     if (isHalfMade(gitDir)) {
       warnings.push(...(await checkOutFiles(repository, identifier, { path, gitDir })));
-      if (readWorktreeRecord(gitDir)?.needsFiles) warnings.push(...(await runCheckoutHook(repository, path)));
+      if (readWorktreeRecord(gitDir)?.needsFiles)
+        warnings.push(...(await runCheckoutHook(repository, identifier, path)));
     }
   }
   if (existing && received) await moveHead({ path, gitDir }, received);
@@ -162,12 +164,17 @@ async function complete(
 }
 
 /** As `git worktree add` would, with the user's own copy of the hook. */
-async function runCheckoutHook(repository: Repository, path: string): Promise<string[]> {
+async function runCheckoutHook(repository: Repository, identifier: string, path: string): Promise<string[]> {
   const hooks = await hooksFolder(repository, await homeCheckout(repository));
   if (!hasHook(hooks.path, 'post-checkout')) return [];
   const commit = (await resolveCommit(path, 'HEAD'))!;
   const run = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', '0'.repeat(commit.length), commit, '1'];
-  const { ok, stderr } = await tryGit(path, ['-c', `core.hooksPath=${hooks.path}`, ...run]);
+  const { sandbox } = readIssueRecord(repository, identifier) ?? {};
+  const { ok, stderr } = await withHook(
+    repository,
+    { name: 'post-checkout', hooksPath: hooks.path, path, sandbox },
+    (hooksPath) => tryGit(path, ['-c', `core.hooksPath=${hooksPath}`, ...run]),
+  );
   return ok ? [] : [`The post-checkout hook failed in ${path}: ${stderr}`];
 }
 

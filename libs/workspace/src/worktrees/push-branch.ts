@@ -60,7 +60,9 @@ async function pushBranch(
   const home = await homeCheckout(repository);
   const worktree = (await findIssueWork(repository, identifier)).worktrees.find(({ gitDir }) => gitDir);
   // The user's own copy of the hook, never the branch's.
-  const push = { ...target, from: worktree?.path ?? home, hooksPath: (await hooksFolder(repository, home)).path };
+  const hooksPath = (await hooksFolder(repository, home)).path;
+  const sandbox = worktree && readIssueRecord(repository, identifier)?.sandbox;
+  const push = { ...target, from: worktree?.path ?? home, hooksPath, sandbox };
   const expected = isRewrite && (await wasOnBranch(repository, identifier, branch, known)) ? known : undefined;
   let pushed = await pushCommit(repository, { ...push, expected });
   // The remote's branch has moved, or is gone. Without force, git tells which.

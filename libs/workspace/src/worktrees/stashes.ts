@@ -17,7 +17,7 @@ interface Stash {
 }
 
 /** Newest first. */
-async function listStashes({ mainCheckout }: Repository): Promise<Stash[]> {
+export async function listStashes({ mainCheckout }: Repository): Promise<Stash[]> {
   const query = ['log', '--walk-reflogs', '--no-show-signature', '--format=%H %s', 'refs/stash', '--'];
   return fields((await tryGit(mainCheckout, query)).stdout, '\n').map((line, index) => ({
     commit: line.split(' ')[0]!,

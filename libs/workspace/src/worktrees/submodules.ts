@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { quoted } from '#contract/refusal';
 import { entryAt, namesIn } from '../files.js';
@@ -24,7 +24,9 @@ export async function listSubmodules(path: string): Promise<Submodule[]> {
     const [, pointer, name] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? [];
     if (!pointer || !name) continue;
     const folder = join(path, name);
-    const head = entryAt(join(folder, '.git')) && (await resolveCommit(folder, 'HEAD'));
+    // Git follows no link to a submodule either. It could lead to a repository whose settings name a command.
+    const isHere = entryAt(join(folder, '.git')) && realpathSync(folder) === join(realpathSync(path), name);
+    const head = isHere ? await resolveCommit(folder, 'HEAD') : undefined;
     submodules.push({ name, folder, pointer, head });
   }
   return submodules;
