@@ -40,5 +40,5 @@ function withRoleOptions(command: Command): Command {
     .option('--path <path>', 'it gets issues that touch this file, folder or glob; repeatable', repeated)
     .option('--reports-to <role>', 'where its questions and holds go, if it has no members')
     .option('--member <name>', 'a member who staffs it; repeatable', repeated)
-    .option('--worker <name>', "the worker that staffs it, by its name in a runner's runner.json");
+    .option('--worker <name>', "the worker that staffs it, by its name in a runner's org.json");
 }

@@ -40,7 +40,7 @@ export function isKeptForStaff(
 
 export function missingWorkerCause(role: OrgRole | null): string {
   return role?.worker
-    ? `The role ${role.name} has the worker ${role.worker}, which this runner's runner.json does not name.`
+    ? `The role ${role.name} has the worker ${role.worker}, which this runner's org.json does not name.`
     : 'It has no named worker, and this runner has no --worker.';
 }
 
