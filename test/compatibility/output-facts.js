@@ -165,6 +165,13 @@ async function notifying(tour) {
   receiver.close();
 }
 
+async function organising(tour) {
+  await tour.run('org add', ['org', 'add', 'backend', '--path', 'api', '--worker', 'coder']);
+  await tour.run('org edit', ['org', 'edit', 'backend', '--label', 'api', '--instructions', 'Keep the API stable']);
+  await tour.run('org show', ['org', 'show']);
+  await tour.run('org remove', ['org', 'remove', 'backend']);
+}
+
 async function auditing(tour) {
   await tour.run('usage', ['usage']);
   await tour.run('history', ['history', 'ACME-1']);
@@ -196,7 +203,17 @@ export async function outputFacts(checkout) {
     const owner = await settingUp(tour);
     // These two touch nothing of each other's, and a login mostly waits.
     await Promise.all([filing(tour), administering(tour, owner)]);
-    for (const part of [working, reviewing, asking, runningUnattended, approving, notifying, auditing, leaving])
+    for (const part of [
+      working,
+      reviewing,
+      asking,
+      runningUnattended,
+      approving,
+      notifying,
+      organising,
+      auditing,
+      leaving,
+    ])
       await part(tour, owner);
     return tour.facts;
   } finally {

@@ -8,6 +8,7 @@ import { Machine } from '../support/dibs.js';
 import { startPostgres } from '../support/postgres-cluster.js';
 import { answersOf, newRepository, otherAnswersOf, repositoryMark } from './installation.js';
 import { deliveredWork } from './recorded-delivery.js';
+import { organisedWork } from './recorded-org.js';
 import { previewedWork } from './recorded-previews.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
 
@@ -23,6 +24,7 @@ try {
   await rareWork(server);
   await deliveredWork(server);
   await previewedWork(server);
+  await organisedWork(server);
   await comingsAndGoings(server);
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);

@@ -129,6 +129,7 @@ test('after every step the incremental indexes equal a recomputation, and a repl
     'awaitingReview',
     'otherLanes',
     'otherRepositories',
+    'otherRoles',
     'overlapping',
     'paused',
   ];

@@ -22,7 +22,7 @@ export class Player {
     this.queue.caller('second', 'agent', 'three', { repository: 'web' }),
     this.queue.agent(undefined, 'second'),
     this.queue.caller('second', 'person', 'terminal', { repository: 'api' }),
-    this.queue.caller('owner', 'runner', 'job'),
+    this.queue.caller('owner', 'runner', 'job', { staffing: { workers: ['coder'], hasDefault: true } }),
   ];
   landers = [
     ...this.queue.members.map((member) => this.queue.caller(member, 'runner', 'lander')),

@@ -44,6 +44,15 @@ const settings = {
   overlapIgnore: maybe(fc.constantFrom(['docs'], ['**/package-lock.json'])),
   clear: maybe(fc.constant(['reviewLimit'])),
 };
+const roleName = fc.constantFrom('lead', 'back', 'front');
+const role = {
+  name: roleName,
+  labels: maybe(labels, 2),
+  paths: maybe(fc.subarray(['src', 'src/api', 'src/a.ts', 'docs'], { maxLength: 2 }), 2),
+  reportsTo: maybe(roleName),
+  members: maybe(fc.subarray(['owner', 'second'], { maxLength: 1 }), 2),
+  worker: maybe(fc.constantFrom('coder', 'writer')),
+};
 const worktree = {
   dirty: fc.boolean(),
   lastChangeAt: maybe(secondsFromNow(-30, 0), 2),
@@ -119,6 +128,9 @@ export const randomHistory = fc.array(
       isTested: fc.constantFrom(true, true, false),
       isKilled: fc.boolean(),
     }),
+    step(2, 'add_org_role', role),
+    step(1, 'edit_org_role', role),
+    step(1, 'remove_org_role', { name: roleName }),
     step(1, 'plan', { agents: maybe(fc.constant(2)) }),
     step(3, 'pass', { seconds: fc.constantFrom(1, 10, 45, 70) }),
   ),
