@@ -18,7 +18,9 @@ export function apiRoot({ kind, url }: Pick<ForgeConnection, 'kind' | 'url'>): s
   // GitHub's own hosts, those for data residency among them, have their API on a host beside them.
   const hosted = /^(?:www\.|api\.)?(github\.com|[^.]+\.ghe\.com)$/.exec(address.hostname);
   if (hosted) return `https://api.${hosted[1]}`;
-  return base.endsWith('/api/v3') ? base : `${base}/api/v3`;
+  // A bare host is an Enterprise Server's. On loopback it is an emulator's or a proxy's, which has the API at its root.
+  const isApi = address.pathname !== '/' || /^(api\.|localhost$|127\.[\d.]+$|\[::1\]$)/.test(address.hostname);
+  return isApi ? base : `${base}/api/v3`;
 }
 
 /** `/repos/OWNER/REPO`. */

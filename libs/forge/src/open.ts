@@ -10,7 +10,10 @@ export async function openForge(connection: ForgeConnection, options: ForgeOptio
       'bad-credential',
       'The token is empty, or has spaces or other signs that no token has. Copy it again.',
     );
-  if (connection.kind === 'github') throw new ForgeFault('invalid', 'This version of Dibs cannot connect to GitHub.');
+  if (connection.kind === 'github') {
+    const { GitHubForge } = await import('./github/forge.js');
+    return new GitHubForge(connection, options);
+  }
   if (!('token' in credential)) throw new ForgeFault('invalid', 'Gitea has no Apps. Give it an access token.');
   const { GiteaForge } = await import('./gitea/forge.js');
   return new GiteaForge(connection, credential.token, options);

@@ -46,7 +46,7 @@ export class Api {
     const url = new URL(this.root + path);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
-    return this.send({ method: 'GET', url: url.href, etag, isRead: true });
+    return this.send({ method: 'GET', url: url.href, etag, isRead: true }, etag ? 304 : undefined);
   }
 
   async page<T>(
@@ -75,11 +75,12 @@ export class Api {
     throw new ForgeFault('invalid', `${path} has more than ${maxPages} pages, which is more than Dibs reads.`);
   }
 
-  async send(request: ApiRequest): Promise<Answer> {
+  /** Any status from 300 on is a fault, but for `expectedStatus`. */
+  async send(request: ApiRequest, expectedStatus?: number): Promise<Answer> {
     // Asking on during a rate limit can get the credential banned.
     if (this.limit && Date.now() < (this.limit.retryAt ?? 0)) throw this.limit;
     const { secret, ...answer } = await this.sender.send(request);
-    if (answer.status < 300 || (answer.status === 304 && request.etag)) return answer;
+    if (answer.status < 300 || answer.status === expectedStatus) return answer;
     const refusal = refusalOf(answer, { ...request, secret });
     if (refusal.kind === 'rate-limit') this.limit = refusal;
     throw refusal;
