@@ -131,6 +131,12 @@ async function runningUnattended(tour) {
   await tour.run('land --background', ['land', '--background']);
   await tour.run('run, whose issue is held', run('exit 1', '--issue', 'ACME-3'));
   await tour.run('run, with nothing ready', run('true', '--until-empty'));
+  await tour.run('run, with a budget that it cannot keep', run('true', '--max-cost', '1'));
+  const { id } = await tour.run('run --background', run('true', '--background', '--label', 'none'));
+  await tour.run('runs list', ['runs', 'list']);
+  await tour.run('runs stop', ['runs', 'stop', id]);
+  await tour.run('runs logs', ['runs', 'logs', id]);
+  await tour.run('runs steer', ['runs', 'steer', 'ACME-3', 'Try the other table']);
 }
 
 async function approving(tour, owner) {

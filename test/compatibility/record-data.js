@@ -10,6 +10,7 @@ import { answersOf, newRepository, otherAnswersOf, repositoryMark } from './inst
 import { deliveredWork } from './recorded-delivery.js';
 import { organisedWork } from './recorded-org.js';
 import { previewedWork } from './recorded-previews.js';
+import { meteredWork } from './recorded-usage.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
 
 const [fixture] = process.argv.slice(2);
@@ -25,11 +26,12 @@ try {
   await deliveredWork(server);
   await previewedWork(server);
   await organisedWork(server);
+  await meteredWork(server);
   await comingsAndGoings(server);
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);
   const answers = await answersOf(owner);
-  const otherProjects = ['RARE', 'LAND', 'SHOW', 'LOCAL'];
+  const otherProjects = ['RARE', 'LAND', 'SHOW', 'COST', 'LOCAL'];
   const otherAnswers = await otherAnswersOf(server, otherProjects);
   save('expected.json', `${JSON.stringify({ heads, claim, local, answers, otherProjects, otherAnswers }, null, 1)}\n`);
   await server.stop();
