@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 
+export type EnvironmentChange = (env: NodeJS.ProcessEnv) => NodeJS.ProcessEnv;
+
 export interface GitOptions {
   input?: string | Buffer;
   /** `latin1` keeps every byte of a file name that is not UTF-8. */
@@ -19,6 +21,8 @@ export interface GitOptions {
   searchesUpward?: boolean;
   /** An index to use in place of the checkout's own. */
   indexFile?: string;
+  /** For a call that is made as somebody else than the user. */
+  environment?: EnvironmentChange;
 }
 
 export interface GitResult {
@@ -30,7 +34,12 @@ export interface GitResult {
 /** Git sets these for hooks, and they would point every call at the hook's repository and index. */
 const locationVariables = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
 const keyVariables = /^DIBS_(KEY|SESSION|CLAIM_TOKEN|SECRETS_KEY)$/;
-const noPrompts = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
+export const noPrompts = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+};
 
 /** A hook may come from the branch under test, and Dibs takes no command from there. */
 export const withoutHooks = ['-c', 'core.hooksPath=/dev/null'];
@@ -55,9 +64,10 @@ export function tryGit(folder: string, args: readonly string[], options: GitOpti
   // A worktree that has lost its link must not lead git to a checkout above it.
   const ceiling = options.searchesUpward ? {} : { GIT_CEILING_DIRECTORIES: dirname(folder) };
   const index = options.indexFile ? { GIT_INDEX_FILE: options.indexFile } : {};
+  // A pre-push hook often runs the tests.
+  const inherited = networkTimeoutMs === undefined ? environmentOutsideHooks() : environmentWithoutKeys();
   const env = {
-    // A pre-push hook often runs the tests.
-    ...(networkTimeoutMs === undefined ? environmentOutsideHooks() : environmentWithoutKeys()),
+    ...(options.environment?.(inherited) ?? inherited),
     ...noPrompts,
     ...ceiling,
     ...index,

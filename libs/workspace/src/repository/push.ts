@@ -32,10 +32,12 @@ export interface Pushed {
 /** Pushes one commit with its LFS objects, and nothing else, whatever the user's settings would add. */
 export async function pushCommit(repository: Repository, push: Push): Promise<Pushed> {
   const { from, remote, branch, commit, expected } = push;
-  const options = { networkTimeoutMs: push.timeoutMs, signal: push.signal };
+  const { pushAs } = repository;
+  const environment = await pushAs?.environmentFor(from);
+  const options = { networkTimeoutMs: push.timeoutMs, signal: push.signal, environment };
   const failure = ({ stdout, stderr }: GitResult): Pushed => {
     const output = `${stdout.replace(/^Done$/m, '').trim()}\n${stderr}`.trim();
-    return { result: isPassingTrouble(output) ? 'away' : 'refused', output };
+    return { result: isPassingTrouble(output) ? 'away' : 'refused', output: pushAs?.hide(output) ?? output };
   };
 
   const address = await fromAnyWorktree(repository, remote);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { Refusal } from '#contract/refusal';
-import { askGit, fields, git, tryGit } from './git.js';
+import { askGit, type EnvironmentChange, fields, git, tryGit } from './git.js';
 import { whileRefsStand } from './ref-cache.js';
 
 export interface Repository {
@@ -15,6 +15,8 @@ export interface Repository {
   chosenBase?: string;
   /** The one issue that this command is about. For that one, `chosenBase` also outranks the base that it began with. */
   namedIssue?: string;
+  /** Set where pushes are made with an org role's access, and not the user's. */
+  pushAs?: { environmentFor(checkout: string): Promise<EnvironmentChange>; hide(output: string): string };
 }
 
 /** Undefined outside a checkout. Other trouble, such as no git or a repository that git distrusts, is a refusal. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import { entryAt, somePaths } from '../files.js';
-import { askGit, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
+import { askGit, type EnvironmentChange, git, listGit, tryGit, withoutHooks } from '../repository/git.js';
 import { resolveCommit, shortRef } from '../repository/repository.js';
 import { shellWords } from '../shell-words.js';
 import { hasStepsLeft, hiddenEdits, operationInProgress, uncommittedChanges } from './changes.js';
@@ -38,6 +38,7 @@ export async function commitWork(
   path: string,
   branch: string,
   message: string,
+  asAuthor?: EnvironmentChange,
 ): Promise<{ commit: string; added: string[] }> {
   const gitDir = await requireOnBranch(path, branch);
   const conflicts = await openConflicts(path, gitDir);
@@ -66,7 +67,7 @@ export async function commitWork(
   }
   if (staged.length > 0 || isMerging) {
     const commit = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file=-'];
-    await git(path, [...(await asCommitter(path)), ...commit], { input: message });
+    await git(path, [...(await asCommitter(path)), ...commit], { input: message, environment: asAuthor });
   }
   return { commit: (await resolveCommit(path, 'HEAD'))!, added };
 }

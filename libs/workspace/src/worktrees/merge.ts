@@ -1,4 +1,4 @@
-import { askGit, fields, git, type GitResult, tryGit } from '../repository/git.js';
+import { askGit, type EnvironmentChange, fields, git, type GitResult, tryGit } from '../repository/git.js';
 import { shortRef } from '../repository/repository.js';
 import { squashTrailer } from '../repository/squashes.js';
 import { asCommitter } from './commit.js';
@@ -10,6 +10,7 @@ export async function mergeInto(
   path: string,
   commit: string,
   message: string,
+  asAuthor?: EnvironmentChange,
 ): Promise<GitResult & { conflicts: string[] }> {
   // The user's settings could replay an old resolution, hide a conflict, or leave the merge uncommitted.
   const settings = ['-c', 'rerere.enabled=false', '-c', 'submodule.recurse=false', '-c', 'merge.default=text'];
@@ -24,7 +25,7 @@ export async function mergeInto(
     message,
     commit,
   ];
-  const result = await withSubmodulesFollowing(path, commit, () => tryGit(path, merge));
+  const result = await withSubmodulesFollowing(path, commit, () => tryGit(path, merge, { environment: asAuthor }));
   return { ...result, conflicts: result.ok ? [] : await unmergedFiles(path) };
 }
 

@@ -28,13 +28,18 @@ export async function pushOwed(
   repository: Repository,
   identifier: string,
   timeoutMs: number,
+  signal?: AbortSignal,
 ): Promise<BranchPushed | undefined> {
   const remote = await pushRemote(repository);
   const push = async (): Promise<BranchPushed | undefined> => {
     const owed = readIssueRecord(repository, identifier)?.owedPush;
     if (!remote || !owed) return undefined;
-    const pushed = await pushBranch(repository, identifier, { ...owed, remote, timeoutMs });
-    if (pushed.result !== 'away' && readIssueRecord(repository, identifier)?.owedPush?.commit === owed.commit)
+    const pushed = await pushBranch(repository, identifier, { ...owed, remote, timeoutMs, signal });
+    // Another process would try a role's push again with the user's login.
+    if (
+      (pushed.result !== 'away' || repository.pushAs) &&
+      readIssueRecord(repository, identifier)?.owedPush?.commit === owed.commit
+    )
       updateIssueRecord(repository, identifier, { owedPush: undefined });
     return { ...pushed, remote, branch: owed.branch };
   };
@@ -45,7 +50,7 @@ export async function pushOwed(
 async function pushBranch(
   repository: Repository,
   identifier: string,
-  target: { remote: string; branch: string; commit: string; timeoutMs: number },
+  target: { remote: string; branch: string; commit: string; timeoutMs: number; signal?: AbortSignal },
 ): Promise<Pick<BranchPushed, 'result' | 'output'>> {
   const { mainCheckout } = repository;
   const { remote, branch, commit } = target;
