@@ -4,6 +4,7 @@ import { defineAudit } from './commands/audit.js';
 import { defineBind } from './commands/bind.js';
 import { defineClaims } from './commands/claims.js';
 import { defineDash } from './commands/dash.js';
+import { defineForge } from './commands/forge.js';
 import { defineImport } from './commands/import.js';
 import { defineInbox } from './commands/inbox.js';
 import { defineIssues } from './commands/issues.js';
@@ -32,6 +33,7 @@ export const definitions = [
   defineInbox,
   defineMemory,
   defineImport,
+  defineForge,
   definePlanning,
   defineDash,
   heading('Work:'),

@@ -16,7 +16,7 @@ const phrases: Record<Standing, string> = {
   otherRoles: 'for other staff of the org chart',
 };
 
-export type Emptiness = Pick<EmptyPull, 'counts' | 'landing' | 'openQuestions'>;
+export type Emptiness = Pick<EmptyPull, 'counts' | 'landing' | 'openQuestions' | 'awaitingApproval'>;
 
 /** Why a pull came back empty, as the start of a sentence. */
 export function whyEmpty({ counts, landing }: Emptiness): string {
@@ -30,13 +30,19 @@ export function whyEmpty({ counts, landing }: Emptiness): string {
 
 /** The same as a whole sentence, with what to do about it. */
 export function reasonFor(emptiness: Emptiness, reader: Reader = 'model'): string {
-  return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.${questionsInWords(emptiness, reader)}`;
+  return `${whyEmpty(emptiness)}, so ${nextSteps(emptiness)[reader]}.${questionsInWords(emptiness, reader)}${approvalsInWords(emptiness, reader)}`;
 }
 
 function questionsInWords({ openQuestions }: Emptiness, reader: Reader): string {
   if (!openQuestions) return '';
   const subject = openQuestions === 1 ? '1 question waits' : `${openQuestions} questions wait`;
   return ` ${subject} for an answer: ${reader === 'model' ? 'tell your user to run' : 'run'} \`dibs inbox\`.`;
+}
+
+function approvalsInWords({ awaitingApproval }: Emptiness, reader: Reader): string {
+  if (!awaitingApproval) return '';
+  const subject = awaitingApproval === 1 ? "1 outsider's text waits" : `${awaitingApproval} outsiders' texts wait`;
+  return ` ${subject} for approval: ${reader === 'model' ? 'tell your user to run' : 'run'} \`dibs inbox\`.`;
 }
 
 function landingTrouble({

@@ -17,6 +17,8 @@ export interface IssueSummary extends Cuttable {
   status: Status;
   /** Null unless the status is `blocked`. */
   waitingFor: WaitingFor | null;
+  /** Only while an outsider's text waits for approval. The title and the body are not that text. */
+  hasWaitingText?: true;
   priority: Priority;
   effectivePriority: EffectivePriority;
   work: boolean;
@@ -285,6 +287,8 @@ export interface EmptyPull {
   landing?: LandingStatus;
   /** Only while some wait for an answer, in any repository. */
   openQuestions?: number;
+  /** Only while some wait for the approval of an outsider's text, in any repository. */
+  awaitingApproval?: number;
   reason: string;
 }
 
@@ -304,6 +308,7 @@ export interface Wave extends Cuttable {
   counts: Counts;
   landing?: LandingStatus;
   openQuestions?: number;
+  awaitingApproval?: number;
   reason?: string;
   warnings?: string[];
 }

@@ -7,14 +7,14 @@ import { Refusal } from '#contract/refusal';
 import { reachCommit } from '#workspace/repository/fetch';
 import { askGit } from '#workspace/repository/git';
 import { baseOfIssue } from '#workspace/worktrees/issue-record';
-import { type OutputOptions, printNotice, printResult } from '../terminal/output.js';
+import { approveText, isAboutText, type TextOptions } from '../forge/approve-text.js';
+import { printNotice, printResult } from '../terminal/output.js';
 import { questions } from '../terminal/questions.js';
 import { statusInWords } from '../terminal/status-words.js';
 import { terminalContext } from './terminal-context.js';
 
-interface ApproveOptions extends OutputOptions, ProjectOptions {
+interface ApproveOptions extends TextOptions, ProjectOptions {
   commit?: string;
-  yes?: boolean;
 }
 
 /** The server refuses any commit but the one that waits, so a later handover is never approved unseen. */
@@ -23,6 +23,7 @@ export async function approve(named: string, options: ApproveOptions): Promise<v
   const { client } = context;
   const { issue } = await client.call('get_issue', { identifier: named });
   const { identifier } = issue;
+  if (options.commit === undefined && isAboutText(issue, options)) return approveText(client, issue, options);
   const landing = await landingOf(client, identifier);
   if (!landing)
     throw new Refusal('NOT_ELIGIBLE', `${identifier} is ${statusInWords(issue)}, so there is no merge to approve.`);

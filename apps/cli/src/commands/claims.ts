@@ -81,9 +81,20 @@ export function defineClaims(program: Command): void {
     .option('--force', "end someone else's claim, close work unmerged, or stop waiting for a closed issue's merge")
     .action(lazily(finish, 'done'));
 
-  command('approve', 'let finished work land, where mergeApproval leaves that to a person', 'dibs approve ACME-27')
+  command(
+    'approve',
+    "read and approve an outsider's text, or a merge that mergeApproval leaves to a person",
+    'dibs approve ACME-27',
+  )
     .argument('<id>', 'the issue')
     .option('--commit <hash>', 'the commit that you have read; any other is refused')
+    .addOption(
+      new Option('--text [hash]', "the outsider's text, not the merge; with a hash, any other is refused").conflicts(
+        'commit',
+      ),
+    )
+    .addOption(new Option('--decline', "drop an outsider's edit, and keep the earlier text").conflicts('commit'))
+    .addOption(new Option('--show', "only show the outsider's text").conflicts(['commit', 'decline', 'yes']))
     .option('-y, --yes', 'do not ask')
     .action(lazily(() => import('../claims/approve.js'), 'approve'));
 

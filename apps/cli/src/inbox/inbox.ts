@@ -31,11 +31,12 @@ async function wholeMessage(client: DibsClient, { truncated, rest, ...message }:
 }
 
 function describe(
-  { questions, reviews, approvals, stuck, holds, more, forOthers }: Inbox,
+  { questions, reviews, approvals, texts = [], stuck, holds, more, forOthers }: Inbox,
   messages: Message[],
 ): string {
   const reviewLines = reviews.map((one) => heading(one, `by ${one.authors.join(', ')}`));
   const approvalLines = approvals.map((one) => heading(one, `${one.commit.slice(0, 12)} of ${one.branch}`));
+  const textLines = texts.map((one) => heading(one, `${one.isEdit ? 'edited' : 'new'} at ${one.at}`));
   const stuckLines = stuck.map((one) => `${heading(one, one.reason)}\n${quote(one.message, '    ')}`);
   const holdLines = holds.map((one) => {
     const evidence = one.holdReason ? [`    See why with \`dibs show ${one.identifier}\`.`] : [];
@@ -46,6 +47,7 @@ function describe(
     ...describeQuestions(questions, more.questions),
     ...listed('Reviews, for `dibs claim ID`:', reviewLines, more.reviews),
     ...listed('Merges to approve, with `dibs approve ID`:', approvalLines, more.approvals),
+    ...listed("Outsiders' texts to read, with `dibs approve ID --text`:", textLines, more.texts),
     ...listed('Stuck landings. Mend the cause, and `dibs land ID` tries again at once:', stuckLines, more.stuck),
     ...listed('Parked for a person, until `dibs answer ID TEXT`:', holdLines, more.holds),
     ...listed('New messages:', messageLines),

@@ -5,6 +5,7 @@ import { safeText } from './output.js';
 export interface Questions {
   confirm(message: string): Promise<boolean>;
   text(message: string, suggestion: string, complaint: (text: string) => string | undefined): Promise<string>;
+  secret(message: string): Promise<string>;
   one(message: string, choices: Choice[], suggestion: string): Promise<string>;
   some(message: string, choices: Choice[], suggestion: string[]): Promise<string[]>;
 }
@@ -35,6 +36,7 @@ export async function questions(): Promise<Questions | undefined> {
           validate: (text) => complaint(text || suggestion),
         }),
       ),
+    secret: (message) => answer<string>(clack.password(asked(message))),
     one: (message, options, initialValue) => answer<string>(clack.select({ ...asked(message), options, initialValue })),
     some: (message, options, initialValues) =>
       answer<string[]>(clack.multiselect({ ...asked(message), options, initialValues, required: false })),

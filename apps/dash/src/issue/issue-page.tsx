@@ -15,6 +15,7 @@ import { History } from './history.js';
 import { Markdown } from './markdown.js';
 import { Needs } from './needs.js';
 import { Relations } from './relations.js';
+import { OutsidersText } from './waiting-text.js';
 
 export function IssuePage({ identifier }: { identifier: string }): ReactNode {
   const { project, mayWrite } = useViewer();
@@ -67,6 +68,7 @@ function Details({ view }: { view: IssueView }): ReactNode {
           </p>
         )}
         {!isPast && issue.waitingFor && <Needs identifier={identifier} />}
+        {!isPast && issue.hasWaitingText && <OutsidersText identifier={identifier} />}
         {issue.body === '' ? <p className="muted">No description.</p> : <Markdown text={issue.body} />}
         {!isPast && <IssueJob identifier={identifier} hasQuestion={issue.waitingFor === 'answer'} />}
         {handoff !== null && (

@@ -26,6 +26,7 @@ const hints: Record<string, string> = {
   requireVerify: "Review and done need a runner's passing check.",
   waitForMerge: 'Dependents wait until the branch is merged.',
   dashUrl: 'Where people reach the Dash, for the links in notifications.',
+  forgePollSeconds: 'The pause between two rounds with a forge.',
   overlapIgnore: 'Paths that never count as overlap, one a line.',
   rules: 'Text handed over with each claim.',
 };

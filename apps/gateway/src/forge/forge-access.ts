@@ -51,7 +51,13 @@ export class ForgeAccess {
   }
 
   async open({ kind, url, slug }: Place, credential: Credential, signal: AbortSignal): Promise<Forge> {
-    const open = this.options.openForge ?? (await import('#forge/open' as string)).openForge;
-    return open({ kind, url: url ?? undefined, repository: slug, credential }, { signal });
+    const open = this.options.openForge ?? (await import('#forge/open')).openForge;
+    return open({ kind, url: url ?? undefined, repository: slug, credential }, { signal, fetch: checkedFetch });
   }
+}
+
+/** A forge's answer can lead to another host, as for a check's log. */
+async function checkedFetch(...[input, init]: Parameters<typeof fetch>): Promise<Response> {
+  await checkedIpsOf(new URL(input instanceof Request ? input.url : input));
+  return fetch(input, init);
 }

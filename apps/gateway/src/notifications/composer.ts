@@ -8,6 +8,7 @@ import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
 import { isDrained, isUnderWay, possibleKindsOf } from '#domain/notifications/kinds';
 import { addresseeOf } from '#domain/org/staff';
+import { isWaitingAt } from '#domain/outsiders/events';
 import { type ProjectEvent, textIn } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import type { Project } from '#domain/project/project';
@@ -29,6 +30,8 @@ export interface Notice {
   revision: number;
   /** A landing or a pull request had to wait. That is told only while a person is needed, and not again for each try. */
   isWait: boolean;
+  /** The approval is of an outsider's text, which no notification holds: an agent may read the channel. */
+  isText: boolean;
 }
 
 export function noticesOf(event: Recorded<ProjectEvent>): Notice[] {
@@ -40,6 +43,7 @@ export function noticesOf(event: Recorded<ProjectEvent>): Notice[] {
     position,
     revision,
     isWait,
+    isText: event.type === 'TextProposed',
   }));
 }
 
@@ -64,6 +68,7 @@ export class Composer {
       possible.filter((notice) => {
         const shipped = notice.isWait && shipmentWait(project, project.node(notice.identifier).issue);
         if (shipped) return shipped.position === notice.position && shipped.waitsFor !== 'merge';
+        if (notice.isText) return isWaitingAt(project.node(notice.identifier).issue, notice.position);
         if (notice.kind === 'approval') return needsApproval(project, project.node(notice.identifier).issue);
         if (notice.isWait) return stuckOn(project, project.node(notice.identifier).issue)?.position === notice.position;
         return notice.kind !== 'drained' || notice === ending;
@@ -94,10 +99,7 @@ export class Composer {
       identifier,
       title: await this.past.now((project) => project.node(identifier).issue.title),
       by: event.actor.member,
-      text:
-        event.type === 'LandingTried' || event.type === 'PullRequestSeen'
-          ? event.data.message
-          : (textIn(event) ?? null),
+      text: textOf(event),
       options: (event.type === 'QuestionAsked' && event.data.options) || [],
       url: this.linkTo(`issues/${identifier}`),
     };
@@ -158,6 +160,13 @@ export class Composer {
   private async eventAt(position: number): Promise<Recorded<ProjectEvent>> {
     return deserialize<ProjectEvent>((await this.store.readAt(this.loop.log, [position]))[0]!.json);
   }
+}
+
+function textOf(event: Recorded<ProjectEvent>): string | null {
+  if (event.type === 'TextProposed') return "An outsider's text waits. No agent sees it until you have approved it.";
+  return event.type === 'LandingTried' || event.type === 'PullRequestSeen'
+    ? event.data.message
+    : (textIn(event) ?? null);
 }
 
 export function dashLink(dashUrl: string, prefix: string, page: string): string {

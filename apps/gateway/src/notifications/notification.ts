@@ -42,7 +42,7 @@ export interface Wording {
 
 const kindsInWords = {
   question: { state: 'has a question', counted: 'to answer', action: 'Answer it' },
-  approval: { state: 'needs your approval to land', counted: 'to approve', action: 'Approve it' },
+  approval: { state: 'needs your approval', counted: 'to approve', action: 'Approve it' },
   review: { state: 'is ready for review', counted: 'to review', action: 'Review it' },
   held: { state: 'is waiting for a person', counted: 'waiting for a person', action: 'See what it needs' },
   lapsed: { state: 'lost its claim, whose lease lapsed', counted: 'lapsed', action: 'See the issue' },

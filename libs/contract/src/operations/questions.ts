@@ -33,6 +33,8 @@ export interface InboxLists<Asked = Question> {
   /** Those that the caller may give, in dispatch order. The other lists are oldest first. */
   reviews: (InboxEntry & { authors: string[] })[];
   approvals: (InboxEntry & { authors: string[]; branch: string; commit: string; url?: string })[];
+  /** Issues with an outsider's text to approve. `get_waiting_text` gives it; `title` is not from it. */
+  texts: (InboxEntry & { isEdit: boolean })[];
   /** Finished work that cannot land, through no fault of its own. */
   stuck: (InboxEntry & { reason: WaitReason | PullRequestTrouble | 'no-lander'; message: string; url?: string })[];
   /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
@@ -75,7 +77,7 @@ export const questionOperations = {
     access: 'person',
   }),
   inbox: query<Inbox>()({
-    description: 'What waits for a person: questions, reviews, approvals, stuck landings and holds.',
+    description: "What waits for a person: questions, reviews, approvals, outsiders' texts, stuck landings and holds.",
     input: {
       identifier: identifier.optional().describe('Only this issue, with the whole of its question'),
       all: z.boolean().optional().describe('Also the questions and holds that the org chart sends to others'),

@@ -7,6 +7,7 @@ import { type Recorded, systemActor } from '../model/log-state.js';
 import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue.js';
 import { evolve } from '../project/evolve.js';
 import type { Project } from '../project/project.js';
+import { breachOfApproval } from './approval-invariants.js';
 import { breachOfDelivery, breachOfLandingLease } from './landing-invariants.js';
 import { breachOfChart, breachOfRole } from './org-invariants.js';
 import { breachOfMemories, breachOfQuestion } from './question-invariants.js';
@@ -35,6 +36,7 @@ export function breachInProject(project: Project, event: Recorded<ProjectEvent>)
     breachOfRepository(project, node.issue, issueEvent) ??
     breachOfRole(project, node.issue, issueEvent) ??
     breachOfQuestion(node.issue, issueEvent) ??
+    breachOfApproval(node.issue, issueEvent) ??
     breachOfFence(node, issueEvent) ??
     breachOfGraph(project, node, issueEvent) ??
     breachOfStatus(node, issueEvent) ??

@@ -80,11 +80,12 @@ function emptinessFor(context: DecisionContext, allLanes: boolean): Emptiness {
   const landing = landingStatus(context);
   const lander = landing.lander && { ...landing.lander, testing: landing.lander.testing.slice(0, previewSize) };
   const counts = countsFor(context, allLanes);
-  const openQuestions = context.project.indexes.waitingFor.answer;
+  const { answer: openQuestions, approval: awaitingApproval } = context.project.indexes.waitingFor;
   return {
     counts,
     ...(landing.waiting > 0 && { landing: { ...landing, lander } }),
     ...(openQuestions > 0 && { openQuestions }),
+    ...(awaitingApproval > 0 && { awaitingApproval }),
   };
 }
 

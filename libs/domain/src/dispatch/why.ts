@@ -19,6 +19,9 @@ export function whyOf(context: DecisionContext, node: IssueNode, allLanes = fals
   context.project.settle();
   const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
   const keptBack = [elsewhere, ...causes(context, node, allLanes)].filter((cause) => typeof cause === 'string');
+  const hasEdit = context.project.withWaitingText.has(node) && node.issue.parking?.waitingFor !== 'approval';
+  if (hasEdit && keptBack.length > 0)
+    keptBack.push("An outsider's edit waits beside its text, for a person's approval.");
   const role = routeInWords(context, node.issue);
   return {
     standing: standingOf(context, node, allLanes),

@@ -30,6 +30,7 @@ function ownKindOf(event: ProjectEvent): NoticeKind | undefined {
       return 'question';
     case 'IssueSubmitted':
       return 'review';
+    case 'TextProposed':
     case 'LandingRequested':
       return 'approval';
     case 'LandingTried':
@@ -48,6 +49,8 @@ function ownKindOf(event: ProjectEvent): NoticeKind | undefined {
 }
 
 function mayEndWork(event: ProjectEvent): boolean {
+  // Or else each outsider's issue would drain an idle queue once more.
+  if (event.type === 'ApprovalAwaited') return false;
   const { status } = moveOf(event);
   return status === 'done' || status === 'canceled' || status === 'blocked';
 }

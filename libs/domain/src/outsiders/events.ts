@@ -72,6 +72,11 @@ export function mustAwaitApproval(issue: Issue): boolean {
   return isBlank ? isOpen(issue) : issue.status === 'todo';
 }
 
+/** Whether the text of the event at that position still needs a person. */
+export function isWaitingAt(issue: Issue, position: number): boolean {
+  return isOpen(issue) && outsiderText.of(issue).waiting?.position === position;
+}
+
 function change(issue: Issue, changes: Partial<OutsiderText>): void {
   outsiderText.set(issue, { ...outsiderText.of(issue), ...changes });
 }

@@ -54,13 +54,13 @@ export function parkForOutsider(context: DecisionContext, node: IssueNode): void
   const { identifier, parking, claim } = node.issue;
   if (!isOpen(node.issue)) return;
   const note = 'An outsider closed it on the forge. Cancel it, or return it to the queue.';
-  if (parking) return void emit(context, node, { type: 'CommentAdded', data: { body: note } });
+  // An edit's wait gives way: it begins again when the issue is unparked, and the outsider could end it by themselves.
+  const goesOn = parking?.waitingFor === 'approval' ? outsiderText.of(node.issue).isBlank : parking !== null;
+  if (goesOn) return void emit(context, node, { type: 'CommentAdded', data: { body: note } });
 
   tellHolder(context, node.issue, `An outsider closed ${identifier} on the forge, so it is parked. Stop work on it.`);
   if (claim) release(context, node, { forced: true });
-  const hasEdit = node.issue.parking?.waitingFor === 'approval';
-  if (hasEdit) emit(context, node, { type: 'CommentAdded', data: { body: note } });
-  else emit(context, node, { type: 'IssueParked', data: { status: 'blocked', waitingFor: 'person', note } });
+  emit(context, node, { type: 'IssueParked', data: { status: 'blocked', waitingFor: 'person', note } });
 }
 
 export function endOfWait({ parking }: Issue): Move {

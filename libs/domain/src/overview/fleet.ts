@@ -71,6 +71,11 @@ function concernsOf(
   add('question', [...answer].sort(byNumber), ({ issue }) => questionOf(issue)!.reason);
   const unapproved = [...landing].filter(({ issue }) => needsApproval(project, issue));
   add('approval', unapproved.sort(byNumber), () => 'It is finished, and lands once a person approves its merge.');
+  add(
+    'approval',
+    [...project.withWaitingText].sort(byNumber),
+    () => "An outsider's text waits for a person to read it.",
+  );
   const stuck = [...landing].filter(({ issue }) => stuckOn(project, issue));
   add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
   add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {

@@ -10,6 +10,7 @@ import { branchOf } from '../model/branch.js';
 import { type Issue, landingOf, questionOf } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
 import { addresseeOf } from '../org/staff.js';
+import { outsiderText } from '../outsiders/events.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 
@@ -42,6 +43,7 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const reviews = issuesIn(new Set(reviewable));
   const unapproved = issuesIn(waiting.landing).filter((issue) => needsApproval(project, issue));
   const approvals = oldestFirst(unapproved, (issue) => deliveryOf(issue).since);
+  const texts = oldestFirst(issuesIn(project.withWaitingText), (issue) => outsiderText.of(issue).waiting!.at);
   const stuck = issuesIn(waiting.landing).flatMap((issue) => stuckOf(project, issue));
   stuck.sort((a, b) => a.at.localeCompare(b.at));
   const holds = oldestFirst(ownIn(waiting.person), ({ updatedAt }) => updatedAt);
@@ -54,12 +56,14 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
     })),
     reviews: shown(reviews).map(reviewOf),
     approvals: shown(approvals).map((issue) => ({ ...approvalOf(issue), ...addressOf(project, issue) })),
+    texts: shown(texts).map(waitingTextOf),
     stuck: shown(stuck),
     holds: shown(holds).flatMap((issue) => holdOf(issue).map((hold) => ({ ...hold, ...addressed(issue) }))),
     more: {
       questions: left(questions),
       reviews: left(reviews),
       approvals: left(approvals),
+      texts: left(texts),
       stuck: left(stuck),
       holds: left(holds),
     },
@@ -94,6 +98,11 @@ function addressOf(project: Project, issue: Issue): { url?: string } {
 
 function forgeReviewOf(project: Project, issue: Issue): NonNullable<Inbox['pullRequests']>[number] {
   return { ...nameOf(issue), at: iso(shipmentWait(project, issue)!.at), ...pullRequestInfo(project, issue)! };
+}
+
+function waitingTextOf(issue: Issue): Inbox['texts'][number] {
+  const { waiting, isBlank } = outsiderText.of(issue);
+  return { ...nameOf(issue), at: iso(waiting!.at), isEdit: !isBlank };
 }
 
 function stuckOf(project: Project, issue: Issue): Inbox['stuck'] {

@@ -6,6 +6,7 @@ import { forgeIssueOf } from '../mirror/events.js';
 import { branchOf } from '../model/branch.js';
 import type { Claim, Issue } from '../model/issue.js';
 import { iso } from '../model/time.js';
+import { outsiderText } from '../outsiders/events.js';
 import { byNumber, type Project } from './project.js';
 
 /** An issue whose body is still to be read from the log. Fields that end in `In` hold an event's position. */
@@ -30,6 +31,7 @@ export function summaryWith(issue: Issue, rank: number, blockedBy: string[]): Is
     title: issue.title,
     status: issue.status,
     waitingFor: issue.parking?.waitingFor ?? null,
+    ...(outsiderText.of(issue).waiting && { hasWaitingText: true }),
     priority: issue.priority,
     effectivePriority: rank === 0 ? issue.priority : priorityOfRank(rank),
     work: issue.work,

@@ -7,11 +7,11 @@ import { IssueNode } from '../indexes/issue-node.js';
 import type { LinkType } from '../issues/events.js';
 import { Mailboxes } from '../messages/events.js';
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
-import type { Featured, Issue } from '../model/issue.js';
+import { type Featured, isOpen, type Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, systemActor, type Undo } from '../model/log-state.js';
 import { orgChart } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
-import { mustAwaitApproval } from '../outsiders/events.js';
+import { mustAwaitApproval, outsiderText } from '../outsiders/events.js';
 import { settingsAfter } from '../settings/events.js';
 import { isFollowed } from '../shipping/events.js';
 import { Archive } from './archive.js';
@@ -30,6 +30,8 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   readonly claimsBySession = new Map<string, Set<IssueNode>>();
   /** The issues with a pull request to open or to look at. */
   readonly followed = new Set<IssueNode>();
+  /** The open issues with an outsider's text that is not approved, whatever their status. */
+  readonly withWaitingText = new Set<IssueNode>();
   readonly mailboxes = new Mailboxes();
   private readonly identifiersBySource = new Map<string, string>();
   private readonly unfinishedImports = new Map<string, Set<IssueNode>>();
@@ -238,6 +240,8 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     regroup(this.claimsBySession, node, before.claim?.session ?? null, after.claim?.session ?? null);
     this.followed[isFollowed(after) ? 'add' : 'delete'](node);
     regroup(this.unfinishedImports, node, before.importId, after.importId);
+    if (outsiderText.of(after).waiting && isOpen(after)) this.withWaitingText.add(node);
+    else if (outsiderText.of(before).waiting) this.withWaitingText.delete(node);
     if (before.parent !== after.parent) this.lazyIndexes.graph.setParent(node, this.find(after.parent ?? ''));
     this.lazyIndexes.graph.markStale(node);
     return () => this.replace(node, before);

@@ -3,6 +3,7 @@ import { defaultSettings } from '#contract/settings';
 import { filesMatching } from './model-files.js';
 import { NaiveDelivery } from './naive-delivery.js';
 import { NaiveOrg } from './naive-org.js';
+import { foldOutsiders, outsiderViolation } from './naive-outsiders.js';
 import { NaiveQuestions } from './naive-questions.js';
 import { repositoryViolation, together } from './naive-repositories.js';
 
@@ -59,10 +60,12 @@ export class NaiveModel {
       this.delivery.violation(issue, event) ||
       repositoryViolation(this, issue, event) ||
       this.questions.violation(issue, event) ||
+      outsiderViolation(issue, event) ||
       this.violation(issue, event);
     if (violation) throw new Error(`${type} of ${id} at position ${event.position}: ${violation}`);
 
     this.questions.fold(issue, event);
+    foldOutsiders(issue, event);
     for (const field of [
       'status',
       'assignee',

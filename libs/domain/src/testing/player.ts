@@ -1,5 +1,6 @@
 import { Refusal } from '#contract/refusal';
 import { memories, memoryIdAt } from '../memories/events.js';
+import { actOutside } from './outsider.js';
 import { TestQueue } from './test-queue.js';
 
 export const settings = {
@@ -35,6 +36,7 @@ export class Player {
     if (operation === 'pass') return queue.pass(args.seconds);
     let caller = this.callers[who];
     const sent = this.resolve(args);
+    if (operation === 'act_outside') return actOutside(queue, sent);
     if (operation === 'run_job') return this.runJob(sent);
     if (operation === 'run_lander') return this.runLander(this.landers[who % this.landers.length], sent);
     // The gateway keeps agents from this, by the operation's access.

@@ -131,6 +131,11 @@ export const randomHistory = fc.array(
     step(2, 'add_org_role', role),
     step(1, 'edit_org_role', role),
     step(1, 'remove_org_role', { name: roleName }),
+    step(3, 'act_outside', {
+      identifier: fc.oneof(held, issue),
+      deed: fc.constantFrom('files', 'edits', 'edits', 'closes', 'is approved', 'is approved', 'is declined'),
+      body: fc.constantFrom('one', 'two'),
+    }),
     step(1, 'plan', { agents: maybe(fc.constant(2)) }),
     step(3, 'pass', { seconds: fc.constantFrom(1, 10, 45, 70) }),
   ),
