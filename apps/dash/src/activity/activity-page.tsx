@@ -3,6 +3,7 @@ import { type ReactNode, useMemo } from 'react';
 import type { Activity, Stays } from '#contract/operations/audit';
 import { runtimeTitle } from '#contract/runtimes';
 import { useAnswer } from '../gateway/queries.js';
+import { SpendingSection } from '../jobs/spending.js';
 import { ChoiceFilter, useParameter } from '../parts/filters.js';
 import { Loaded, Page, Section, Table } from '../parts/page.js';
 import { duration, serverNow } from '../parts/time.js';
@@ -64,6 +65,7 @@ export function ActivityPage(): ReactNode {
         )}
       </Loaded>
       <Usage since={since} />
+      <SpendingSection since={since} />
       <Chain />
       <EventLog />
     </Page>

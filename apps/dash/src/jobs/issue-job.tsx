@@ -4,6 +4,7 @@ import { Copyable } from '../parts/copyable.js';
 import { Section } from '../parts/page.js';
 import { Ago } from '../parts/time.js';
 import { GateChip, LiveOutput, StateChip, Steering } from './job-parts.js';
+import { IssueSpending } from './spending.js';
 
 /** Nothing, for an issue that no runner has worked on. A question has a form of its own, which resumes the job. */
 export function IssueJob({ identifier, hasQuestion }: { identifier: string; hasQuestion: boolean }): ReactNode {
@@ -28,6 +29,7 @@ export function IssueJob({ identifier, hasQuestion }: { identifier: string; hasQ
             </li>
           ))}
         </ol>
+        <IssueSpending identifier={job.identifier} />
         {job.state === 'running' && <LiveOutput identifier={job.identifier} />}
         {job.state === 'awaiting-landing' && <Copyable text={`dibs land ${job.identifier}`} />}
         {job.notes.map(({ position, by, note }) => (

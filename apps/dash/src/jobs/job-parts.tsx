@@ -70,12 +70,18 @@ export function Steering({ job: { identifier, state } }: { job: JobSummary }): R
   if (!useViewer().mayWrite || (state !== 'running' && state !== 'held')) return null;
   const resume = state === 'held';
   const send = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
-    if (await command.run('steer_job', { identifier, note: text('note'), resume })) form.reset();
+    const interrupt = text('when') === 'now';
+    if (await command.run('steer_job', { identifier, note: text('note'), resume, interrupt })) form.reset();
   };
-  const stop = (
-    <button type="button" className="danger" onClick={() => void command.run('stop_job', { identifier })}>
-      Stop
-    </button>
+  const whileRunning = (
+    <>
+      <button name="when" value="now" title="Stop the worker now, keep its work, and go on with this note">
+        Interrupt
+      </button>
+      <button type="button" className="danger" onClick={() => void command.run('stop_job', { identifier })}>
+        Stop
+      </button>
+    </>
   );
   return (
     <Form
@@ -83,7 +89,7 @@ export function Steering({ job: { identifier, state } }: { job: JobSummary }): R
       command={command}
       onSubmit={send}
       submit={resume ? 'Resume' : 'Send note'}
-      actions={!resume && stop}
+      actions={!resume && whileRunning}
     >
       <input
         name="note"
