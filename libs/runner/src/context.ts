@@ -20,6 +20,8 @@ export interface GateOptions {
   pushesBranches?: boolean;
   /** How often each gate may send the work back. */
   fixRounds?: number;
+  /** `--sandbox` or `--no-sandbox`. Without either, the settings and each issue's earlier jobs decide. */
+  sandbox?: boolean;
   /** For each run of a command. */
   timeoutSeconds: number;
   maxOutputBytes: number;

@@ -69,6 +69,8 @@ function withGateOptions(command: Command): Command {
     .option('--base <branch>', 'where work starts and lands, such as upstream/main (default: that of dibs bind)')
     .option('--verify <command>', 'the tests; remembered for this repository, until "" removes them')
     .option('--setup <command>', 'runs first in each new worktree (default: that of dibs bind)')
+    .option('--sandbox', "keep the work's commands from your keys and other files, with bubblewrap on Linux")
+    .option('--no-sandbox', 'without one, even for work that was begun in one')
     .option('--timeout <seconds>', 'for each run of a command', wholeNumber(1, weekInSeconds), 3600)
     .option('--max-output <mib>', 'how much each run of a command may print', wholeNumber(1, 10_000), 32);
 }

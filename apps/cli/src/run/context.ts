@@ -6,6 +6,7 @@ import { deliveringFrom } from '#agent/delivery/delivering';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
 import { projectName, readRunnerSettings, runnerKey, saveTestCommand } from '#agent/home/runner-settings';
+import { sandboxPolicyFor } from '#agent/home/sandbox-policy';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { noTests } from '#runner/landing/lander';
@@ -13,6 +14,7 @@ import type { GateOptions, Outcome, RunnerContext } from '#runner/context';
 import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
 import { type Repository, requireRepository } from '#workspace/repository/repository';
+import { requireSandbox } from '#workspace/sandbox/bubblewrap';
 import { shellWords } from '#workspace/shell-words';
 import { type OutputOptions, printNotice, printWarnings } from '../terminal/output.js';
 
@@ -20,6 +22,7 @@ export interface GateFlags extends OutputOptions, ProjectOptions {
   base?: string;
   verify?: string;
   setup?: string;
+  sandbox?: boolean;
   timeout: number;
   maxOutput: number;
 }
@@ -40,6 +43,7 @@ export async function openContext(
     chosenBase: flags.base?.trim() || undefined,
     namedIssue: identifier?.trim().toUpperCase(),
   };
+  if (sandboxPolicyFor(repository, [], flags.sandbox)) await requireSandbox();
   const caller = await connectForIssue(flags, identifier);
   const server = chosenServer();
   const subfolder = relative(found.root, currentFolder());
@@ -76,6 +80,7 @@ export async function openContext(
     options: {
       verify,
       setup,
+      sandbox: flags.sandbox,
       delivery: 'park',
       timeoutSeconds: flags.timeout,
       maxOutputBytes: flags.maxOutput * 2 ** 20,

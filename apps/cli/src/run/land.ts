@@ -50,6 +50,7 @@ async function startInBackground(
   const given = (Object.keys(names) as (keyof typeof names)[])
     .filter((name) => command.getOptionValueSource(name) === 'cli')
     .map((name) => `${names[name]}=${flags[name]}`);
+  if (flags.sandbox !== undefined) given.push(flags.sandbox ? '--sandbox' : '--no-sandbox');
   const words = [...given, ...(all ? ['--all'] : []), ...(identifier ? [identifier] : [])];
   const lander = await startBackgroundLander(repository, { words, key: client.options.key });
   printResult(

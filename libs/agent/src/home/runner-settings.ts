@@ -5,6 +5,7 @@ import { Refusal } from '#contract/refusal';
 import { withMarkLock } from '#workspace/worktrees/marks';
 import { ensureHome, homePath, readHomeFile, writeHomeFile } from './home.js';
 import type { ServerName } from './keystore.js';
+import { sandboxSettings } from './sandbox-settings.js';
 
 const fileName = 'runner.json';
 const settingsVersion = 1;
@@ -17,7 +18,16 @@ const schema = z.object({
   machine: z.strictObject({ jobs: z.int().min(1).optional(), freeMemoryMb: z.number().min(0).optional() }).default({}),
   /** By the path of the main checkout. */
   repositories: z
-    .record(z.string(), z.strictObject({ worker: command, reviewer: command, verify: command, setup: command }))
+    .record(
+      z.string(),
+      z.strictObject({
+        worker: command,
+        reviewer: command,
+        verify: command,
+        setup: command,
+        sandbox: sandboxSettings.optional(),
+      }),
+    )
     .default({}),
   /** Runner keys, by server and project. */
   keys: z.record(z.string(), z.string()).default({}),

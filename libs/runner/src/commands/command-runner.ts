@@ -5,6 +5,7 @@ import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import type { RunnerContext } from '../context.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
+import { inSandbox } from './sandboxing.js';
 import { type Exit, type Fault, type Launch, supervise } from './supervise.js';
 import { Tail, Transcript } from './transcript.js';
 
@@ -12,6 +13,8 @@ import { Tail, Transcript } from './transcript.js';
 export interface Place {
   path: string;
   env: Record<string, string>;
+  /** It holds sandboxed work, which may be another issue's. */
+  isSandboxed?: boolean;
 }
 
 export interface Ran extends Exit {
@@ -65,7 +68,7 @@ export class CommandRunner {
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
     const session = `${this.step}-${this.identifier.toLowerCase()}-${process.pid}-${this.round}`;
     mkdirSync(this.scratch, { recursive: true });
-    const exit = await supervise({
+    const launch: Launch = {
       command,
       input,
       cwd: place.path,
@@ -78,7 +81,16 @@ export class CommandRunner {
       onOutput: (text, stream) => {
         for (const tail of [all, this.transcript, ...(stream === 'stdout' ? [stdout] : [])]) tail.add(text);
       },
-    });
+    };
+    const step = {
+      identifier: this.identifier,
+      folder: this.folder,
+      writable: [this.scratch],
+      isSandboxed: place.isSandboxed,
+      isAgent: this.step === 'work' || this.step === 'review',
+      keepsCommits: this.step === 'work',
+    };
+    const exit = await inSandbox(this.context, step, launch, supervise);
     this.signal.throwIfAborted();
     const lastWords = answer?.();
     if (lastWords !== undefined) stdout = new Tail(masked, lastWords);

@@ -17,6 +17,7 @@ import type { ProcessRef } from '#workspace/worktrees/processes';
 import { readWorktreeRecord, updateWorktreeRecord } from '#workspace/worktrees/record';
 import type { Agent } from '../commands/presets.js';
 import { CommandRunner } from '../commands/command-runner.js';
+import { noteSandbox } from '../commands/sandboxing.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
@@ -98,6 +99,7 @@ export class Job {
     const { signal } = this.ending;
     const { job } = await client.call('get_job', { identifier }, signal);
     this.context = await contextFor(this.context, { identifier, base: job?.base }, signal);
+    await noteSandbox(this.context, identifier);
     const base = await baseBranchName(this.context.repository);
     await client.call('start_job', { ...this.claim.held, worker: worker.name, base }, signal);
   }

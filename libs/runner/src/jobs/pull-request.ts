@@ -5,6 +5,7 @@ import { pushRemote } from '#workspace/repository/remotes';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { CommandRunner } from '../commands/command-runner.js';
+import { withSandboxOf } from '../commands/sandboxing.js';
 import { publish } from '../landing/publish.js';
 import type { RunnerContext } from '../context.js';
 
@@ -37,7 +38,7 @@ export async function openPullRequest(
   ]);
   const branch = branches[0]?.name ?? work.branch;
   const pushFrom = ({ path }: { path: string }): Promise<Pushed> =>
-    publish(context, base, { from: path, remote, branch, commit, signal });
+    publish(withSandboxOf(context, [work.identifier]), base, { from: path, remote, branch, commit, signal });
   const own = worktrees.find((worktree) => worktree.isDibs && worktree.gitDir && worktree.commit === commit);
   const { result, output } = await (own
     ? pushFrom(own)

@@ -21,13 +21,13 @@ export function failureInWords(commands: CommandRunner, check: Check): string {
 }
 
 async function placeOf(
-  { repository }: RunnerContext,
+  { repository, options }: RunnerContext,
   commands: CommandRunner,
   branch: string,
   scratch: Scratch,
 ): Promise<Place> {
   const facts = { ...scratch, identifier: commands.identifier, branch, home: await homeCheckout(repository) };
-  return { path: scratch.path, env: worktreeEnvironment(facts) };
+  return { path: scratch.path, env: worktreeEnvironment(facts), isSandboxed: options.sandbox };
 }
 
 /** Undefined where the user has no such command. */

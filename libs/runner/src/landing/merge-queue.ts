@@ -5,9 +5,11 @@ import type { Base } from '#workspace/repository/base';
 import { git, withoutHooks } from '#workspace/repository/git';
 import { requireLandingAllowed } from '#workspace/repository/readiness';
 import { resolveCommit } from '#workspace/repository/repository';
+import { hasHadSandbox } from '#workspace/sandbox/sandbox';
 import { mergeInto, squashInto } from '#workspace/worktrees/merge';
 import { inWarmWorktree, type WarmWorktree } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';
+import { withSandboxOf } from '../commands/sandboxing.js';
 import { currentBase, type RunnerContext } from '../context.js';
 import { advanceBase, checkoutObstacle } from './advance.js';
 import { Batching } from './batching.js';
@@ -61,7 +63,12 @@ export class MergeQueue<Work extends Candidate> {
   private failingBase: { commit: string; check: Check } | undefined;
   private races = 0;
 
-  constructor(private readonly context: RunnerContext) {}
+  /** That of the batch in hand, which is sandboxed if any of its work is. */
+  private context: RunnerContext;
+
+  constructor(private readonly given: RunnerContext) {
+    this.context = given;
+  }
 
   /** Tries the next batch of `queue`, which is in dispatch order. Call it again for all that gets no ruling. */
   async step(queue: Work[], witness: Witness<Work>): Promise<Ruling<Work> | undefined> {
@@ -70,6 +77,10 @@ export class MergeQueue<Work extends Candidate> {
     await requireLandingAllowed(this.context.repository, base);
     // On a failing base only the work that mends it can pass, so each is tried alone.
     const batch = this.failingBase?.commit === base.commit ? queue.slice(0, 1) : this.batching.next(queue);
+    this.context = withSandboxOf(
+      this.given,
+      batch.map(({ identifier }) => identifier),
+    );
     const ruling = await this.tryBatch(batch, base, witness).catch((error: unknown) => {
       // Git's refusals have this code. A partial clone, or LFS, needs the remote for a checkout too.
       if (!(error instanceof Refusal) || error.code !== 'CONFLICT') throw error;
@@ -92,6 +103,9 @@ export class MergeQueue<Work extends Candidate> {
     if (obstacle) return { works: batch, verdict: waiting('base-busy', obstacle) };
 
     return inWarmWorktree(repository, { commit: base.commit, signal }, async (worktree) => {
+      // What a sandbox has left there must not run outside, and a setup outside fills no sandbox's caches.
+      if (worktree.isWarm && hasHadSandbox(worktree.scratch.gitDir) !== Boolean(this.context.options.sandbox))
+        await worktree.renew(base.commit);
       const merged = await mergeAll(worktree, batch, base, witness.settings);
       if (!Array.isArray(merged)) return { works: batch.slice(0, 1), verdict: merged };
       const [commit, tree] = (await git(worktree.path, ['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');

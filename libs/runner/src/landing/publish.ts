@@ -9,6 +9,7 @@ import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
 import { homeCheckout } from '#workspace/worktrees/list';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import { secretsInEnvironment } from '../commands/environment.js';
+import { sandboxOf } from '../commands/sandboxing.js';
 import type { RunnerContext } from '../context.js';
 
 const pushTimeoutMs = 120_000;
@@ -29,8 +30,9 @@ export async function publish(
   const home = await homeCheckout(repository);
   const { path, inCheckout } = await hooksFolder(repository, home);
   const timeoutMs = Math.max(pushTimeoutMs, (await mayRunHook(context)) ? options.timeoutSeconds * 1000 : 0);
+  const sandbox = sandboxOf(context, []);
   const pushWith = async (hooksPath: string): Promise<Pushed> => {
-    const { result, output } = await pushCommit(repository, { ...push, hooksPath, timeoutMs });
+    const { result, output } = await pushCommit(repository, { ...push, hooksPath, timeoutMs, sandbox });
     // What the hook printed goes to the server.
     return { result, output: maskSecrets(output, [client.options.key, ...secretsInEnvironment()]) };
   };

@@ -9,6 +9,7 @@ import { worktreeEnvironment } from '#workspace/worktrees/open';
 import { inScratchWorktree, type Scratch } from '#workspace/worktrees/scratch';
 import type { Place } from '../commands/command-runner.js';
 import { commandEnvironment, secretsInEnvironment } from '../commands/environment.js';
+import { inSandbox } from '../commands/sandboxing.js';
 import type { Exit } from '../commands/supervise.js';
 import { Transcript } from '../commands/transcript.js';
 import { type Copy, makeCopy } from '../databases/copies.js';
@@ -185,7 +186,10 @@ export class Host {
       signal: this.signal,
       onOutput: (text: string) => this.transcript.add(text),
     };
-    return superviseWith(launch, this.database);
+    const { repository, identifier } = this.record.order;
+    const context = { repository, options: {}, say: (text: string) => void this.warnings.push(text) };
+    const step = { identifier, writable: [this.scratch] };
+    return inSandbox(context, step, launch, (inside) => superviseWith(inside, this.database));
   }
 }
 

@@ -5,7 +5,8 @@ import { environmentWithoutKeys } from '../repository/git.js';
 import { hasHook, withItsScripts } from '../repository/hooks.js';
 import type { Repository } from '../repository/repository.js';
 import { shellWords } from '../shell-words.js';
-import { linkedGitDir } from '../worktrees/link.js';
+import { linkedGitDir, registeredPaths } from '../worktrees/link.js';
+import { readWorktreeRecord } from '../worktrees/record.js';
 import type { SandboxPolicy } from './policy.js';
 
 export interface Hook {
@@ -38,7 +39,7 @@ export async function withHook<Result>(
     policy,
     env,
     command: `[ ! -x ${hook} ] || ${hook} "$@"`,
-    readable: isInside(repository.commonDir, hooksPath) ? [] : [withItsScripts(hooksPath)],
+    readable: needsOf(repository, hooksPath),
     hasTerminal: true,
   });
   const folder = mkdtempSync(join(linkedGitDir(path)!, 'dibs', 'hook-'));
@@ -62,4 +63,12 @@ export async function withHook<Result>(
     rmSync(folder, { recursive: true, force: true });
     await sandbox.leave();
   }
+}
+
+/** The sandbox's git folder has its own copy of the hooks. In a checkout of the base, a hook may read any file. */
+function needsOf({ commonDir }: Repository, hooksPath: string): string[] {
+  if (isInside(commonDir, hooksPath)) return [];
+  const isBase = (path: string): boolean =>
+    isInside(path, hooksPath) && readWorktreeRecord(linkedGitDir(path))?.isScratch === true;
+  return [registeredPaths(commonDir).find(isBase) ?? withItsScripts(hooksPath)];
 }
