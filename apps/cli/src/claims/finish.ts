@@ -7,6 +7,7 @@ import { type Occasion, type Provenance, provenanceOf } from '#agent/claims/prov
 import { isClosed } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
 import { seeToLanding } from '#agent/delivery/keep-landing';
+import { previewAuthorsHandover } from '#agent/previews/at-handover';
 import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { warningsIn } from '#contract/warnings';
@@ -124,13 +125,19 @@ async function setStatus(
 ): Promise<Result<'save_issue'> & { warnings: string[] }> {
   const { context, identifier, claim } = held;
   const { status, noChange, force } = change;
-  const { client, commit, branch, warnings } = await workOf(held, { status, noChange, force, commit: change.commit });
+  const { client, commit, branch, handedOver, warnings } = await workOf(held, {
+    status,
+    noChange,
+    force,
+    commit: change.commit,
+  });
   const handoff = change.handoff ?? (change.status === 'review' ? branch : undefined);
   const result = await asHolder(claim, (claimToken) =>
     client.call('save_issue', { ...change, identifier, handoff, commit, claimToken }),
   );
   await (claim ?? (force && status !== 'doing' ? terminalsClaim(held) : undefined))?.forget();
   warnings.unshift(...warningsIn(result));
+  warnings.push(...(await previewAuthorsHandover(context, result.issue, handedOver)));
   warnings.push(...(await seeToLanding(context, [result.issue])));
   printWarnings(warnings);
   return { ...result, warnings };

@@ -3,6 +3,7 @@ import { isClosed, reportWorktrees, statusOf } from '#agent/claims/worktree-repo
 import type { ProjectOptions } from '#agent/connection';
 import { currentFolder } from '#agent/home/bindings';
 import { closeMerged } from '#runner/landing/close';
+import { sweepPreviews } from '#runner/previews/cleanup';
 import { fetchRemote } from '#workspace/repository/base';
 import { requireRepository } from '#workspace/repository/repository';
 import { removeWorktree } from '#workspace/worktrees/cleanup';
@@ -14,6 +15,7 @@ import { terminalContext } from './terminal-context.js';
 
 export async function tidy(options: OutputOptions & ProjectOptions & { prune?: boolean }): Promise<void> {
   const repository = await requireRepository(currentFolder());
+  await sweepPreviews();
   const context = await terminalContext(options);
   const offline = await fetchRemote(repository);
   if (offline) printWarnings([offline]);

@@ -25,6 +25,8 @@ export interface Provenance {
   client: DibsClient;
   commit?: string;
   branch?: string;
+  /** The commit, where its author now hands it over. */
+  handedOver?: string;
   /** Why a teammate could not fetch the work. */
   warnings: string[];
 }
@@ -42,6 +44,7 @@ interface Found {
   branch?: string;
   /** It has passed the checks of a handover for landing. */
   isToLand: boolean;
+  isHandedOver: boolean;
 }
 
 export function isHandover(status: Occasion['status']): boolean {
@@ -97,6 +100,7 @@ async function provenanceAt(context: RepositoryContext, occasion: Occasion, deli
     client: client.with({ agent: { ...client.options.agent, pushed } }),
     commit: found.commit,
     branch: found.branch,
+    handedOver: found.isHandedOver && !occasion.noChange ? found.commit : undefined,
     warnings: [...(handover?.warnings ?? []), ...warnings],
   };
 }
@@ -124,7 +128,7 @@ async function readFromGit(
     const isWork = own !== undefined || status === 'review' || (await isMadeSince(repository, commit, claim.savedAt));
     if (isWork) await noteHandover(repository, work.identifier, commit);
   }
-  return { work, commit, branch, isToLand };
+  return { work, commit, branch, isToLand, isHandedOver: isAuthor && isHandover(status) };
 }
 
 /** Resolves to warnings, or to undefined where the commit is not known to be the author's work on this issue. */

@@ -10,6 +10,7 @@ import { isHandover, type Occasion, type Provenance, provenanceOf, provenanceOfE
 import { isClosed, orNothing } from '../claims/worktree-reports.js';
 import { alignWorktree } from '../delivery/align-worktree.js';
 import { seeToLanding } from '../delivery/keep-landing.js';
+import { previewAuthorsHandover } from '../previews/at-handover.js';
 import type { AgentWorktrees } from './agent-worktrees.js';
 import { commitForAgent } from './commit-for-agent.js';
 import type { Holdings } from './holdings.js';
@@ -77,13 +78,14 @@ export class HolderWrites {
       return { result: await context.client.call('save_issue', args) };
 
     const isOwn = token !== undefined || this.parts.holdings.of(identifier) !== undefined;
-    const { client, commit, warnings } =
+    const { client, commit, handedOver, warnings }: Provenance =
       ends && isOwn
         ? await this.savedWork(context, { ...args, identifier })
         : { client: context.client, commit: args.commit, warnings: [] };
     const send = (claimToken?: string): Promise<Result<'save_issue'>> =>
       client.call('save_issue', { ...args, commit, claimToken });
     const result = await this.asHolder(context, { identifier, claimToken: token }, send, ends);
+    warnings.push(...(await previewAuthorsHandover(context, result.issue, handedOver)));
     return { result, warnings: [...warnings, ...(ends ? await this.followUp(context, [result.issue]) : [])] };
   }
 
@@ -99,13 +101,14 @@ export class HolderWrites {
         if (work.status === 'rejected') throw work.reason;
         // Each would be retried for as long as a client waits.
         if (outage) throw outage;
-        const { client, commit, warnings } = work.value;
+        const { client, commit, handedOver, warnings } = work.value;
         const send = (claimToken?: string): Promise<Result<'save_issue'>> =>
           client.call('save_issue', { ...entry, commit, claimToken });
         const result = await this.asHolder(context, entry, send, true);
         const { identifier, status, waitingFor } = result.issue;
         issues.push({ identifier, status, waitingFor });
         allWarnings.push(...warningsIn(result), ...warnings);
+        allWarnings.push(...(await previewAuthorsHandover(context, result.issue, handedOver)));
       } catch (error) {
         if (!(error instanceof Refusal) || error.code === 'UNAUTHORIZED') throw error;
         if (error.code === 'UNAVAILABLE') outage = error;

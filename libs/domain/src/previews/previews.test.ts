@@ -33,9 +33,9 @@ test('only its own member ends or changes a preview', () => {
 
 test('closing takes the address away, and reopening does not bring it back', () => {
   const { queue, identifier, preview, agent, addresses } = previewed();
-  queue.save(identifier, { status: 'canceled', note: 'Not needed' });
+  queue.person.save(identifier, { status: 'canceled', note: 'Not needed' });
   expect(agent.refusal('show_preview', preview).code).toBe('NOT_ELIGIBLE');
-  queue.save(identifier, { status: 'todo' });
+  queue.person.save(identifier, { status: 'todo' });
   expect(addresses()).toBeUndefined();
 });
 

@@ -4,6 +4,7 @@ import { type GateName, jobLimits } from '#contract/operations/jobs';
 import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import type { RunnerContext } from '../context.js';
+import { superviseWithDatabase } from '../databases/with-database.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
 import { inSandbox } from './sandboxing.js';
 import { type Exit, type Fault, type Launch, supervise } from './supervise.js';
@@ -90,12 +91,19 @@ export class CommandRunner {
       isAgent: this.step === 'work' || this.step === 'review',
       keepsCommits: this.step === 'work',
     };
-    const exit = await inSandbox(this.context, step, launch, supervise);
+    const exit = await inSandbox(this.context, step, launch, (boxed) => this.supervise(boxed));
     this.signal.throwIfAborted();
     const lastWords = answer?.();
     if (lastWords !== undefined) stdout = new Tail(masked, lastWords);
     const [output, printed] = [all, stdout].map((tail) => tail.last(jobLimits.liveOutputCharacters));
     return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed! };
+  }
+
+  /** Whatever may run the tests gets a fresh database. */
+  private supervise(launch: Launch): Promise<Exit> {
+    if (this.step === 'review' || this.step === 'deliver') return supervise(launch);
+    const { identifier, scratch } = this;
+    return superviseWithDatabase(launch, { checkout: this.context.repository.mainCheckout, identifier, scratch });
   }
 
   /** Completes a sentence about the command. */

@@ -26,15 +26,17 @@ export async function superviseWithDatabase(
   }
 }
 
-/** Names the database in DATABASE_URL, and keeps its password out of the command's output. */
-export async function superviseWith(launch: Launch, database: Pick<Copy, 'url'> | undefined): Promise<Exit> {
+/** Names the database in DATABASE_URL, and hides its password before anything reads the command's output. */
+export function superviseWith(launch: Launch, database: Pick<Copy, 'url'> | undefined): Promise<Exit> {
   if (!database) return supervise(launch);
   const masks = { stdout: new PasswordMask(database.url), stderr: new PasswordMask(database.url) };
-  const exit = await supervise({
+  const { decode = (_stream, text = '') => text } = launch;
+  return supervise({
     ...launch,
     env: { ...launch.env, DATABASE_URL: database.url },
-    onOutput: (text, stream) => launch.onOutput(masks[stream].next(text), stream),
+    decode: (stream, text) =>
+      text === undefined
+        ? decode(stream, masks[stream].rest()) + decode(stream)
+        : decode(stream, masks[stream].next(text)),
   });
-  for (const stream of ['stdout', 'stderr'] as const) launch.onOutput(masks[stream].rest(), stream);
-  return exit;
 }

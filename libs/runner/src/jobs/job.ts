@@ -22,6 +22,7 @@ import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
 import { AgentRuns, type Allowance, Steered } from './agent-runs.js';
+import { previewAfterJob } from '../previews/after-job.js';
 import type { Assignment } from './briefs.js';
 import { Hold, Interruption, JobClaim, Question } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
@@ -148,7 +149,9 @@ export class Job {
         // A note that came during the last round gets a round of its own.
         if (notes.length > 0) continue;
         const work = { ...order.issue, branch: worktree.branch, commit, account: rounds.account, needsReview };
-        return await deliver(context, commands, claim, work);
+        const delivered = await deliver(context, commands, claim, work);
+        await previewAfterJob(context, work, delivered);
+        return delivered;
       } catch (error) {
         if (error instanceof Steered) {
           context.say(`${commands.identifier}: A note has interrupted the worker, which goes on with it.`);
