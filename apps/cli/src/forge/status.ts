@@ -1,7 +1,7 @@
 import { connectToProject, type ProjectOptions } from '#agent/connection';
 import type { ForgeStatus } from '#contract/operations/forge';
 import { exitCodes, type OutputOptions, printNotice, printResult } from '../terminal/output.js';
-import { deedsInWords, optionsInWords, troubleInWords } from './words.js';
+import { deedsInWords, lastChangeInWords, optionsInWords, troubleInWords } from './words.js';
 
 type Options = OutputOptions & ProjectOptions;
 
@@ -33,19 +33,22 @@ function isInStep({ state, lastRound, syncedAt }: ForgeStatus): boolean {
 function describeRound(status: ForgeStatus): string {
   const did = status.lastRound?.did ?? {};
   const outcome = isInStep(status) ? `${deedsInWords(did)}.` : 'the round did not finish.';
-  return indented(`${status.slug}: ${outcome}`, troubleInWords(status));
+  // Rounds run by themselves, so the one before may have done what the person came for.
+  const earlier = Object.keys(did).length === 0 ? lastChangeInWords(status) : [];
+  return indented(`${status.slug}: ${outcome}`, [...earlier, ...troubleInWords(status)]);
 }
 
 function describe(status: ForgeStatus): string {
-  const { slug, kind, repository, webUrl, account, state, lastRound, syncedAt, nextRoundAt, faults } = status;
+  const { slug, kind, repository, webUrl, account, state, syncedAt, nextRoundAt, faults } = status;
   const counted = faults.length === 0 ? '' : `, with ${faults.length} ${faults.length === 1 ? 'fault' : 'faults'}`;
   const last = isInStep(status)
-    ? `Last round at ${syncedAt} (${deedsInWords(lastRound!.did)}).`
+    ? `Last round at ${syncedAt}.`
     : `${syncedAt === null ? 'No round has finished yet' : `The last whole round was at ${syncedAt}`}.`;
   return indented(`${slug} on ${kind}${repository === null ? '' : `, for ${repository}`}: ${state}${counted}`, [
     `${webUrl}, as ${account}`,
     optionsInWords(status),
     `${last}${nextRoundAt === null ? '' : ` Next at ${nextRoundAt}.`}`,
+    ...lastChangeInWords(status),
     ...troubleInWords(status),
   ]);
 }

@@ -13,6 +13,10 @@ export function deedsInWords(did: Record<string, number>): string {
   return deeds.join(', ') || 'nothing to do';
 }
 
+export function lastChangeInWords({ lastChange }: ForgeStatus): string[] {
+  return lastChange ? [`Last change at ${lastChange.at} (${deedsInWords(lastChange.did)}).`] : [];
+}
+
 export function troubleInWords({ problem, failingSince, faults }: ForgeStatus): string[] {
   return [
     ...(problem === null ? [] : [`${failingSince === null ? '' : `Since ${failingSince}: `}${oneLine(problem)}`]),

@@ -129,7 +129,7 @@ export class Connections {
     const { prefix, settings } = (await this.decisions.queueOf(call)).loop.state;
     const statusOf = async (connection: ForgeConnection): Promise<ForgeStatus> => {
       const record = await this.rounds.recordOf(prefix, connection);
-      const { failure, lastRound, syncedAt, faults = [] } = record ?? {};
+      const { failure, lastRound, lastChange, syncedAt, faults = [] } = record ?? {};
       const lost = `${missingCredential}. ${nextStepAfter('bad-credential', connection)}`;
       const dueAt = record && Math.max(nextRoundAt(record, settings.forgePollSeconds), this.decisions.engine.clock.now);
       return {
@@ -140,6 +140,7 @@ export class Connections {
         lastRound: lastRound
           ? { ...lastRound, startedAt: iso(lastRound.startedAt), endedAt: iso(lastRound.endedAt) }
           : null,
+        lastChange: lastChange ? { ...lastChange, at: iso(lastChange.at) } : null,
         syncedAt: syncedAt === undefined ? null : iso(syncedAt),
         nextRoundAt: dueAt === undefined ? null : iso(dueAt),
         faults: faults.map(({ item, problem, since }) => ({ item, problem, since: iso(since) })),

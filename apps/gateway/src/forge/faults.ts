@@ -7,6 +7,9 @@ import type { RoundRecord } from './round-record.js';
 
 export const missingCredential = 'Its credential is not in this store, as after a restore';
 
+/** An error of Dibs's own may hold anything, so it is not shown. */
+export const failedInGateway = 'It failed in the gateway, whose log has the cause.';
+
 /** These need nobody. */
 export const passesByItself = (kind: FaultKind): boolean => kind === 'rate-limit' || kind === 'outage';
 

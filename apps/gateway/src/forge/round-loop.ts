@@ -6,8 +6,8 @@ import type { Project } from '#domain/project/project';
 import type { CommitLoop } from '#engine/commit-loop';
 import type { Engine } from '#engine/engine';
 import { FencedRecord } from '#engine/records';
-import { type Forge, isFault } from '#forge/port';
-import { failureAfter } from './faults.js';
+import { type Forge, ForgeFault, isFault } from '#forge/port';
+import { failedInGateway, failureAfter } from './faults.js';
 import type { ForgeAccess } from './forge-access.js';
 import { RoundLease } from './round-lease.js';
 import { nameOf, nextRoundAt, type RoundRecord } from './round-record.js';
@@ -142,12 +142,14 @@ export class RoundLoop {
       record.failure = undefined;
     } catch (error) {
       if (signal.aborted) return;
-      if (!isFault(error)) throw error;
-      record.failure = failureAfter(record, error, connection, engine.clock.now);
+      if (!isFault(error)) engine.emit('trouble', error);
+      const fault = isFault(error) ? error : new ForgeFault('outage', failedInGateway);
+      record.failure = failureAfter(record, fault, connection, engine.clock.now);
     } finally {
       signal.removeEventListener('abort', close);
     }
     record.lastRound = { startedAt, endedAt: engine.clock.now, did };
+    if (Object.keys(did).length > 0) record.lastChange = { at: engine.clock.now, did };
     record.isRenewed = undefined;
   }
 

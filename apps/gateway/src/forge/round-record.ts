@@ -7,6 +7,7 @@ import type { FaultKind } from '#forge/port';
 export interface RoundRecord {
   lease?: { holder: string; until: Instant };
   lastRound?: { startedAt: Instant; endedAt: Instant; did: Record<string, number> };
+  lastChange?: { at: Instant; did: Record<string, number> };
   syncedAt?: Instant;
   /** An owner has connected it since its last round began. */
   isRenewed?: boolean;

@@ -7,7 +7,7 @@ import type { Engine } from '#engine/engine';
 import { CallSecrets, randomKey } from '#engine/hashing';
 import { type Forge, isFault } from '#forge/port';
 import { TextEvents } from '../results/text-events.js';
-import { asSentence, nextStepAfter } from './faults.js';
+import { asSentence, failedInGateway, nextStepAfter } from './faults.js';
 import type { RoundLease } from './round-lease.js';
 import type { Round, Step } from './step.js';
 
@@ -50,7 +50,7 @@ export async function runSteps(steps: Step[], setting: Setting): Promise<boolean
       else if (error instanceof Refusal) round.fault(step.name, error.messageForPerson);
       else {
         engine.emit('trouble', error);
-        round.fault(step.name, 'It failed in the gateway, whose log has the cause. It is tried again in each round.');
+        round.fault(step.name, `${failedInGateway} It is tried again in each round.`);
       }
     }
   }

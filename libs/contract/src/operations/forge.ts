@@ -41,6 +41,8 @@ export interface ForgeStatus extends ForgeConnection {
   problem: string | null;
   failingSince: string | null;
   lastRound: { startedAt: string; endedAt: string; did: Record<string, number> } | null;
+  /** The last round that had something to do. */
+  lastChange: { at: string; did: Record<string, number> } | null;
   /** The end of the last round that reached the forge and ran every step. */
   syncedAt: string | null;
   nextRoundAt: string | null;

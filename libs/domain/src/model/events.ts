@@ -18,7 +18,7 @@ export interface EventType<Data> {
   upcast?(stored: Record<string, unknown>): Record<string, unknown>;
   /** Long texts, which stay in the log and are read from there. The first is the event's main text. */
   texts?: (keyof Data & string)[];
-  /** Hashes of tokens, keys and codes, which nobody is shown. */
+  /** What no history shows: hashes of tokens, keys and codes, and text that is not approved. */
   secrets?: (keyof Data & string)[];
   /** What happened, for people. It follows the name of whoever did it. */
   words(data: Data): string;
