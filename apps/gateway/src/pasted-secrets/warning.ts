@@ -69,7 +69,7 @@ export async function secretWarning(texts: Text[]): Promise<string | undefined> 
   return places.size === 0 ? undefined : inWords([...places]);
 }
 
-function* windowsOf(text: string): Generator<string> {
+export function* windowsOf(text: string): Generator<string> {
   for (let start = 0; ; start += windowCharacters - overlapCharacters) {
     yield text.slice(start, start + windowCharacters);
     if (start + windowCharacters >= text.length) return;

@@ -121,7 +121,8 @@ export class Presenter extends Fitter {
     return Promise.all(
       refs.map(async ({ kind, position }) => {
         const event = await this.event(position);
-        const entry: Feedback = { kind, by: event.actor.member, at: iso(event.at), text: textIn(event)! };
+        const by = event.data.author ?? event.actor.member;
+        const entry: Feedback = { kind, by, at: iso(event.at), text: textIn(event)! };
         this.allow(entry, 'text', restOf(identifier, `${mainTextField(event)}@${position}`), { weight: focus });
         if (event.type === 'QuestionAsked') {
           entry.options = ofType('QuestionAsked', event).data.options;

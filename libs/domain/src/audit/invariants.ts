@@ -3,6 +3,7 @@ import type { DirectoryEvent } from '../directory/events.js';
 import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { identifierOfStream } from '../model/events.js';
+import { isFromForge } from '../model/forge-actor.js';
 import { type Recorded, systemActor } from '../model/log-state.js';
 import { type IssueEvent, moveOf, type ProjectEvent } from '../project/catalogue.js';
 import { evolve } from '../project/evolve.js';
@@ -120,6 +121,7 @@ function breachOfStatus({ issue }: IssueNode, event: Recorded<IssueEvent>): Brea
   if (
     status === 'done' &&
     event.type !== 'PullRequestMerged' &&
+    !(event.type === 'IssueClosed' && event.data.skipped === 'forced' && isFromForge(event)) &&
     issue.submission &&
     !(issue.status === 'review' && issue.claim)
   )

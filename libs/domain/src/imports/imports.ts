@@ -3,6 +3,7 @@ import type { Arguments, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { addLink, setParent } from '../issues/links.js';
+import { forgeFormat, mirrorLinkOf, numberSource } from '../mirror/events.js';
 import { actorOf } from '../model/caller.js';
 import { normalizePaths } from '../model/paths.js';
 import { iso } from '../model/time.js';
@@ -23,7 +24,7 @@ export function importIssues(
 ): Result<'import_issues'> {
   const result = { created: 0, existing: 0, warnings: [] as string[] };
   for (const row of issues) {
-    const known = context.project.imported(format, row.key);
+    const known = context.project.imported(format, row.key) ?? mirroredTwin(context, format, row);
     result[known ? 'existing' : 'created']++;
     if (!known) create(context, row, format, importId, result.warnings);
     // What an interrupted import left behind is finished by this one, even if the file has changed since.
@@ -62,6 +63,15 @@ export function finishImport(
   if (released > 0)
     project.record(`imports-${project.prefix}`, { type: 'ImportFinished', data: { importId } }, actorOf(caller));
   return { released };
+}
+
+/** A file with no address or time, or a named source, gives a key that the issue from the forge does not have. */
+function mirroredTwin(context: DecisionContext, format: string, row: Row): IssueNode | undefined {
+  const node = format === forgeFormat ? context.project.imported(...numberSource(row.id)) : undefined;
+  if (node?.issue.title !== row.title) return undefined;
+  if (row.createdAt !== undefined && instantOf(row.createdAt) !== node.issue.createdAt) return undefined;
+  emit(context, node, { type: 'IssueMirrored', data: { ...mirrorLinkOf(node.issue)!, sources: [[format, row.key]] } });
+  return node;
 }
 
 function create(context: DecisionContext, row: Row, format: string, importId: string, warnings: string[]): void {

@@ -13,7 +13,8 @@ export interface Sending {
   title?: Agreed<string>;
   body?: Agreed<string>;
   closed?: boolean;
-  labels?: Agreed<string[]>;
+  addLabels?: string[];
+  removeLabels?: string[];
 }
 
 /** An issue's last agreed state with its forge issue. Titles, bodies and comments are kept as digests. */
@@ -22,22 +23,30 @@ export interface Mirror {
   body: Agreed<string>;
   labels: Agreed<string[]>;
   closed: Agreed<boolean>;
-  /** The forge's links that were followed, by number. */
-  blockers: number[];
-  parent: number | null;
+  /** Its author could not write to the repository when it was last seen. Its text then goes one way only. */
+  byOutsider: boolean;
+  /** Dibs has only the start of the forge's body, and so must not write over it. */
+  isBodyCut: boolean;
+  /** By number on the forge. `ours` are the links that could be made here so far. */
+  blockers: Agreed<number[]>;
+  parent: Agreed<number | null>;
+  /** When the forge issue was last changed by Dibs. A forge's list may still tell of an older state. */
+  sentAt: string | null;
   /** The forge's comments that were taken in, by id. */
   comments: Record<string, string>;
+  /** Set until the comments have been fetched that were written before it was followed. */
+  lacksComments: boolean;
   /** Comments that an import brought, and that no comment on the forge has matched yet. */
   importedComments: string[];
   statusComment: { id: number; digest: string } | null;
   sending: Sending | null;
   /** Set from just before it is published until it has its link. `nonce` is in the new issue's marker. */
-  publishing: { remote: string; nonce: string } | null;
+  publishing: { remote: string; nonce: string; at: string } | null;
   /** Why it is not kept in step. */
   pause: 'unlabeled' | 'gone' | null;
 }
 
-/** `remote` names a repository among all forges, as `host/owner/name`. */
+/** `remote` is the id of the connection. */
 export type MirrorLink = ForgeIssueLink & { remote: string };
 
 const blank: Mirror = {
@@ -45,9 +54,13 @@ const blank: Mirror = {
   body: { ours: '', theirs: '' },
   labels: { ours: none, theirs: none },
   closed: { ours: false, theirs: false },
-  blockers: none,
-  parent: null,
+  byOutsider: false,
+  isBodyCut: false,
+  blockers: { ours: none, theirs: none },
+  parent: { ours: null, theirs: null },
+  sentAt: null,
   comments: {},
+  lacksComments: false,
   importedComments: none,
   statusComment: null,
   sending: null,
@@ -66,6 +79,12 @@ export function forgeIssueOf(issue: Issue): ForgeIssueLink | undefined {
   const link = links.of(issue);
   return link && mirrorOf(issue).pause !== 'gone' ? { repo: link.repo, number: link.number, url: link.url } : undefined;
 }
+
+/** The format of an import of a forge's issues, Gitea's too. */
+export const forgeFormat = 'github';
+
+/** The source by which an import finds an issue that came from a forge, if it knows little more than the number. */
+export const numberSource = (number: number | string): [string, string] => ['forge-number', String(number)];
 
 export const mirrorEvents = {
   // The project finds the issue by each of `sources`, as it finds an imported one.

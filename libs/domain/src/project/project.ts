@@ -87,6 +87,16 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return identifier === undefined ? undefined : this.find(identifier);
   }
 
+  /** Like `imported`, but leaves the archive packed. */
+  importedInMemory(format: string, key: string): IssueNode | undefined {
+    return this.nodes.get(this.identifiersBySource.get(sourceKey(format, key)) ?? '');
+  }
+
+  allImported(format: string): IssueNode[] {
+    const sources = [...this.identifiersBySource].filter(([source]) => source.startsWith(sourceKey(format, '')));
+    return [...new Set(sources.map(([, identifier]) => this.node(identifier)))];
+  }
+
   issuesOfImport(importId: string): IssueNode[] {
     return [...(this.unfinishedImports.get(importId) ?? [])];
   }

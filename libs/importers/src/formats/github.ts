@@ -1,13 +1,10 @@
-import { priorities, type Priority } from '#contract/vocabulary';
 import { jsonRecords } from '../input/json-records.js';
 import { fieldsOf, folded, isFields, listOf, textOf, type Fields } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
-import { commonPriority } from '../rows/common-words.js';
-import type { Row, RowLink, Word } from '../rows/row.js';
+import type { Row, RowLink } from '../rows/row.js';
+import { issueUrl, priorityOf } from './github-issue.js';
 import { blockersIn, type Reference } from './github-references.js';
-
-const issueUrl = /^https?:\/\/(?:api\.)?([^/]+)\/(?:api\/v3\/)?(?:repos\/)?([^/]+\/[^/]+)\/(issues|pulls?)\/(\d+)/i;
 
 export function readGitHub(file: TextFile, backlog: BacklogBuilder): void {
   const seen = new Set<string>();
@@ -70,7 +67,7 @@ function contentOf(issue: Fields, repository: string, backlog: BacklogBuilder): 
     title: textOf(issue.title),
     body,
     status: { text: typeof abandoned === 'string' ? abandoned : state },
-    priority: priorityOf(labels, backlog),
+    priority: priorityOf(labels, backlog.map.priorities),
     labels,
     assignees: assignees.length > 0 ? assignees : namesOf(issue.assignee),
     created: textOf(issue.createdat),
@@ -107,25 +104,4 @@ function referencesOf(value: unknown): Reference[] {
     const [, , repository, , number = textOf(fields.number)] = urlOf(fields) ?? [];
     return number === '' ? [] : { repository, number };
   });
-}
-
-/** The highest that any label names, as in `P1`, `priority: high`, `high-priority` or `priority/critical-urgent`. */
-function priorityOf(labels: string[], backlog: BacklogBuilder): Word<Priority> {
-  let best: Word<Priority> = { text: '' };
-  const rank = (priority?: Priority): number => (priority ? priorities.indexOf(priority) : priorities.length);
-  for (const text of labels) {
-    const words = text
-      .toLowerCase()
-      .split(/[^\p{L}\p{N}]+/u)
-      .filter(Boolean);
-    const isAboutPriority = words.some((word) => /^(priority|prio|pri|p\d?)$/.test(word));
-    const meanings = isAboutPriority
-      ? [text, ...words]
-      : /^\W*(urgent|critical|high|medium|low)$/i.test(text)
-        ? [text]
-        : [];
-    const means = backlog.map.priorities.get(text) ?? meanings.map(commonPriority).find(Boolean);
-    if (rank(means) < rank(best.means) || (isAboutPriority && best.text === '')) best = { text, means };
-  }
-  return best;
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { quoted, Refusal } from '#contract/refusal';
 import { isRepositoryName, repositoryNameRule } from '#contract/repositories';
 import type { Priority } from '#contract/vocabulary';
@@ -8,6 +7,7 @@ import { DateOrderEvidence, instantOf, parseDate, type DateOrder, type WrittenDa
 import { cutCharacters, fitLimits } from './fit-limits.js';
 import { LinkTable, type Linked } from './link-table.js';
 import type { Row } from './row.js';
+import { minuteOf, sourceKey } from './source-key.js';
 import type { ImportedStatus, UserMap } from './user-map.js';
 
 /** An issue that waits for what only the whole backlog settles: its dates, its key and its links. */
@@ -193,17 +193,14 @@ export class BacklogBuilder {
     for (const [comment, date] of this.commentDates) comment.at = instantOf(date, order);
   }
 
-  /** Keys are stored with imported issues: a change to how they are made would import every backlog again. */
   private async assignKeys(origin: () => Promise<string | undefined>): Promise<void> {
     const repeats = new Map<string, number>();
     let source: Promise<string | undefined> | undefined;
     for (const { issue, name, identity } of this.rows) {
-      // To the minute, because a spreadsheet drops seconds when it saves.
-      const createdMinute = identity === 'creation time' ? issue.createdAt?.slice(0, 16) : undefined;
+      const createdMinute = identity === 'creation time' && issue.createdAt ? minuteOf(issue.createdAt) : undefined;
       const ownScope = typeof identity === 'object' ? identity.scope : createdMinute;
       const scope = this.map.source ?? ownScope ?? (await (source ??= origin())) ?? issue.title;
-      const digest = createHash('sha256').update(`${scope}\0${name.normalize().toLowerCase()}`).digest();
-      const key = `v1:${digest.toString('base64url', 0, 18)}`;
+      const key = sourceKey(scope, name);
       const count = (repeats.get(key) ?? 0) + 1;
       repeats.set(key, count);
       issue.key = count === 1 ? key : `${key}:${count}`;

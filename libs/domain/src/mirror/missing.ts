@@ -1,0 +1,19 @@
+import { isOpen } from '../model/issue.js';
+import { isMirroredBy, linkSource, type MirrorContext } from './context.js';
+import { mirrorOf } from './events.js';
+
+/** The numbers from `lowest` to `highest` that should be among a page of the forge's open issues, and are not. */
+export function missingAmong(context: MirrorContext, open: number[], lowest: number, highest: number): number[] {
+  const { project, mirroring } = context;
+  const listed = new Set(open);
+  const missing: number[] = [];
+  for (let number = highest; number >= lowest; number--) {
+    const issue = listed.has(number)
+      ? undefined
+      : project.importedInMemory(...linkSource(mirroring.remote, number))?.issue;
+    if (!issue || !isOpen(issue) || !isMirroredBy(mirroring, issue)) continue;
+    const { pause, closed } = mirrorOf(issue);
+    if (pause === null && !closed.theirs) missing.push(number);
+  }
+  return missing;
+}
