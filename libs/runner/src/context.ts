@@ -1,3 +1,4 @@
+import type { OrgSettings } from '#agent/home/org-settings';
 import type { DibsClient } from '#contract/client';
 import type { WaitReason } from '#contract/operations/delivery';
 import type { HoldReason } from '#contract/operations/jobs';
@@ -35,6 +36,8 @@ export interface RunnerContext {
   /** Private to the user. It holds this repository's logs and scratch folders. */
   folder: string;
   options: GateOptions;
+  /** This machine's workers and roles, where jobs go by the org chart. */
+  org?: OrgSettings;
   /** Tells the user something. */
   say: (text: string) => void;
 }

@@ -11,12 +11,13 @@ import { Job } from './jobs/job.js';
 import { type Taken, takeOver } from './jobs/take.js';
 import { Sweeper } from './landing/sweeper.js';
 import type { Admission, Slot } from './machine/admission.js';
+import type { Staff } from './org/staff.js';
 import { defaultLimitWaitSeconds, ProviderLimits } from './usage/provider-limits.js';
 import { RunBudget, type RunLimits } from './usage/run-budget.js';
 import type { Outcome, RunnerContext } from './context.js';
 
 export interface RunOrder {
-  worker: Agent;
+  staff: Staff;
   jobs: number;
   untilEmpty: boolean;
   /** Run this issue alone, once. */
@@ -154,14 +155,22 @@ export class Runner {
     const { slot, isOrphan } = admitted;
     const client = context.client.with({ session: slot.session });
     const grant = isOrphan ? await takeOver(client, slot) : await this.claim(client, slot, filter);
+    const worker = grant && order.staff.workerFor(grant.role);
     if (!grant) admission.free(slot);
-    else {
+    else if (!worker) {
+      // A dead runner had a worker that this one lacks, or the server knows nothing of charts.
+      await client.call('release_issue', { identifier: grant.issue.identifier, claimToken: grant.claimToken });
+      admission.free(slot);
+      const cause = `${grant.issue.identifier} is back in the queue, since this runner has no worker for it.`;
+      if (!isOrphan) throw new Refusal('INVALID', `${cause} Name one with --worker.`);
+      context.say(cause);
+    } else {
       this.hasTakenNamed = order.issue !== undefined;
       this.waitingFor = '';
       budget.take(grant.issue.identifier);
       context.say(`${grant.issue.identifier} ${isOrphan ? 'resumed' : 'started'}: ${grant.issue.title}`);
       for (const warning of grant.warnings ?? []) context.say(`warning: ${warning}`);
-      this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant);
+      this.start(client, { ...slot, identifier: grant.issue.identifier, claimToken: grant.claimToken }, grant, worker);
     }
     return 'started';
   }
@@ -184,7 +193,7 @@ export class Runner {
     return found;
   }
 
-  private start(client: DibsClient, slot: Slot, grant: Taken): void {
+  private start(client: DibsClient, slot: Slot, grant: Taken, worker: Agent): void {
     const { admission, order } = this;
     admission.save(slot);
     noteGrant(this.context.repository, grant);
@@ -192,7 +201,8 @@ export class Runner {
       client,
       issue: grant.issue,
       claimToken: grant.claimToken,
-      worker: order.worker,
+      worker,
+      role: grant.role,
       allowance: { budget: this.budget, providers: this.providers },
       assignment: () => order.assignmentOf(grant),
       onCommand: (command) => admission.save({ ...slot, command }),

@@ -25,6 +25,7 @@ export function defineRun(program: Command): void {
     .option('--land', 'merge finished work into the base, and push that if it has a remote')
     .addOption(new Option('--pr', 'push finished work, and open a draft pull request with gh').conflicts('land'))
     .option('--label <label>', 'only issues with this label; repeatable', repeated)
+    .option('--no-org', 'run as if there were no org chart: with --worker, and your own forge login')
     .option('--issue <id>', 'run this issue alone, and resume it if it is held')
     .option('--answer <text>', 'with --issue: what its worker should know')
     .option('--background', 'go on without this terminal; see dibs runs')

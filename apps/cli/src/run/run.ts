@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { deliversByLanding } from '#agent/delivery/landings';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
+import { orgSettingsOf } from '#agent/home/org-settings';
 import { readRunnerSettings, updateRunnerSettings } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
@@ -12,6 +13,7 @@ import { agentFor } from '#runner/commands/presets';
 import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
 import { Admission, defaultBudget } from '#runner/machine/admission';
+import { Staff } from '#runner/org/staff';
 import { Runner } from '#runner/runner';
 import { requireReports } from '#runner/usage/run-budget';
 import type { Outcome, RunnerContext } from '#runner/context';
@@ -26,6 +28,8 @@ import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './cont
 interface RunFlags extends GateFlags {
   worker?: string;
   reviewer?: string;
+  /** False with --no-org. */
+  org: boolean;
   jobs: number;
   untilEmpty?: boolean;
   land?: boolean;
@@ -53,10 +57,12 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   if (flags.answer !== undefined && flags.issue === undefined) misuse('--answer goes with --issue.');
   const backgroundId = takeBackgroundId();
   if (flags.background && !backgroundId) return startInBackground(flags);
-  const local = readRunnerSettings().repositories[(await requireRepository(currentFolder())).mainCheckout];
-  const worker =
-    (flags.worker ?? local?.worker)?.trim() ||
-    misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
+  const { mainCheckout } = await requireRepository(currentFolder());
+  const local = readRunnerSettings().repositories[mainCheckout];
+  const org = flags.org ? orgSettingsOf(mainCheckout) : undefined;
+  const worker = (flags.worker ?? local?.worker)?.trim();
+  const staff = new Staff(worker ? agentFor(worker, 'worker') : undefined, org);
+  if (staff.all.length === 0) misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
   const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
   const limits = {
     issues: flags.maxIssues,
@@ -64,8 +70,11 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     tokens: flags.maxTokens,
     costUsd: flags.maxCost,
   };
-  requireReports(limits, [agentFor(worker, 'worker'), reviewer ? agentFor(reviewer, 'reviewer') : undefined]);
-  if (backgroundId) for (const [role, program] of Object.entries({ worker, reviewer })) requireProgram(role, program);
+  requireReports(limits, [...staff.all, reviewer ? agentFor(reviewer, 'reviewer') : undefined]);
+  if (backgroundId) {
+    for (const program of [worker, ...(org?.workers.values() ?? [])]) requireProgram('worker', program);
+    requireProgram('reviewer', reviewer);
+  }
 
   const {
     context: plain,
@@ -75,7 +84,8 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView(backgroundId !== undefined);
-  const context: RunnerContext = { ...plain, say: (text) => view.say(text) };
+  const client = plain.client.with({ staffing: staff.staffing });
+  const context: RunnerContext = { ...plain, client, org, say: (text) => view.say(text) };
   const delivers = isDelivering && (await deliversByLanding(caller));
   context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
   context.options.endsWithDelivery = delivers && !flags.land;
@@ -87,7 +97,7 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
 
   const latest = new Map<string, Outcome>();
   const runner: Runner = new Runner(context, admission, {
-    worker: agentFor(worker, 'worker'),
+    staff,
     jobs: flags.jobs,
     untilEmpty: flags.untilEmpty ?? false,
     labels: flags.label,
@@ -95,13 +105,13 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     limits,
     limitWaitSeconds: flags.limitWait,
     onUnderWay: () => background?.underWay(),
-    assignmentOf: (grant) => assignmentOf(context.client, grant),
+    assignmentOf: (grant) => assignmentOf(context, grant),
     onOutcome: (outcome) => {
       latest.set(outcome.identifier, outcome);
       view.say(outcomeInWords(outcome));
     },
   });
-  const facts = { worker: agentFor(worker, 'worker').name, issue, outcomes: latest };
+  const facts = { worker: [...new Set(staff.all.map(({ name }) => name))].join(', '), issue, outcomes: latest };
   const background = backgroundId === undefined ? undefined : new BackgroundRun(backgroundId, context, runner, facts);
   let isInterrupted = false;
   onInterrupt(() => {
@@ -162,10 +172,12 @@ async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlag
   return issue.identifier;
 }
 
-async function assignmentOf(client: DibsClient, grant: Taken): Promise<Assignment> {
+async function assignmentOf({ client, org }: RunnerContext, grant: Taken): Promise<Assignment> {
   const detail = await wholeDetail(client, grant.issue.identifier);
   const { closedBlockers, rules } = grant;
-  return { ...detail, closedBlockers, standingRules: standingRulesIn(rules) };
+  // A job keeps the role that it began with, even if the issue is routed elsewhere meanwhile.
+  const role = detail.role?.name === grant.role?.name ? detail.role : grant.role;
+  return { ...detail, role: org && role, closedBlockers, standingRules: standingRulesIn(rules) };
 }
 
 function summaryOf(issues: Outcome[]): string {

@@ -4,6 +4,7 @@ import { fromHome } from '#workspace/sandbox/user-folders';
 import type { SandboxPolicy } from '#workspace/sandbox/policy';
 import { readIssueRecord } from '#workspace/worktrees/issue-record';
 import { homePath } from './home.js';
+import { roleSecretFiles } from './org-settings.js';
 import { readRunnerSettings } from './runner-settings.js';
 
 /**
@@ -22,7 +23,7 @@ export function sandboxPolicyFor(
   if (!flag && !local.always && ![identifiers].flat().some(wasSandboxed)) return undefined;
   const { writable = [], readable = [], hidden = [], variables = [], clients = [] } = local;
   return {
-    secret: [homePath(), ...storeFile()],
+    secret: [homePath(), ...storeFile(), ...roleSecretFiles()],
     writable: writable.map(fromHome),
     readable: readable.map(fromHome),
     hidden: hidden.map(fromHome),

@@ -5,6 +5,7 @@ import { requireIdentifier } from '#workspace/worktrees/issue-names';
 import type { ProcessRef } from '#workspace/worktrees/processes';
 import type { RunnerContext } from '../context.js';
 import { superviseWithDatabase } from '../databases/with-database.js';
+import type { JobAccess } from '../org/job-access.js';
 import { commandEnvironment, secretsInEnvironment } from './environment.js';
 import { inSandbox } from './sandboxing.js';
 import { type Exit, type Fault, type Launch, supervise } from './supervise.js';
@@ -38,6 +39,8 @@ export class CommandRunner {
   readonly transcript: Transcript;
   step: GateName = 'setup';
   round = 0;
+  /** Set for a job under an org chart. */
+  access: JobAccess | undefined;
   /** Private to the user. */
   readonly folder: string;
   readonly scratch: string;
@@ -63,25 +66,30 @@ export class CommandRunner {
   /** Rejects with the signal's reason once that has aborted. */
   async run(command: string, place: Place, input?: string, { cut, decode, answer }: Watch = {}): Promise<Ran> {
     const { timeoutSeconds, maxOutputBytes } = this.context.options;
+    const { access } = this;
+    const withAccess = await access?.environmentAt(this.step, place.path);
     const masked = [...this.secrets, ...secretsInEnvironment()];
     const all = new Tail(masked);
     let stdout = new Tail(masked);
     const own = { DIBS_SCRATCH: this.scratch, DIBS_STEP: this.step, DIBS_ROUND: String(this.round) };
     const session = `${this.step}-${this.identifier.toLowerCase()}-${process.pid}-${this.round}`;
     mkdirSync(this.scratch, { recursive: true });
+    const env = commandEnvironment(this.secrets, { ...place.env, ...own, PWD: place.path, DIBS_SESSION: session });
+    const masks = access && { stdout: access.mask(), stderr: access.mask() };
+    const keep: Launch['onOutput'] = (text, stream) => {
+      for (const tail of [all, this.transcript, ...(stream === 'stdout' ? [stdout] : [])]) tail.add(text);
+    };
     const launch: Launch = {
       command,
       input,
       cwd: place.path,
-      env: commandEnvironment(this.secrets, { ...place.env, ...own, PWD: place.path, DIBS_SESSION: session }),
+      env: withAccess?.(env) ?? env,
       timeoutMs: timeoutSeconds * 1000,
       maxOutputBytes,
       signal: cut ? AbortSignal.any([this.signal, cut]) : this.signal,
       decode,
       onStart: this.claim.onStart,
-      onOutput: (text, stream) => {
-        for (const tail of [all, this.transcript, ...(stream === 'stdout' ? [stdout] : [])]) tail.add(text);
-      },
+      onOutput: (text, stream) => keep(masks?.[stream].next(text) ?? text, stream),
     };
     const step = {
       identifier: this.identifier,
@@ -92,9 +100,10 @@ export class CommandRunner {
       keepsCommits: this.step === 'work',
     };
     const exit = await inSandbox(this.context, step, launch, (boxed) => this.supervise(boxed));
+    for (const stream of masks ? (['stdout', 'stderr'] as const) : []) keep(masks![stream].rest(), stream);
     this.signal.throwIfAborted();
     const lastWords = answer?.();
-    if (lastWords !== undefined) stdout = new Tail(masked, lastWords);
+    if (lastWords !== undefined) stdout = new Tail(masked, masks?.stdout.hide(lastWords) ?? lastWords);
     const [output, printed] = [all, stdout].map((tail) => tail.last(jobLimits.liveOutputCharacters));
     return { ...exit, ok: exit.exitCode === 0 && !exit.fault, output: output!, stdout: printed! };
   }

@@ -23,12 +23,13 @@ const maxDiffCharacters = 400_000;
 const section = (heading: string, text: string | undefined): string[] => (text ? [`## ${heading}\n\n${text}`] : []);
 
 function issueSections(assignment: Assignment, notes: SteeringNote[]): string[] {
-  const { issue, standingRules } = assignment;
+  const { issue, standingRules, role } = assignment;
   return [
     `# ${issue.identifier}: ${issue.title}`,
     ...(issue.body ? [issue.body] : []),
     ...section('Files that it is expected to change', issue.touches.join('\n')),
     ...section('Rules of this project', standingRules),
+    ...section(`Instructions for the role ${role?.name}, whose work this is`, role?.instructions),
     ...section('Notes from the people who watch this job', notes.map(({ by, note }) => `${by}: ${note}`).join('\n\n')),
     ...backgroundSections(assignment),
   ];

@@ -8,6 +8,7 @@ import { land, type Landing } from '../landing/land.js';
 import { type LandingLease, LeaseLost, withLandingLease } from '../landing/lease.js';
 import { withLock } from '../machine/lock.js';
 import type { Outcome, RunnerContext } from '../context.js';
+import { pushAsRole } from '../org/as-role.js';
 import { Hold, type JobClaim } from './claim.js';
 import { openPullRequest } from './pull-request.js';
 import { Setback } from './rounds.js';
@@ -38,6 +39,9 @@ export async function deliver(
   // It is what the issues that waited on this one are told.
   if (account) await client.call('checkpoint', { ...held, commit, note: account }, commands.signal);
 
+  const pushesAsRole = context.repository.pushAs && (delivery === 'land' || context.options.pushesBranches);
+  if (pushesAsRole) await pushAsRole(context, commands, claim, work);
+
   let message = `Merge ${branch}, or run dibs land.`;
   if (delivery === 'land' && !work.needsReview) {
     const { settings } = await client.call('get_settings', {}, commands.signal);
@@ -52,7 +56,7 @@ export async function deliver(
   }
 
   commands.enter('deliver');
-  await shareBranch(context, work);
+  if (!pushesAsRole) await shareBranch(context, work);
   let handoff = branch;
   if (delivery === 'pull-request') {
     const opened = await openPullRequest(context, commands, work);

@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { isClaimLost } from '#agent/claims/lease-keeper';
 import type { DibsClient } from '#contract/client';
 import { type GateName, type JobDetail, jobLimits } from '#contract/operations/jobs';
+import type { RoleBrief } from '#contract/org';
 import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
@@ -21,6 +22,8 @@ import { noteSandbox } from '../commands/sandboxing.js';
 import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
+import { asRole } from '../org/as-role.js';
+import { NoAccess } from '../org/role-token.js';
 import { AgentRuns, type Allowance, Steered } from './agent-runs.js';
 import { previewAfterJob } from '../previews/after-job.js';
 import type { Assignment } from './briefs.js';
@@ -36,6 +39,8 @@ export interface JobOrder {
   claimToken: string;
   assignment: () => Promise<Assignment>;
   worker: Agent;
+  /** As its grant had it. */
+  role?: RoleBrief | null;
   allowance: Allowance;
   onCommand: (leader: ProcessRef) => void;
   /** Whether the runner is stopping for a cause that this job need not be held for as well. */
@@ -85,6 +90,7 @@ export class Job {
       return { identifier: issue.identifier, ...ended };
     } finally {
       done.abort();
+      this.commands.access?.close();
       await keepingAlive;
       if (this.rounds) await vacate(this.context.repository, this.rounds.place.path);
     }
@@ -101,6 +107,7 @@ export class Job {
     const { job } = await client.call('get_job', { identifier }, signal);
     this.context = await contextFor(this.context, { identifier, base: job?.base }, signal);
     await noteSandbox(this.context, identifier);
+    this.context = asRole(this.context, this.commands, this.order.role);
     const base = await baseBranchName(this.context.repository);
     await client.call('start_job', { ...this.claim.held, worker: worker.name, base }, signal);
   }
@@ -235,11 +242,13 @@ export class Job {
     const { worker } = this.order;
     const path = this.rounds?.place.path;
     const reopen = this.agents.reopenCommand(worker);
+    const isNamed = this.context.org && this.order.role?.worker;
+    const workerFlag = isNamed ? '' : ` --worker ${worker.isPreset ? worker.name : 'CMD'}`;
     const facts = [
       path && `Worktree: ${path} (${this.rounds!.place.branch})`,
       `Log: ${this.commands.transcript.path}`,
       reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
-      `Answer and resume: dibs run --issue ${identifier} --answer "..." --worker ${worker.isPreset ? worker.name : 'CMD'}`,
+      `Answer and resume: dibs run --issue ${identifier} --answer "..."${workerFlag}`,
     ].filter(Boolean);
     const outputEnd = evidence.trim().slice(-jobLimits.gateOutputCharacters);
     const details = `${facts.join('\n')}\n\n${outputEnd}`.trim();
@@ -282,6 +291,7 @@ function lacksRemote(error: unknown): boolean {
 /** Trouble that is this issue's alone becomes its hold. Anything else is thrown on, and stops the runner. */
 function holdFor(cause: unknown): Hold {
   if (cause instanceof Hold) return cause;
+  if (cause instanceof NoAccess) return new Hold('setup-failed', cause.message);
   if (!(cause instanceof Refusal)) throw cause;
   if (cause.code === 'NO_REVIEWER') return new Hold('no-reviewer', cause.message);
   if (cause.code === 'CONFLICT') return new Hold('git-failed', cause.message);

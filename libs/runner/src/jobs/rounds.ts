@@ -143,7 +143,8 @@ export class Rounds {
           `Conflict markers are left in ${somePaths(this.conflicts)}.`,
           this.conflicts,
         );
-      this.saved = (await commitWork(path, branch, subjectOf(this.assignment.issue))).commit;
+      const subject = subjectOf(this.assignment.issue);
+      this.saved = (await commitWork(path, branch, subject, this.commands.access?.asAuthor)).commit;
       return this.saved;
     } catch (error) {
       if (!(error instanceof Uncommittable)) throw error;
@@ -255,7 +256,7 @@ export class Rounds {
     if (!(await this.save())) return `${base.name} could not be merged in. ${this.obstacle!.message}`;
     noteBaseCommit(context.repository, commands.identifier, base.commit);
     const { ok, conflicts } = await rewritingFiles(gitDir, async () => {
-      const merged = await mergeInto(path, base.commit, `Merge ${base.name} into ${branch}`);
+      const merged = await mergeInto(path, base.commit, `Merge ${base.name} into ${branch}`, commands.access?.asAuthor);
       if (merged.ok || merged.conflicts.length > 0) return merged;
       throw new Hold('git-failed', `Git would not merge ${base.name}.`, merged.stderr);
     });

@@ -4,8 +4,10 @@ import type { Result } from '#contract/operations';
 import type { JobSummary } from '#contract/operations/jobs';
 import { resolveCommit } from '#workspace/repository/repository';
 import { CommandRunner } from '../commands/command-runner.js';
-import { openPullRequest } from '../jobs/pull-request.js';
+import { openPullRequest, type PullRequest } from '../jobs/pull-request.js';
 import { type Outcome, type RunnerContext, contextFor } from '../context.js';
+import { asRole } from '../org/as-role.js';
+import { NoAccess } from '../org/role-token.js';
 
 /** The work that was parked without its pull request, because the remote was away. */
 export async function jobsLackingPullRequest(client: DibsClient, signal: AbortSignal): Promise<JobSummary[]> {
@@ -26,9 +28,16 @@ export async function retryPullRequest(given: RunnerContext, job: JobSummary, si
   if (!(await resolveCommit(context.repository.mainCheckout, commit)))
     return awaiting(`Its commit is not here. Run dibs run --pr on ${job.machine ?? 'the machine that made it'}.`);
 
-  const { checkpoint } = await context.client.call('get_issue', { identifier }, signal);
+  const { checkpoint, role } = await context.client.call('get_issue', { identifier }, signal);
   const work = { ...job, commit, account: checkpoint?.note ?? '' };
-  const { result, output, url } = await openPullRequest(context, new CommandRunner(context, identifier, signal), work);
+  const commands = new CommandRunner(context, identifier, signal);
+  commands.enter('deliver');
+  const { result, output, url } = await openPullRequest(asRole(context, commands, role), commands, work)
+    .catch((error: unknown): PullRequest => {
+      if (!(error instanceof NoAccess)) throw error;
+      return { result: 'refused', output: error.message };
+    })
+    .finally(() => commands.access?.close());
   if (result !== 'opened') return awaiting(`The push or the pull request failed.\n${output}`);
   await context.client
     .call('record_gate', { identifier, gate: 'deliver', outcome: 'passed', commit, output })
