@@ -51,10 +51,14 @@ export async function withHook<Result>(
       'GIT_CONFIG_COUNT',
     ];
     const set = ['GOFLAGS', 'GIT_LFS_SKIP_PUSH'];
-    const words = ['env', ...unset.flatMap((one) => ['-u', one]), ...set.map((one) => `${one}=${sandbox.env[one]}`)];
+    const words = [
+      '/usr/bin/env',
+      ...unset.flatMap((one) => ['-u', one]),
+      ...set.map((one) => `${one}=${sandbox.env[one]}`),
+    ];
     const script = [
       '#!/bin/sh',
-      `for word; do shift; set -- "$@" "$(printf %s "$word" | sed 's|://[^/]*@|://|')"; done`,
+      'for word; do shift; case $word in *://*@*) word=${word%%://*}://${word##*@};; esac; set -- "$@" "$word"; done',
       `exec ${shellWords([...words, '/bin/sh', '-c', sandbox.command, 'sh'])} "$@"\n`,
     ];
     writeFileSync(join(folder, name), script.join('\n'), { mode: 0o700 });
