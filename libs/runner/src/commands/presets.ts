@@ -20,6 +20,8 @@ export interface AgentRun {
   folder: string;
   /** The commands that a worker may run without asking. */
   testCommands: string[];
+  /** It runs in Dibs's sandbox. */
+  isSandboxed?: boolean;
 }
 
 export interface Agent {
@@ -67,14 +69,18 @@ function claudeCommand(maxCostUsd: number | undefined, flags: string[]): string 
   return shellWords(['claude', '--print', '--output-format', 'stream-json', '--verbose', ...cap, ...flags]);
 }
 
+const codexWithoutDibs = ['-c', 'mcp_servers.dibs={command="true",enabled=false}'];
+
 const codex: Preset = {
-  worker: ({ conversation, resumes, scratch }) =>
+  worker: ({ conversation, resumes, scratch, isSandboxed }) =>
     shellWords([
       ...['codex', 'exec', '--json', '--sandbox', 'workspace-write', '--add-dir', scratch],
+      // The server has no key there, and Codex would not start without it.
+      ...(isSandboxed ? codexWithoutDibs : []),
       ...(resumes ? ['resume', conversation, '-'] : ['-']),
     ]),
   reviewer: () =>
-    `codex exec --json --sandbox read-only --ephemeral -c 'mcp_servers.dibs={command="true",enabled=false}' -`,
+    shellWords(['codex', 'exec', '--json', '--sandbox', 'read-only', '--ephemeral', ...codexWithoutDibs, '-']),
   reopen: (conversation) => `codex resume ${conversation}`,
   reports: ['tokens'],
   newReport: (earlier) => new CodexReport(earlier),

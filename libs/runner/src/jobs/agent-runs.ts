@@ -3,6 +3,7 @@ import { jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import type { CommandRunner, Place, Ran } from '../commands/command-runner.js';
 import type { Agent } from '../commands/presets.js';
+import { sandboxOf } from '../commands/sandboxing.js';
 import { testCommandsFor } from '../commands/test-command.js';
 import type { RunnerContext } from '../context.js';
 import type { ProviderLimits } from '../usage/provider-limits.js';
@@ -64,8 +65,14 @@ export class AgentRuns {
   ) {}
 
   /** The command that reopens the conversation of the worker's latest round, where that is known. */
-  reopenCommand({ reopen }: Agent): string | undefined {
+  reopenCommand({ name, reopen }: Agent): string | undefined {
+    // Its conversations stay in the sandbox.
+    if (name === 'opencode' && this.isSandboxed) return undefined;
     return this.conversation?.isKnown ? reopen?.(this.conversation.id) : undefined;
+  }
+
+  private get isSandboxed(): boolean {
+    return sandboxOf(this.context, [this.commands.identifier]) !== undefined;
   }
 
   /** Rejects with an Interruption where the budget is spent, and with Steered where a note has stopped the worker. */
@@ -124,6 +131,7 @@ export class AgentRuns {
       maxCostUsd: budget.costLeftUsd,
       scratch,
       folder,
+      isSandboxed: this.isSandboxed,
       testCommands: testCommandsFor(this.context.options.verify),
     });
     const variables: Place['env'] = work
