@@ -12,10 +12,10 @@ export interface Account {
   head: string;
   shippedIn: number;
   authors: string[];
-  gates: Pick<GateSummary, 'gate' | 'outcome' | 'commit'>[];
+  gates: Pick<GateSummary, 'gate' | 'outcome'>[];
   wasAccepted: boolean;
-  /** The number of the same issue on the forge. */
-  closes: number | null;
+  /** The same issue on the forge, as `#7` or `OWNER/REPO#7`. */
+  closes: string | null;
   /** Its page in the Dash. */
   url: string | null;
 }
@@ -29,7 +29,7 @@ const wordJoiner = '\u2060';
 const closingKeyword =
   /\b(clos|fi|resolv|reope)(e[sd]?|x|xe[sd]|n|ns|ned)(?=\W{1,9}(?:[\w./-]{0,200}[#!]\d|https?:|GH-\d))/gi;
 
-export function pullRequestTitle({ identifier, title }: Account): string {
+export function pullRequestTitle({ identifier, title }: Pick<Account, 'identifier' | 'title'>): string {
   const line = excerpt(
     maskSecrets(title)
       .replace(/[\p{Cc}\s]+/gu, ' ')
@@ -37,6 +37,11 @@ export function pullRequestTitle({ identifier, title }: Account): string {
     maxTitleCharacters,
   );
   return `${identifier}: ${withoutOrders(line).replace(/@(?=\w)/g, `@${wordJoiner}`)}`;
+}
+
+/** The last line of a squash tells Dibs that the commit is merged, though the base's history lacks it. */
+export function mergeMessage(head: string, method: string): string {
+  return method === 'squash' ? `Squash-of: ${head}` : `Merges commit ${head}.`;
 }
 
 /** Whether a pull request's body was written for that shipment. */
@@ -63,12 +68,10 @@ function sectionOf(account: Account): string {
     ...(wasAccepted ? ['review in Dibs: accepted'] : []),
     "screening, for all of the issue's work and nothing else: passed",
   ];
-  const wasTested = gates.some(
-    ({ gate, outcome, commit }) => gate === 'verify' && outcome === 'passed' && commit === head,
-  );
+  const wasTested = gates.some(({ gate, outcome }) => gate === 'verify' && outcome === 'passed');
   return [
     sectionStart(account),
-    closes !== null && `Closes #${closes}`,
+    closes !== null && `Closes ${closes}`,
     `### Issue ${url ? `[${identifier}](${url})` : identifier}`,
     asText(`${title}\n\n${body}`),
     '### Outcome',

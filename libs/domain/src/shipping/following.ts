@@ -9,7 +9,7 @@ import { maskSecrets } from '../model/masking.js';
 import { excerpt } from '../model/words.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { type PullRequest, pullRequestOf, shipmentOf, shippingOf } from './events.js';
-import { newFindings, outdated } from './findings.js';
+import { conflict, newFindings, outdated } from './findings.js';
 import { type Obstacle, obstacleTo, returnOnce } from './merge-gates.js';
 import { reportFindings } from './returns.js';
 import type { Sighting } from './sighting.js';
@@ -26,7 +26,12 @@ export type NextStep =
   | { next: 'nothing' | 'look-again' | 'mark-ready' | 'close' }
   | { next: 'merge'; head: string; method: Settings['mergeMethod'] };
 
-type Ending = Pick<Sighting, 'state' | 'headCommit' | 'mergeCommit' | 'mergedBy'>;
+export interface Ending {
+  state: 'open' | 'closed' | 'merged';
+  headCommit: string;
+  mergeCommit: string | null;
+  mergedBy: string | null;
+}
 
 const nothing: NextStep = { next: 'nothing' };
 const maxMessageCharacters = 400;
@@ -41,7 +46,6 @@ export function recordSighting(context: DecisionContext, look: Look, seen: Sight
   if (!node) return { next: 'look-again' };
   const { issue } = node;
   if (pullRequestOf(issue)?.state !== 'open') return nothing;
-  if (seen.state !== 'open') return recordEnding(context, look, seen);
   if (issue.status === 'canceled') return { next: 'close' };
   if (issue.status === 'done') {
     emit(context, node, { type: 'PullRequestEnded', data: { state: 'left' } });
@@ -75,21 +79,22 @@ export function recordRefusal(context: DecisionContext, look: Look, message: str
   if (node && look.shippedIn !== null) recordWait(context, node, 'refused', maskSecrets(message));
 }
 
-/** The forge would not merge it, since it lacks the base's latest commits. */
-export function recordOutdated(context: DecisionContext, look: Look): void {
+/** The forge would not merge it, since it lacks the base's latest commits or conflicts with them. */
+export function recordObstacle(context: DecisionContext, look: Look, obstacle: 'outdated' | 'conflict'): void {
   const node = current(context, look);
   const shipment = node && shipmentOf(node.issue);
-  if (shipment) meet(context, node, returnOnce(node.issue, outdated(shipment), `It is behind ${shipment.base}`));
+  if (!shipment) return;
+  const finding = obstacle === 'outdated' ? outdated(shipment) : conflict(shipment);
+  meet(context, node, returnOnce(node.issue, finding, `It needs the latest ${shipment.base}`));
 }
 
 /** It is merged or closed. `isOurMerge` says that the gateway has just merged it. */
-export function recordEnding(context: DecisionContext, look: Look, ending: Ending, isOurMerge = false): NextStep {
+export function recordEnding(context: DecisionContext, look: Look, ending: Ending, isOurMerge = false): void {
   const node = context.project.node(look.identifier);
   const pullRequest = pullRequestOf(node.issue);
-  if (pullRequest?.state !== 'open') return nothing;
+  if (pullRequest?.state !== 'open') return;
   if (ending.state === 'merged') recordMerge(context, node, ending, isOurMerge);
   else parkAsClosed(context, node, pullRequest);
-  return nothing;
 }
 
 function recordMerge(context: DecisionContext, node: IssueNode, ending: Ending, isOurMerge: boolean): void {

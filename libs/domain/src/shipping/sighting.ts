@@ -1,13 +1,9 @@
-/** A pull request as the forge shows it now. */
+/** An open pull request as the forge shows it now. */
 export interface Sighting {
-  number: number;
-  state: 'open' | 'closed' | 'merged';
   draft: boolean;
   headCommit: string;
   baseBranch: string;
   mergeability: 'clean' | 'conflicts' | 'unknown';
-  mergeCommit: string | null;
-  mergedBy: string | null;
   /** Those of the last commit that was shipped. */
   checks: Check[];
   /** Oldest first. */

@@ -1,0 +1,33 @@
+import { moveOf } from '#domain/project/catalogue';
+import { followedThrough } from '#domain/shipping/looks';
+import type { Step } from '../forge/step.js';
+import { followPullRequest } from './follow.js';
+
+/** Opens, follows and merges pull requests. It makes no request while there is none. */
+export const pullRequestStep: Step = {
+  name: 'pull-requests',
+  appliesTo: (_connection, project) => project.settings.delivery === 'pr' || project.followed.size > 0,
+  wakesOn: (event) =>
+    event.type === 'CommitShipped' ||
+    event.type === 'LandingApproved' ||
+    event.type === 'SettingsChanged' ||
+    moveOf(event).status === 'canceled',
+  async run(round) {
+    const identifiers = await round.decide(({ project }) => followedThrough(project, round.connection.id));
+    const troubled: string[] = [];
+    for (const identifier of identifiers) {
+      round.signal.throwIfAborted();
+      const trouble = await followPullRequest(round, identifier);
+      if (trouble === undefined) continue;
+      round.fault(itemOf(identifier), trouble);
+      troubled.push(identifier);
+    }
+    const earlier = round.cursor<string[]>() ?? [];
+    for (const identifier of earlier) if (!troubled.includes(identifier)) round.clearFault(itemOf(identifier));
+    if (troubled.join() !== earlier.join()) await round.saveCursor(troubled);
+  },
+};
+
+function itemOf(identifier: string): string {
+  return `the pull request of ${identifier}`;
+}
