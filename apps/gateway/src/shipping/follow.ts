@@ -21,7 +21,6 @@ import { presentPull } from './open.js';
 
 /** A forge needs a moment after a push or an edit. What has not settled by then is left to the next round. */
 const maxLooks = 5;
-const settlePauseMs = 400;
 /** More than is kept, so that a secret at the cut is still masked whole. */
 const logCharacters = 2 * jobLimits.gateOutputCharacters;
 
@@ -30,7 +29,7 @@ const closed: Ending = { state: 'closed', headCommit: '', mergeCommit: null, mer
 type Progress = 'over' | 'changed' | 'unsettled';
 
 /** Takes an issue's pull request as far as it can go now. Resolves to its trouble, if a person is needed. */
-export async function followPullRequest(round: Round, identifier: string): Promise<string | undefined> {
+export async function followPullRequest(round: Round, identifier: string, settleMs = 400): Promise<string | undefined> {
   let refusal: string | undefined;
   for (let looks = 1; looks <= maxLooks; looks++) {
     const errand = await round.decide(({ project }) => errandOf(project, identifier, round.connection.id));
@@ -42,7 +41,7 @@ export async function followPullRequest(round: Round, identifier: string): Promi
       return 'over';
     });
     if (progress === 'over' || looks === maxLooks) break;
-    if (progress === 'unsettled') await pause(settlePauseMs, undefined, { signal: round.signal });
+    if (progress === 'unsettled') await pause(settleMs, undefined, { signal: round.signal });
   }
   const wait = await round.decide(({ project }) => shipmentWait(project, project.node(identifier).issue) ?? null);
   return wait && isTrouble(wait.waitsFor) ? wait.message : refusal;

@@ -1,6 +1,6 @@
 import { moveOf } from '#domain/project/catalogue';
 import { followedThrough } from '#domain/shipping/looks';
-import type { Step } from '../forge/step.js';
+import type { Round, Step } from '../forge/step.js';
 import { followPullRequest } from './follow.js';
 
 /** Opens, follows and merges pull requests. It makes no request while there is none. */
@@ -12,21 +12,23 @@ export const pullRequestStep: Step = {
     event.type === 'LandingApproved' ||
     event.type === 'SettingsChanged' ||
     moveOf(event).status === 'canceled',
-  async run(round) {
-    const identifiers = await round.decide(({ project }) => followedThrough(project, round.connection.id));
-    const troubled: string[] = [];
-    for (const identifier of identifiers) {
-      round.signal.throwIfAborted();
-      const trouble = await followPullRequest(round, identifier);
-      if (trouble === undefined) continue;
-      round.fault(itemOf(identifier), trouble);
-      troubled.push(identifier);
-    }
-    const earlier = round.cursor<string[]>() ?? [];
-    for (const identifier of earlier) if (!troubled.includes(identifier)) round.clearFault(itemOf(identifier));
-    if (troubled.join() !== earlier.join()) await round.saveCursor(troubled);
-  },
+  run: (round) => followPullRequests(round),
 };
+
+export async function followPullRequests(round: Round, settleMs?: number): Promise<void> {
+  const identifiers = await round.decide(({ project }) => followedThrough(project, round.connection.id));
+  const troubled: string[] = [];
+  for (const identifier of identifiers) {
+    round.signal.throwIfAborted();
+    const trouble = await followPullRequest(round, identifier, settleMs);
+    if (trouble === undefined) continue;
+    round.fault(itemOf(identifier), trouble);
+    troubled.push(identifier);
+  }
+  const earlier = round.cursor<string[]>() ?? [];
+  for (const identifier of earlier) if (!troubled.includes(identifier)) round.clearFault(itemOf(identifier));
+  if (troubled.join() !== earlier.join()) await round.saveCursor(troubled);
+}
 
 function itemOf(identifier: string): string {
   return `the pull request of ${identifier}`;
