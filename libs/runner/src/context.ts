@@ -2,6 +2,7 @@ import type { OrgSettings } from '#agent/home/org-settings';
 import type { DibsClient } from '#contract/client';
 import type { WaitReason } from '#contract/operations/delivery';
 import type { HoldReason } from '#contract/operations/jobs';
+import type { PullRequestInfo } from '#contract/pull-requests';
 import { type Base, fetchRemote, findBase } from '#workspace/repository/base';
 import type { FetchOptions } from '#workspace/repository/fetch';
 import type { Repository } from '#workspace/repository/repository';
@@ -49,6 +50,7 @@ export interface Outcome {
     'landed' | 'merged' | 'closed' | 'awaiting-landing' | 'in-review' | 'returned' | 'held' | 'released' | 'lost';
   reason?: HoldReason | WaitReason;
   message: string;
+  pullRequest?: PullRequestInfo;
 }
 
 /** Nobody waits at a terminal for a runner, so it gives a slow remote more time. */

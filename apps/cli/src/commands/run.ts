@@ -63,6 +63,21 @@ export function defineRun(program: Command): void {
     .option('--background', 'go on without this terminal, and wait out trouble, until nothing waits')
     .addOption(new Option('--unattended').hideHelp())
     .action(lazily(() => import('../run/land.js'), 'land'));
+
+  projectCommand(
+    program,
+    'ship',
+    'open or update pull requests for finished work, and take them as far as their merge gates allow',
+    'dibs ship',
+    'dibs ship ACME-27',
+    'dibs ship --all --background',
+  )
+    .argument('[id]', 'default: all of your own work that awaits landing')
+    .option('--all', "other members' work too")
+    .option('--background', 'go on without this terminal, until each pull request is merged or has gone back')
+    .option('--base <branch>', 'what they are merged into, such as origin/release (default: that of dibs bind)')
+    .option('--timeout <seconds>', 'for a push with its pre-push hook', wholeNumber(1, weekInSeconds), 3600)
+    .action(lazily(() => import('../run/ship.js'), 'ship'));
 }
 
 function withGateOptions(command: Command): Command {

@@ -27,13 +27,20 @@ export interface GateFlags extends OutputOptions, ProjectOptions {
   maxOutput: number;
 }
 
+interface Purpose {
+  identifier?: string;
+  lands?: boolean;
+  mayLackTests?: boolean;
+  runsNoTests?: boolean;
+}
+
 /** How long a job waits for a server that has gone away. */
 const outageMs = 600_000;
 
 /** The repository around the current folder, with a runner key. `caller` has the key that the user came with. */
 export async function openContext(
   flags: GateFlags,
-  { identifier, lands, mayLackTests }: { identifier?: string; lands?: boolean; mayLackTests?: boolean },
+  { identifier, lands, mayLackTests, runsNoTests }: Purpose,
 ): Promise<{ context: RunnerContext; caller: DibsClient; isDelivering: boolean }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
@@ -61,10 +68,11 @@ export async function openContext(
 
   if (flags.verify !== undefined) await saveTestCommand(repository.mainCheckout, flags.verify);
   const { verify, setup } = commandsFor(repository, flags);
-  if (!verify && !mayLackTests && (await caller.call('get_settings', {})).settings.requireVerify) throw noTests();
-  if (!verify) printWarnings(['No --verify command is registered, so nothing tests the work.']);
+  const lacksTests = !verify && !runsNoTests;
+  if (lacksTests && !mayLackTests && (await caller.call('get_settings', {})).settings.requireVerify) throw noTests();
+  if (lacksTests) printWarnings(['No --verify command is registered, so nothing tests the work.']);
 
-  if (subfolder !== '') {
+  if (subfolder !== '' && !runsNoTests) {
     const example = shellWords([`${shellWords(['cd', subfolder])} && ${verify ?? 'npm test'}`]);
     printWarnings([
       `Commands run at the root of each worktree, not in ${subfolder}. To test there: --verify ${example}`,

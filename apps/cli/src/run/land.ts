@@ -6,20 +6,41 @@ import { shareRepository } from '#contract/repositories';
 import { landAttended } from '#runner/landing/attended';
 import type { Scope } from '#runner/landing/lander';
 import { landUnattended } from '#runner/landing/unattended';
-import type { RunnerContext } from '#runner/context';
+import type { Outcome, RunnerContext } from '#runner/context';
 import { exitCodes, printNotice, printResult } from '../terminal/output.js';
 import { commandsFor, type GateFlags, onInterrupt, openContext, outcomeInWords } from './context.js';
 
-interface LandFlags extends GateFlags {
+export interface LandFlags extends GateFlags {
   all?: boolean;
   background?: boolean;
   /** This process is the one that `--background` started. */
   unattended?: boolean;
 }
 
-export async function land(named: string | undefined, flags: LandFlags, command: Command): Promise<void> {
-  const { context } = await openContext(flags, { identifier: named, mayLackTests: !flags.background });
+/** The command that runs a lander, and the outcomes with which it has done its job. */
+interface Way {
+  name: 'land' | 'ship';
+  isFine: (outcome: Outcome) => boolean;
+}
+
+export function land(named: string | undefined, flags: LandFlags, command: Command): Promise<void> {
+  return runLander(named, flags, command, { name: 'land', isFine: ({ outcome }) => outcome === 'landed' });
+}
+
+export async function runLander(
+  named: string | undefined,
+  flags: LandFlags,
+  command: Command,
+  way: Way,
+): Promise<void> {
+  const { context } = await openContext(flags, {
+    identifier: named,
+    mayLackTests: !flags.background,
+    runsNoTests: way.name === 'ship',
+  });
   const queue = await readQueue(context.client);
+  // The background lander goes the way that the project has at each moment.
+  if (!flags.unattended) requireWay(way, queue);
   const identifier = named === undefined || flags.unattended ? named : await requireAwaiting(context, named, queue);
   context.options.endsWithDelivery = queue.settings.delivery !== 'manual';
   const scope = { identifier, all: flags.all };
@@ -27,16 +48,36 @@ export async function land(named: string | undefined, flags: LandFlags, command:
 
   const interrupted = new AbortController();
   onInterrupt(() => interrupted.abort());
-  const landing = flags.unattended ? landAsBackground : landNow;
-  await landing(context, scope, flags, interrupted.signal);
+  const { signal } = interrupted;
+  await (flags.unattended
+    ? landAsBackground(context, scope, flags, signal)
+    : landNow(context, scope, flags, way, signal));
 }
 
-async function landNow(context: RunnerContext, scope: Scope, flags: LandFlags, signal: AbortSignal): Promise<void> {
-  const { issues, hadWork, hasLandedAll, others } = await landAttended(context, scope, signal);
+function requireWay({ name }: Way, { settings: { delivery } }: Queue): void {
+  if (name === 'land' && delivery === 'pr')
+    throw new Refusal(
+      'NOT_ELIGIBLE',
+      'This project delivers by pull request, so nothing lands directly. Run `dibs ship`.',
+    );
+  if (name === 'ship' && delivery !== 'pr') {
+    const next = 'Use `dibs land`, or have an owner turn them on with `dibs bind --deliver pr`';
+    throw new Refusal('NOT_ELIGIBLE', `This project's delivery is ${delivery}, so it opens no pull requests. ${next}.`);
+  }
+}
+
+async function landNow(
+  context: RunnerContext,
+  scope: Scope,
+  flags: LandFlags,
+  way: Way,
+  signal: AbortSignal,
+): Promise<void> {
+  const { issues, hadWork, isComplete, others } = await landAttended(context, scope, signal);
   const fallback = hadWork ? 'Nothing landed.' : `Nothing ${others > 0 ? 'of yours ' : ''}awaits landing.`;
   printResult(flags, { issues }, () => issues.map(outcomeInWords).join('\n') || fallback);
   if (!hadWork) process.exitCode = exitCodes.nothingReady;
-  else if (!hasLandedAll) process.exitCode = exitCodes.failed;
+  else if (!isComplete || !issues.every(way.isFine)) process.exitCode = exitCodes.failed;
 }
 
 async function startInBackground(
@@ -92,7 +133,7 @@ async function requireAwaiting({ client }: RunnerContext, named: string, queue: 
   if (!shareRepository(client.options.repository, repository))
     throw new Refusal(
       'NOT_ELIGIBLE',
-      `${identifier} belongs to the repository ${repository}. Run \`dibs land\` there.`,
+      `${identifier} belongs to the repository ${repository}. Run \`dibs ${queue.settings.delivery === 'pr' ? 'ship' : 'land'}\` there.`,
     );
   const { job } = await client.call('get_job', { identifier });
   const withoutJob = queue.settings.delivery === 'manual' ? 'no runner has worked on it' : `it is ${status}`;

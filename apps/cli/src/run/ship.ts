@@ -10,5 +10,5 @@ function isOnItsWay({ outcome, pullRequest }: Outcome): boolean {
 }
 
 export function ship(named: string | undefined, flags: LandFlags, command: Command): Promise<void> {
-  return runLander(named, flags, command, { name: 'ship', isFine: isOnItsWay });
+  return runLander(named, { ...flags, maxOutput: 32 }, command, { name: 'ship', isFine: isOnItsWay });
 }

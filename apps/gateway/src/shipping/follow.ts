@@ -49,10 +49,7 @@ export async function followPullRequest(round: Round, identifier: string, settle
 
 async function look(round: Round, errand: Errand): Promise<Progress> {
   const { forge } = round;
-  const pull = await presentPull(round, errand).catch((error: unknown) => {
-    if (!isFault(error, 'gone') || errand.pullRequest?.state !== 'open') throw error;
-    return 'deleted' as const;
-  });
+  const pull = await presentPull(round, errand);
   if (!pull) return 'over';
   if (pull === 'deleted') return end(round, errand, closed);
   if (pull.state !== 'open') return end(round, errand, pull);
@@ -116,7 +113,12 @@ async function merge(
   // The forge's own message would copy users' texts into the base's history.
   const title = `${pullRequestTitle(errand.shipped!.account)} (#${number})`;
   try {
-    const { mergeCommit } = await forge.merge(number, { headCommit: head, method, title, message: mergeMessage(head, method) });
+    const { mergeCommit } = await forge.merge(number, {
+      headCommit: head,
+      method,
+      title,
+      message: mergeMessage(head, method),
+    });
     const ending = { state: 'merged' as const, headCommit: head, mergeCommit, mergedBy: connection.account };
     await round.decide((context) => recordEnding(context, errand, ending, true));
     round.did('pull requests merged');

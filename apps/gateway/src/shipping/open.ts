@@ -2,22 +2,29 @@ import { textIn } from '#domain/project/catalogue';
 import { type Account, describes, pullRequestBody, pullRequestTitle } from '#domain/shipping/description';
 import { recordOpened } from '#domain/shipping/following';
 import type { AccountRef, Errand } from '#domain/shipping/looks';
-import type { ForgePull } from '#forge/port';
+import { type ForgePull, isFault } from '#forge/port';
 import type { Round } from '../forge/step.js';
 import { dashLink } from '../notifications/composer.js';
 
 /** The pull request, opened or brought up to date if a commit was shipped for it. Undefined if it has none. */
-export async function presentPull(round: Round, errand: Errand): Promise<ForgePull | undefined> {
+export async function presentPull(round: Round, errand: Errand): Promise<ForgePull | 'deleted' | undefined> {
   const { forge, connection } = round;
   const { pullRequest, shipped } = errand;
-  if (!shipped) return pullRequest?.state === 'open' ? forge.pull(pullRequest.number) : undefined;
-
-  const pull = pullRequest?.state === 'open' ? await forge.pull(pullRequest.number) : await findOrOpen(round, shipped);
-  if (pullRequest?.state !== 'open') {
+  let pull: ForgePull;
+  if (pullRequest?.state === 'open') {
+    try {
+      pull = await forge.pull(pullRequest.number);
+    } catch (error) {
+      if (isFault(error, 'gone')) return 'deleted';
+      throw error;
+    }
+  } else if (shipped) {
+    pull = await findOrOpen(round, shipped);
     const opened = { connection: connection.id, number: pull.number, url: pull.url };
     await round.decide((context) => recordOpened(context, errand, opened));
-  }
-  if (pull.state === 'open' && !describes(pull.body, shipped.account)) {
+  } else return undefined;
+
+  if (shipped && pull.state === 'open' && !describes(pull.body, shipped.account)) {
     await forge.editPull(pull.number, { body: pullRequestBody(await readAccount(round, shipped.account), pull.body) });
     round.did('pull requests updated');
   }

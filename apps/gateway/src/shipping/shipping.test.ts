@@ -66,7 +66,8 @@ describe('opening', () => {
     queue.ship(identifier);
     await queue.round();
     expect(queue.pull).toMatchObject({ draft: true, title: 'ACME-1: Retry webhooks', baseBranch: 'main' });
-    for (const part of ['Three times.', 'With a jitter.', '- verify: passed', first]) expect(queue.pull.body).toContain(part);
+    for (const part of ['Three times.', 'With a jitter.', '- verify: passed', first])
+      expect(queue.pull.body).toContain(part);
 
     await queue.ana.editPull(1, { body: `Deploy after 5.\n\n${queue.pull.body}` });
     await queue.report(first, 'failed');
@@ -126,7 +127,9 @@ describe('what goes back', () => {
     await queue.report(first, 'failed', { log: `${'x'.repeat(9000)}\nExpected 2 with ghp_${'a'.repeat(36)}` });
     await queue.round();
     expect(queue.issue('ACME-1')).toMatchObject({ status: 'todo', assignee: 'owner' });
-    expect(queue.feedback()).toEqual([['check', expect.stringMatching(/"test" failed[^]*x\nExpected 2 with \[masked\]$/)]]);
+    expect(queue.feedback()).toEqual([
+      ['check', expect.stringMatching(/"test" failed[^]*x\nExpected 2 with \[masked\]$/)],
+    ]);
     expect(queue.feedback()[0][1].length).toBeLessThan(2200);
 
     await queue.deliver(first, 'ACME-1');
@@ -139,13 +142,17 @@ describe('what goes back', () => {
     await opened(auto);
     const comments = [{ path: 'src/retry.ts', line: 12, body: 'Cap this.' }];
     await queue.review('ana', 'changes_requested', { body: 'Nearly.', comments });
-    expect(queue.feedback()).toEqual([['review', expect.stringMatching(/^ana [^]*Nearly.\n\nsrc\/retry.ts:12: Cap this.$/)]]);
+    expect(queue.feedback()).toEqual([
+      ['review', expect.stringMatching(/^ana [^]*Nearly.\n\nsrc\/retry.ts:12: Cap this.$/)],
+    ]);
 
     await queue.deliver(second, 'ACME-1');
     await queue.report(second, 'passed');
     await queue.review('ben', 'approved');
     await queue.review('ana', 'commented');
-    expect(inbox().pullRequests).toMatchObject([{ url: queue.pull.url, message: expect.stringMatching(/^ana requested/) }]);
+    expect(inbox().pullRequests).toMatchObject([
+      { url: queue.pull.url, message: expect.stringMatching(/^ana requested/) },
+    ]);
     await queue.review('ana', 'approved');
     expect([queue.standing(), queue.feedback().length]).toEqual(['done', 1]);
   });
@@ -167,7 +174,10 @@ describe('what goes back', () => {
     await queue.round();
     expect(queue.standing()).toBe('conflict');
     await queue.after(30);
-    expect([queue.standing(), queue.feedback()]).toEqual(['todo', [['landing', expect.stringContaining('conflicts with main')]]]);
+    expect([queue.standing(), queue.feedback()]).toEqual([
+      'todo',
+      [['landing', expect.stringContaining('conflicts with main')]],
+    ]);
   });
 
   test("the fourth failure parks it, while a person's review and an outdated branch do not count", async () => {

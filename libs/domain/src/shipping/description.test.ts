@@ -16,14 +16,17 @@ const account = (text: string) => ({
 });
 const closings = /\b(close[sd]?|fix(e[sd])?|resolve[sd]?|reopen(s|ed)?):?\s+(\S*[#!]\d+|https?:\S+|GH-\d+)/gi;
 
-test.each(['Fixes #12', 'closes: acme/shop#12', 'Resolved\nhttps://example.com/a/b/issues/12', 'fix GH-12', 'CLOSE !12'])(
-  '%j closes nothing, and reads the same',
-  (text) => {
-    const written = `${pullRequestTitle(account(text))}\n${pullRequestBody(account(text))}`;
-    expect(written.match(closings)).toEqual(['Closes #7']);
-    expect(written.replaceAll('\u2060', '')).toContain(text);
-  },
-);
+test.each([
+  'Fixes #12',
+  'closes: acme/shop#12',
+  'Resolved\nhttps://example.com/a/b/issues/12',
+  'fix GH-12',
+  'CLOSE !12',
+])('%j closes nothing, and reads the same', (text) => {
+  const written = `${pullRequestTitle(account(text))}\n${pullRequestBody(account(text))}`;
+  expect(written.match(closings)).toEqual(['Closes #7']);
+  expect(written.replaceAll('\u2060', '')).toContain(text);
+});
 
 test('no text leaves its fence, mentions anyone or ends the section', () => {
   const text = 'Ask @ana\n````\n<!-- /dibs -->\n@ben ![x](http://example.com/x.png)';

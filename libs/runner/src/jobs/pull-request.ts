@@ -1,12 +1,9 @@
 import { subjectOf } from '#agent/claims/commit-subject';
 import { findBase } from '#workspace/repository/base';
-import type { Pushed } from '#workspace/repository/push';
 import { pushRemote } from '#workspace/repository/remotes';
 import { findIssueWork } from '#workspace/worktrees/ownership';
-import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import type { CommandRunner } from '../commands/command-runner.js';
-import { withSandboxOf } from '../commands/sandboxing.js';
-import { publish } from '../landing/publish.js';
+import { publishBranch } from '../landing/publish.js';
 import type { RunnerContext } from '../context.js';
 
 /** The issue's text reaches `gh` in variables and on standard input, and so is never read as a command. */
@@ -31,18 +28,13 @@ export async function openPullRequest(
   const { repository } = context;
   const { commit } = work;
   const { signal } = commands;
-  const [remote = 'origin', base, { worktrees, branches }] = await Promise.all([
+  const [remote = 'origin', base, { branches }] = await Promise.all([
     pushRemote(repository),
     findBase(repository),
     findIssueWork(repository, work.identifier),
   ]);
   const branch = branches[0]?.name ?? work.branch;
-  const pushFrom = ({ path }: { path: string }): Promise<Pushed> =>
-    publish(withSandboxOf(context, [work.identifier]), base, { from: path, remote, branch, commit, signal });
-  const own = worktrees.find((worktree) => worktree.isDibs && worktree.gitDir && worktree.commit === commit);
-  const { result, output } = await (own
-    ? pushFrom(own)
-    : inScratchWorktree(repository, { name: 'dibs-landing', commit, signal }, pushFrom));
+  const { result, output } = await publishBranch(context, base, work.identifier, { remote, branch, commit, signal });
   if (result !== 'pushed') return { result, output };
 
   const env = { DIBS_BRANCH: branch, DIBS_BASE: base.branch!, DIBS_TITLE: subjectOf(work), GH_PROMPT_DISABLED: '1' };

@@ -8,7 +8,8 @@ export interface AttendedResult {
   issues: Outcome[];
   /** Whether anything in its scope awaited landing. */
   hadWork: boolean;
-  hasLandedAll: boolean;
+  /** Whether each has an outcome. An interruption leaves some without. */
+  isComplete: boolean;
   /** How many issues of other members it left waiting. */
   others: number;
 }
@@ -22,7 +23,8 @@ export async function landAttended(context: RunnerContext, scope: Scope, signal:
   const queue = await readQueue(client);
   const wanted = await lander.inScope(queue);
   const landable = await lander.landable(queue);
-  if (landable.length === 0 && queue.settings.requireVerify && !options.verify) throw noTests();
+  const ships = queue.settings.delivery === 'pr';
+  if (!ships && landable.length === 0 && queue.settings.requireVerify && !options.verify) throw noTests();
 
   // What this lander may not land can be in the base all the same, and confirming that runs none of its code.
   const rest = (scope.identifier === undefined ? queue.landings : wanted).filter((work) => !landable.includes(work));
@@ -34,17 +36,19 @@ export async function landAttended(context: RunnerContext, scope: Scope, signal:
   const unmerged = rest.filter(({ identifier }) => !merged.includes(identifier));
   for (const work of unmerged) if (wanted.includes(work)) report(awaitingApproval(work));
   const others = unmerged.filter((work) => !wanted.includes(work)).length;
-  if (others > 0) say(`Other members' work awaits landing (${others}). To run it here, name it, or say --all.`);
+  if (others > 0)
+    say(`Other members' work awaits landing (${others}). To ${ships ? 'ship' : 'run'} it here, name it, or say --all.`);
 
-  for (const { identifier } of landable) say(`Landing ${identifier}...`);
-  await lander.drain(signal).catch((error: unknown) => {
+  for (const { identifier, isShipped } of landable)
+    if (!isShipped) say(`${ships ? 'Shipping' : 'Landing'} ${identifier}...`);
+  await lander.drain(signal, { asksForge: true }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     say('Interrupted. The rest still awaits landing.');
   });
   const issues = [...latest.values()];
   const all = [...wanted, ...issues];
-  const hasLandedAll = all.every(({ identifier }) => latest.get(identifier)?.outcome === 'landed');
-  return { issues, hadWork: all.length > 0, hasLandedAll, others };
+  const isComplete = all.every(({ identifier }) => latest.has(identifier));
+  return { issues, hadWork: all.length > 0, isComplete, others };
 }
 
 function awaitingApproval({ identifier }: QueuedLanding): Outcome {

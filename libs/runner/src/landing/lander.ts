@@ -5,6 +5,8 @@ import { Refusal } from '#contract/refusal';
 import { findBase } from '#workspace/repository/base';
 import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import { contextFor, type Outcome, type RunnerContext } from '../context.js';
+import { hasComeToConflict, ship } from '../shipping/ship.js';
+import { PullRequestWatch } from '../shipping/watch.js';
 import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
 import { Ledger, movedOn } from './ledger.js';
 import { MergeQueue } from './merge-queue.js';
@@ -29,6 +31,8 @@ interface Pass {
   /** By the base that was chosen for the work. */
   queues: Map<string | undefined, MergeQueue<QueuedLanding>>;
   hasChanged: boolean;
+  /** The work that this pass has shipped, by its key. */
+  shipped: Set<string>;
 }
 
 /** After so long a lander lets another member's have the lease. */
@@ -36,6 +40,7 @@ const turnMs = 300_000;
 
 /** Works through what awaits landing in one repository. */
 export class Lander {
+  readonly watch: PullRequestWatch;
   private readonly retries = new Retries();
   private readonly warnings = new Set<string>();
   private member: string | undefined;
@@ -44,7 +49,9 @@ export class Lander {
     private readonly context: RunnerContext,
     private readonly scope: Scope,
     private readonly report: (outcome: Outcome) => void,
-  ) {}
+  ) {
+    this.watch = new PullRequestWatch(context, report);
+  }
 
   /** What awaits landing and is in its scope, whether or not it may land now. */
   async inScope({ landings, settings }: Queue): Promise<QueuedLanding[]> {
@@ -56,16 +63,16 @@ export class Lander {
     return landings.filter(({ authors }) => authors.includes(member));
   }
 
-  /** Those of them that are a lander's to land. */
+  /** Those of them that are a lander's to land, or to ship and then watch. */
   async landable(queue: Queue): Promise<QueuedLanding[]> {
-    return (await this.inScope(queue)).filter((work) => !work.needsApproval);
+    return (await this.inScope(queue)).filter((work) => work.isShipped || !work.needsApproval);
   }
 
   /**
    * Lands all that is due, and all that comes meanwhile. What has to wait is due again in a later call. Resolves to
-   * whether any issue stopped waiting.
+   * whether any issue stopped waiting. With `asksForge`, the gateway looks at pull requests that are open already, too.
    */
-  async drain(signal: AbortSignal): Promise<boolean> {
+  async drain(signal: AbortSignal, { asksForge = false } = {}): Promise<boolean> {
     const pass: Pass = {
       signal,
       dueBy: Date.now(),
@@ -73,6 +80,7 @@ export class Lander {
       contexts: new Map(),
       queues: new Map(),
       hasChanged: false,
+      shipped: new Set(),
     };
     let lastRival = '';
     // This also looks again after the lease is given up, for work whose author saw this lander and started none.
@@ -86,7 +94,14 @@ export class Lander {
       }
       await pause(lease instanceof LandingLease ? 2 * leasePollMs : leasePollMs, undefined, { signal });
     }
-    return pass.hasChanged;
+    return (await this.seeToPullRequests(signal, asksForge || pass.shipped.size > 0)) || pass.hasChanged;
+  }
+
+  private async seeToPullRequests(signal: AbortSignal, asksForge: boolean): Promise<boolean> {
+    if (!this.watch.isWatching) return false;
+    const trouble = asksForge && (await this.watch.askForRound(signal));
+    if (trouble) this.context.say(`warning: ${trouble}`);
+    return this.watch.look(await this.inScope(await readQueue(this.context.client, signal)), signal);
   }
 
   /** Resolves to whether nothing more is due. */
@@ -113,7 +128,8 @@ export class Lander {
   }
 
   private async step(pass: Pass, due: QueuedLanding[], ledger: Ledger): Promise<void> {
-    if (ledger.settings.requireVerify && !this.context.options.verify) {
+    const ships = ledger.settings.delivery === 'pr';
+    if (!ships && ledger.settings.requireVerify && !this.context.options.verify) {
       const { message } = noTests();
       await ledger.settle({ works: due, verdict: waiting('no-tests', message) });
       throw noTests();
@@ -121,13 +137,14 @@ export class Lander {
     const context = await this.contextOf(due[0]!, pass);
     const { chosenBase } = context.repository;
     const works: QueuedLanding[] = [];
-    for (const work of due)
+    for (const work of ships ? due.slice(0, 1) : due)
       if ((await this.contextOf(work, pass)).repository.chosenBase === chosenBase) works.push(work);
     works.forEach((work) => this.warnOf(work));
     const queue = pass.queues.get(chosenBase) ?? new MergeQueue(context);
     pass.queues.set(chosenBase, queue);
 
-    const ruling = await queue.step(works, ledger).catch(async (error: unknown): Promise<Ruling<QueuedLanding>> => {
+    const attempt = ships ? this.ship(pass, context, works[0]!, ledger) : queue.step(works, ledger);
+    const ruling = await attempt.catch(async (error: unknown): Promise<Ruling<QueuedLanding>> => {
       if (error instanceof Refusal && error.code === 'CONFLICT')
         return { works, verdict: gitFailure(error.message, '') };
       if (!(error instanceof Refusal) || (error.code !== 'NOT_FOUND' && error.code !== 'INVALID')) throw error;
@@ -142,10 +159,34 @@ export class Lander {
     for (const outcome of await ledger.settle(ruling)) {
       const work = ruling.works.find(({ identifier }) => identifier === outcome.identifier)!;
       pass.open.delete(keyOf(work));
+      this.watch.forget(work.identifier);
       if (outcome.outcome === 'awaiting-landing') this.retries.postpone(work, ruling);
       else pass.hasChanged = true;
       this.report(outcome);
     }
+  }
+
+  private async ship(
+    pass: Pass,
+    context: RunnerContext,
+    work: QueuedLanding,
+    ledger: Ledger,
+  ): Promise<Ruling<QueuedLanding> | undefined> {
+    const verdict = await ship(context, work, ledger.signal);
+    if (verdict.result !== 'shipped') return { works: [work], verdict };
+    await ledger.shipped(work, verdict);
+    pass.shipped.add(keyOf(work));
+    pass.open.delete(keyOf(work));
+    this.watch.add(work);
+    return undefined;
+  }
+
+  /** Work that is shipped needs a lander again only to send it back, with the files that conflict. */
+  private async needsLander(work: QueuedLanding, pass: Pass): Promise<boolean> {
+    if (pass.shipped.has(keyOf(work))) return false;
+    if (!work.isShipped) return true;
+    this.watch.add(work);
+    return hasComeToConflict(await this.contextOf(work, pass), work);
   }
 
   private warnOf({ warning }: QueuedLanding): void {
@@ -161,7 +202,8 @@ export class Lander {
     for (const work of await this.landable(queue)) {
       const baseCommit = async (): Promise<string | undefined> =>
         (await findBase((await this.contextOf(work, pass)).repository).catch(() => undefined))?.commit;
-      if (await this.retries.isDue(work, pass.dueBy, baseCommit)) works.push(work);
+      if ((await this.needsLander(work, pass)) && (await this.retries.isDue(work, pass.dueBy, baseCommit)))
+        works.push(work);
     }
     for (const work of works) pass.open.set(keyOf(work), work);
     return { works, settings: queue.settings };
@@ -173,6 +215,7 @@ export class Lander {
     for (const [key, { identifier }] of pass.open) {
       if (present.has(key)) continue;
       pass.open.delete(key);
+      this.watch.forget(identifier);
       pass.hasChanged = true;
       const { status } = (await this.context.client.call('get_issue', { identifier }, pass.signal)).issue;
       const landed = { outcome: 'landed' as const, message: 'Someone else has finished its landing.' };

@@ -6,6 +6,7 @@ import { jobLimits } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { CommandRunner } from '../commands/command-runner.js';
 import type { Outcome, RunnerContext } from '../context.js';
+import type { Shipped } from '../shipping/ship.js';
 import { confirmMerged, followsJobRules, markDone, removeIfFinished } from './close.js';
 import { inJobsWords } from './land.js';
 import type { LandingLease } from './lease.js';
@@ -44,6 +45,14 @@ export class Ledger implements Witness<QueuedLanding> {
     const movedOn = await this.record(batch, { outcome: isFlaky ? 'flaky' : 'passed' }, { ...evidence, message: '' });
     if (isFlaky) this.context.say('The same files failed before and have passed now, so the tests are flaky.');
     return movedOn.length === 0;
+  }
+
+  /** Leaves the rest to the gateway, unless the issue has moved on. */
+  async shipped({ identifier, commit }: QueuedLanding, { head, branch, base }: Shipped): Promise<void> {
+    const facts = { identifier, commit, head, branch, base };
+    await this.lease.fenced((landingToken) =>
+      this.context.client.call('ship_landing', { landingToken, ...facts }, this.signal),
+    );
   }
 
   /** Acts on a ruling. Nothing interrupts the closing of what has landed, since the base has already moved. */

@@ -7,9 +7,10 @@ import { listGit } from '#workspace/repository/git';
 import { hasHook, hooksFolder } from '#workspace/repository/hooks';
 import { type Push, pushCommit, type Pushed } from '#workspace/repository/push';
 import { homeCheckout } from '#workspace/worktrees/list';
+import { findIssueWork } from '#workspace/worktrees/ownership';
 import { inScratchWorktree } from '#workspace/worktrees/scratch';
 import { secretsInEnvironment } from '../commands/environment.js';
-import { sandboxOf } from '../commands/sandboxing.js';
+import { sandboxOf, withSandboxOf } from '../commands/sandboxing.js';
 import type { RunnerContext } from '../context.js';
 
 const pushTimeoutMs = 120_000;
@@ -18,6 +19,22 @@ const pushTimeoutMs = 120_000;
 export async function mayRunHook({ repository }: RunnerContext): Promise<boolean> {
   const hooks = await hooksFolder(repository, await homeCheckout(repository));
   return hooks.inCheckout !== undefined || hasHook(hooks.path, 'pre-push');
+}
+
+/** Pushes a commit as its issue's branch, from a checkout of that commit, which the pre-push hook then judges. */
+export async function publishBranch(
+  context: RunnerContext,
+  base: Base,
+  identifier: string,
+  push: Omit<Push, 'from' | 'hooksPath' | 'timeoutMs'>,
+): Promise<Pushed> {
+  const { repository } = context;
+  const { commit, signal } = push;
+  const pushFrom = ({ path }: { path: string }): Promise<Pushed> =>
+    publish(withSandboxOf(context, [identifier]), base, { ...push, from: path });
+  const { worktrees } = await findIssueWork(repository, identifier);
+  const own = worktrees.find((worktree) => worktree.isDibs && worktree.gitDir && worktree.commit === commit);
+  return own ? pushFrom(own) : inScratchWorktree(repository, { name: 'dibs-landing', commit, signal }, pushFrom);
 }
 
 /** Pushes with the user's pre-push hook. It runs in `from`, and so judges what is pushed, but is never the branch's own. */

@@ -30,11 +30,12 @@ export class Sweeper {
   async sweep(signal: AbortSignal): Promise<boolean> {
     const { context } = this;
     const queue = await readQueue(context.client, signal);
-    if (queue.landings.length === 0) return false;
+    if (queue.landings.length === 0 && !this.lander.watch.isWatching) return false;
     const offline = await fetchRemote(context.repository, patience(signal));
     signal.throwIfAborted();
     const closed = await closeMerged(context.client, context.repository, queue);
     for (const identifier of closed) {
+      this.lander.watch.forget(identifier);
       await removeIfFinished(context, identifier);
       this.report({ identifier, outcome: 'merged', message: 'Its work is in the base, so it is done.' });
     }

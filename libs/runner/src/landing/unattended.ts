@@ -60,6 +60,8 @@ export async function landUnattended(context: RunnerContext, order: UnattendedOr
         sweepAt = Date.now() + pauseMs;
       }
     }
+    // The gateway has ended the last of its pull requests, whose worktree may now go.
+    if (sweeper.lander.watch.isWatching) await sweeper.sweep(signal);
   };
   // Work that came as it was ending started no lander of its own, so it looks once more.
   while ((await order.alone(work)) && (await waiting()) !== '') {

@@ -22,7 +22,11 @@ export interface Shipped {
 const triedAgain = 'It is tried again by dibs ship.';
 
 /** Screens the commit as a landing does, and pushes exactly it as the branch. It runs no tests. */
-export async function ship(context: RunnerContext, work: QueuedLanding, signal: AbortSignal): Promise<Shipped | Verdict> {
+export async function ship(
+  context: RunnerContext,
+  work: QueuedLanding,
+  signal: AbortSignal,
+): Promise<Shipped | Verdict> {
   const { repository } = context;
   const offline = await fetchRemote(repository, { ...patience(signal), identifier: work.identifier });
   signal.throwIfAborted();

@@ -62,7 +62,12 @@ export class PullRequestWatch {
   private async endOf(work: QueuedLanding, signal: AbortSignal): Promise<Outcome> {
     const { identifier } = work;
     const { issue, pullRequest, feedback, why } = await this.context.client.call('get_issue', { identifier }, signal);
-    const told = (outcome: Outcome['outcome'], message: string): Outcome => ({ identifier, outcome, message, pullRequest });
+    const told = (outcome: Outcome['outcome'], message: string): Outcome => ({
+      identifier,
+      outcome,
+      message,
+      pullRequest,
+    });
     if (issue.status === 'done') {
       const context = await contextFor(this.context, work, signal);
       await fetchRemote(context.repository, patience(signal));

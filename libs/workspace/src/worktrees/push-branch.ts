@@ -83,7 +83,7 @@ async function pushBranch(
 }
 
 /** A fetch shows a commit to nobody. It has been seen only if the local branch once had it. */
-async function wasOnBranch(
+export async function wasOnBranch(
   repository: Repository,
   identifier: string,
   branch: string,
