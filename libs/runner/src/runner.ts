@@ -63,7 +63,7 @@ export class Runner {
     private readonly order: RunOrder,
   ) {
     this.sweeper = new Sweeper(context, order.onOutcome, { identifier: order.issue });
-    this.budget = new RunBudget(order.limits ?? {}, context.say);
+    this.budget = new RunBudget(order.limits ?? {}, context.say, order.issue === undefined ? order.jobs : 1);
     this.providers = new ProviderLimits(1000 * (order.limitWaitSeconds ?? defaultLimitWaitSeconds));
   }
 
@@ -112,12 +112,7 @@ export class Runner {
       const found = this.tasks.size < jobs ? await this.startOne() : 'no room';
       this.order.onUnderWay?.();
       if (found === 'started') continue;
-      if (found === 'spent' && wasIdle) {
-        // What has finished still lands.
-        if (this.hasParked) await this.sweep();
-        return;
-      }
-      if (found === 'empty' && untilEmpty && wasIdle) {
+      if ((found === 'spent' || (found === 'empty' && untilEmpty)) && wasIdle) {
         if (await this.sweep()) continue;
         return;
       }

@@ -148,6 +148,18 @@ describe('a budget', () => {
     expect(usage.stdout).toMatch(new RegExp(`${identifier} +1 +1 +15 +\\$1\\.25`));
   });
 
+  test('of cost gives each job a share, after which its worker goes on while some is left', async () => {
+    const shop = await workshopWithClaude();
+    const capped = `{"type":"result","session_id":"talk","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":%s}`;
+    const identifier = await shop.task(
+      `[ -e half ] && cost=4.25 || cost=2; touch half; printf '${capped}' $cost; exit 1`,
+    );
+    expect(JSON.parse((await shop.run('--max-cost', '4', '--jobs', '2').exited).stdout).budgetReached).toBe('cost');
+    expect(shop.read(`${identifier}.work`)).toMatch(/^.*-usd 2\.0.*\n.*-usd 1\.0.*--resume talk.*\n$/);
+    await expectCheckpointed(shop, identifier, 'half', '--max-cost');
+    expect((await shop.owner.call('spending')).total).toMatchObject({ rounds: 1, costUsd: 4.25 });
+  });
+
   test('of fix rounds holds the issue', async () => {
     const shop = await workshop();
     const identifier = await shop.task('echo $DIBS_ROUND > broken');

@@ -50,7 +50,7 @@ function progressOf({ issues, working, pausedUntil, budgetReached, isAlive }: Ru
     working.length > 0 && `${isAlive ? 'on' : 'was on'} ${working.join(' ')}`,
     isAlive && pausedUntil && `at a usage limit until ${localTime(pausedUntil)}`,
     ...kinds.map((kind) => `${issues.filter(({ outcome }) => outcome === kind).length} ${kind.replace('-', ' ')}`),
-    budgetReached && `ended by --max-${budgetReached}`,
+    budgetReached && `reached --max-${budgetReached}`,
   ];
   return parts.filter(Boolean).join(', ') || '-';
 }

@@ -13,7 +13,7 @@ export interface AgentRun {
   /** A fresh UUID, or with `resumes` the id that the agent gave its conversation. */
   conversation: string;
   resumes?: boolean;
-  /** What is left of the run's budget. */
+  /** Its share of the run's budget. */
   maxCostUsd?: number;
   scratch: string;
   /** The job's private folder, which the agent is not given. */
@@ -154,7 +154,7 @@ const opencode: Preset = {
 function openCodeCommand(permissions: object | string, ...flags: string[]): string {
   const text = typeof permissions === 'string' ? permissions : JSON.stringify(permissions);
   const output = ['--format', 'json', '--print-logs', '--log-level', 'ERROR'];
-  return `OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...output, ...flags])}`;
+  return `env OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...output, ...flags])}`;
 }
 
 const presets = new Map(Object.entries({ claude, codex, gemini, opencode }));
@@ -164,8 +164,9 @@ export function agentFor(text: string, role: 'worker' | 'reviewer'): Agent {
   const name = text.trim();
   const preset = presets.get(name);
   if (preset) {
+    // With no shell above it, a stopped agent has time to end its tools and to save its conversation.
     const { reopen, reports, newReport } = preset;
-    return { name, isPreset: true, command: preset[role], reopen, reports, newReport };
+    return { name, isPreset: true, command: (run) => `exec ${preset[role](run)}`, reopen, reports, newReport };
   }
   const program = basename(name.split(/\s/)[0]!);
   return { name: /^[\w.+-]{1,40}$/.test(program) ? program : 'command', isPreset: false, command: () => text };

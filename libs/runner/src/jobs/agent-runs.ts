@@ -9,7 +9,7 @@ import type { RunnerContext } from '../context.js';
 import type { ProviderLimits } from '../usage/provider-limits.js';
 import { type Report, sum, type Usage } from '../usage/report.js';
 import type { RunBudget } from '../usage/run-budget.js';
-import { resumedAfterLimit, resumedAfterNote } from './briefs.js';
+import { resumedAfterLimit, resumedAfterNote, resumedAfterShare } from './briefs.js';
 import { Interruption, type JobClaim } from './claim.js';
 
 /** What all the jobs of one run share. */
@@ -99,6 +99,8 @@ export class AgentRuns {
           this.announce(agent, report.limit);
           preface ??= work && resumedAfterLimit;
         } else if (isCut || (report?.isAtCostCap && budget.spent.aborted)) break;
+        else if (report?.isAtCostCap && budget.limits.costUsd && report.used.costUsd)
+          preface = work && resumedAfterShare;
         else if (resumes && report && !ran.ok && !ran.fault && !report.hasBegun) {
           // It was stopped before it had saved its conversation.
           used.pop();
@@ -125,10 +127,11 @@ export class AgentRuns {
     const { scratch, folder } = this.commands;
     const conversation = (preface && this.conversation) || { id: randomUUID(), isKnown: false, counted: {} };
     if (work) this.conversation = conversation;
+    const meter = budget.meter(work ? 'worker' : 'reviewer');
     const command = agent.command({
       conversation: conversation.id,
       resumes: preface !== undefined,
-      maxCostUsd: budget.costLeftUsd,
+      maxCostUsd: meter.maxCostUsd,
       scratch,
       folder,
       isSandboxed: this.isSandboxed,
@@ -138,13 +141,11 @@ export class AgentRuns {
       ? { DIBS_CONVERSATION: conversation.id, DIBS_RESUMES: preface ? '1' : '' }
       : {};
     const report = agent.newReport?.(conversation.counted);
-    const meter = budget.meter();
     const cut = new AbortController();
     const cutUnlessOver = (): void => void (report?.isOver || cut.abort());
     const decode = (stream: 'stdout' | 'stderr', text?: string): string => {
       const shown = report!.decode(stream, text);
-      meter(report!.used);
-      if (report!.isAtCostCap && budget.limits.costUsd) budget.reach('costUsd');
+      meter.count(report!.used);
       if (report!.limit?.isWaiting || halt.aborted) cutUnlessOver();
       return shown;
     };
@@ -156,9 +157,10 @@ export class AgentRuns {
         (preface ?? '') + brief,
         { cut: cut.signal, decode: report && decode, answer: () => report?.answer },
       );
-      return { ran, report, isCut: cut.signal.aborted && !report?.isOver };
+      return { ran, report, isCut: cut.signal.aborted && !(report?.isOver && ran.ok) };
     } finally {
       halt.removeEventListener('abort', cutUnlessOver);
+      meter.close();
       used.push(report?.used ?? {});
       conversation.counted = sum(conversation.counted, report?.used ?? {});
       if (report?.conversation) Object.assign(conversation, { id: report.conversation, isKnown: true });

@@ -58,6 +58,7 @@ const resumed = (cause: string): string =>
 export const resumedAfterNote = resumed(
   'A person interrupted you with a note: the last of the "Notes from the people who watch this job". Follow it.',
 );
+export const resumedAfterShare = resumed('The runner interrupted you to count its cost.');
 export const resumedAfterLimit = resumed('A usage limit interrupted you.');
 
 export function workerBrief(assignment: Assignment, notes: SteeringNote[], round: Round): string {

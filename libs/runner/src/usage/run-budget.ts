@@ -15,6 +15,14 @@ export interface BudgetEnd {
   message: string;
 }
 
+interface Meter {
+  /** Where this run should stop by itself. */
+  maxCostUsd: number | undefined;
+  /** Is told, again and again, all that this run has used so far. */
+  count: (soFar: Usage) => void;
+  close: () => void;
+}
+
 const names = { issues: 'issues', minutes: 'minutes', tokens: 'tokens', costUsd: 'cost' } as const;
 
 /** Refuses a budget that the run could not keep, because one of its agents would not say what it uses. */
@@ -35,6 +43,8 @@ export class RunBudget {
   /** Why the run takes no further issue. */
   end: BudgetEnd | undefined;
   private readonly used = { tokens: 0, costUsd: 0 };
+  /** The shares of the workers that are running. */
+  private sharedUsd = 0;
   private readonly spending = new AbortController();
   /** Aborts once no worker or reviewer may go on. */
   readonly spent = this.spending.signal;
@@ -43,12 +53,9 @@ export class RunBudget {
   constructor(
     readonly limits: RunLimits,
     private readonly say: (text: string) => void,
+    private readonly jobs = 1,
   ) {
     setMaxListeners(0, this.spent);
-  }
-
-  get costLeftUsd(): number | undefined {
-    return this.limits.costUsd && this.limits.costUsd - this.used.costUsd;
   }
 
   /** An issue that comes back for a fix round counts once. */
@@ -56,16 +63,27 @@ export class RunBudget {
     if (this.issues.add(identifier).size === this.limits.issues) this.reach('issues');
   }
 
-  /** For one run of an agent. The result is told, again and again, all that this run has used so far. */
-  meter(): (soFar: Usage) => void {
+  /**
+   * For one run of an agent. An agent that tells its cost only at the end cannot be stopped in time, so the jobs'
+   * workers each get a share of what is left. A review cannot be resumed, and gets all of it.
+   */
+  meter(role: 'worker' | 'reviewer'): Meter {
     const counted = { tokens: 0, costUsd: 0 };
-    return (soFar) => {
-      for (const measure of measures) {
-        const figure = soFar[measure] ?? 0;
-        this.used[measure] += figure - counted[measure];
-        counted[measure] = figure;
-        if (this.used[measure] >= (this.limits[measure] ?? Infinity)) this.reach(measure);
-      }
+    const leftUsd = this.limits.costUsd && this.limits.costUsd - this.used.costUsd;
+    const shareUsd =
+      role === 'worker' && leftUsd ? Math.max(0, Math.min(leftUsd / this.jobs, leftUsd - this.sharedUsd)) : undefined;
+    this.sharedUsd += shareUsd ?? 0;
+    return {
+      maxCostUsd: shareUsd ?? leftUsd,
+      count: (soFar) => {
+        for (const measure of measures) {
+          const figure = soFar[measure] ?? 0;
+          this.used[measure] += figure - counted[measure];
+          counted[measure] = figure;
+          if (this.used[measure] >= (this.limits[measure] ?? Infinity)) this.reach(measure);
+        }
+      },
+      close: () => void (this.sharedUsd -= shareUsd ?? 0),
     };
   }
 

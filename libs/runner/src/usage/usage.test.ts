@@ -110,6 +110,15 @@ describe('a budget', () => {
     expect([budget.spent.aborted, budget.end.message]).toEqual([true, expect.stringContaining('reported no cost')]);
   });
 
+  test('of cost is shared out, so that workers that report late stay within it together', () => {
+    const budget = new RunBudget({ costUsd: 12 }, () => {}, 3);
+    const meters = [1, 2, 3].map(() => budget.meter('worker'));
+    expect(meters.map(({ maxCostUsd }) => maxCostUsd)).toEqual([4, 4, 4]);
+    meters[0].count({ costUsd: 3 });
+    meters[0].close();
+    expect([budget.meter('worker').maxCostUsd, budget.meter('reviewer').maxCostUsd]).toEqual([1, 9]);
+  });
+
   test('counts an issue that comes back once', () => {
     const budget = new RunBudget({ issues: 2 }, () => {});
     for (const identifier of ['A-1', 'A-1']) budget.take(identifier);
