@@ -139,6 +139,14 @@ async function runningUnattended(tour) {
   await tour.run('runs steer', ['runs', 'steer', 'ACME-3', 'Try the other table']);
 }
 
+async function previewing(tour) {
+  const start = `node -e "require('net').createServer().listen(process.env.PORT, process.env.HOST)"`;
+  await tour.run('preview config', ['preview', 'config', '--start', start]);
+  await tour.run('preview start', ['preview', 'ACME-3', '--commit', 'HEAD']);
+  await tour.run('preview list', ['preview', 'list']);
+  await tour.run('preview stop', ['preview', 'stop', 'ACME-3']);
+}
+
 async function approving(tour, owner) {
   await owner.call('change_settings', { delivery: 'land', mergeApproval: 'person' });
   const { identifier } = (await owner.call('save_issue', { title: 'Add a wish list' })).issue;
@@ -214,6 +222,7 @@ export async function outputFacts(checkout) {
       reviewing,
       asking,
       runningUnattended,
+      previewing,
       approving,
       notifying,
       organising,

@@ -17,7 +17,6 @@ describeInBrowser('a preview in the browser', (site) => {
     const page = await site.open(developer.owner(shop.prefix), `issues/${identifier}`);
     const link = region(page, 'Details').getByRole('link', { name: url });
     const [app] = await Promise.all([page.context().waitForEvent('page'), link.click()]);
-    if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
     await app.getByText('"items":[]').waitFor();
     const echo = await app.evaluate(`new Promise((resolve) => {
       const socket = new WebSocket('ws://' + location.host);

@@ -50,15 +50,15 @@ export function Facts({
     Repository: issue.repository && <code>{issue.repository}</code>,
     Branch: <code>{issue.branch}</code>,
     Preview: previews?.map(({ url, commit, machine, startedAt }) => (
-      <span key={url + startedAt}>
-        <a href={url} target="_blank" rel="noreferrer">
+      <div key={url + startedAt}>
+        <a className="inline" href={url} target="_blank" rel="noreferrer">
           {url}
-        </a>{' '}
-        <span className="muted">
+        </a>
+        <div className="muted">
           {commit.slice(0, 7)}
           {machine && ` on ${machine}`}
-        </span>
-      </span>
+        </div>
+      </div>
     )),
     Source: issue.source && `${issue.source.format} ${issue.source.id}`,
     Forge: issue.forgeIssue && (

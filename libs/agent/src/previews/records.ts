@@ -1,8 +1,9 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ClientOptions } from '#contract/client';
 import { entryAt, namesIn, readRecord, writeRecord } from '#workspace/files';
 import type { Repository } from '#workspace/repository/repository';
+import { deleteFolder } from '#workspace/worktrees/discard';
 import { isRunning, type ProcessRef } from '#workspace/worktrees/processes';
 import { homePath } from '../home/home.js';
 import type { ServerName } from '../home/keystore.js';
@@ -16,6 +17,8 @@ export interface PreviewOrder {
   commit: string;
   start: string;
   setup?: string;
+  /** Its commands do not get the variables with the user's forge credentials, as its job's did not. */
+  isRolesWork?: boolean;
   repository: Repository;
   server: ServerName;
   source: Pick<ClientOptions, 'project' | 'repository' | 'rootCommit'>;
@@ -109,8 +112,8 @@ export class PreviewRecord {
     }
   }
 
-  erase(): void {
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  erase(): Promise<void> {
+    return deleteFolder(this.folder);
   }
 }
 

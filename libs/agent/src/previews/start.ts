@@ -9,16 +9,23 @@ import type { RepositoryContext } from '../claims/context.js';
 import { startDetached } from '../detached.js';
 import { previewSettingsOf } from '../home/preview-settings.js';
 import { readRunnerSettings } from '../home/runner-settings.js';
+import { sandboxPolicyFor } from '../home/sandbox-policy.js';
 import { PreviewRecord } from './records.js';
 
 const hostProgram = fileURLToPath(new URL('../../../runner/src/previews/main.js', import.meta.url));
 
-export type PreviewContext = Pick<RepositoryContext, 'client' | 'server' | 'setup'> & { repository: Repository };
+export type PreviewContext = Pick<RepositoryContext, 'client' | 'server' | 'setup'> & {
+  repository: Repository;
+  /** A runner's own, which its flag may have named. */
+  jobSetup?: string;
+};
 
 export interface PreviewedWork {
   identifier: string;
   branch: string;
   commit: string;
+  /** Whether a job under an org chart made it. */
+  isRolesWork?: boolean;
 }
 
 export function requireStartCommand({ mainCheckout }: Repository): string {
@@ -35,12 +42,13 @@ export async function startPreview(context: PreviewContext, work: PreviewedWork)
   // The worktree that this process is in may go before the preview does.
   const repository = { root: mainCheckout, mainCheckout, commonDir };
   const { identifier } = requireIdentifier(work.identifier);
-  const { branch, commit } = work;
+  const { branch, commit, isRolesWork } = work;
   const start = requireStartCommand(repository);
   const { database, host, setup: ownSetup } = previewSettingsOf(mainCheckout);
-  const setup = ownSetup ?? readRunnerSettings().repositories[mainCheckout]?.setup ?? context.setup;
+  const setup = ownSetup ?? context.jobSetup ?? readRunnerSettings().repositories[mainCheckout]?.setup ?? context.setup;
+  const sandbox = sandboxPolicyFor(repository, identifier);
   const recipe = createHash('sha256')
-    .update(JSON.stringify([commit, start, setup, database, host]))
+    .update(JSON.stringify([commit, start, setup, database, host, sandbox]))
     .digest('hex');
   const latest = PreviewRecord.of(repository, identifier).at(-1);
   if (latest?.isWanted && latest.order.recipe === recipe) return latest;
@@ -51,6 +59,7 @@ export async function startPreview(context: PreviewContext, work: PreviewedWork)
     identifier,
     branch,
     commit,
+    isRolesWork,
     start,
     setup,
     repository,

@@ -48,7 +48,7 @@ export async function sweepPreviews(): Promise<void> {
     if (record.isAlive || !record.exists) continue;
     const hasCrashed = record.status.state !== 'failed';
     if (hasCrashed) await clearAfterCrash(record);
-    if (record.isAskedToStop || Date.now() - record.order.orderedAtMs > failureKeptMs) record.erase();
+    if (record.isAskedToStop || Date.now() - record.order.orderedAtMs > failureKeptMs) await record.erase();
     else if (hasCrashed)
       record.saveStatus({ state: 'failed', error: 'Its process was killed, or the machine restarted.' });
   }

@@ -14,6 +14,7 @@ import type { Exit } from '../commands/supervise.js';
 import { Transcript } from '../commands/transcript.js';
 import { type Copy, makeCopy } from '../databases/copies.js';
 import { superviseWith } from '../databases/with-database.js';
+import { forgeSecretsIn, withoutForgeLogins } from '../org/forge-variables.js';
 import { clientOf, stopPreviews, withdrawAddress, worktreeNameOf } from './cleanup.js';
 import { freePort, Front } from './front.js';
 import { IssueLine } from './issue-line.js';
@@ -69,7 +70,7 @@ export class Host {
     }
     this.stop();
     await Promise.all(watchers);
-    if (this.failure === undefined) record.erase();
+    if (this.failure === undefined) await record.erase();
     else record.saveStatus({ state: 'failed', error: this.failure });
   }
 
@@ -176,17 +177,18 @@ export class Host {
   }
 
   private runCommand(command: string, { path, env }: Place, timeoutMs: number): Promise<Exit> {
+    const { repository, identifier, isRolesWork } = this.record.order;
+    const all = commandEnvironment([this.key], env);
     const launch = {
       command,
       cwd: path,
-      env: commandEnvironment([this.key], env),
+      env: isRolesWork ? withoutForgeLogins(all, forgeSecretsIn(all)) : all,
       timeoutMs,
       // The log is bounded by itself.
       maxOutputBytes: Infinity,
       signal: this.signal,
       onOutput: (text: string) => this.transcript.add(text),
     };
-    const { repository, identifier } = this.record.order;
     const context = { repository, options: {}, say: (text: string) => void this.warnings.push(text) };
     const step = { identifier, writable: [this.scratch] };
     return inSandbox(context, step, launch, (inside) => superviseWith(inside, this.database));
