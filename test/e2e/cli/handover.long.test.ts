@@ -185,7 +185,7 @@ test("a person's own checkout hands over only what was made for the issue, and p
 test('only an owner sets the delivery, a machine that has not joined is told the commands, and unbind takes it back', async () => {
   const shop = await developer.bound({ remote: true });
   expect((await shop.owner('get_settings', {})).settings.delivery).toBe('manual');
-  expect((await shop.run(['bind', '--deliver', 'pr'])).stderr).toContain('cannot deliver by pull request');
+  expect((await shop.run(['bind', '--deliver', 'mail'])).stderr).toContain('takes land, pr or manual');
   const { mate, run } = await teammateOf(developer, shop, { args: ['--client', 'none'] });
   expect((await run(['bind', '--yes', '--deliver', 'land'])).stderr).toMatch(/only an owner.*FORBIDDEN/);
   const bound = await shop.json(['bind', '--yes', '--client', 'none', '--deliver', 'land', '--verify', 'true']);

@@ -18,7 +18,13 @@ import { ensureLocalServer } from '../server/background.js';
 import { type OutputOptions, printResult, printWarnings } from '../terminal/output.js';
 import { type Questions, questions } from '../terminal/questions.js';
 import { offerImport } from './backlog.js';
-import { checkDeliveryFlags, type DeliveryFlags, requireLandableBase, setUpDelivery } from './delivery.js';
+import {
+  checkDeliveryFlags,
+  type DeliveryFlags,
+  isLandersWay,
+  requireLandableBase,
+  setUpDelivery,
+} from './delivery.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 import { logIn } from './login.js';
 import { chooseProject } from './project.js';
@@ -48,7 +54,7 @@ export async function bind(options: BindOptions): Promise<void> {
   const lines: string[] = [];
   const base = options.base === undefined ? undefined : await saveChosenBase(repository, options.base.trim());
   // A refusal after the binding would leave a project in which done merges nothing.
-  if (options.deliver === 'land') await requireLandableBase(repository);
+  if (isLandersWay(options.deliver)) await requireLandableBase(repository, options.deliver);
 
   const local = server === localServerName ? await ensureLocalServer() : undefined;
   if (local?.isNew) lines.push(`Started the local server at ${local.url}. \`dibs stop\` stops it.`);

@@ -8,6 +8,7 @@ import { quoted, Refusal } from '#contract/refusal';
 import { deliveries, type Settings } from '#contract/settings';
 import { defaultBase } from '#workspace/repository/base';
 import { requireLandingAllowed } from '#workspace/repository/readiness';
+import { pushRemote } from '#workspace/repository/remotes';
 import type { Repository } from '#workspace/repository/repository';
 import { guessTestCommand } from '#workspace/repository/test-command';
 import type { Questions } from '../terminal/questions.js';
@@ -37,22 +38,24 @@ export interface DeliverySetUp {
   warnings: string[];
 }
 
+export function isLandersWay(delivery: string | undefined): delivery is 'land' | 'pr' {
+  return delivery === 'land' || delivery === 'pr';
+}
+
 /** Call it before anything is changed. */
 export function checkDeliveryFlags({ deliver }: DeliveryFlags): void {
-  if (deliver === 'pr') {
-    const next = 'Use --deliver land, or have `dibs run --pr` open pull requests';
-    throw new Refusal('INVALID', `This Dibs cannot deliver by pull request yet. ${next}.`);
-  }
   if (deliver !== undefined && !deliveries.includes(deliver as Delivery))
-    throw new Refusal('INVALID', `--deliver takes ${deliveries.join(' or ')}, not ${quoted(deliver)}.`);
-  if (deliver === 'land' && process.platform === 'win32')
+    throw new Refusal('INVALID', `--deliver takes land, pr or manual, not ${quoted(deliver)}.`);
+  if (isLandersWay(deliver) && process.platform === 'win32')
     throw new Refusal(
       'INVALID',
-      'A lander needs a POSIX shell. Bind with --deliver land in WSL, or on another machine.',
+      `A lander needs a POSIX shell. Bind with --deliver ${deliver} in WSL, or on another machine.`,
     );
 }
 
-export async function requireLandableBase(repository: Repository): Promise<void> {
+export async function requireLandableBase(repository: Repository, delivery: 'land' | 'pr'): Promise<void> {
+  if (delivery === 'pr' && !(await pushRemote(repository)))
+    throw new Refusal('INVALID', 'Pull requests need a remote to push to. Add one with git remote add.');
   const base = await defaultBase(repository);
   if (base) await requireLandingAllowed(repository, base);
 }
@@ -63,15 +66,15 @@ export async function setUpDelivery(binder: Binder, flags: DeliveryFlags): Promi
   const { delivery: before, requireVerify } = (await client.call('get_settings', {})).settings;
   const wanted = (flags.deliver as Delivery | undefined) ?? (await offer(binder, before));
   let verify = flags.verify;
+  if (isLandersWay(wanted)) await requireLandableBase(repository, wanted);
   if (wanted === 'land') {
-    await requireLandableBase(repository);
     if (verify === undefined && ask && !storedTestCommand(repository))
       verify = await ask.text('Which command runs the tests?', guessTestCommand(root) ?? '', () => undefined);
     if (requireVerify && !(verify ?? storedTestCommand(repository))?.trim())
       throw new Refusal('VERIFY_REQUIRED', 'This project lands only what has passed its tests. Add --verify CMD.');
   }
   if (wanted !== undefined && wanted !== (before ?? 'manual')) await changeDelivery(client, before, wanted);
-  if (wanted === 'land') await keepDelivery(repository, { caller: client, server, verify });
+  if (isLandersWay(wanted)) await keepDelivery(repository, { caller: client, server, verify });
   else if (verify !== undefined) await saveTestCommand(repository.mainCheckout, verify);
   if (wanted === 'manual') await forgetDelivery(repository);
   await orNothing(keepLanding({ client, server, repository, project: client.options.project! }));
@@ -83,16 +86,18 @@ export function storedTestCommand({ mainCheckout }: Repository): string | undefi
 }
 
 /** `delivery` is undefined on a server of release 0.1.0. */
-async function offer({ client, root, ask }: Binder, delivery: Delivery | undefined): Promise<'land' | undefined> {
-  if (!ask || !delivery || process.platform === 'win32' || (delivery === 'land' && deliveringFrom(root)))
+async function offer({ client, root, ask }: Binder, delivery: Delivery | undefined): Promise<Delivery | undefined> {
+  if (!ask || !delivery || process.platform === 'win32' || (delivery !== 'manual' && deliveringFrom(root)))
     return undefined;
   const { role, kind } = await client.call('whoami', {});
   if (kind === 'agent' || (delivery === 'manual' && (role !== 'owner' || kind !== 'person'))) return undefined;
-  const question =
-    delivery === 'land'
-      ? 'This project lands finished work. May this machine push its issue branches, run the tests and push the base?'
-      : 'Should Dibs test finished work, merge it, and push it to the base?';
-  return (await ask.confirm(question)) ? 'land' : undefined;
+  const questions = {
+    manual: 'Should Dibs test finished work, merge it, and push it to the base?',
+    land: 'This project lands finished work. May this machine push its issue branches, run the tests and push the base?',
+    pr: 'This project delivers by pull request. May this machine push its issue branches for that?',
+  };
+  if (!(await ask.confirm(questions[delivery]))) return undefined;
+  return delivery === 'manual' ? 'land' : delivery;
 }
 
 async function changeDelivery(client: DibsClient, before: Delivery | undefined, delivery: Delivery): Promise<void> {
@@ -107,12 +112,27 @@ async function changeDelivery(client: DibsClient, before: Delivery | undefined, 
   }
 }
 
-async function describe({ repository, root }: Binder, delivery: Delivery, wasChosen: boolean): Promise<DeliverySetUp> {
-  const deliversHere = delivery === 'land' && deliveringFrom(root) !== undefined;
+async function describe(
+  { client, repository, root }: Binder,
+  delivery: Delivery,
+  wasChosen: boolean,
+): Promise<DeliverySetUp> {
+  const deliversHere = delivery !== 'manual' && deliveringFrom(root) !== undefined;
   const verify = deliversHere ? (storedTestCommand(repository) ?? null) : null;
   const lines: string[] = [];
   const warnings: string[] = [];
-  if (deliversHere) {
+  if (delivery === 'pr') {
+    const base = (await defaultBase(repository))?.name ?? 'the base';
+    const { connections } = await client.call('forge_status', {});
+    if (deliversHere)
+      lines.push(`Finished work becomes a pull request into ${base}. This machine pushes its branches.`);
+    else
+      warnings.push(
+        'This project delivers by pull request, but this machine does not. To join in: `dibs bind --deliver pr`.',
+      );
+    if (connections.length === 0)
+      warnings.push('No pull request opens until an owner runs `dibs forge connect github|gitea OWNER/REPO`.');
+  } else if (deliversHere) {
     const base = await defaultBase(repository);
     const tested = verify ? `once \`${verify}\` passes` : 'untested';
     lines.push(`Finished work lands on ${base?.name ?? 'the base'}, ${tested}. This machine pushes and merges it.`);

@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import { agentKey, bindingTo, chosenServer, clientFor, personKey, urlOf, whoHas } from '#agent/connection';
 import { landerLog } from '#agent/delivery/background-lander';
 import { deliveringFrom } from '#agent/delivery/delivering';
-import { deliversByLanding } from '#agent/delivery/landings';
 import { currentFolder, findBinding } from '#agent/home/bindings';
 import { keystorePath, localServerName, readKeystore, type ServerName } from '#agent/home/keystore';
 import { Refusal } from '#contract/refusal';
@@ -87,8 +86,9 @@ async function checkAgentKey(server: ServerName, folder: string): Promise<string
 
 async function checkDelivery(server: ServerName, folder: string, project: string): Promise<string> {
   const client = clientFor(server, agentKey(server, folder)).with({ project });
-  const mend = 'Run `dibs bind --deliver land`';
-  if (!(await deliversByLanding(client))) return `A person merges finished work. ${mend} to have it landed.`;
+  const { delivery = 'manual', requireVerify } = (await client.call('get_settings', {})).settings;
+  const mend = `Run \`dibs bind --deliver ${delivery === 'pr' ? 'pr' : 'land'}\``;
+  if (delivery === 'manual') return `A person merges finished work. ${mend} to have it landed.`;
   const delivering = deliveringFrom(folder);
   if (!delivering) return `Other machines land finished work. ${mend} to push and land from this one.`;
   if (!(await whoHas(server, delivering.runnerKey)))
@@ -99,11 +99,17 @@ async function checkDelivery(server: ServerName, folder: string, project: string
   if (offline) throw new Refusal('UNAVAILABLE', `${offline} Finished work waits until that is mended.`);
   const base = await findBase(repository);
   await requireLandingAllowed(repository, base);
+  const log = `The lander writes to ${landerLog(repository)}.`;
+  if (delivery === 'pr') {
+    if ((await client.call('forge_status', {})).connections.length > 0)
+      return `Work becomes a pull request into ${base.name}. ${log}`;
+    throw new Refusal('NOT_FOUND', 'No pull request opens until an owner runs `dibs forge connect`.');
+  }
   const verify = storedTestCommand(repository);
-  if (!verify && (await client.call('get_settings', {})).settings.requireVerify)
+  if (!verify && requireVerify)
     throw new Refusal('VERIFY_REQUIRED', 'This project lands only tested work. Run `dibs bind --verify CMD`.');
   const tested = verify ? `once \`${verify}\` passes` : 'untested';
-  return `Work lands on ${base.name}, ${tested}. The lander writes to ${landerLog(repository)}.`;
+  return `Work lands on ${base.name}, ${tested}. ${log}`;
 }
 
 async function checkWiring(folder: string): Promise<Check[]> {

@@ -156,7 +156,9 @@ export async function review(named: string | undefined, options: ReviewOptions):
     );
   }
   const { issue } = await context.client.call('get_issue', { identifier });
-  if (issue.status !== 'review')
+  const isForPullRequest =
+    issue.waitingFor === 'landing' && (await context.client.call('get_settings', {})).settings.delivery === 'pr';
+  if (issue.status !== 'review' && !isForPullRequest)
     throw new Refusal(
       'NOT_ELIGIBLE',
       `${identifier} is ${statusInWords(issue)}. Only an issue in review can be sent back.`,

@@ -32,18 +32,8 @@ export async function whileRenewing(claim: HeldClaim, grant: Grant, work: () => 
 /** The user's shell in the worktree. Leaving it ends no claim, but nothing renews the lease afterwards. */
 export async function runShell(claim: HeldClaim, worktree: OpenedWorktree | undefined): Promise<void> {
   const { identifier, context } = claim;
-  const program = process.env.SHELL || process.env.ComSpec || '/bin/sh';
-  const env = { ...process.env, DIBS_ISSUE: identifier, DIBS_BRANCH: claim.record.branch, ...worktree?.env };
   printNotice(`\nThe lease on ${identifier} is renewed until you leave this shell.`);
-  const shell = spawn(program, { cwd: worktree?.path, env, stdio: 'inherit' });
-  // Ctrl-C is meant for what runs in the shell.
-  process.on('SIGINT', () => undefined).on('SIGTERM', () => shell.kill('SIGHUP'));
-  await once(shell, 'exit').catch((error: Error) => {
-    throw new Refusal(
-      'INVALID',
-      `Cannot start a shell (${error.message}). Set SHELL, then run \`dibs claim ${identifier} --shell\`.`,
-    );
-  });
+  await inShell(identifier, claim.record.branch, worktree);
 
   if (isClosed(await orNothing(statusOf(context, identifier)))) {
     const cleanup = await cleanUpAfter(context, identifier, { leaving: true });
@@ -53,4 +43,18 @@ export async function runShell(claim: HeldClaim, worktree: OpenedWorktree | unde
       `${identifier} is yours until its lease ends. Go on with \`dibs claim ${identifier} --shell\`, or give it back with \`dibs release ${identifier}\`.`,
     );
   }
+}
+
+export async function inShell(identifier: string, branch: string, worktree: OpenedWorktree | undefined): Promise<void> {
+  const program = process.env.SHELL || process.env.ComSpec || '/bin/sh';
+  const env = { ...process.env, DIBS_ISSUE: identifier, DIBS_BRANCH: branch, ...worktree?.env };
+  const shell = spawn(program, { cwd: worktree?.path, env, stdio: 'inherit' });
+  // Ctrl-C is meant for what runs in the shell.
+  process.on('SIGINT', () => undefined).on('SIGTERM', () => shell.kill('SIGHUP'));
+  await once(shell, 'exit').catch((error: Error) => {
+    throw new Refusal(
+      'INVALID',
+      `Cannot start a shell (${error.message}). Set SHELL, then run \`dibs claim ${identifier} --shell\`.`,
+    );
+  });
 }

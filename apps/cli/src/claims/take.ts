@@ -19,6 +19,7 @@ import { backgroundInWords } from '../issues/background-words.js';
 import { feedbackInWords } from '../issues/feedback-words.js';
 import { exitCodes, type OutputOptions, printNotice, printResult, printWarnings } from '../terminal/output.js';
 import { issueInHand, openIssueWorktree, requireWorktreeBase } from './issue-worktree.js';
+import { openPullRequestCode, shippedWork } from './pull-request-code.js';
 import { runShell, whileRenewing } from './shell.js';
 import { terminalContext } from './terminal-context.js';
 
@@ -54,9 +55,18 @@ async function take(context: RepositoryContext, identifier: string | undefined, 
   await orNothing(reportWorktrees(context));
   const lander = await orNothing(keepLanding(context));
   const keepers = { shell: options.shell ? processRef() : undefined };
-  const taken = await (identifier === undefined
-    ? pull(context, keepers, options)
-    : claimNamed(context, identifier, keepers, options));
+  let taken: Taken | EmptyPull;
+  try {
+    taken = await (identifier === undefined
+      ? pull(context, keepers, options)
+      : claimNamed(context, identifier, keepers, options));
+  } catch (error) {
+    const isParked = error instanceof Refusal && error.code === 'NOT_ELIGIBLE';
+    const shipped =
+      isParked && identifier !== undefined && options.worktree && (await shippedWork(context, identifier));
+    if (!shipped) throw error;
+    return openPullRequestCode(context, shipped, options);
+  }
   if (!('claim' in taken)) {
     if (options.json) printResult(options, taken, () => '');
     else if (lander && !taken.landing?.lander)

@@ -15,7 +15,10 @@ export function defineBind(program: Command): void {
     )
     .option('--setup <command>', 'a shell command to run in each new worktree; "" removes it')
     .option('--base <branch>', 'where work starts and lands, such as upstream/main; "" goes back to the default')
-    .option('--deliver <how>', 'land: finished work is tested and merged from this machine; manual: a person merges it')
+    .option(
+      '--deliver <how>',
+      'land: finished work is tested and merged from this machine; pr: it becomes a pull request; manual: a person merges it',
+    )
     .option('--verify <command>', 'the shell command that must pass before work lands; "" removes it')
     .option('--repository <name>', 'what to call this repository, in a project that has several; "" removes it')
     .option('--teams', "add the hooks for Claude Code's agent teams")

@@ -35,6 +35,7 @@ function describe(detail: IssueDetail, landing: QueuedLanding | undefined): stri
       ?.map(({ url, commit, machine }) => `${url} (${commit.slice(0, 12)}${machine ? `, on ${machine}` : ''})`)
       .join(', '),
     commit: landing?.commit,
+    pr: detail.pullRequest?.url && `${detail.pullRequest.url} (${detail.pullRequest.state})`,
     'last try':
       landing?.lastAttempt &&
       `${landing.lastAttempt.reason ?? landing.lastAttempt.outcome}, at ${landing.lastAttempt.at}`,

@@ -14,6 +14,7 @@ import { Facts } from './facts.js';
 import { History } from './history.js';
 import { Markdown } from './markdown.js';
 import { Needs } from './needs.js';
+import { PullRequest } from './pull-request.js';
 import { Relations } from './relations.js';
 import { OutsidersText } from './waiting-text.js';
 
@@ -69,6 +70,7 @@ function Details({ view }: { view: IssueView }): ReactNode {
         )}
         {!isPast && issue.waitingFor && <Needs identifier={identifier} />}
         {!isPast && issue.hasWaitingText && <OutsidersText identifier={identifier} />}
+        {!isPast && <PullRequest view={view} />}
         {issue.body === '' ? <p className="muted">No description.</p> : <Markdown text={issue.body} />}
         {!isPast && <IssueJob identifier={identifier} hasQuestion={issue.waitingFor === 'answer'} />}
         {handoff !== null && (

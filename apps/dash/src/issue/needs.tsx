@@ -58,7 +58,7 @@ function OpenQuestion({ identifier, questionId, question, options, by, at }: Que
   );
 }
 
-function Approval({ identifier, authors, branch, commit }: Inbox['approvals'][number]): ReactNode {
+function Approval({ identifier, authors, branch, commit, url }: Inbox['approvals'][number]): ReactNode {
   const { mayWrite } = useViewer();
   const command = useCommand();
   return (
@@ -66,7 +66,10 @@ function Approval({ identifier, authors, branch, commit }: Inbox['approvals'][nu
       <div className="panel padded need">
         <p>
           {authors.join(' and ')} handed over commit <code title={commit}>{commit.slice(0, 12)}</code> of{' '}
-          <code>{branch}</code>. Once you approve, that commit is tested with the base and merged.
+          <code>{branch}</code>.{' '}
+          {url
+            ? 'Once you approve, its pull request is merged.'
+            : 'Once you approve, that commit is tested with the base and merged.'}
         </p>
         {mayWrite && (
           <Form command={command} onSubmit={() => command.run('approve', { identifier, commit })} submit="Approve" />

@@ -217,6 +217,8 @@ describe('the merge gates', () => {
     await queue.round();
     expect(queue.log).toHaveLength(length);
 
+    // The forge in memory knows no patterns.
+    queue.world.protect('main', { requiredApprovals: 1 });
     approve(first);
     expect([queue.standing(), inbox().approvals]).toEqual(['merge', []]);
     await queue.round();

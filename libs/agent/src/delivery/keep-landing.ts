@@ -5,6 +5,7 @@ import { readRecord, rethrowBugs, writeRecord } from '#workspace/files';
 import { withMarkLock } from '#workspace/worktrees/marks';
 import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
 import type { RepositoryContext } from '../claims/context.js';
+import { orNothing } from '../claims/worktree-reports.js';
 import { type BackgroundLander, startBackgroundLander } from './background-lander.js';
 import { deliveringFrom } from './delivering.js';
 import { readQueue } from './landings.js';
@@ -73,14 +74,20 @@ export async function seeToLanding(
 ): Promise<string[]> {
   const waiting = issues.filter(({ waitingFor }) => waitingFor === 'landing');
   if (waiting.length === 0) return [];
-  const byHand = `A person lands it with \`dibs land${waiting.length === 1 ? ` ${waiting[0]!.identifier}` : ''}\``;
+  const queue = await orNothing(readQueue(context.client));
+  // The gateway sees to the rest of what is shipped.
+  const isShipped = ({ identifier }: { identifier: string }): boolean =>
+    queue?.landings.find((work) => work.identifier === identifier)?.isShipped === true;
+  const unshipped = waiting.filter((issue) => !isShipped(issue));
+  const [delivery, verb] = queue?.settings.delivery === 'pr' ? ['pr', 'ship'] : ['land', 'land'];
+  const byHand = `A person ${verb}s it with \`dibs ${verb}${waiting.length === 1 ? ` ${waiting[0]!.identifier}` : ''}\``;
   try {
-    if (!deliversFromHere(context))
-      return [
-        `No lander starts on this machine. ${byHand}, or has that done always with \`dibs bind --deliver land\`.`,
-      ];
+    if (!deliversFromHere(context)) {
+      const always = `has that done always with \`dibs bind --deliver ${delivery}\``;
+      return unshipped.length > 0 ? [`No lander starts on this machine. ${byHand}, or ${always}.`] : [];
+    }
     await keepLanding(context);
-    return await othersToLand(context, waiting);
+    return await othersToLand(context, unshipped, verb);
   } catch (error) {
     rethrowBugs(error);
     return [`No lander could be started. ${error.message} ${byHand}.`];
@@ -88,13 +95,17 @@ export async function seeToLanding(
 }
 
 /** A reviewer's machine does not run the author's code, and the author's may be off. */
-async function othersToLand({ client }: RepositoryContext, issues: { identifier: string }[]): Promise<string[]> {
+async function othersToLand(
+  { client }: RepositoryContext,
+  issues: { identifier: string }[],
+  verb: string,
+): Promise<string[]> {
   const [{ landings }, { member }] = await Promise.all([readQueue(client), client.call('whoami', {})]);
   return landings
     .filter(({ authors, needsApproval }) => !authors.includes(member) && !needsApproval)
     .filter(({ identifier }) => issues.some((issue) => issue.identifier === identifier))
     .map(
       ({ identifier, authors }) =>
-        `${identifier} lands from ${authors[0]}'s machine, once Dibs runs there. To land it here, a person runs \`dibs land ${identifier}\`.`,
+        `${identifier} ${verb}s from ${authors[0]}'s machine, once Dibs runs there. To ${verb} it here, a person runs \`dibs ${verb} ${identifier}\`.`,
     );
 }
