@@ -95,6 +95,8 @@ export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
   await uncoverInnerRepositories(checkout.path, submodules);
 
   const options = ['--chdir', checkout.path, ...(request.hasTerminal ? ['--new-session'] : [])];
+  // Codex makes a sandbox of its own, which a root without capabilities may not. So root has another name there.
+  if (clients.includes('codex') && process.getuid?.() === 0) options.push('--uid', '65534');
   return {
     command: `${bubblewrapCommand(saved(mounts, run), ['/bin/sh', '-c', command, '/bin/sh'], options)} "$@"`,
     env,
