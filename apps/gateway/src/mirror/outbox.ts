@@ -15,7 +15,6 @@ import {
 import { needsStatusComment, statusText } from '#domain/mirror/status-comment';
 import { issueMarker, plain, statusMarker } from '#domain/mirror/texts';
 import type { Issue } from '#domain/model/issue';
-import { pullRequestOf } from '#domain/shipping/events';
 import { isFault } from '#forge/port';
 import { type Intake, unlessGone } from './intake.js';
 import { batchesOf, type MirrorRound } from './mirror-round.js';
@@ -139,6 +138,7 @@ export class Outbox {
     const answer = await mirror.forge.editIssue(number, edit);
     await mirror.decide((context) => recordSent(context, identifier, sending, answer));
     mirror.round.did('forge issues updated');
+    if (edit.state === 'open') await this.updateStatus(await mirror.issue(identifier), number);
     return heldBack;
   }
 
@@ -161,7 +161,7 @@ export class Outbox {
 
   private newStatus(issue: Issue): string | undefined {
     if (!needsStatusComment(issue)) return undefined;
-    const text = this.outlet.screen(statusText(issue, pullRequestOf(issue)?.url));
+    const text = this.outlet.screen(statusText(issue));
     const isCurrent = text && this.mirror.mirroring.digest(plain(text)) === mirrorOf(issue).statusComment?.digest;
     return isCurrent ? undefined : text;
   }

@@ -1,5 +1,6 @@
 import { branchOf } from '../model/branch.js';
 import { isOpen, type Issue } from '../model/issue.js';
+import { pullRequestOf } from '../shipping/events.js';
 import { mirrorLinkOf, mirrorOf } from './events.js';
 
 // The comment has no note or other free text, since the forge may be public, and no time, so a heartbeat changes nothing.
@@ -15,10 +16,12 @@ const waits = {
 export function needsStatusComment(issue: Issue): boolean {
   const { statusComment, closed, pause } = mirrorOf(issue);
   if (statusComment) return pause !== 'gone';
-  return pause === null && !closed.theirs && (issue.branch !== null || !isOpen(issue));
+  if (pause !== null) return false;
+  return closed.theirs ? pullRequestOf(issue)?.state === 'merged' : issue.branch !== null || !isOpen(issue);
 }
 
-export function statusText(issue: Issue, pullRequestUrl: string | undefined): string {
+export function statusText(issue: Issue): string {
+  const pullRequestUrl = pullRequestOf(issue)?.url;
   const { url } = mirrorLinkOf(issue)!;
   const commit = issue.handedOver?.commit;
   const work = [

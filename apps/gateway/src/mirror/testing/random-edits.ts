@@ -51,9 +51,14 @@ export class RandomEdits {
   }
 
   private async killedRound() {
-    let stepsLeft = this.random(60);
+    const { calls } = this.sides.world;
+    let stepsLeft = this.random(120);
+    let callsSeen = calls.length;
     this.sides.atEachStep = async () => {
-      if (stepsLeft-- <= 0) throw new Killed();
+      // The worst moment is just after a write, so that gets more than its share.
+      const hasWritten = calls.length > callsSeen && /^(create|edit)/.test(calls.at(-1).method);
+      callsSeen = calls.length;
+      if (stepsLeft-- <= 0 || (hasWritten && this.random(3) === 0)) throw new Killed();
       if (this.random(25) === 0) await this.editHere();
     };
     try {
@@ -71,7 +76,7 @@ export class RandomEdits {
   private async editHere() {
     const { sides, written } = this;
     const issue = this.pick(sides.issues());
-    const kind = issue && this.random(this.filed < 3 ? 8 : 30) > 0 ? this.random(6) : -1;
+    const kind = issue && this.random(this.filed < 2 ? 3 : 40) > 0 ? this.random(6) : -1;
     if (kind === -1) {
       this.filed++;
       await sides.save(undefined, { title: this.word(written.here), body: this.word(written.here) });
@@ -100,7 +105,7 @@ export class RandomEdits {
     const issue = this.pick(sides.world.allIssues());
     const ours = issue && sides.issues().find(({ number }) => number === issue.number);
     const marker = /\n*<!--.*-->/.exec(issue?.body ?? '')?.[0] ?? '';
-    const kind = issue && this.random(this.filed < 3 ? 8 : 20) > 0 ? this.random(8) : -1;
+    const kind = issue && this.random(this.filed < 2 ? 3 : 40) > 0 ? this.random(8) : -1;
     if (kind === -1) {
       this.filed++;
       await person.createIssue({ title: this.word(written.there), body: this.word(written.there) + marker });
@@ -129,11 +134,12 @@ export class RandomEdits {
   private async check() {
     const { sides } = this;
     await sides.sync(this.run);
-    await sides.sync(this.run);
+    assert.deepEqual(await sides.sync(this.run), {}, 'One round leaves work for the next, or a change echoes');
     const before = { position: sides.project.position, calls: sides.world.calls.length };
     assert.deepEqual(await sides.sync(this.run), {}, 'A change echoes');
     assert.equal(sides.project.position, before.position, 'An idle round records events');
-    assert.equal(sides.world.calls.length - before.calls, 2, 'An idle round makes other calls');
+    const calls = sides.world.calls.slice(before.calls).map(({ method }) => method);
+    assert.deepEqual(calls, ['changes', 'openIssues'], `An idle round calls ${calls}`);
 
     const here = sides.issues();
     const there = sides.world.allIssues();
