@@ -82,13 +82,28 @@ describe('from the forge', () => {
     expect(sides.issue('ACME-1').status).toBe('canceled');
   });
 
-  test('a closing holds for an issue in review', async () => {
+  test('a closing holds whatever the issue waits for', async () => {
     await mirrored();
-    await claim('ACME-1');
-    await sides.call('save_issue', { identifier: 'ACME-1', status: 'review', handoff: 'Look' }, 'agent');
-    await sides.ana.editIssue(1, { state: 'closed' });
+    await sides.call('change_settings', { delivery: 'land' });
+    for (const by of [sides.ana, sides.ana, sides.eve]) await file({}, by);
     await sides.sync();
-    expect(sides.issue('ACME-1').status).toBe('done');
+    const waits = [
+      ['save_issue', { status: 'review', commit }],
+      ['save_issue', { status: 'done', commit }],
+      ['ask_person', { question: 'Which cart?' }],
+    ];
+    for (const [index, [operation, args]] of waits.entries()) {
+      await claim(`ACME-${index + 1}`);
+      await sides.call(operation, { identifier: `ACME-${index + 1}`, ...args }, 'agent');
+    }
+    expect(sides.issues().map(({ waitingFor }) => waitingFor)).toEqual([null, 'landing', 'answer', 'approval']);
+    for (const number of [1, 2, 3, 4]) await sides.ana.editIssue(number, { state: 'closed' });
+    await sides.sync();
+    expect(sides.issues().map(({ status }) => status)).toEqual(Array(4).fill('done'));
+
+    await sides.eve.editIssue(4, { state: 'open' });
+    await sides.sync();
+    expect(sides.issue('ACME-4').waitingFor).toBe('approval');
   });
 
   test("the merge of an issue's own pull request is left to whoever follows that, and a later closing is not", async () => {

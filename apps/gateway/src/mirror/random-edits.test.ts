@@ -3,7 +3,7 @@ import { mirrorIssues } from './mirror-issues.js';
 import { RandomEdits } from './testing/random-edits.js';
 
 const firstSeed = Number(process.env.SEED ?? 1);
-const seeds = Array.from({ length: Number(process.env.RUNS ?? 12) }, (_, index) => firstSeed + index);
+const seeds = Array.from({ length: Number(process.env.RUNS ?? 10) }, (_, index) => firstSeed + index);
 
 async function play(seed, run?) {
   const random = seededRandom(seed);

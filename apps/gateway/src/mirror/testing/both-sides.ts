@@ -8,6 +8,7 @@ import { forgeCaller } from '#domain/model/forge-actor';
 import { summaryOf } from '#domain/project/describe';
 import { textIn } from '#domain/project/catalogue';
 import { Project } from '#domain/project/project';
+import { askPerson } from '#domain/questions/questions';
 import { CallSecrets } from '#engine/hashing';
 import { decisions, log, Site } from '#engine/testing/site';
 import { MemoryForge } from '#forge/testing/memory-forge';
@@ -16,6 +17,7 @@ import { mirrorIssues } from '../mirror-issues.js';
 
 const operations = {
   ...decisions,
+  ask_person: askPerson,
   import_issues: importIssues,
   import_links: importLinks,
   import_finish: finishImport,
