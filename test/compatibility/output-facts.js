@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Api, Machine, Server } from '../support/dibs.js';
 import { Receiver } from '../support/receiver.js';
+import { SmallGitea } from '../support/small-gitea.js';
 import { git, newRepository } from './installation.js';
 import { logIn } from './recorded-work.js';
 
@@ -186,6 +187,21 @@ async function organising(tour) {
   await tour.run('org remove', ['org', 'remove', 'backend']);
 }
 
+async function connecting(tour, owner) {
+  const gitea = await SmallGitea.start();
+  gitea.save(1, 'From outside', 'Please');
+  await tour.run('forge connect', ['forge', 'connect', 'gitea', gitea.slug, '--url', gitea.url], { input: 'token' });
+  // What a round did is part of the shape, so the first one must be over.
+  await owner.call('sync_forge');
+  await tour.run('sync', ['sync']);
+  await tour.run('forge status', ['forge', 'status']);
+  const [{ identifier }] = (await owner.call('inbox')).texts;
+  await tour.run('approve --show', ['approve', identifier, '--show']);
+  await tour.run('approve --text', ['approve', identifier, '--text']);
+  await tour.run('forge disconnect', ['forge', 'disconnect']);
+  gitea.close();
+}
+
 async function auditing(tour) {
   await tour.run('usage', ['usage']);
   await tour.run('history', ['history', 'ACME-1']);
@@ -225,6 +241,7 @@ export async function outputFacts(checkout) {
       previewing,
       approving,
       notifying,
+      connecting,
       organising,
       auditing,
       leaving,

@@ -30,8 +30,10 @@ describe('every operation in the table', () => {
     'list_channels',
     'test_channels',
     'remove_channel',
+    'connect_forge',
+    'disconnect_forge',
   ];
-  const forPeople = ['answer_question', 'approve'];
+  const forPeople = ['answer_question', 'approve', 'get_waiting_text'];
   const forAgents = ['plan', 'usage', 'get_settings'];
   const auditorsOwnWrites = ['read_messages', 'approve_login', 'create_dash_link'];
 

@@ -52,7 +52,7 @@ async function given(site = shared) {
 test('a credential is checked before it is kept, and a refused one leaves the old in place', async () => {
   const { owner, args, connect, sync, status, place } = await given();
   const refusalOf = async (more) => (await owner.refusal('connect_forge', { ...args, ...more })).message;
-  expect(await refusalOf({ credential: 'expired' })).toMatch(/still valid\. Nothing was changed/);
+  expect(await refusalOf({ credential: 'expired' })).toMatch(/bad-credential\. Nothing was changed/);
   expect(await refusalOf({})).toMatch(/There is no token/);
   expect(await refusalOf({ credential: 'two\nlines' })).toMatch(/not a token/);
   expect(await refusalOf({ credential: 't', url: undefined })).toMatch(/Gitea needs its address/);

@@ -6,6 +6,7 @@ import { summaryOf } from './project/describe.js';
 import { Project } from './project/project.js';
 import { NaiveModel } from './testing/naive-model.js';
 import { together } from './testing/naive-repositories.js';
+import { outsiderOf } from './testing/outsider.js';
 import { Player, settings } from './testing/player.js';
 import { randomHistory } from './testing/random-history.js';
 import { tokenOf } from './testing/test-queue.js';
@@ -136,7 +137,8 @@ test('after every step the incremental indexes equal a recomputation, and a repl
   const events = ['LeaseExpired', 'LaneReturned', 'ClaimRebound', 'IssueSentBack', 'IssueReopened', 'OverlapNoticed'];
   const delivery = ['toLand', 'LandingRequested', 'LandingApproved', 'LandingTried', 'LandingReturned', 'IssueLanded'];
   const asking = ['QuestionAsked', 'QuestionAnswered', 'MemoryAdded', 'MemoryForgotten'];
-  expect([...seen]).toEqual(expect.arrayContaining([...standings, ...events, ...asking, ...delivery]));
+  const outside = ['TextProposed', 'ApprovalAwaited', 'TextApproved', 'EditDropped'];
+  expect([...standings, ...events, ...asking, ...delivery, ...outside].filter((one) => !seen.has(one))).toEqual([]);
 });
 
 test('whatever came before, cooperating agents drain the agent work: the rules never deadlock', () => {
@@ -146,6 +148,7 @@ test('whatever came before, cooperating agents drain the agent work: the rules n
       const { queue, model } = history;
       // Only what waits for a person by design is cleared away. Reviews, lanes, overlap and limits stay as they are.
       queue.person.call('change_settings', { maxReclaims: 1000, requireVerify: false });
+      for (const { issue } of [...queue.project.withWaitingText]) outsiderOf(queue).approve(issue.identifier);
       queue.pass(settings.leaseSeconds);
       history.landAll();
       history.fold();

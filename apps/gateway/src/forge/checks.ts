@@ -35,7 +35,6 @@ export function credentialFrom({ kind, appId }: Connect, text: string): Credenti
 }
 
 const nextSteps: Partial<Record<FaultKind, string>> = {
-  'bad-credential': 'Give a token that is still valid.',
   forbidden: "Give a token that may read its account, and write the repository's issues and pull requests.",
   gone: 'Check OWNER/REPO and --url, and that the token may see the repository.',
   moved: 'Connect it under its new name.',

@@ -7,7 +7,7 @@ export const forgeCaller: Caller = {
   role: 'member',
   keyId: 'forge',
   kind: 'person',
-  session: 'forge:rounds',
+  session: 'forge',
   agent: {},
 };
 

@@ -102,8 +102,8 @@ export const randomHistory = fc.array(
     step(1, 'claim_issue', { identifier: held }),
     step(1, 'checkpoint', { identifier: held, note: fc.constant('so far') }),
     step(1, 'heartbeat', {}),
-    step(2, 'ask_person', { identifier: held, question: fc.constant('which way') }),
-    step(2, 'answer_question', { identifier: asked, answer: fc.constant('left') }),
+    step(3, 'ask_person', { identifier: held, question: fc.constant('which way') }),
+    step(4, 'answer_question', { identifier: asked, answer: fc.constant('left') }),
     step(1, 'save_issue', { identifier: asked, status, note: fc.constant('because') }),
     step(1, 'remember', {
       text: fc.constant('a fact'),
@@ -118,12 +118,13 @@ export const randomHistory = fc.array(
       }),
     }),
     step(2, 'change_settings', settings),
+    step(1, 'change_settings', { delivery: fc.constant('land') }),
     step(4, 'run_job', {
       identifier: issue,
       passes: fc.constantFrom(true, true, false),
       ending: fc.constantFrom('awaiting-landing', 'awaiting-landing', 'review', 'verify-failed'),
     }),
-    step(4, 'run_lander', {
+    step(5, 'run_lander', {
       ending: fc.constantFrom('lands', 'lands', 'returns', 'waits', 'approves'),
       isTested: fc.constantFrom(true, true, false),
       isKilled: fc.boolean(),
@@ -131,9 +132,9 @@ export const randomHistory = fc.array(
     step(2, 'add_org_role', role),
     step(1, 'edit_org_role', role),
     step(1, 'remove_org_role', { name: roleName }),
-    step(3, 'act_outside', {
+    step(2, 'act_outside', {
       identifier: fc.oneof(held, issue),
-      deed: fc.constantFrom('files', 'edits', 'edits', 'closes', 'is approved', 'is approved', 'is declined'),
+      deed: fc.constantFrom('files', 'edits', 'edits', 'edits', 'closes', 'is approved', 'is approved', 'is declined'),
       body: fc.constantFrom('one', 'two'),
     }),
     step(1, 'plan', { agents: maybe(fc.constant(2)) }),
