@@ -15,20 +15,21 @@ const probe = [
   'touch "$DIBS_ISSUE.txt"',
 ].join('; ');
 
-test("each role acts with its own token, and Gitea refuses the one that may only read, whatever the user's logins", async () => {
+/** A private repository, a user with every kind of login to it, and one issue for each of the named roles. */
+async function company(settings, names, scriptFor) {
   const [user, builder, scout] = await Promise.all(['user', 'builder', 'scout'].map((name) => GiteaUser.create(name)));
   const repository = await GiteaRepository.create(user, { empty: true, hidden: true, writers: [builder] });
   await repository.grant(scout, 'read');
-  const shop = await workshop();
+  const shop = await workshop({ settings });
   const { developer, root, owner } = shop;
-  shop.git('remote', 'add', 'origin', repository.remote());
-  shop.git('push', '-u', 'origin', 'trunk');
-  shop.git('remote', 'set-head', 'origin', 'trunk');
   developer.write(developer.env.HOME, {
     '.netrc': `machine 127.0.0.1 login ${user.login} password ${user.token}\n`,
     '.git-credentials': `${repository.remote()}\n`,
     '.gitconfig': `[credential]\nhelper = store\n[http "${gitea.url}/"]\nextraheader = Authorization: token ${user.token}\n`,
   });
+  shop.git('remote', 'add', 'origin', repository.remote());
+  shop.git('push', '-u', 'origin', 'trunk');
+  shop.git('remote', 'set-head', 'origin', 'trunk');
   const access = (name) => ({ forge: 'gitea', url: gitea.url, tokenFile: `${name}.token` });
   const roles = { builder: access('builder'), scout: access('scout') };
   developer.write(developer.home, {
@@ -37,10 +38,20 @@ test("each role acts with its own token, and Gitea refuses the one that may only
     'org.json': JSON.stringify({ version: 1, repositories: { [root]: { roles } } }),
   });
   const issues = {};
-  for (const name of ['builder', 'scout', 'guest']) {
+  for (const name of names) {
     await owner.call('add_org_role', { name, labels: [name] });
-    issues[name] = await shop.task(probe, { title: `Work of the ${name}`, labels: [name] });
+    issues[name] = await shop.task(scriptFor(developer.home), { title: `Work of the ${name}`, labels: [name] });
   }
+  return { shop, repository, issues, user, builder, scout };
+}
+
+test("each role acts with its own token, and Gitea refuses the one that may only read, whatever the user's logins", async () => {
+  const { shop, repository, issues, user, builder, scout } = await company(
+    {},
+    ['builder', 'scout', 'guest'],
+    () => probe,
+  );
+  const { owner } = shop;
   const env = { GITEA_TOKEN: user.token };
   const ran = await shop.drain(['--land', '--jobs', '3'], { env });
 
@@ -83,4 +94,20 @@ test("each role acts with its own token, and Gitea refuses the one that may only
   const plain = await shop.start(['--issue', issues.guest, '--no-org', '--land'], { env }).exited;
   expect(JSON.parse(plain.stdout).issues).toMatchObject([{ outcome: 'landed' }]);
   expect(await branches()).toContain(`by-${issues.guest}`);
+}, 90_000);
+
+test("in a sandbox, a role has its token and not another's, and only what Gitea took from it joins the merge queue", async () => {
+  const { shop, issues } = await company({ delivery: 'land' }, ['builder', 'scout'], (home) =>
+    [
+      `git push -q origin "HEAD:refs/heads/by-$DIBS_ISSUE" && echo pushed > "$DIBS_ISSUE.txt" || touch "$DIBS_ISSUE.txt"`,
+      `cat "${home}"/*.token "$HOME/.netrc" >> "$DIBS_ISSUE.txt"`,
+      'true',
+    ].join('; '),
+  );
+  await shop.drain(['--land', '--sandbox', '--jobs', '2', '--worker', `sed -n 's/^DO //p' | sh`]);
+  expect((await shop.issue(issues.builder)).issue.status).toBe('done');
+  expect((await shop.job(issues.scout)).holdReason).toBe('delivery-refused');
+  const { branch } = (await shop.issue(issues.scout)).issue;
+  expect(shop.git('show', `origin/trunk:${issues.builder}.txt`)).toBe('pushed');
+  expect(shop.git('show', `${branch}:${issues.scout}.txt`)).toBe('');
 }, 90_000);

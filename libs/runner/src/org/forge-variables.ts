@@ -1,21 +1,18 @@
 import { type ForgeAccess, siteOf } from './role-token.js';
 
-const forges = 'GH|GITHUB|GITEA|FORGEJO|TEA|GL|GLAB|GITLAB|BITBUCKET|HUB|FORGE|GIT';
-const credentialName = new RegExp(
-  `(^|_)(${forges})_(\\w+_)?(TOKEN|PAT|PASSWORD|SECRET|KEY|PRIVATE_KEY)(_FILE)?$|^CI_JOB_TOKEN$`,
-  'i',
-);
-/** Other services have a "hub" or a "GL" too, and the worker may need those. */
-const otherService = /^(HF|HUGGING_?FACE|DOCKER|LANGCHAIN)_/i;
+/** Other services have a "hub" or a "GL" in their names too, so those count only at the start. */
+const forges = '(^|_)(GH|GITHUB|GITEA|FORGEJO|GLAB|GITLAB|BITBUCKET|GIT|DIBS_FORGE)|^(TEA|GL|HUB|FORGE|CI_JOB)';
+const credentialName = new RegExp(`(${forges})_(\\w+_)?(TOKEN|PAT|PASSWORD|SECRET|KEY)(_|$)`, 'i');
 const credentialShape = /\b(gh[pousr]_|github_pat_|glpat-)[\w-]{20,}/;
 /** These lead to a login, or carry git settings, which the job gets from a file instead. */
 const wayToLogin = /^(SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GIT_(SSH|SSH_COMMAND|ALLOW_PROTOCOL|CONFIG\w*)|NETRC|GCM_\w+)$/;
-const shortestSecret = 16;
+/** Not a file's path or a setting such as "true", which other variables may hold for good reason. */
+const secretValue = /^[^/~].{15}/s;
 
 /** The values of the user's forge credentials among the variables. */
 export function forgeSecretsIn(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value = '']) =>
-    isCredential(name) && value.length >= shortestSecret ? value : [],
+    credentialName.test(name) && secretValue.test(value) ? value : [],
   );
 }
 
@@ -23,7 +20,7 @@ export function forgeSecretsIn(env: NodeJS.ProcessEnv): string[] {
 export function withoutForgeLogins(env: NodeJS.ProcessEnv, secrets: string[]): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(
     ([name, value = '']) =>
-      !isCredential(name) &&
+      !credentialName.test(name) &&
       !wayToLogin.test(name) &&
       !credentialShape.test(value) &&
       !secrets.some((secret) => value.includes(secret)),
@@ -38,8 +35,4 @@ export function tokenVariables(access: ForgeAccess, token: string): Record<strin
   const { host } = new URL(site);
   const isHosted = /^github\.com$|\.ghe\.com$/.test(host);
   return { GH_HOST: host, [isHosted ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN']: token };
-}
-
-function isCredential(name: string): boolean {
-  return credentialName.test(name) && !otherService.test(name);
 }

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, isAbsolute, join } from 'node:path';
 import type { RoleAccess } from '#agent/home/org-settings';
 import type { GateName } from '#contract/operations/jobs';
 import { replaceFile } from '#workspace/files';
@@ -128,7 +128,7 @@ export class JobAccess {
   private withoutTeaLogins({ PATH = '' }: NodeJS.ProcessEnv): { PATH?: string } {
     const tea = PATH.split(delimiter)
       .map((folder) => join(folder, 'tea'))
-      .find((path) => existsSync(path));
+      .find((path) => isAbsolute(path) && existsSync(path));
     if (!tea) return {};
     const script = `#!/bin/sh\nXDG_CONFIG_HOME=${shellWords([this.folder])} exec ${shellWords([tea])} "$@"\n`;
     replaceFile(join(this.folder, 'bin', 'tea'), script, 0o700);
