@@ -2,7 +2,7 @@ import { textIn } from '#domain/project/catalogue';
 import { type Account, describes, pullRequestBody, pullRequestTitle } from '#domain/shipping/description';
 import { recordOpened } from '#domain/shipping/following';
 import type { AccountRef, Errand } from '#domain/shipping/looks';
-import { type ForgePull, isFault } from '#forge/port';
+import { ForgeFault, type ForgePull, isFault } from '#forge/port';
 import type { Round } from '../forge/step.js';
 import { dashLink } from '../notifications/composer.js';
 
@@ -35,6 +35,16 @@ export async function presentPull(round: Round, errand: Errand): Promise<ForgePu
 async function findOrOpen(round: Round, shipped: NonNullable<Errand['shipped']>): Promise<ForgePull> {
   const { branch: headBranch, base: baseBranch } = shipped;
   const found = await round.forge.findPull(headBranch);
+  // Anyone can open one from the issue's branch, and could then write into it what its merge would close.
+  if (
+    found?.state === 'open' &&
+    found.author !== round.connection.account &&
+    !(await round.forge.canWrite(found.author))
+  )
+    throw new ForgeFault(
+      'invalid',
+      `Someone without write access has opened ${found.url} from its branch. It must be closed.`,
+    );
   if (found && (found.state === 'open' || describes(found.body, shipped.account))) return found;
   const account = await readAccount(round, shipped.account);
   const texts = { title: pullRequestTitle(account), body: pullRequestBody(account) };

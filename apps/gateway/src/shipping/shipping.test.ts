@@ -1,5 +1,7 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { reasonFor } from '#contract/empty-pull';
+import { breachInProject } from '#domain/audit/invariants';
+import { NaiveModel } from '#domain/testing/naive-model';
 import { ForgeFault } from '#forge/port';
 import { commitOf, ShippingQueue } from './testing/shipping-queue.js';
 
@@ -7,7 +9,12 @@ const [first, second, foreign] = [commitOf(1), commitOf(2), commitOf('f')];
 const auto = { mergeApproval: 'auto' };
 
 let queue: ShippingQueue;
-afterEach(() => expect(queue.breaches()).toEqual([]));
+afterEach(() => {
+  expect(queue.breaches()).toEqual([]);
+  const model = new NaiveModel(() => queue.members);
+  for (const event of queue.log) model.fold(event);
+  expect(model.seenBy(queue.author, {}).offers).toEqual(queue.author.offers());
+});
 
 /** ACME-1 has a draft pull request for the commit `first`. */
 async function opened(settings = {}, rules?) {
@@ -106,6 +113,18 @@ describe('opening', () => {
     await queue.ana.editPull(1, { state: 'closed' });
     await queue.round();
     expect([queue.world.allPulls().length, queue.standing()]).toEqual([1, 'person']);
+  });
+
+  test.each([
+    ['ana', 'checks'],
+    ['eve', 'refused'],
+  ])('one that %s has opened from its branch leaves it at %s', async (login, standing) => {
+    queue = new ShippingQueue();
+    queue.ship(queue.handOver(first).identifier);
+    const headBranch = queue.issue('ACME-1').branch;
+    await queue.world.as(login).openPull({ headBranch, baseBranch: 'main', title: 'Mine', body: 'By hand' });
+    await queue.round();
+    expect([queue.world.allPulls().length, queue.standing()]).toEqual([1, standing]);
   });
 
   test("the forge's refusal of one is shown, and holds up no other", async () => {
@@ -330,6 +349,21 @@ describe('the merge gates', () => {
     await queue.report(first, 'passed');
     expect(sent).toMatchObject({ method: 'squash', headCommit: first, message: `Squash-of: ${first}` });
   });
+});
+
+test.each([
+  ['CommitShipped', { commit: second, head: second }, /does not await/],
+  ['PullRequestPassed', { commit: first, wasChecked: true }, /without approval/],
+  ['PullRequestPassed', { commit: second, wasChecked: true }, /no lander shipped/],
+  ['PullRequestMerged', { status: 'done', commit: first, verified: true }, /passed no check/],
+])('the audit and the naive model both catch a forged %s', async (type, data, message) => {
+  await opened();
+  queue.startLanding();
+  const forged = { ...queue.log.at(-1), type, data, stream: 'issue-ACME-1' };
+  expect(breachInProject(queue.project, forged)).toMatch(message);
+  const model = new NaiveModel(() => queue.members);
+  for (const event of queue.log) model.fold(event);
+  expect(() => model.fold(forged)).toThrow(`${type} `);
 });
 
 describe('how it ends', () => {

@@ -9,7 +9,14 @@ export class NaiveDelivery {
     return this.model.settings.delivery !== 'manual';
   }
 
-  needsApproval = (issue) => this.isOn && this.model.settings.mergeApproval === 'person' && !issue.isApproved;
+  /** The `mergeApproval` that someone set, if anyone did. */
+  chosenApproval;
+
+  get approvalIsAsked() {
+    return (this.chosenApproval ?? (this.model.settings.delivery === 'pr' ? 'person' : 'auto')) === 'person';
+  }
+
+  needsApproval = (issue) => this.isOn && this.approvalIsAsked && !issue.isApproved;
 
   rivalsIn = (repository) =>
     [...this.landers.keys()].filter((other) => other === null || repository === null || other === repository);
@@ -41,12 +48,16 @@ export class NaiveDelivery {
   }
 
   fold(issue, { type, data }) {
-    if (data.status !== undefined) Object.assign(issue, { isApproved: false, testedMerge: undefined });
+    if (data.status !== undefined)
+      Object.assign(issue, { isApproved: false, testedMerge: undefined, head: undefined, wasChecked: false });
+    if (type === 'CommitShipped') issue.head = data.head;
+    if (type === 'PullRequestPassed') issue.wasChecked = data.wasChecked;
     if (type === 'LandingRequested') issue.toLand = data.commit;
     if (type === 'LandingApproved') issue.isApproved = true;
     if (type === 'LandingTried' && ['passed', 'flaky'].includes(data.outcome))
       issue.testedMerge = data.exitCode === 0 ? data.mergeCommit : undefined;
-    if (type === 'IssueLanded') Object.assign(issue, { heldUntil: 0, files: [], merge: 'merged' });
+    if (type === 'IssueLanded' || type === 'PullRequestMerged')
+      Object.assign(issue, { heldUntil: 0, files: [], merge: 'merged' });
   }
 
   violation(issue, { type, data, actor }) {
@@ -54,6 +65,16 @@ export class NaiveDelivery {
       return !data.skipped && 'it is done before it has landed';
     if (type === 'LandingRequested' && issue.status === 'review')
       return data.commit !== issue.submitted && "it is not the author's commit";
+    if (type === 'CommitShipped' || type === 'PullRequestReturned')
+      return data.commit !== issue.toLand && 'that commit does not await landing';
+    if (type === 'PullRequestPassed') {
+      if (!issue.head?.startsWith(data.commit)) return 'no lander shipped it';
+      return this.needsApproval(issue) || (this.model.settings.requireVerify && !data.wasChecked)
+        ? 'a gate is shut'
+        : false;
+    }
+    if (type === 'PullRequestMerged')
+      return data.verified && !(issue.wasChecked && issue.head === data.commit) && 'wrong evidence';
     if (!['LandingApproved', 'LandingTried', 'LandingReturned', 'IssueLanded'].includes(type)) return false;
 
     if (data.commit !== issue.toLand) return 'that commit does not await landing';
@@ -63,6 +84,7 @@ export class NaiveDelivery {
     if (![...this.landers.values()].some((lander) => lander.member === actor.member && this.isAtWork(lander)))
       return 'its caller is no lander';
     if (!['passed', 'flaky'].includes(data.outcome)) return false;
+    if (this.model.settings.delivery === 'pr') return 'it skips its pull request';
     if (this.needsApproval(issue)) return 'nobody approved it';
     return this.model.settings.requireVerify && data.exitCode !== 0 && 'no test ran';
   }

@@ -29,6 +29,7 @@ export class NaiveModel {
     const { type, data, actor, at } = event;
     this.now = Math.max(this.now, at);
     if (type === 'SettingsChanged') this.settings = { ...this.settings, ...data };
+    if (type === 'SettingsChanged' && data.mergeApproval) this.delivery.chosenApproval = data.mergeApproval;
     if (type === 'ImportFinished')
       for (const one of this.all()) if (one.importId === data.importId) one.importId = null;
     if (type.startsWith('Lander')) this.delivery.foldLease(event);
@@ -288,7 +289,7 @@ export class NaiveModel {
     if (type === 'LeaseRenewed' || type === 'ClaimRebound')
       return (!isLive || claim.member !== actor.member) && 'the caller holds no live lease';
     // Its review was checked when it was handed over.
-    if (type === 'IssueLanded') return false;
+    if (type === 'IssueLanded' || type === 'PullRequestMerged') return false;
     const handsOver = data.toLand !== undefined || type === 'LandingRequested';
     const finishes = (data.status === 'done' && !issue.importId) || handsOver;
     const needsVerify = this.settings.requireVerify && issue.work && !this.delivery.excusesVerify(issue, event);
