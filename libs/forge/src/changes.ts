@@ -44,19 +44,19 @@ interface Progress<T> {
 }
 
 export async function readChanges(
-  pagers: { issues: Pager<ForgeIssue>; comments: Pager<ForgeComment> },
+  pagers: { issues: Pager<ForgeIssue>; comments?: Pager<ForgeComment> },
   cursor: string | null,
 ): Promise<ForgeChanges> {
   const feeds = parseCursor(cursor);
   // Comments are read first, and told only if the issues then catch up, so that none comes ahead of its issue.
-  const comments = feeds.issues.sweep ? null : await advance(pagers.comments, feeds.comments);
+  const comments = pagers.comments && !feeds.issues.sweep ? await advance(pagers.comments, feeds.comments) : null;
   const issues = await advance(pagers.issues, feeds.issues);
   const told = issues.caughtUp ? comments : null;
   return {
     issues: issues.items,
     comments: told?.items ?? [],
     cursor: JSON.stringify({ issues: issues.feed, comments: told?.feed ?? feeds.comments }),
-    more: !told?.caughtUp,
+    more: pagers.comments ? !told?.caughtUp : !issues.caughtUp,
   };
 }
 

@@ -270,7 +270,8 @@ export type FaultKind =
   /** The forge refused what was sent, or the connection's own settings are wrong. Repeating it will not help. */
   | 'invalid';
 
-/** `behind`: the branch must first take in its base. `later`: the forge is computing, or has queued the merge. `refused`: any other rule. */
+/** `behind`: the branch must first take in its base. `later`: the forge is computing, or has queued the merge;
+ * Gitea says it for conflicts too. `refused`: any other rule. */
 export type MergeObstacle = 'conflicts' | 'behind' | 'later' | 'refused';
 
 /** Its message is fit to show, and never holds a credential. */

@@ -39,8 +39,14 @@ export abstract class RestForge {
     return answer;
   }
 
-  changes(cursor: string | null): Promise<ForgeChanges> {
-    return readChanges(this.pagers, cursor);
+  async changes(cursor: string | null): Promise<ForgeChanges> {
+    try {
+      return await readChanges(this.pagers, cursor);
+    } catch (error) {
+      // A repository with its issues switched off still has pull requests to follow.
+      if (!isFault(error, 'gone') || (await this.repository()).hasIssues) throw error;
+      return { issues: [], comments: [], cursor: cursor ?? '', more: false };
+    }
   }
 
   async openIssues(page: number): Promise<{ numbers: number[]; last: boolean }> {

@@ -6,7 +6,7 @@ import type { ForgeConnection } from '#forge/port';
 export const gitea: { url: string; admin: string; database: string } = JSON.parse(process.env.DIBS_TEST_GITEA_SERVER!);
 
 /** What a token needs for everything that Dibs does. */
-export const dibsScopes = ['write:repository', 'write:issue', 'read:user'];
+export const dibsScopes = ['write:repository', 'write:issue', 'read:user', 'read:organization'];
 
 const unique = (name: string) => `${name}-${randomBytes(3).toString('hex')}`;
 const basic = (credentials: string) => `Basic ${Buffer.from(credentials).toString('base64')}`;
@@ -39,6 +39,10 @@ export class GiteaUser {
   /** Calls Gitea's API as this user, with every scope. `path` follows /api/v1. */
   api(method: string, path: string, body?: object) {
     return call(basic(`${this.login}:${this.password}`), method, path, body);
+  }
+
+  remove() {
+    return call(basic(gitea.admin), 'DELETE', `/admin/users/${this.login}`);
   }
 
   async createToken(scopes = dibsScopes) {
@@ -104,7 +108,12 @@ export class GiteaRepository {
     return (await this.api('POST', `/contents/${path}`, { ...branches, content, message: `Add ${path}` })).commit.sha;
   }
 
-  setStatus(commit: string, context: string, state: 'pending' | 'success' | 'failure' | 'error', description = '') {
+  setStatus(
+    commit: string,
+    context: string,
+    state: 'pending' | 'success' | 'failure' | 'error' | 'skipped',
+    description = '',
+  ) {
     return this.api('POST', `/statuses/${commit}`, { context, state, description });
   }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { apiRoot, repositoryPath, segment } from '../address.js';
-import { Api, ignored, unless } from '../http/api.js';
+import { Api, ignored, unless, untilEmpty } from '../http/api.js';
+import { Refusal } from '../http/faults.js';
 import { ForgeFault, isFault } from '../port.js';
 import type {
   BranchRules,
@@ -25,9 +26,6 @@ const reviewStates: Record<string, ForgeReview['state']> = {
   REQUEST_CHANGES: 'changes_requested',
   COMMENT: 'commented',
 };
-
-/** For the lists that give no total, or that of one page. They end with an empty page. */
-const untilEmpty = (): boolean => true;
 
 export class GiteaForge extends RestForge implements Forge {
   protected readonly issueShape = shapes.issue;
@@ -119,7 +117,11 @@ export class GiteaForge extends RestForge implements Forge {
 
   async comments(number: number): Promise<ForgeComment[]> {
     const request = this.api.get(`${this.path}/issues/${number}/comments`, listOf(commentShape));
-    return (await this.ofItem(request)).map(({ item }) => item);
+    return (await this.ofItem(this.ofIssue(number, request))).map(({ item }) => item);
+  }
+
+  override createComment(number: number, body: string): Promise<ForgeComment> {
+    return this.ofIssue(number, super.createComment(number, body));
   }
 
   async findPull(headBranch: string): Promise<ForgePull | null> {
@@ -132,11 +134,11 @@ export class GiteaForge extends RestForge implements Forge {
     const path = `${this.path}/pulls`;
     const shape = listOf(pullFields);
     // Gitea cannot list by head branch, and reading every closed pull request would cost more with each one.
-    return (
+    const found =
       newest(await this.api.list(path, shape, { state: 'open' })) ??
-      newest((await this.api.page(path, shape, { state: 'closed', sort: 'recentupdate' }, 1)).items) ??
-      null
-    );
+      newest((await this.api.page(path, shape, { state: 'closed', sort: 'recentupdate' }, 1)).items);
+    // The list does not say who merged it.
+    return found?.state === 'merged' ? this.pull(found.number) : (found ?? null);
   }
 
   async openPull({ headBranch, baseBranch, title, body }: Parameters<Forge['openPull']>[0]): Promise<ForgePull> {
@@ -169,20 +171,20 @@ export class GiteaForge extends RestForge implements Forge {
     );
   }
 
-  /** A status links to a job's page, whose numbers are not the ids that the API takes. */
   async logTail({ logId }: ForgeCheck, maxCharacters: number): Promise<string | null> {
     const [, commit, jobPage, runPage] = /^(\w+)((\/actions\/runs\/\d+)\/jobs\/\d+)$/.exec(logId ?? '') ?? [];
-    if (!jobPage || !runPage) return null;
-    const actions = `${this.path}/actions`;
-    const runs = await this.api
-      .list(`${actions}/runs`, shapes.runs, { head_sha: commit })
-      .catch(unless(['gone', 'forbidden'], []));
-    const run = runs.find(({ html_url }) => html_url.endsWith(runPage));
-    const jobs = run ? await this.api.list(`${actions}/runs/${run.id}/jobs`, shapes.jobs) : [];
-    const job = jobs.find(({ html_url }) => html_url.endsWith(jobPage));
-    if (!job) return null;
-    const log = await this.sender.tail(`${this.api.root}${actions}/jobs/${job.id}/logs`, logBytes(maxCharacters));
-    return log.ok ? plainLog(await log.text(), maxCharacters) : null;
+    if (!commit || !jobPage || !runPage) return null;
+    const jobId = await this.findJob(commit, runPage, jobPage).catch(unless(['gone', 'forbidden'], undefined));
+    // Anybody but the repository's owner is left with the page's own download, which needs a public repository.
+    const url =
+      jobId === undefined
+        ? `${this.api.root.replace(/api\/v1$/, '')}${this.fullName}${jobPage}/logs`
+        : `${this.api.root}${this.path}/actions/jobs/${jobId}/logs`;
+    // A failed check is worth telling even if its log is too slow to come.
+    const log = await this.sender.tail(url, logBytes(maxCharacters)).catch(unless(['outage'], null));
+    return log?.ok && !log.headers.get('content-type')?.includes('html')
+      ? plainLog(await log.text(), maxCharacters)
+      : null;
   }
 
   async reviews(number: number): Promise<ForgeReview[]> {
@@ -225,6 +227,27 @@ export class GiteaForge extends RestForge implements Forge {
     if (mergeCommit === null)
       throw new ForgeFault('outage', `Gitea took the merge of #${number}, but does not show it yet.`);
     return { mergeCommit };
+  }
+
+  /** A status links to a job's page, whose numbers are not the ids that the API takes. */
+  private async findJob(commit: string, runPage: string, jobPage: string): Promise<number | undefined> {
+    const path = `${this.path}/actions/runs`;
+    const run = (await this.api.list(path, shapes.runs, { head_sha: commit })).find(({ html_url }) =>
+      html_url.endsWith(runPage),
+    );
+    const jobs = run ? await this.api.list(`${path}/${run.id}/jobs`, shapes.jobs) : [];
+    return jobs.find(({ html_url }) => html_url.endsWith(jobPage))?.id;
+  }
+
+  /** Asked for the comments of a deleted issue, Gitea answers with a server's error. */
+  private async ofIssue<T>(number: number, request: Promise<T>): Promise<T> {
+    try {
+      return await request;
+    } catch (error) {
+      if (error instanceof Refusal && error.status === 500)
+        await this.ofItem(this.api.get(`${this.path}/issues/${number}`, ignored));
+      throw error;
+    }
   }
 
   /** Gitea takes labels by id, and passes over those that it does not know. */

@@ -28,7 +28,8 @@ export function giteaPager<T>(
       if (total <= entries.length)
         return { entries: newestFirst ? entries.reverse() : entries, next: null, shrank: false, answer };
       const next = {
-        before: forgeTime(answer),
+        // The last whole second: entries can still enter the present one.
+        before: forgeTime(answer) - 1,
         size: entries.length || pageSize,
         total,
         read: newestFirst ? 0 : entries.length,

@@ -12,7 +12,8 @@ export async function readChecks(api: Api, path: string, commit: string): Promis
   const base = `${path}/commits/${segment(commit)}`;
   const runs = await api.list(`${base}/check-runs`, shapes.checkRuns, { filter: 'latest' });
   // The combined state is of no use: it says `pending` where nothing has reported.
-  const statuses = await api.list(`${base}/status`, shapes.statuses);
+  // The commit exists, as its runs were listed. So a 404 is from a server without statuses, such as `emulate`.
+  const statuses = await api.list(`${base}/status`, shapes.statuses).catch(unless(['gone'], []));
   const current = runs.filter((run) => !runs.some((other) => replaces(other, run)));
   return [...current.map(({ check }) => check), ...statuses];
 }

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { apiRoot, repositoryPath, segment } from '../address.js';
+import { readChanges } from '../changes.js';
 import { Api, ignored, unless } from '../http/api.js';
 import { Wire } from '../http/wire.js';
 import { ForgeFault, isFault } from '../port.js';
 import type {
   BranchRules,
   Forge,
+  ForgeChanges,
   ForgeCheck,
   ForgeComment,
   ForgeConnection,
@@ -76,7 +78,20 @@ export class GitHubForge extends RestForge implements Forge {
     const access = await this.ofItem(this.api.get(path, z.object({ permission: z.string() }))).catch(
       unless(['gone'], null),
     );
-    return ['admin', 'maintain', 'write'].includes(access?.permission ?? '');
+    return ['admin', 'maintain', 'write', 'push'].includes(access?.permission ?? '');
+  }
+
+  /** `emulate`, on which people try GitHub offline, cannot list a whole repository's comments. It lists each issue's. */
+  override async changes(cursor: string | null): Promise<ForgeChanges> {
+    try {
+      return await super.changes(cursor);
+    } catch (error) {
+      if (!isFault(error, 'gone') || !error.message.includes(`${this.path}/issues/comments`)) throw error;
+      const changes = await readChanges({ issues: this.pagers.issues }, cursor);
+      for (const { number, commentCount } of changes.issues)
+        if (commentCount > 0) changes.comments.push(...(await this.comments(number)));
+      return changes;
+    }
   }
 
   async actors(number: number): Promise<IssueActors> {

@@ -103,6 +103,9 @@ export function hasNextPage({ headers }: Answer, itemsSoFar = Infinity): boolean
   return /rel="next"/.test(headers.link ?? '') || itemsSoFar < Number(headers['x-total-count']);
 }
 
+/** For the lists that give no total, or that of one page. They end with an empty page. */
+export const untilEmpty = (): boolean => true;
+
 /** Gives `fallback` in place of faults of these kinds. */
 export function unless<T>(kinds: ForgeFault['kind'][], fallback: T): (error: unknown) => T {
   return (error) => {

@@ -37,6 +37,8 @@ export class MemoryForge {
   readonly repository: ForgeRepository;
   private readonly writers = new Set(['dibs']);
   private readonly issues = new Map<number, IssueRecord>();
+  /** Issues that have had a parent. */
+  private readonly children = new Set<number>();
   private readonly moved = new Map<number, string>();
   private readonly comments = new Map<number, { comment: ForgeComment; version: number }>();
   private readonly pulls = new Map<number, { pull: ForgePull; reviews: Omit<ForgeReview, 'authorCanWrite'>[] }>();
@@ -158,6 +160,7 @@ export class MemoryForge {
     const record = this.touch(number);
     for (const each of [record.parent, parent]) if (each !== null && this.issues.has(each)) this.touch(each);
     record.parent = parent;
+    this.children.add(number);
   }
 
   deleteIssue(number: number): void {
@@ -177,7 +180,7 @@ export class MemoryForge {
   }
 
   allIssues(): ForgeIssue[] {
-    return structuredClone([...this.issues.keys()].map((number) => this.issue(number)));
+    return [...this.issues.keys()].map((number) => this.issue(number));
   }
 
   allComments(): ForgeComment[] {
@@ -257,13 +260,14 @@ export class MemoryForge {
   private issue(number: number): ForgeIssue {
     const { blockedBy, parent, subIssues } = this.links(number);
     const mayHaveLinks = blockedBy.length > 0 || parent !== null || subIssues.length > 0;
-    return { ...this.issueRecord(number).issue, mayHaveLinks };
+    const { issue } = this.issueRecord(number);
+    return { ...issue, labels: [...issue.labels], mayHaveLinks };
   }
 
   private links(number: number): IssueLinks {
     const { blockedBy, parent } = this.issueRecord(number);
     const subIssues: number[] = [];
-    for (const each of this.issues.values()) if (each.parent === number) subIssues.push(each.issue.number);
+    for (const child of this.children) if (this.issues.get(child)?.parent === number) subIssues.push(child);
     return {
       blockedBy: blockedBy.filter((each) => this.issues.has(each)),
       parent: parent !== null && this.issues.has(parent) ? parent : null,
