@@ -83,6 +83,9 @@ export function forgeIssueOf(issue: Issue): ForgeIssueLink | undefined {
 /** The format of an import of a forge's issues, Gitea's too. */
 export const forgeFormat = 'github';
 
+/** Starts the `importId` of an issue that is held until its links are made. */
+export const holdPrefix = 'forge:';
+
 /** The source by which an import finds an issue that came from a forge, if it knows little more than the number. */
 export const numberSource = (number: number | string): [string, string] => ['forge-number', String(number)];
 

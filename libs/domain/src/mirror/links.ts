@@ -6,13 +6,13 @@ import { addLink, removeLink, setParent } from '../issues/links.js';
 import { emit } from '../project/context.js';
 import { keepOurs } from './comments.js';
 import { isMirroredBy, type MirrorContext, mirroredAs, updateMirror } from './context.js';
-import { mirrorOf } from './events.js';
+import { holdPrefix, mirrorOf } from './events.js';
 import { without } from './merge.js';
 import type { SeenLinks } from './sighting.js';
 
 // A link is first noted by number, and made once both of its ends are here and it closes no cycle.
 
-const holdId = ({ mirroring }: MirrorContext): string => `forge:${mirroring.remote}`;
+const holdId = ({ mirroring }: MirrorContext): string => holdPrefix + mirroring.remote;
 
 /** A new issue with links is held as an unfinished import is, or it could be claimed before its blocker arrives. */
 export function holdFor(context: MirrorContext, links: SeenLinks | undefined): string | undefined {

@@ -2,6 +2,7 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import type { Collision } from '../indexes/overlap-index.js';
 import { ownRank } from '../indexes/rank.js';
 import { rankIn } from '../indexes/wait-graph.js';
+import { holdPrefix } from '../mirror/events.js';
 import { isOpen } from '../model/issue.js';
 import type { Project } from './project.js';
 
@@ -30,6 +31,8 @@ export function parkedCause(node: IssueNode): string | undefined {
       return `${subject} has an outsider's text, which a person must read and approve: \`dibs approve ${parked.identifier}\`.`;
     return `${subject} is parked: ${JSON.stringify(parking.reason)}.`;
   }
+  if (importId?.startsWith(holdPrefix))
+    return `${identifier} is new from the forge, and waits for its links; \`dibs sync\` makes them.`;
   return importId === null
     ? undefined
     : `${identifier} came with an import that has not finished; running it again finishes it.`;
