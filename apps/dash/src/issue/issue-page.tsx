@@ -49,6 +49,7 @@ function Details({ view }: { view: IssueView }): ReactNode {
   const { issue, checkpoint, handoff } = shown;
   const remarks = [
     ...view.why.keptBack,
+    ...(view.why.role ? [view.why.role] : []),
     ...view.overlaps.map((overlap) => `It collides with ${overlap.with} on ${overlap.paths.join(', ')}.`),
   ];
 

@@ -2,6 +2,8 @@ const secretShapes = new RegExp(
   [
     String.raw`dibs_[\w-]{43}`,
     String.raw`\bclaim_[\w-]{24}(?![\w-])`,
+    // A GitHub App's token may hold a JWT, with its dots.
+    String.raw`\bghs_\d+_[\w-]+\.[\w-]+\.[\w-]+`,
     String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|sk-|xox[abprs]-|AIza)[\w-]{20,}`,
     String.raw`\bAKIA[A-Z0-9]{16}\b`,
     String.raw`(?<=\bBearer )[\w.~+/=-]{16,}`,
