@@ -104,6 +104,7 @@ export class Player {
     if (Array.isArray(value)) return value.map((item) => this.resolve(item));
     const { project } = this.queue;
     const [claimed, anyIssue] = [project.claimed(), (pick) => `ACME-${(pick % Math.max(1, project.nodes.size)) + 1}`];
+    if ('isNewest' in value) return `ACME-${project.issueCount}`;
     if ('pick' in value) return anyIssue(value.pick);
     if ('holding' in value) return claimed[value.holding % claimed.length]?.issue.identifier ?? anyIssue(value.holding);
     if ('asking' in value) {

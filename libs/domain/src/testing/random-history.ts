@@ -70,75 +70,98 @@ const step = (weight, operation, args) => ({
   }),
 });
 
-export const randomHistory = fc.array(
-  fc.oneof(
-    step(9, 'save_issue', { title: fc.constant('Work'), noDependency: fc.constant('none'), ...fields }),
-    step(4, 'save_issue', {
-      identifier: issue,
-      ...fields,
-      clear: maybe(fc.subarray(['parent', 'blockedBy', 'assignee', 'touches', 'dueAt', 'repository'])),
+const anyStep = fc.oneof(
+  step(9, 'save_issue', { title: fc.constant('Work'), noDependency: fc.constant('none'), ...fields }),
+  step(4, 'save_issue', {
+    identifier: issue,
+    ...fields,
+    clear: maybe(fc.subarray(['parent', 'blockedBy', 'assignee', 'touches', 'dueAt', 'repository'])),
+  }),
+  step(4, 'save_issue', {
+    identifier: issue,
+    status,
+    note: fc.constant('because'),
+    force: maybe(fc.constant(true), 4),
+  }),
+  step(5, 'save_issue', { identifier: held, status, note: fc.constant('because'), commit }),
+  step(2, 'save_issue', { identifier: held, status: fc.constant('done'), commit, noChange }),
+  step(4, 'save_issue', {
+    identifier: held,
+    status: fc.constant('review'),
+    handoff: fc.constant('branch'),
+    reviewer: maybe(member),
+    commit,
+    noChange,
+  }),
+  step(3, 'add_relation', relation),
+  step(1, 'remove_relation', relation),
+  step(6, 'next_issue', filter),
+  step(2, 'next_batch', { n: fc.integer({ min: 1, max: 4 }), claim: fc.boolean(), ...filter }),
+  step(2, 'claim_issue', { identifier: issue, allowOverlap: fc.boolean() }),
+  step(1, 'claim_issue', { identifier: held }),
+  step(1, 'checkpoint', { identifier: held, note: fc.constant('so far') }),
+  step(1, 'heartbeat', {}),
+  step(2, 'ask_person', { identifier: held, question: fc.constant('which way') }),
+  step(2, 'answer_question', { identifier: asked, answer: fc.constant('left') }),
+  step(1, 'save_issue', { identifier: asked, status, note: fc.constant('because') }),
+  step(1, 'remember', {
+    text: fc.constant('a fact'),
+    paths: fc.subarray(modelPaths, { maxLength: 2 }),
+    replaces: maybe(fc.constant({ isOldestMemory: true })),
+  }),
+  step(1, 'release_issue', { identifier: fc.oneof(held, issue), force: maybe(fc.constant(true)) }),
+  step(4, 'report_worktrees', {
+    worktrees: fc.array(fc.record({ identifier: fc.oneof(held, issue), ...worktree }), {
+      minLength: 1,
+      maxLength: 2,
     }),
-    step(4, 'save_issue', {
-      identifier: issue,
-      status,
-      note: fc.constant('because'),
-      force: maybe(fc.constant(true), 4),
-    }),
-    step(5, 'save_issue', { identifier: held, status, note: fc.constant('because'), commit }),
-    step(2, 'save_issue', { identifier: held, status: fc.constant('done'), commit, noChange }),
-    step(4, 'save_issue', {
-      identifier: held,
-      status: fc.constant('review'),
-      handoff: fc.constant('branch'),
-      reviewer: maybe(member),
-      commit,
-      noChange,
-    }),
-    step(3, 'add_relation', relation),
-    step(1, 'remove_relation', relation),
-    step(6, 'next_issue', filter),
-    step(2, 'next_batch', { n: fc.integer({ min: 1, max: 4 }), claim: fc.boolean(), ...filter }),
-    step(2, 'claim_issue', { identifier: issue, allowOverlap: fc.boolean() }),
-    step(1, 'claim_issue', { identifier: held }),
-    step(1, 'checkpoint', { identifier: held, note: fc.constant('so far') }),
-    step(1, 'heartbeat', {}),
-    step(3, 'ask_person', { identifier: held, question: fc.constant('which way') }),
-    step(4, 'answer_question', { identifier: asked, answer: fc.constant('left') }),
-    step(1, 'save_issue', { identifier: asked, status, note: fc.constant('because') }),
-    step(1, 'remember', {
-      text: fc.constant('a fact'),
-      paths: fc.subarray(modelPaths, { maxLength: 2 }),
-      replaces: maybe(fc.constant({ isOldestMemory: true })),
-    }),
-    step(1, 'release_issue', { identifier: fc.oneof(held, issue), force: maybe(fc.constant(true)) }),
-    step(4, 'report_worktrees', {
-      worktrees: fc.array(fc.record({ identifier: fc.oneof(held, issue), ...worktree }), {
-        minLength: 1,
-        maxLength: 2,
-      }),
-    }),
-    step(2, 'change_settings', settings),
-    step(1, 'change_settings', { delivery: fc.constant('land') }),
-    step(4, 'run_job', {
-      identifier: issue,
-      passes: fc.constantFrom(true, true, false),
-      ending: fc.constantFrom('awaiting-landing', 'awaiting-landing', 'review', 'verify-failed'),
-    }),
-    step(5, 'run_lander', {
-      ending: fc.constantFrom('lands', 'lands', 'returns', 'waits', 'approves'),
-      isTested: fc.constantFrom(true, true, false),
-      isKilled: fc.boolean(),
-    }),
-    step(2, 'add_org_role', role),
-    step(1, 'edit_org_role', role),
-    step(1, 'remove_org_role', { name: roleName }),
-    step(2, 'act_outside', {
-      identifier: fc.oneof(held, issue),
-      deed: fc.constantFrom('files', 'edits', 'edits', 'edits', 'closes', 'is approved', 'is approved', 'is declined'),
-      body: fc.constantFrom('one', 'two'),
-    }),
-    step(1, 'plan', { agents: maybe(fc.constant(2)) }),
-    step(3, 'pass', { seconds: fc.constantFrom(1, 10, 45, 70) }),
-  ),
-  { minLength: 40, maxLength: 90 },
+  }),
+  step(2, 'change_settings', settings),
+  step(4, 'run_job', {
+    identifier: issue,
+    passes: fc.constantFrom(true, true, false),
+    ending: fc.constantFrom('awaiting-landing', 'awaiting-landing', 'review', 'verify-failed'),
+  }),
+  step(4, 'run_lander', {
+    ending: fc.constantFrom('lands', 'lands', 'returns', 'waits', 'approves'),
+    isTested: fc.constantFrom(true, true, false),
+    isKilled: fc.boolean(),
+  }),
+  step(2, 'add_org_role', role),
+  step(1, 'edit_org_role', role),
+  step(1, 'remove_org_role', { name: roleName }),
+  step(2, 'act_outside', {
+    identifier: fc.oneof(held, issue),
+    deed: fc.constantFrom('files', 'edits', 'edits', 'edits', 'closes', 'is approved', 'is approved', 'is declined'),
+    body: fc.constantFrom('one', 'two'),
+  }),
+  step(1, 'plan', { agents: maybe(fc.constant(2)) }),
+  step(3, 'pass', { seconds: fc.constantFrom(1, 10, 45, 70) }),
 );
+
+const newest = { isNewest: true };
+const filing = ['save_issue', { title: 'Work', noDependency: 'none' }];
+const outside = (deed, body = 'one') => ['act_outside', { identifier: newest, deed, body }];
+
+/** Steps in a row that reach what single steps reach only by luck. */
+const episode = fc
+  .constantFrom(
+    ...['lands', 'returns', 'waits', 'approves'].map((ending) => [
+      ['change_settings', { delivery: 'land', mergeApproval: ending === 'approves' ? 'person' : 'auto' }],
+      filing,
+      ['run_job', { identifier: newest, passes: true, ending: 'awaiting-landing' }],
+      ['run_lander', { ending, isTested: true, isKilled: false }],
+    ]),
+    [
+      filing,
+      ['claim_issue', { identifier: newest }],
+      ['ask_person', { identifier: { holding: 0 }, question: 'which way' }],
+      ['answer_question', { identifier: { asking: 0 }, answer: 'left' }],
+    ],
+    [outside('files'), outside('is approved'), ['claim_issue', { identifier: newest }], outside('edits', 'two')],
+  )
+  .map((steps) => steps.map(([operation, args]) => ({ operation, args, who: 0 })));
+
+export const randomHistory = fc
+  .array(fc.oneof({ weight: 50, arbitrary: anyStep }, episode), { minLength: 40, maxLength: 85 })
+  .map((steps) => steps.flat());
