@@ -143,7 +143,8 @@ export interface ForgeChanges {
 
 export type CloseReason = 'completed' | 'not_planned' | 'duplicate';
 
-/** Times are ISO 8601 in UTC, and exact to the second. A deleted account's login is `ghost`. */
+/** Times are ISO 8601 in UTC, and exact to the second. The login is `ghost` for a deleted account, and for
+ * an author who had none on this forge when the text was migrated to it. */
 export interface ForgeIssue {
   /** Unique on the whole forge. */
   id: number;
