@@ -11,8 +11,6 @@ export interface MemoryForgeOptions {
   batchSize?: number;
   /** For tests with a real repository: where a branch is, in place of `push`. */
   headOf?: (branch: string) => string | undefined;
-  /** For tests with a real repository: does the merge, and returns its commit. */
-  onMerge?: (pull: ForgePull) => string;
 }
 
 interface IssueRecord extends IssueActors {
@@ -383,7 +381,7 @@ export class MemoryForge {
     );
     if (new Set(approvals.map(({ author }) => author)).size < (rules?.requiredApprovals ?? 0))
       throw new ForgeFault('not-mergeable', 'There are not enough approvals.');
-    const mergeCommit = this.options.onMerge?.({ ...pull }) ?? createHash('sha1').update(headCommit).digest('hex');
+    const mergeCommit = createHash('sha1').update(headCommit).digest('hex');
     Object.assign(pull, { state: 'merged', mergeCommit, mergedBy: login });
     this.push(pull.baseBranch, mergeCommit);
     // Both forges close the issues that a merged pull request says it closes.
