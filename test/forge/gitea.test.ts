@@ -1,5 +1,4 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { openForge } from '#forge/open';
 import { eventually, forgeSuite, readAll } from '#forge/testing/forge-suite';
 import { fill } from './rig/fill.js';

@@ -100,8 +100,10 @@ export const mirrorEvents = {
   // `comments` adds to those that are known. Every other field replaces.
   MirrorUpdated: issueEventType<Partial<Mirror>>({
     version: 2,
-    words: ({ sending, publishing }) =>
-      publishing ? 'began to publish it' : sending ? 'began to update the forge' : 'compared it with the forge',
+    words({ sending, publishing, statusComment }) {
+      if (sending || publishing) return publishing ? 'began to publish it' : 'began to update the forge';
+      return statusComment ? 'noted its status comment on the forge' : 'noted what it and the forge agree on';
+    },
     isBookkeeping: true,
     evolve(issue, { data }) {
       const before = mirrorOf(issue);
