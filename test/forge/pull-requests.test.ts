@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { landerIn } from '../e2e/cli/testing/delivering.js';
 import { Developer, eventually } from '../e2e/cli/testing/developer.js';
+import { Receiver } from '../support/receiver.js';
 import { gitea, GiteaRepository, GiteaUser } from './rig/gitea.js';
 
 const developer = new Developer();
@@ -80,12 +81,16 @@ test('an issue goes from the forge through a failed check and requested changes 
   const { head, body } = await pull();
   expect(body).toContain('- verify: passed');
 
+  const receiver = await Receiver.start();
+  await call('add_channel', { url: receiver.url, kinds: ['approval'] });
   await forge.setStatus(head.sha, 'test', 'success');
   await forge.review(number, ana, 'APPROVED');
   const { feedback } = await until('WAY-1', waitsFor('approval'));
   expect(feedback.map(({ kind }) => kind)).toEqual(['check', 'review']);
   expect((await run('status')).stdout).toContain(`WAY-1: ${url} A person must approve`);
   expect((await pull()).merged).toBe(false);
+  expect((await receiver.request(1)).body).toContain('dibs approve WAY-1');
+  receiver.close();
   await json('approve', 'WAY-1');
   await until('WAY-1', hasStatus('done'));
 

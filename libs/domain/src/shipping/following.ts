@@ -131,8 +131,8 @@ function parkAsClosed(context: DecisionContext, node: IssueNode, { url }: PullRe
   const { issue } = node;
   emit(context, node, { type: 'PullRequestEnded', data: { state: 'closed' } });
   if (!isOpen(issue)) return;
-  const cause = `Its pull request was closed unmerged: ${url}`;
-  if (issue.parking && !landingOf(issue)) return keepAsComment(context, node, cause);
+  const cause = `Its pull request (${url}) was closed unmerged`;
+  if (issue.parking && !landingOf(issue)) return keepAsComment(context, node, `${cause}.`);
   endClaim(context, node, `${cause}. ${issue.identifier} now waits for a person, so stop working on it.`);
   const note = `${cause}. Cancel the issue, or say what to change and set it to todo.`;
   emit(context, node, { type: 'IssueParked', data: { status: 'blocked', waitingFor: 'person', note } });
