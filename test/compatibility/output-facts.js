@@ -155,7 +155,10 @@ async function approving(tour, owner) {
   tour.commit(path, 'wishes.txt');
   await tour.run('done, of work to land', ['done', identifier]);
   await tour.run('approve', ['approve', identifier]);
+  await owner.call('change_settings', { delivery: 'pr' });
+  await tour.run('ship, with no remote', ['ship']);
   await owner.call('save_issue', { identifier, status: 'canceled', note: 'Not needed' });
+  await tour.run('ship, with nothing to ship', ['ship']);
   await owner.call('change_settings', { delivery: 'manual', mergeApproval: 'auto' });
 }
 

@@ -11,6 +11,7 @@ import { deliveredWork } from './recorded-delivery.js';
 import { organisedWork } from './recorded-org.js';
 import { outsidersWork } from './recorded-outsiders.js';
 import { previewedWork } from './recorded-previews.js';
+import { shippedWork } from './recorded-shipping.js';
 import { meteredWork } from './recorded-usage.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
 
@@ -28,12 +29,13 @@ try {
   await previewedWork(server);
   await organisedWork(server);
   await meteredWork(server);
+  await shippedWork(server);
   await outsidersWork(server);
   await comingsAndGoings(server);
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);
   const answers = await answersOf(owner);
-  const otherProjects = ['RARE', 'LAND', 'SHOW', 'COST', 'OUT', 'LOCAL'];
+  const otherProjects = ['RARE', 'LAND', 'SHOW', 'COST', 'OUT', 'PULL', 'LOCAL'];
   const otherAnswers = await otherAnswersOf(server, otherProjects);
   save('expected.json', `${JSON.stringify({ heads, claim, local, answers, otherProjects, otherAnswers }, null, 1)}\n`);
   await server.stop();
