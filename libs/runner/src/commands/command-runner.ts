@@ -27,7 +27,7 @@ export interface Ran extends Exit {
 }
 
 /** For the run of a worker or a reviewer. */
-export interface Watch extends Pick<Launch, 'decode'> {
+export interface Watch extends Pick<Launch, 'decode' | 'stopSignal'> {
   /** Ends this command, and not the job. */
   cut?: AbortSignal;
   /** Its last words, which then stand for its standard output. */
@@ -64,7 +64,12 @@ export class CommandRunner {
   }
 
   /** Rejects with the signal's reason once that has aborted. */
-  async run(command: string, place: Place, input?: string, { cut, decode, answer }: Watch = {}): Promise<Ran> {
+  async run(
+    command: string,
+    place: Place,
+    input?: string,
+    { cut, answer, decode, stopSignal }: Watch = {},
+  ): Promise<Ran> {
     const { timeoutSeconds, maxOutputBytes } = this.context.options;
     const { access } = this;
     const withAccess = await access?.environmentAt(this.step, place.path);
@@ -88,6 +93,7 @@ export class CommandRunner {
       maxOutputBytes,
       signal: cut ? AbortSignal.any([this.signal, cut]) : this.signal,
       decode,
+      stopSignal,
       onStart: this.claim.onStart,
       onOutput: (text, stream) => keep(masks?.[stream].next(text) ?? text, stream),
     };

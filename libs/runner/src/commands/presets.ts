@@ -31,6 +31,9 @@ export interface Agent {
   command: (run: AgentRun) => string;
   /** Gives the command that reopens a conversation, when run in the worktree. */
   reopen?: (conversation: string) => string;
+  /** It takes the id that it is given for its conversation. Others choose their own. */
+  takesId?: boolean;
+  stopSignal?: NodeJS.Signals;
   /** What it says of its own usage. */
   reports?: Measure[];
   /** Reads one run's output. `earlier` is what was counted of the conversation that it resumes. */
@@ -38,6 +41,7 @@ export interface Agent {
 }
 
 type Preset = Required<Pick<Agent, 'reopen' | 'reports' | 'newReport'>> &
+  Pick<Agent, 'takesId' | 'stopSignal'> &
   Record<'worker' | 'reviewer', Agent['command']>;
 
 // A worker may edit its worktree and scratch folder, and run the tests. Its other permissions stay as the user has set
@@ -59,6 +63,7 @@ const claude: Preset = {
   reviewer: ({ maxCostUsd }) =>
     claudeCommand(maxCostUsd, ['--tools', 'Read,Grep,Glob', '--strict-mcp-config', '--no-session-persistence']),
   reopen: (conversation) => `claude --resume ${conversation}`,
+  takesId: true,
   reports: ['tokens', 'costUsd'],
   newReport: (earlier) => new ClaudeReport(earlier),
 };
@@ -66,7 +71,7 @@ const claude: Preset = {
 /** It tells its cost only at the end, so it has to stop by itself. */
 function claudeCommand(maxCostUsd: number | undefined, flags: string[]): string {
   const cap = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 1e-6).toFixed(6)];
-  return shellWords(['claude', '--print', '--output-format', 'stream-json', '--verbose', ...cap, ...flags]);
+  return shellWords(['claude', '--print', ...flags, '--output-format', 'stream-json', '--verbose', ...cap]);
 }
 
 const codexWithoutDibs = ['-c', 'mcp_servers.dibs={command="true",enabled=false}'];
@@ -74,13 +79,13 @@ const codexWithoutDibs = ['-c', 'mcp_servers.dibs={command="true",enabled=false}
 const codex: Preset = {
   worker: ({ conversation, resumes, scratch, isSandboxed }) =>
     shellWords([
-      ...['codex', 'exec', '--json', '--sandbox', 'workspace-write', '--add-dir', scratch],
+      ...['codex', 'exec', '--sandbox', 'workspace-write', '--add-dir', scratch, '--json'],
       // The server has no key there, and Codex would not start without it.
       ...(isSandboxed ? codexWithoutDibs : []),
       ...(resumes ? ['resume', conversation, '-'] : ['-']),
     ]),
   reviewer: () =>
-    shellWords(['codex', 'exec', '--json', '--sandbox', 'read-only', '--ephemeral', ...codexWithoutDibs, '-']),
+    shellWords(['codex', 'exec', '--sandbox', 'read-only', '--ephemeral', '--json', ...codexWithoutDibs, '-']),
   reopen: (conversation) => `codex resume ${conversation}`,
   reports: ['tokens'],
   newReport: (earlier) => new CodexReport(earlier),
@@ -107,6 +112,9 @@ const gemini: Preset = {
       folder,
     ),
   reopen: (conversation) => `gemini --resume ${conversation}`,
+  takesId: true,
+  // Given time to clean up, it drops the conversation that was under way.
+  stopSignal: 'SIGKILL',
   reports: ['tokens'],
   newReport: () => new GeminiReport(),
 };
@@ -119,9 +127,9 @@ function geminiCommand(flags: string[], rules: object[], folder: string): string
   return shellWords([
     'gemini',
     '--skip-trust',
+    ...flags,
     '--output-format',
     'stream-json',
-    ...flags,
     '--admin-policy',
     policy,
     '--prompt',
@@ -154,7 +162,7 @@ const opencode: Preset = {
 function openCodeCommand(permissions: object | string, ...flags: string[]): string {
   const text = typeof permissions === 'string' ? permissions : JSON.stringify(permissions);
   const output = ['--format', 'json', '--print-logs', '--log-level', 'ERROR'];
-  return `env OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...output, ...flags])}`;
+  return `env OPENCODE_PERMISSION=${shellWords([text])} ${shellWords(['opencode', 'run', ...flags, ...output])}`;
 }
 
 const presets = new Map(Object.entries({ claude, codex, gemini, opencode }));
@@ -164,9 +172,9 @@ export function agentFor(text: string, role: 'worker' | 'reviewer'): Agent {
   const name = text.trim();
   const preset = presets.get(name);
   if (preset) {
+    const { worker, reviewer, ...traits } = preset;
     // With no shell above it, a stopped agent has time to end its tools and to save its conversation.
-    const { reopen, reports, newReport } = preset;
-    return { name, isPreset: true, command: (run) => `exec ${preset[role](run)}`, reopen, reports, newReport };
+    return { name, isPreset: true, command: (run) => `exec ${preset[role](run)}`, ...traits };
   }
   const program = basename(name.split(/\s/)[0]!);
   return { name: /^[\w.+-]{1,40}$/.test(program) ? program : 'command', isPreset: false, command: () => text };

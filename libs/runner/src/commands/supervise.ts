@@ -11,6 +11,8 @@ export interface Launch {
   timeoutMs: number;
   maxOutputBytes: number;
   signal: AbortSignal;
+  /** What it is ended with first. Default: SIGTERM. */
+  stopSignal?: NodeJS.Signals;
   onOutput: (text: string, stream: 'stdout' | 'stderr') => void;
   /** Turns what it prints into what counts as its output. Without `text`, the stream has ended. */
   decode?: (stream: 'stdout' | 'stderr', text?: string) => string;
@@ -51,7 +53,7 @@ export function supervise(launch: Launch): Promise<Exit> {
       if (isEnding) return;
       fault = cause;
       isEnding = true;
-      signalGroup(child.pid, 'SIGTERM');
+      signalGroup(child.pid, launch.stopSignal ?? 'SIGTERM');
       timers.push(setTimeout(() => signalGroup(child.pid, 'SIGKILL'), graceMs));
     };
     const abort = (): void => end();

@@ -125,7 +125,11 @@ export class AgentRuns {
     const { agent, place, brief, work } = task;
     const { budget } = this.allowance;
     const { scratch, folder } = this.commands;
-    const conversation = (preface && this.conversation) || { id: randomUUID(), isKnown: false, counted: {} };
+    const conversation = (preface && this.conversation) || {
+      id: randomUUID(),
+      isKnown: agent.takesId === true,
+      counted: {},
+    };
     if (work) this.conversation = conversation;
     const meter = budget.meter(work ? 'worker' : 'reviewer');
     const command = agent.command({
@@ -155,7 +159,7 @@ export class AgentRuns {
         command,
         { ...place, env: { ...place.env, ...variables } },
         (preface ?? '') + brief,
-        { cut: cut.signal, decode: report && decode, answer: () => report?.answer },
+        { cut: cut.signal, stopSignal: agent.stopSignal, decode: report && decode, answer: () => report?.answer },
       );
       return { ran, report, isCut: cut.signal.aborted && !(report?.isOver && ran.ok) };
     } finally {
