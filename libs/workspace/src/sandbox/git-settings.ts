@@ -8,6 +8,8 @@ export interface GitSettings {
   local: string;
   /** The files that had them, and those with credentials that they name. */
   files: string[];
+  /** The words of the filters and drivers that git runs by itself, of which some may name a script in the checkout. */
+  commandWords: string[];
 }
 
 const credential =
@@ -15,6 +17,8 @@ const credential =
 /** They describe the real git folder, or need what is outside. */
 const outsideOnly =
   /^(include(if)?|maintenance)\.|^(core\.(worktree|bare|fsmonitor)|extensions\.(worktreeconfig|refstorage)|lfs\.storage)$|(gpgsign|signingkey|forcesignannotated)$/;
+const runByGit =
+  /^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*(textconv|command|external)|core\.fsmonitor)$/;
 const fileInCommand = /(?:--file|-i|IdentityFile)[ =]+(?:"([^"]+)"|'([^']+)'|(\S+))/g;
 
 export const globalSettingsFile = (): string =>
@@ -39,12 +43,13 @@ function filesNamedBy(key: string, value: string, origin: string): string[] {
 export async function readGitSettings(checkout: string): Promise<GitSettings> {
   const listing = await git(checkout, ['config', '--list', '-z', '--show-scope', '--show-origin']);
   const files = [join(userHome(), '.gitconfig'), join(configHome(), 'git', 'config')];
-  const settings = { global: '', local: '' };
+  const settings = { global: '', local: '', commandWords: [] as string[] };
   for (const [, scope, origin, key, value] of listing.matchAll(
     /(\w+)\0\w[\w ]*:([^\0]*)\0([^\n\0]+)(?:\n([^\0]*))?\0/g,
   )) {
     const file = resolve(checkout, origin!);
     files.push(...filesNamedBy(key!, value ?? '', file));
+    if (runByGit.test(key!)) settings.commandWords.push(...(value?.match(/[^\s'";|&()]+/g) ?? []));
     if (scope === 'system' || scope === 'command') continue;
     files.push(file);
     if (!credential.test(key!) && !outsideOnly.test(key!))

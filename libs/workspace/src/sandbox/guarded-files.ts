@@ -1,5 +1,5 @@
-import { mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { mkdirSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { clientFiles } from '../clients/table.js';
 import { entryAt, isInside, namesIn, realTarget, somePaths } from '../files.js';
 import { hooksFolder, withItsScripts } from '../repository/hooks.js';
@@ -48,8 +48,20 @@ async function hooksAmongFiles({ repository, path }: Checkout): Promise<string[]
   return [...configured, ...inHome].filter(Boolean);
 }
 
-/** `opened` are the paths that the user lets a sandbox write. */
-export async function guardFiles(mounts: Mounts, checkout: Checkout, opened: string[]): Promise<Guards> {
+/** The runner's own `git add` would run a filter's script. */
+function scriptsAmong(words: string[], worktree: string): string[] {
+  return words
+    .map((word) => relative(worktree, resolve(worktree, word)))
+    .filter((name) => isInside(worktree, join(worktree, name)) && !name.startsWith('.git/'))
+    .filter((name) => reachable(() => statSync(join(worktree, name)).isFile()));
+}
+
+/** `commandWords` are those of git's settings. `opened` are the paths that the user lets a sandbox write. */
+export async function guardFiles(
+  mounts: Mounts,
+  checkout: Checkout,
+  { commandWords, opened }: { commandWords: string[]; opened: string[] },
+): Promise<Guards> {
   const { path: worktree } = checkout;
   const guards: Guards = {};
   const guard = (name: string): void => {
@@ -71,7 +83,8 @@ export async function guardFiles(mounts: Mounts, checkout: Checkout, opened: str
     guards[name] = 'mounted';
     pin(mounts, worktree, join(worktree, name));
   };
-  for (const name of ['.git', ...(await hooksAmongFiles(checkout)), ...hookManagerFiles, ...clientSettings])
+  const scripts = [...(await hooksAmongFiles(checkout)), ...scriptsAmong(commandWords, worktree)];
+  for (const name of ['.git', ...scripts, ...hookManagerFiles, ...clientSettings])
     if (name === '.git' || !opened.includes(join(worktree, name))) guard(name);
   return guards;
 }

@@ -88,7 +88,7 @@ export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
   const clients = request.isAgent ? [...clientsIn(command), ...policy.clients] : [];
   const mounts = basicMounts(checkout, policy, { run, clients, gitFiles: settings.files });
   const opened = showWhatItNeeds(mounts, request, checkout, { run, clients, settings });
-  const guards = await guardFiles(mounts, checkout, opened);
+  const guards = await guardFiles(mounts, checkout, { commandWords: settings.commandWords, opened });
   const submodules = await guardSubmodules(mounts, checkout, run);
   const entry: Entry = { start, guards, submodules, gitFiles: settings.files };
   writeRecord(join(run, 'entry.json'), entry);

@@ -1,42 +1,21 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { commitWork } from '../worktrees/commit.js';
 import { stashesOn } from '../worktrees/stashes.js';
 import {
   commit,
   git,
   localRepository,
-  open,
   read,
   refusal,
   repositoryWithSubmodule,
   scratchFolder,
   write,
 } from '../testing/sandbox.js';
+import { worktreeOf } from '../testing/sandboxed-worktree.js';
 import { requireSandbox } from './bubblewrap.js';
-import { enterSandbox } from './sandbox.js';
 
 const home = process.env.HOME!;
-const noSettings = { secret: [], hidden: [], readable: [], writable: [], variables: [], clients: [] };
-
-async function worktreeOf(repository) {
-  const { path, branch, gitDir } = await open(repository, 1);
-  /** Runs a script, and leaves its sandbox to the caller. */
-  const start = async (script, { policy, ...more } = {}) => {
-    const request = { repository, path, command: `set -e\n${script}`, env: process.env, keepsCommits: true };
-    const { command, env, leave } = await enterSandbox({ ...request, policy: { ...noSettings, ...policy }, ...more });
-    const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', command], { env, encoding: 'utf8' });
-    expect({ status, stderr: status ? stderr : '' }).toEqual({ status: 0, stderr: '' });
-    return { stdout, leave };
-  };
-  const run = async (script, more) => {
-    const { stdout, leave } = await start(script, more);
-    return { stdout, notices: await leave() };
-  };
-  return { path, branch, gitDir, start, run, save: () => commitWork(path, branch, 'Save') };
-}
 
 test('another system has no sandbox', async () => {
   await expect(requireSandbox('darwin')).rejects.toMatchObject(refusal('UNAVAILABLE', /needs Linux/));
@@ -143,14 +122,20 @@ test('another system has no sandbox', async () => {
   });
 
   test('hooks among the files stay as they are, also through links and the index', async () => {
-    const repository = await localRepository({ '.husky/pre-commit': 'true\n', 'agents/settings.json': '{}' });
+    const repository = await localRepository({
+      '.husky/pre-commit': 'true\n',
+      'agents/settings.json': '{}',
+      'tools/clean': 'cat',
+    });
     symlinkSync('agents', join(repository.root, '.claude'));
     commit(repository.root, {});
     git(repository.root, 'config', 'core.hooksPath', '.husky/_');
+    git(repository.root, 'config', 'filter.tidy.clean', 'sh ./tools/clean %f');
     mkdirSync(join(repository.root, '.husky/_'));
     const { path, run, save } = await worktreeOf(repository);
     const { notices } = await run(`
       if echo x > .husky/pre-commit || mv .husky old || echo x > .claude/settings.json; then exit 1; fi
+      if echo x > tools/clean; then exit 1; fi
       git update-index --add --cacheinfo 100755,$(echo x | git hash-object -w --stdin),.husky/pre-push
       git update-index --skip-worktree .husky/pre-push && git commit -qm Plant
       rm .claude && mkdir .claude && echo x | tee .claude/settings.json .mcp.json`);
