@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { saveIssue } from '#domain/issues/save-issue';
+import { changeRecord } from '#engine/records';
 import { ForgeFault } from '#forge/port';
 import { MemoryForge } from '#forge/testing/memory-forge';
 import { Api } from '../support/dibs.js';
@@ -185,13 +186,13 @@ test("an event calls for a round unless it is the forge's own, and the setting p
 });
 
 describeWithPostgres('two gateways', (cluster) => {
-  test('take turns, and one goes on where the other stopped', async () => {
+  test('take turns, and one goes on where the other died', async () => {
     const storeUrl = await cluster.createDatabase();
     const [one, two] = [
       await ForgeSite.start({ ...options, storeUrl }),
       await ForgeSite.start({ ...options, storeUrl }),
     ];
-    const { owner, connect, sync, place } = await given(one);
+    const { owner, prefix, connect, sync, place } = await given(one);
     const seen = [];
     place.first = async (round) => {
       const count = round.cursor() ?? 0;
@@ -199,11 +200,15 @@ describeWithPostgres('two gateways', (cluster) => {
       await round.decide(() => null);
       await round.saveCursor(count + 1);
     };
-    await connect();
+    const { connection } = await connect();
     await Promise.all([sync(), sync(owner.at(two)), sync(), sync(owner.at(two))]);
     await one.stop();
     const { length } = seen;
-    expect((await sync(owner.at(two))).state).toBe('ok');
+    // What a gateway leaves that dies in a round.
+    const lease = { holder: 'dead', until: Date.now() + 700 };
+    const key = `forge-${prefix}-${connection.id}`;
+    await changeRecord(two.gateway.engine.store.records, key, (record) => ({ ...record, lease }));
+    expect(Date.parse((await sync(owner.at(two))).lastRound.startedAt)).toBeGreaterThanOrEqual(lease.until);
     await two.stop();
     expect([seen.length > length, seen]).toEqual([true, seen.map((_, index) => index)]);
   });

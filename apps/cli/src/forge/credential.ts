@@ -39,6 +39,8 @@ async function fromInput(): Promise<Found | undefined> {
       throw new Refusal('TOO_LARGE', 'Standard input is too long for a credential. Give the token alone.');
   }
   // Windows PowerShell writes its files as UTF-16.
-  const credential = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes).trim();
+  const credential = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8')
+    .decode(bytes)
+    .trim();
   return credential ? { credential, source: 'standard input' } : undefined;
 }
