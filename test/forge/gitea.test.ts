@@ -79,18 +79,6 @@ describe('what is particular to Gitea', () => {
     expect((await forge.openIssues(100)).last).toBe(true);
   });
 
-  test('what was migrated from elsewhere is not taken for the text of the member who ran the migration', async () => {
-    const forge = await shared.as(people.member);
-    const { id, number } = await forge.createIssue({ title: 'From elsewhere', body: '' });
-    const comment = await forge.createComment(number, 'Me too');
-    const database = new DatabaseSync(gitea.database, { timeout: 30_000 });
-    database.prepare("UPDATE issue SET original_author = 'stranger' WHERE id = ?").run(id);
-    database.prepare("UPDATE comment SET original_author = 'stranger' WHERE id = ?").run(comment.id);
-    database.close();
-    expect((await forge.issue(number)).author).toBe('ghost');
-    expect(await forge.comments(number)).toMatchObject([{ author: 'ghost' }]);
-  });
-
   test('reads lists that are longer than a page', async () => {
     const forge = await shared.as(people.dibs);
     const commit = (await shared.api('GET', '/branches/main')).commit.id;

@@ -143,8 +143,7 @@ export interface ForgeChanges {
 
 export type CloseReason = 'completed' | 'not_planned' | 'duplicate';
 
-/** Times are ISO 8601 in UTC, and exact to the second. The login is `ghost` for a deleted account, and for
- * an author who had none on this forge when the text was migrated to it. */
+/** Times are ISO 8601 in UTC, and exact to the second. A deleted account's login is `ghost`. */
 export interface ForgeIssue {
   /** Unique on the whole forge. */
   id: number;

@@ -13,11 +13,6 @@ export const login = z
   .nullish()
   .transform((user) => (!user || user.id === -1 ? 'ghost' : user.login));
 
-/** Gitea shows what it migrated from another forge as written by whoever ran the migration. */
-function authorOf({ user, original_author }: { user: string; original_author: string }): string {
-  return original_author === '' ? user : 'ghost';
-}
-
 /** Gitea sends null for some empty lists. */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z
@@ -41,7 +36,6 @@ export const issueFields = z.object({
   labels: listOf(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
   state: z.enum(['open', 'closed']),
   user: login,
-  original_author: text,
   comments: z.number(),
   created_at: time,
   updated_at: time,
@@ -62,7 +56,7 @@ export function issueOf(
     body,
     labels,
     state,
-    author: authorOf(fields),
+    author: fields.user,
     createdAt: fields.created_at,
     updatedAt: fields.updated_at,
     closedAt: state === 'closed' ? (fields.closed_at ?? null) : null,
@@ -80,21 +74,12 @@ export const commentShape: z.ZodType<Listed<ForgeComment>> = z
     html_url: z.string().regex(commentPlace),
     body: text,
     user: login,
-    original_author: text,
     created_at: time,
     updated_at: time,
   })
-  .transform(({ id, html_url: url, body, created_at, updated_at, ...by }) => {
+  .transform(({ id, html_url: url, body, user, created_at, updated_at }) => {
     const [, place, number] = commentPlace.exec(url) ?? [];
-    const item = {
-      id,
-      issue: Number(number),
-      url,
-      body,
-      author: authorOf(by),
-      createdAt: created_at,
-      updatedAt: updated_at,
-    };
+    const item = { id, issue: Number(number), url, body, author: user, createdAt: created_at, updatedAt: updated_at };
     return { item, ofPull: place !== 'issues' };
   });
 
