@@ -155,7 +155,7 @@ describe('a budget', () => {
       `[ -e half ] && cost=4.25 || cost=2; touch half; printf '${capped}' $cost; exit 1`,
     );
     expect(JSON.parse((await shop.run('--max-cost', '4', '--jobs', '2').exited).stdout).budgetReached).toBe('cost');
-    expect(shop.read(`${identifier}.work`)).toMatch(/^.*-usd 2\.0.*\n.*-usd 1\.0.*--resume talk.*\n$/);
+    expect(shop.read(`${identifier}.work`)).toMatch(/^.*-usd 2\.0.*\n.*--resume talk.*-usd 1\.0.*\n$/);
     await expectCheckpointed(shop, identifier, 'half', '--max-cost');
     expect((await shop.owner.call('spending')).total).toMatchObject({ rounds: 1, costUsd: 4.25 });
   });
