@@ -20,6 +20,10 @@ test("a role's named worker gets its instructions and signs its commits, and its
   developer.write(developer.home, {
     'org.json': JSON.stringify({ version: 1, repositories: { [root]: { workers: { coder } } } }),
   });
+  await dibs('org', 'edit', 'writer', '--label', 'docs', '--label', 'help', '--instructions', '');
+  expect((await dibs('org', 'show')).stdout).toMatch(
+    /^lead\n[^]*\n {4}backend, which reports to lead\n[^]*has its worker; no forge access[^]*\nwriter\n[^]*docs, help[^]*lacks its worker/,
+  );
   const routed = await shop.file({ title: 'Orders', touches: ['api/orders.ts'] });
   await shop.file({ title: 'Manual', labels: ['docs'] });
   await shop.file({ title: 'Nobody has this' });
