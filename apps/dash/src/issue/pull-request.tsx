@@ -15,11 +15,11 @@ export function PullRequest({ view: { issue, pullRequest } }: { view: IssueView 
   const { url, number, message } = pullRequest;
   return (
     <Section title="Pull request">
-      <div className="panel padded need">
+      <div className="panel padded form">
         <p>
           {url && /^https?:/.test(url) && (
             <>
-              <a href={url} target="_blank" rel="noreferrer">
+              <a className="inline" href={url} target="_blank" rel="noreferrer">
                 #{number} on {new URL(url).host}
               </a>
               {': '}

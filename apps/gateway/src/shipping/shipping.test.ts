@@ -383,7 +383,15 @@ describe('how it ends', () => {
     expect(queue.author.offers()).toEqual([dependent]);
   });
 
-  test('so does a merge while its author mends it, who is told, though a review is owed', async () => {
+  test("a lander that sees the gateway's merge first leaves the closing to it", async () => {
+    await opened(auto);
+    const issues = [{ identifier: 'ACME-1', commit: first }];
+    queue.beforeEachStep = (name) => name === 'merge' && queue.lander.call('confirm_landing', { issues });
+    await queue.report(first, 'passed');
+    expect(queue.eventsOf('PullRequestMerged')).toMatchObject([{ verified: true }]);
+  });
+
+  test('a merge closes it too while its author mends it, who is told, though a review is owed', async () => {
     queue = new ShippingQueue({ requireReview: true });
     queue.person.save(queue.finish(queue.file(), first, 'review').identifier, { status: 'done' });
     queue.ship('ACME-1');

@@ -15,6 +15,7 @@ import { strayWarning } from '../repositories/strays.js';
 import { deliveryOf, isPass } from './events.js';
 import { leasedRepository, renewLanding } from './lease.js';
 import { needsApproval } from './merge-queue.js';
+import { isBeingMerged } from './pull-request.js';
 
 // What a lander tells the queue, and a person's approval.
 
@@ -93,7 +94,10 @@ export function confirmLanding(
 ): Result<'confirm_landing'> {
   requirePermission(context.caller, 'land', 'Confirming a landing');
   const entries = entriesOf(context, issues);
-  const landed = entries.filter((entry) => awaits(entry, context.caller.repository));
+  // A lander may see the gateway's merge first, but only the gateway knows that it was verified.
+  const landed = entries.filter(
+    (entry) => awaits(entry, context.caller.repository) && !isBeingMerged(context.project, entry.node.issue),
+  );
   const movedOn = entries.filter((entry) => !landed.includes(entry));
   for (const { node } of landed) closeAsLanded(context, node, mergeCommit);
   for (const { node, commit } of movedOn) {

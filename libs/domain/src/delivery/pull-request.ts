@@ -26,6 +26,11 @@ export function shipmentWait(project: Project, issue: Issue): Shipment['wait'] |
   return { ...wait, waitsFor: 'merge', message: "It is approved, and is merged in the gateway's next round." };
 }
 
+/** Whether the gateway has let it through the merge gates, and has not yet said how the merge ended. */
+export function isBeingMerged(project: Project, issue: Issue): boolean {
+  return shipmentWait(project, issue)?.waitsFor === 'merge' && shipmentOf(issue)!.passed !== null;
+}
+
 export function pullRequestInfo(project: Project, issue: Issue): PullRequestInfo | undefined {
   const known = pullRequestOf(issue);
   const wait = shipmentWait(project, issue);
