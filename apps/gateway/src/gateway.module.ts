@@ -28,11 +28,13 @@ import { OrgModule } from './org/org.module.js';
 import { PeopleModule } from './people/people.module.js';
 import { PreviewsModule } from './previews/previews.module.js';
 import { QuestionsModule } from './questions/questions.module.js';
+import { ReviewModule } from './review/review.module.js';
 
 const features = [
   ClaimsModule,
   IssuesModule,
   DeliveryModule,
+  ReviewModule,
   MessagesModule,
   QuestionsModule,
   MemoriesModule,

@@ -15,6 +15,7 @@ import { peopleOperations } from './operations/people.js';
 import { planOperations } from './operations/plans.js';
 import { previewOperations } from './operations/previews.js';
 import { questionOperations } from './operations/questions.js';
+import { reviewOperations } from './operations/review.js';
 import { shippingOperations } from './operations/shipping.js';
 
 /** The one table. MCP tools, HTTP routes, the typed client and the reference all come from it. */
@@ -26,6 +27,7 @@ export const operations = {
   ...memoryOperations,
   ...deliveryOperations,
   ...shippingOperations,
+  ...reviewOperations,
   ...importOperations,
   ...administrationOperations,
   ...notificationOperations,

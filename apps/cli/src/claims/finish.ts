@@ -7,6 +7,7 @@ import { type Occasion, type Provenance, provenanceOf } from '#agent/claims/prov
 import { isClosed } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
 import { seeToLanding } from '#agent/delivery/keep-landing';
+import { uploadDiffs } from '#agent/delivery/upload-diffs';
 import { previewAuthorsHandover } from '#agent/previews/at-handover';
 import type { Input, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
@@ -137,6 +138,7 @@ async function setStatus(
   );
   await (claim ?? (force && status !== 'doing' ? terminalsClaim(held) : undefined))?.forget();
   warnings.unshift(...warningsIn(result));
+  warnings.push(...(await uploadDiffs(context, [result.issue])));
   warnings.push(...(await previewAuthorsHandover(context, result.issue, handedOver)));
   warnings.push(...(await seeToLanding(context, [result.issue])));
   printWarnings(warnings);

@@ -10,6 +10,7 @@ import { isHandover, type Occasion, type Provenance, provenanceOf, provenanceOfE
 import { isClosed, orNothing } from '../claims/worktree-reports.js';
 import { alignWorktree } from '../delivery/align-worktree.js';
 import { seeToLanding } from '../delivery/keep-landing.js';
+import { uploadDiffs } from '../delivery/upload-diffs.js';
 import { previewAuthorsHandover } from '../previews/at-handover.js';
 import type { AgentWorktrees } from './agent-worktrees.js';
 import { commitForAgent } from './commit-for-agent.js';
@@ -137,13 +138,13 @@ export class HolderWrites {
     return result;
   }
 
-  /** Has what awaits landing landed, and removes the worktrees of what is closed. Resolves to warnings. */
+  /** Uploads diffs, has what awaits landing landed, and removes the worktrees of what is closed. Resolves to warnings. */
   private async followUp(
     context: RepositoryContext,
     issues: Exclude<Finished, { error: object }>[],
   ): Promise<string[]> {
     const { worktrees, folder } = this.parts;
-    const warnings = await seeToLanding(context, issues);
+    const warnings = [...(await uploadDiffs(context, issues)), ...(await seeToLanding(context, issues))];
     const closed = issues.flatMap(({ identifier, status }) => (isClosed(status) ? identifier : []));
     for (const cleanup of await cleanUpAfterEach(context, closed)) {
       const isRemoved = cleanup.outcome === 'removed';

@@ -58,6 +58,11 @@ export function landerAtWork(project: Project, repository: string | null): Lande
   return lander ? infoOf(lander) : null;
 }
 
+/** Those of all repositories. */
+export function landersAtWork(project: Project): LanderInfo[] {
+  return liveLanders(project, null).map(infoOf);
+}
+
 function requireLander(context: DecisionContext, token: string): Lander {
   requirePermission(context.caller, 'land', 'Landing');
   const lander = landerWith(context, token);

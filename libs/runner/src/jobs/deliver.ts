@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { pushIssueBranch } from '#agent/delivery/branch-push';
+import { uploadDiffs } from '#agent/delivery/upload-diffs';
 import { jobLimits } from '#contract/operations/jobs';
+import type { IssueSummary } from '#contract/results';
 import type { Settings } from '#contract/settings';
 import type { CommandRunner } from '../commands/command-runner.js';
 import { closeLanded } from '../landing/close.js';
@@ -75,10 +77,22 @@ export async function deliver(
 
   if (work.needsReview) {
     await client.call('save_issue', { ...held, status: 'review', handoff, commit });
+    await shareDiff(context, claim, { status: 'review', waitingFor: null });
     return { outcome: 'in-review', message: `A member must accept ${handoff} before it lands.` };
   }
   await client.call('park_job', { ...held, reason: 'awaiting-landing', commit, note: message });
+  await shareDiff(context, claim, { status: 'blocked', waitingFor: 'landing' });
   return { outcome: 'awaiting-landing', message };
+}
+
+/** As the job's own session, which is the handover's author. */
+async function shareDiff(
+  { repository, say }: RunnerContext,
+  { client, held }: JobClaim,
+  state: Pick<IssueSummary, 'status' | 'waitingFor'>,
+): Promise<void> {
+  for (const warning of await uploadDiffs({ client, repository }, [{ identifier: held.identifier, ...state }]))
+    say(warning);
 }
 
 /** On a machine that delivers, pushes the issue's branch, so that another can review or land it. */
