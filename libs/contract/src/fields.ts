@@ -42,6 +42,12 @@ export const ref = notBlank(z.string().trim()).refine(
   limit(`is over the limit of ${limits.refBytes} bytes; shorten it`),
 );
 export const claimToken = z.string().max(200);
+/** Only over HTTP: a model's claim token does this job, so no tool lists it. */
+export const seenRevision = z
+  .int()
+  .min(0)
+  .optional()
+  .describe('Refuse if its status, holder, handover or reason to wait has changed since this revision');
 export const cursor = z.string().max(200);
 export const name = z.string().max(200);
 export const repository = z.string().trim().refine(isRepositoryName, `is no repository's name; ${repositoryNameRule}`);

@@ -65,20 +65,21 @@ export function LiveOutput({ identifier }: { identifier: string }): ReactNode {
   );
 }
 
-export function Steering({ job: { identifier, state } }: { job: JobSummary }): ReactNode {
+export function Steering({ job: { identifier, state, revision } }: { job: JobSummary }): ReactNode {
   const command = useCommand();
   if (!useViewer().mayWrite || (state !== 'running' && state !== 'held')) return null;
   const resume = state === 'held';
+  const seen = { identifier, seenRevision: revision };
   const send = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
     const interrupt = text('when') === 'now';
-    if (await command.run('steer_job', { identifier, note: text('note'), resume, interrupt })) form.reset();
+    if (await command.run('steer_job', { ...seen, note: text('note'), resume, interrupt })) form.reset();
   };
   const whileRunning = (
     <>
       <button name="when" value="now" title="Stop the worker now, keep its work, and go on with this note">
         Interrupt
       </button>
-      <button type="button" className="danger" onClick={() => void command.run('stop_job', { identifier })}>
+      <button type="button" className="danger" onClick={() => void command.run('stop_job', seen)}>
         Stop
       </button>
     </>

@@ -15,8 +15,8 @@ const bindings = [
   bind('next_issue', Pulls, (pulls, call) => pulls.nextIssue(call)),
   bind('next_batch', Pulls, (pulls, call) => pulls.nextBatch(call)),
   command('claim_issue', ClaimIssueHandler, (call) => {
-    const { identifier, allowOverlap, claimToken } = call.args;
-    return new ClaimIssue(call, identifier, allowOverlap, claimToken);
+    const { identifier, allowOverlap, claimToken, seenRevision } = call.args;
+    return new ClaimIssue(call, identifier, allowOverlap, claimToken, seenRevision);
   }),
   command('checkpoint', CheckpointHandler, (call) => {
     const { identifier, note, commit, claimToken } = call.args;

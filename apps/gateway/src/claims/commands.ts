@@ -15,6 +15,7 @@ export class ClaimIssue extends Command<Result<'claim_issue'>> implements Fields
     readonly allowOverlap: boolean,
     /** Moves the claim that has this token to the caller's session. */
     readonly claimToken: string | undefined,
+    readonly seenRevision: number | undefined,
   ) {
     super();
   }

@@ -27,11 +27,18 @@ function annotationsOf(name: OperationName): { readOnlyHint?: true; destructiveH
   return { destructiveHint: destructiveTools.includes(name), openWorldHint };
 }
 
+/** Every model pays for the tool list in each conversation, so it leaves out what only a page needs. */
+function toolSchemaOf(name: OperationName): { type: 'object' } {
+  const schema = inputSchemaOf(name);
+  const properties = Object.entries(schema.properties!).filter(([argument]) => argument !== 'seenRevision');
+  return { ...schema, properties: Object.fromEntries(properties) } as { type: 'object' };
+}
+
 export const toolList = {
   tools: toolNames.map((name) => ({
     name,
     description: operations[name].description,
-    inputSchema: inputSchemaOf(name) as { type: 'object' },
+    inputSchema: toolSchemaOf(name),
     annotations: annotationsOf(name),
   })),
 };

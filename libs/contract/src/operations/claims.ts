@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { claimToken, commit, identifier, labels, listOf, note, time } from '../fields.js';
+import { claimToken, commit, identifier, labels, listOf, note, seenRevision, time } from '../fields.js';
 import { limits } from '../limits.js';
 import { command, query } from '../operation.js';
 import type {
@@ -76,6 +76,7 @@ export const claimOperations = {
       identifier,
       claimToken: claimToken.optional(),
       allowOverlap: z.boolean().default(false).describe('Claim even if work in flight touches the same files'),
+      seenRevision,
     },
     access: 'worker',
     tool: true,
@@ -101,6 +102,7 @@ export const claimOperations = {
       note: note.optional(),
       claimToken: token,
       force: z.boolean().default(false).describe("Person keys only: end someone else's claim"),
+      seenRevision,
     },
     access: 'worker',
     tool: true,

@@ -23,6 +23,7 @@ export interface IssueCard extends IssueMention {
   assignee: string | null;
   work: boolean;
   holder: Holder | null;
+  revision: number;
 }
 
 export interface ExplainedCard extends IssueCard {

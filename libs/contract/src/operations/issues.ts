@@ -57,6 +57,7 @@ export const issueOperations = {
       claimToken: field.claimToken.optional(),
       force: z.boolean().optional().describe('Person keys only'),
       expectedRevision: z.int().min(0).optional().describe('Refuse if the issue was edited since this revision'),
+      seenRevision: field.seenRevision,
       clear: z.array(z.enum(clearable)).optional().describe('Fields to empty'),
     },
     memberArguments: ['assignee', 'reviewer', 'handoff'],

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { claimToken, commit, identifier, name, note, textOfCharacters, time } from '../fields.js';
+import { claimToken, commit, identifier, name, note, seenRevision, textOfCharacters, time } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { SpendingReport } from '../spending.js';
 
@@ -75,6 +75,8 @@ export interface JobSummary {
   /** The commit that awaits landing. */
   commit: string | null;
   stopRequested: boolean;
+  /** Its issue's. */
+  revision: number;
   /** The newest result of each gate, oldest first. */
   gates: GateSummary[];
 }
@@ -193,7 +195,7 @@ export const jobOperations = {
   }),
   stop_job: command<{ job: JobSummary }>()({
     description: 'Asks the runner to end a running job, and to hold its issue.',
-    input: { identifier },
+    input: { identifier, seenRevision },
     access: 'person',
   }),
   steer_job: command<{ job: JobSummary }>()({
@@ -203,6 +205,7 @@ export const jobOperations = {
       note: textOfCharacters(jobLimits.noteCharacters).optional(),
       resume: z.boolean().default(false),
       interrupt: z.boolean().default(false).describe('Stop the worker now, keep its work, and go on with the note'),
+      seenRevision,
     },
     access: 'person',
   }),

@@ -16,6 +16,7 @@ import { announceCollisions } from '../overlap/collisions.js';
 import { inheritsFrom, overlapCause, parkedCause, waitsOn } from '../project/causes.js';
 import { type DecisionContext, emit, liveClaimsOf } from '../project/context.js';
 import { holderOf, identifiersOf, summaryOf } from '../project/describe.js';
+import { requireAsSeen } from '../project/seen.js';
 import { requireInScope } from '../repositories/scope.js';
 import { requireNotAuthor } from './authors.js';
 import type { ClaimReason, Lease } from './events.js';
@@ -28,6 +29,7 @@ export function claimIssue(
   args: Arguments<'claim_issue'>,
 ): { grant: GrantRef; rules: string; rebound: boolean } {
   const node = context.project.node(args.identifier);
+  requireAsSeen(node.issue, args.seenRevision);
   requireInScope(context.caller, node.issue);
   const isRebinding = args.claimToken !== undefined;
   const claimIn = isRebinding ? rebind(context, node, args.claimToken) : claimNamed(context, node, args.allowOverlap);
@@ -41,6 +43,7 @@ export function claimIssue(
 export function releaseIssue(context: DecisionContext, args: Arguments<'release_issue'>): { issue: IssueSummary } {
   const node = context.project.node(args.identifier);
   requireMayForce(context, args.force);
+  requireAsSeen(node.issue, args.seenRevision);
   if (!args.force || !node.issue.claim) requireHolder(context, node, args.claimToken);
   release(context, node, { note: args.note, forced: args.force || undefined });
   return { issue: summaryOf(context.project, node) };

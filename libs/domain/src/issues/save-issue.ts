@@ -10,6 +10,7 @@ import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf, type IssueRef, refOf } from '../project/describe.js';
+import { requireAsSeen } from '../project/seen.js';
 import { requireMayMove } from '../repositories/filing.js';
 import { strayWarnings } from '../repositories/strays.js';
 import { type Cascade, followCancellation } from './cascade.js';
@@ -86,6 +87,7 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
 }
 
 function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): IssueNode {
+  requireAsSeen(node.issue, args.seenRevision);
   lapseIfDue(context.project, node);
   if (args.claimToken !== undefined) requireHolder(context, node, args.claimToken);
   requireRevision(node.issue, args.expectedRevision);

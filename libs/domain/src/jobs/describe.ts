@@ -31,6 +31,7 @@ export function jobSummaryOf(issue: Issue): JobSummary {
     holdReason: holdReasonOf(issue),
     commit: landingOf(issue)?.commit ?? null,
     stopRequested,
+    revision: issue.revision,
     gates: newest.map(({ position, ...result }) => result),
   };
 }

@@ -4,14 +4,19 @@ import { Refusal } from '#contract/refusal';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { questionOf } from '../model/issue.js';
 import { type DecisionContext, emit } from '../project/context.js';
+import { requireAsSeen } from '../project/seen.js';
 import { recordAnswer } from '../questions/questions.js';
 import { jobStateOf, jobSummaryOf } from './describe.js';
 import { jobOf } from './events.js';
 
 // What a person tells a job. It goes through the log, so the runner hears it from any gateway.
 
-export function stopJob(context: DecisionContext, { identifier }: Arguments<'stop_job'>): { job: JobSummary } {
+export function stopJob(
+  context: DecisionContext,
+  { identifier, seenRevision }: Arguments<'stop_job'>,
+): { job: JobSummary } {
   const node = nodeWithJob(context, identifier);
+  requireAsSeen(node.issue, seenRevision);
   if (jobStateOf(node.issue) !== 'running') throw notNow(node, 'there is nothing to stop');
   if (!jobOf(node.issue)!.stopRequested) emit(context, node, { type: 'JobStopRequested', data: {} });
   return { job: jobSummaryOf(node.issue) };
@@ -19,9 +24,10 @@ export function stopJob(context: DecisionContext, { identifier }: Arguments<'sto
 
 export function steerJob(
   context: DecisionContext,
-  { identifier, note, resume, interrupt }: Arguments<'steer_job'>,
+  { identifier, note, resume, interrupt, seenRevision }: Arguments<'steer_job'>,
 ): { job: JobSummary } {
   const node = nodeWithJob(context, identifier);
+  requireAsSeen(node.issue, seenRevision);
   const state = jobStateOf(node.issue);
   if (resume && (state !== 'held' || node.issue.parking!.from === 'review'))
     throw notNow(node, 'there is no hold to resume from');

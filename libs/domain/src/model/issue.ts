@@ -16,6 +16,8 @@ export interface Issue extends IssueFacts, IssueTexts, ClaimState, WorkState, Fe
   /** The revision and the time of the last event that was more than bookkeeping. */
   editedRevision: number;
   updatedAt: Instant;
+  /** The revision of the last change to its status, holder, submission or parking. */
+  movedRevision: number;
 }
 
 /** An issue or a project. */
@@ -236,6 +238,7 @@ export function blankIssue(identifier: string, at: Instant): Issue {
     updatedAt: at,
     revision: 0,
     editedRevision: 0,
+    movedRevision: 0,
     body: null,
     checkpoint: null,
     handoff: null,

@@ -18,5 +18,6 @@ export function cardOf(node: IssueNode): IssueCard {
     assignee,
     work,
     holder: claim && holderOf(claim),
+    revision: node.issue.revision,
   };
 }

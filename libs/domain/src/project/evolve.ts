@@ -18,7 +18,17 @@ export function evolve(earlier: Issue | undefined, event: Recorded<IssueEvent>):
   const kind = type.feedback?.(event.data, before);
   if (kind) issue.feedback = [...issue.feedback, { kind, ...textRef(event.position, textIn(event)!) }];
   for (const follow of issueFollowers) follow(issue, before, event);
+  if (hasMoved(before, issue)) issue.movedRevision = event.revision;
   return issue;
+}
+
+function hasMoved(before: Issue, after: Issue): boolean {
+  return (
+    before.status !== after.status ||
+    before.claim?.session !== after.claim?.session ||
+    before.submission !== after.submission ||
+    before.parking !== after.parking
+  );
 }
 
 function makeMove(issue: Issue, move: Move): void {
