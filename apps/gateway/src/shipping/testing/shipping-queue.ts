@@ -18,7 +18,7 @@ export class ShippingQueue extends LandingQueue {
   readonly faults = new Map<string, string>();
   cursor;
   /** Runs before each call of the forge and each decision in a round. */
-  beforeEachStep = (_name: string) => {};
+  beforeEachStep: (name: string) => unknown = () => {};
 
   constructor(settings = {}, { connected = true } = {}) {
     super({ delivery: 'pr', ...settings });
