@@ -7,7 +7,7 @@ import { IssueJob } from '../jobs/issue-job.js';
 import { Problem } from '../parts/form.js';
 import { Sentence } from '../parts/issue-parts.js';
 import { Loaded, Page, Section } from '../parts/page.js';
-import { useViewer } from '../shell/viewer.js';
+import { reviewPath, useViewer } from '../shell/viewer.js';
 import { IssueActions } from './actions.js';
 import { Conversation, Note } from './conversation.js';
 import { Facts } from './facts.js';
@@ -26,6 +26,11 @@ export function IssuePage({ identifier }: { identifier: string }): ReactNode {
       <Link className="button" href={`/p/${project}/graph?around=${answer.data.issue.identifier}`}>
         Show in graph
       </Link>
+      {(answer.data.issue.status === 'review' || answer.data.issue.waitingFor === 'landing') && (
+        <Link className="button" href={reviewPath(answer.data.issue.identifier)}>
+          Read the change
+        </Link>
+      )}
       {mayWrite && <IssueActions view={answer.data} />}
     </div>
   );

@@ -5,6 +5,7 @@ import { Dialog } from '../parts/dialog.js';
 import { Field, type FieldText, Form } from '../parts/form.js';
 import { Sentence } from '../parts/issue-parts.js';
 import { Section } from '../parts/page.js';
+import { PullRequestLink } from '../parts/pull-request-link.js';
 import { useViewer } from '../shell/viewer.js';
 
 /** The issue's pull request, and what that waits for. */
@@ -12,20 +13,11 @@ export function PullRequest({ view: { issue, pullRequest } }: { view: IssueView 
   const { mayWrite } = useViewer();
   const [isSendingBack, setSendingBack] = useState(false);
   if (!pullRequest) return null;
-  const { url, number, message } = pullRequest;
   return (
     <Section title="Pull request">
       <div className="panel padded form">
         <p>
-          {url && /^https?:/.test(url) && (
-            <>
-              <a className="inline" href={url} target="_blank" rel="noreferrer">
-                #{number} on {new URL(url).host}
-              </a>
-              {': '}
-            </>
-          )}
-          <Sentence text={message} />
+          <PullRequestLink {...pullRequest} /> <Sentence text={pullRequest.message} />
         </p>
         {mayWrite && issue.waitingFor === 'landing' && (
           <div className="actions">

@@ -2,8 +2,7 @@ import type { ReactNode } from 'react';
 import { useAnswer } from '../gateway/queries.js';
 import { Copyable } from '../parts/copyable.js';
 import { Section } from '../parts/page.js';
-import { Ago } from '../parts/time.js';
-import { GateChip, LiveOutput, StateChip, Steering } from './job-parts.js';
+import { GateResults, LiveOutput, StateChip, Steering } from './job-parts.js';
 import { IssueSpending } from './spending.js';
 
 /** Nothing, for an issue that no runner has worked on. A question has a form of its own, which resumes the job. */
@@ -13,22 +12,7 @@ export function IssueJob({ identifier, hasQuestion }: { identifier: string; hasQ
   return (
     <Section title="Job" aside={<StateChip job={job} />}>
       <div className="panel padded job">
-        <ol className="job-gates">
-          {job.results.map((result) => (
-            <li key={`${result.at} ${result.gate}`}>
-              <details>
-                <summary>
-                  <GateChip {...result} /> {result.round > 0 && <span>round {result.round}</span>}{' '}
-                  {result.commit && <code>{result.commit.slice(0, 8)}</code>}{' '}
-                  {result.exitCode !== null && <span>exit {result.exitCode}</span>} <Ago at={result.at} />
-                </summary>
-                <pre className="job-output" role="group" aria-label={`Output of ${result.gate}`} tabIndex={0}>
-                  {result.output.trim() || 'It printed nothing.'}
-                </pre>
-              </details>
-            </li>
-          ))}
-        </ol>
+        <GateResults results={job.results} />
         <IssueSpending identifier={job.identifier} />
         {job.state === 'running' && <LiveOutput identifier={job.identifier} />}
         {job.state === 'awaiting-landing' && <Copyable text={`dibs land ${job.identifier}`} />}

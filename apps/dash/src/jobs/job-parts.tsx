@@ -1,11 +1,11 @@
 import './jobs.css';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
-import { type GateSummary, jobLimits, type JobState, type JobSummary } from '#contract/operations/jobs';
+import { type GateSummary, type JobDetail, jobLimits, type JobState, type JobSummary } from '#contract/operations/jobs';
 import { call } from '../gateway/api.js';
 import { useCommand } from '../gateway/queries.js';
 import { type FieldText, Form } from '../parts/form.js';
-import { duration, useNow } from '../parts/time.js';
+import { Ago, duration, useNow } from '../parts/time.js';
 import { useViewer } from '../shell/viewer.js';
 
 const outputEveryMs = 1000;
@@ -27,6 +27,27 @@ export function StateChip({ job: { state, holdReason, stopRequested } }: { job: 
 
 export function GateChip({ gate, outcome }: GateSummary): ReactNode {
   return <span className={`chip gate-${outcome}`}>{`${gate} ${outcome}`}</span>;
+}
+
+export function GateResults({ results }: Pick<JobDetail, 'results'>): ReactNode {
+  return (
+    <ol className="job-gates">
+      {results.map((result) => (
+        <li key={`${result.at} ${result.gate}`}>
+          <details>
+            <summary>
+              <GateChip {...result} /> {result.round > 0 && <span>round {result.round}</span>}{' '}
+              {result.commit && <code>{result.commit.slice(0, 8)}</code>}{' '}
+              {result.exitCode !== null && <span>exit {result.exitCode}</span>} <Ago at={result.at} />
+            </summary>
+            <pre className="job-output" role="group" aria-label={`Output of ${result.gate}`} tabIndex={0}>
+              {result.output.trim() || 'It printed nothing.'}
+            </pre>
+          </details>
+        </li>
+      ))}
+    </ol>
+  );
 }
 
 /** No event announces new output, so it is polled. It follows the end, unless the reader has scrolled up. */

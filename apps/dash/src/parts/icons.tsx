@@ -7,6 +7,7 @@ const paths = {
   queue: 'M2.5 4h11M2.5 8h8M2.5 12h5',
   board: 'M2 3h3v10H2zM6.5 3h3v6h-3zM11 3h3v8h-3z',
   graph: 'M1.5 6h4v4h-4zM10.5 2h4v4h-4zM10.5 10h4v4h-4zM5.5 8H8M10.5 4H8v8h2.5',
+  landing: 'M4 2v12M4 4c0 3.5 3 5 6.5 5M10.5 7.5h3v3h-3z',
   activity: 'M1.5 8h3l2-5 3 10 2-5h3',
   settings: 'M2 4.5h12M2 11.5h12M10.5 2.5v4M5.5 9.5v4',
   plus: 'M8 3v10M3 8h10',

@@ -5,6 +5,7 @@ import type { Refusal } from '#contract/refusal';
 import { AgentsPage } from '../agents/agents-page.js';
 import { BoardPage } from '../board/board-page.js';
 import { call, pageToken } from '../gateway/api.js';
+import { LandingPage } from '../landing/landing-page.js';
 import { QueuePage } from '../queue/queue-page.js';
 import { SettingsPage } from '../settings/settings-page.js';
 import { ActivityPage } from '../activity/activity-page.js';
@@ -12,9 +13,10 @@ import { NoProject, SignedOut } from './entry-pages.js';
 import { Shell } from './shell.js';
 import { type Viewer, ViewerContext } from './viewer.js';
 
-// These two bring large libraries.
+// These bring large libraries.
 const GraphPage = lazy(async () => ({ default: (await import('../graph/graph-page.js')).GraphPage }));
 const IssuePage = lazy(async () => ({ default: (await import('../issue/issue-page.js')).IssuePage }));
+const ReviewPage = lazy(async () => ({ default: (await import('../review/review-page.js')).ReviewPage }));
 
 async function identify(): Promise<Omit<Viewer, 'project'>> {
   const [{ member, role, keyId }, { projects }] = await Promise.all([
@@ -53,10 +55,14 @@ function Pages({ project }: { project: string }): ReactNode {
         <Route path="/p/:project/queue" component={QueuePage} />
         <Route path="/p/:project/board" component={BoardPage} />
         <Route path="/p/:project/graph" component={GraphPage} />
+        <Route path="/p/:project/landing" component={LandingPage} />
         <Route path="/p/:project/activity" component={ActivityPage} />
         <Route path="/p/:project/settings" component={SettingsPage} />
         <Route path="/p/:project/issues/:identifier">
           {({ identifier }) => <IssuePage key={identifier} identifier={identifier} />}
+        </Route>
+        <Route path="/p/:project/issues/:identifier/review">
+          {({ identifier }) => <ReviewPage key={identifier} identifier={identifier} />}
         </Route>
         <Redirect to={`/p/${project}/agents`} replace />
       </Switch>

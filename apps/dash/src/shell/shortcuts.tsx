@@ -2,7 +2,15 @@ import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { capitalized } from '../parts/words.js';
 
 /** By the key that follows `g`. */
-export const pages = { a: 'agents', q: 'queue', b: 'board', g: 'graph', l: 'activity', s: 'settings' } as const;
+export const pages = {
+  a: 'agents',
+  q: 'queue',
+  b: 'board',
+  g: 'graph',
+  m: 'landing',
+  l: 'activity',
+  s: 'settings',
+} as const;
 
 interface Actions {
   go: (page: string) => void;

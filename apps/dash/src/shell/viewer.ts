@@ -20,3 +20,7 @@ export function useViewer(): Viewer {
 export function issuePath(identifier: string): string {
   return `/p/${identifier.split('-')[0]}/issues/${identifier}`;
 }
+
+export function reviewPath(identifier: string): string {
+  return `${issuePath(identifier)}/review`;
+}

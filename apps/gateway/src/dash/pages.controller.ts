@@ -41,7 +41,7 @@ export class PagesController implements OnModuleInit {
     return openApiDocument();
   }
 
-  @Get(['', 'p/:project', 'p/:project/:page', 'p/:project/issues/:identifier'])
+  @Get(['', 'p/:project', 'p/:project/:page', 'p/:project/issues/:identifier', 'p/:project/issues/:identifier/review'])
   page(@Res() reply: FastifyReply): FastifyReply {
     return sendBuilt('index.html', 'no-cache', reply);
   }
