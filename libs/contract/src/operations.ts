@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { administrationOperations } from './operations/administration.js';
 import { auditOperations } from './operations/audit.js';
 import { claimOperations } from './operations/claims.js';
+import { dashLogOperations } from './operations/dash-log.js';
 import { dashOperations } from './operations/dash.js';
 import { deliveryOperations } from './operations/delivery.js';
 import { forgeOperations } from './operations/forge.js';
@@ -38,6 +39,7 @@ export const operations = {
   ...previewOperations,
   ...auditOperations,
   ...dashOperations,
+  ...dashLogOperations,
 };
 
 type Operations = typeof operations;

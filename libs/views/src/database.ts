@@ -18,6 +18,8 @@ export interface Tables {
   issue_labels: { project: string; label: string; number: number };
   /** Only the words, as `searchWords` gives them. */
   issue_texts: { project: string; number: number; title: string; body: string };
+  /** The id that an imported issue had, as `plainId` gives it. */
+  issue_sources: { project: string; position: number; number: number; source_id: string };
   claim_outcomes: {
     project: string;
     position: number;

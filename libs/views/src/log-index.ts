@@ -20,14 +20,20 @@ export interface LogPage {
   limit: number;
 }
 
-/** The positions of a log's matching events, up to `head`. */
-export async function positionsInLog(
+export type LogRow = Pick<Tables['log_entries'], 'position' | 'at' | 'type' | 'number'>;
+
+export async function positionsInLog(...search: Parameters<typeof entriesInLog>): Promise<number[]> {
+  return (await entriesInLog(...search)).map(({ position }) => position);
+}
+
+/** A log's matching events, up to `head`. */
+export async function entriesInLog(
   db: Kysely<Tables>,
   project: string,
   head: number,
   filter: LogFilter,
   { order, cursor, limit }: LogPage,
-): Promise<number[]> {
+): Promise<LogRow[]> {
   const entries = db.selectFrom('log_entries').where('project', '=', project);
   // Time never runs backwards in a log, so bisecting it saves every write an index.
   const firstAtOrAfter = async (at: number): Promise<number> => {
@@ -53,10 +59,9 @@ export async function positionsInLog(
     const compared = number === undefined ? sql.ref(column) : sql`(${sql.ref(column)} || '')`;
     if (text !== undefined) matching = matching.where(compared, '=', storable(text));
   }
-  const rows = await matching
-    .select('position')
+  return matching
+    .select(['position', 'at', 'type', 'number'])
     .orderBy('position', order === 'newest' ? 'desc' : 'asc')
     .limit(limit)
     .execute();
-  return rows.map(({ position }) => position);
 }

@@ -63,4 +63,10 @@ export const viewSchemaSteps = [
      micro_usd bigint, PRIMARY KEY (project, position)
    );
    CREATE INDEX runs_by_issue ON agent_runs (project, number)`,
+
+  `CREATE TABLE issue_sources (
+     project text COLLATE "C", position bigint, number bigint NOT NULL, source_id text COLLATE "C" NOT NULL,
+     PRIMARY KEY (project, position)
+   );
+   CREATE INDEX sources_by_id ON issue_sources (project, source_id)`,
 ];

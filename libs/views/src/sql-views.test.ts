@@ -218,13 +218,13 @@ describeOnEachDatabase('the views', (newUrl) => {
     queue.file();
     await views.reach('ACME', queue.log.length, ['issues']);
     expect(await views.issueCount('ACME', {})).toBe(6);
-    expect(pages()).toEqual([[before, 'issues', 'log', 'spending', 'usage']]);
+    expect(pages()).toEqual([[before, 'issues', 'log', 'sources', 'spending', 'usage']]);
 
     queue.file();
     await views.reach('ACME', queue.log.length, ['activity']);
     expect(pages()).toEqual([
       [0, 'activity'],
-      [before + 1, 'activity', 'issues', 'log', 'spending', 'usage'],
+      [before + 1, 'activity', 'issues', 'log', 'sources', 'spending', 'usage'],
     ]);
     expect(await differenceOf(views, queue.log)).toBeUndefined();
   });

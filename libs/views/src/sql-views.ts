@@ -14,6 +14,9 @@ const standbyDelayMs = 1000;
 export interface IssueFilter {
   status?: Status | 'open' | undefined;
   labels?: string[] | undefined;
+  /** One of these is enough. */
+  anyLabel?: string[] | undefined;
+  numbers?: number[] | undefined;
   assignee?: string | undefined;
   repository?: string | undefined;
   query?: string | undefined;
@@ -59,6 +62,7 @@ export class SqlViews {
 
   /** Numbers of matching issues, lowest first. */
   async issueNumbers(prefix: string, filter: IssueFilter, page?: { after: number; limit: number }): Promise<number[]> {
+    if (filter.numbers?.length === 0) return [];
     let query = this.matching(prefix, filter).select('number').orderBy('number');
     if (page) query = query.where('number', '>', page.after).limit(page.limit);
     return (await query.execute()).map(({ number }) => number);
@@ -126,19 +130,24 @@ export class SqlViews {
 
   private matching(
     prefix: string,
-    { status, labels = [], assignee, repository, query }: IssueFilter,
+    { status, labels = [], anyLabel, numbers, assignee, repository, query }: IssueFilter,
   ): SelectQueryBuilder<Tables, 'issues', object> {
     const { db } = this.database;
     let issues = db.selectFrom('issues').where('project', '=', prefix);
     if (status !== undefined) issues = issues.where('status', 'in', status === 'open' ? openStatuses : [status]);
     if (assignee !== undefined) issues = issues.where('assignee', '=', assignee);
     if (repository !== undefined) issues = issues.where('repository', '=', repository);
-    for (const label of labels) {
+    if (numbers !== undefined) issues = issues.where('number', 'in', numbers);
+    for (const choices of [...labels.map((label) => [label]), ...(anyLabel ? [anyLabel] : [])]) {
       const labelled = db
         .selectFrom('issue_labels')
         .select('number')
         .where('project', '=', prefix)
-        .where('label', '=', JSON.stringify(label));
+        .where(
+          'label',
+          'in',
+          choices.map((label) => JSON.stringify(label)),
+        );
       issues = issues.where('number', 'in', labelled);
     }
     if (query === undefined) return issues;

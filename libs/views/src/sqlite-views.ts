@@ -11,7 +11,7 @@ import {
   type Write,
 } from './database.js';
 
-const viewsVersion = 5;
+const viewsVersion = 6;
 
 const schema = `
   CREATE TABLE view_positions (
@@ -25,6 +25,10 @@ const schema = `
   CREATE INDEX issues_by_status ON issues (project, status, number);
   CREATE TABLE issue_labels (project TEXT, label TEXT, number INTEGER, PRIMARY KEY (project, label, number)) WITHOUT ROWID;
   CREATE INDEX labels_by_issue ON issue_labels (project, number);
+  CREATE TABLE issue_sources (
+    project TEXT, position INTEGER, number INTEGER NOT NULL, source_id TEXT NOT NULL, PRIMARY KEY (project, position)
+  ) WITHOUT ROWID;
+  CREATE INDEX sources_by_id ON issue_sources (project, source_id, number);
   CREATE TABLE claim_outcomes (
     project TEXT, position INTEGER, at INTEGER NOT NULL, outcome TEXT NOT NULL, member TEXT NOT NULL, runtime TEXT,
     PRIMARY KEY (project, position)

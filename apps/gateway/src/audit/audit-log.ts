@@ -9,6 +9,7 @@ import { identifierOfStream } from '#domain/model/events';
 import { iso } from '#domain/model/time';
 import { publicData } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
+import type { ViewDatabase } from '#views/database';
 import { logOf } from '#views/follower';
 import { type LogFilter, positionsInLog } from '#views/log-index';
 import type { Call } from '../calls/call.js';
@@ -19,32 +20,43 @@ import { readCursor } from '../results/cursor.js';
 const charactersPerPage = 1_000_000;
 const eventsPerRead = 50;
 
-export async function auditLog(decisions: Decisions, call: Call<'audit_log'>): Promise<Result<'audit_log'>> {
-  const { actor, type, identifier, since, until, order, limit } = call.args;
-  const [cursor] = readCursor(call.args.cursor, 1) ?? [];
-  const { engine } = decisions;
-  const project = subjectOf(call);
-  const filter = {
-    ...(actor !== undefined && actorFilter(await engine.currentDirectory(true), actor)),
-    type,
-    number: identifier === undefined ? undefined : numberIn(project, identifier),
-    since: since === undefined ? undefined : instantOf(since),
-    until: until === undefined ? undefined : instantOf(until),
-  };
+/** The part of a log that a call asks for, with an index that has reached its head. */
+export interface SelectedLog {
+  db: ViewDatabase['db'];
+  /** A project's prefix, or the directory. */
+  subject: string;
+  log: string;
+  head: number;
+  filter: LogFilter;
+}
 
-  const log = logOf(project);
-  const head = await engine.store.head(log);
-  await decisions.views.reach(project, head, ['log']);
-  const found = await positionsInLog(decisions.views.database.db, project, head, filter, {
-    order,
-    cursor,
-    limit: limit + 1,
-  });
-  const events = await read(decisions, log, found.slice(0, limit));
+export async function auditLog(decisions: Decisions, call: Call<'audit_log'>): Promise<Result<'audit_log'>> {
+  const { order, limit } = call.args;
+  const [cursor] = readCursor(call.args.cursor, 1) ?? [];
+  const { db, subject, log, head, filter } = await selectLog(decisions, call);
+  const found = await positionsInLog(db, subject, head, filter, { order, cursor, limit: limit + 1 });
+  const events = await readEvents(decisions, log, found.slice(0, limit));
   return { log, events, nextCursor: events.length < found.length ? String(events.at(-1)!.position) : null };
 }
 
-async function read(decisions: Decisions, log: string, positions: number[]): Promise<AuditEvent[]> {
+export async function selectLog(decisions: Decisions, call: Call<'audit_log' | 'dash_log'>): Promise<SelectedLog> {
+  const { actor, type, identifier, since, until } = call.args;
+  const { engine, views } = decisions;
+  const subject = subjectOf(call);
+  const filter = {
+    ...(actor !== undefined && actorFilter(await engine.currentDirectory(true), actor)),
+    type,
+    number: identifier === undefined ? undefined : numberIn(subject, identifier),
+    since: since === undefined ? undefined : instantOf(since),
+    until: until === undefined ? undefined : instantOf(until),
+  };
+  const log = logOf(subject);
+  const head = await engine.store.head(log);
+  await views.reach(subject, head, ['log']);
+  return { db: views.database.db, subject, log, head, filter };
+}
+
+export async function readEvents(decisions: Decisions, log: string, positions: number[]): Promise<AuditEvent[]> {
   const events: AuditEvent[] = [];
   let characters = 0;
   for (let start = 0; start < positions.length; start += eventsPerRead) {
@@ -61,7 +73,7 @@ async function read(decisions: Decisions, log: string, positions: number[]): Pro
   return events;
 }
 
-function subjectOf(call: Call<'audit_log'>): string {
+function subjectOf(call: Call<'audit_log' | 'dash_log'>): string {
   if (call.args.log === 'directory') {
     requirePermission(call.context.caller, 'oversee', 'The log of members, keys and projects');
     return directoryLog;

@@ -7,8 +7,11 @@ import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { BrowserSessions } from './browser-sessions.js';
 import { BrowserController } from './browser.controller.js';
+import { filterChoices } from './find-issues.js';
 import { dashIssue, dashPastIssue } from './issue-views.js';
+import { dashLapses } from './lapses.js';
 import { LiveFeed } from './live-feed.js';
+import { dashLog } from './log/dash-log.js';
 import { Overviews } from './overviews.js';
 import { PagesController } from './pages.controller.js';
 
@@ -18,6 +21,9 @@ const bindings = [
   bind('dash_queue', Overviews, (overviews, call) => overviews.queue(call)),
   bind('dash_board', Overviews, (overviews, call) => overviews.board(call)),
   bind('dash_graph', Overviews, (overviews, call) => overviews.graph(call)),
+  bind('dash_filters', Decisions, filterChoices),
+  bind('dash_lapses', Decisions, dashLapses),
+  bind('dash_log', Decisions, dashLog),
   bind('dash_issue', Decisions, dashIssue),
   bind('dash_past_issue', Decisions, dashPastIssue),
 ];

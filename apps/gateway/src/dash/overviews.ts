@@ -37,12 +37,12 @@ export class Overviews {
   }
 
   async queue(call: Call<'dash_queue'>): Promise<Result<'dash_queue'>> {
-    const found = await findIssues(call, () => this.decisions.currentViews(call, ['issues', 'log']));
-    return this.ask(call, (context, index) => queueOf(context, index, found, call.args.limit));
+    const found = await findIssues(this.decisions, call);
+    return this.ask(call, (context, index) => queueOf(context, index, found, call.args));
   }
 
   async board(call: Call<'dash_board'>): Promise<Result<'dash_board'>> {
-    const found = await findIssues(call, () => this.decisions.currentViews(call, ['issues', 'log']));
+    const found = await findIssues(this.decisions, call);
     return this.ask(call, (context, index) => boardOf(context, index, found, call.args.limit));
   }
 

@@ -65,16 +65,20 @@ export interface Activity {
 export const logName = z.string().regex(/^(directory|project-[A-Z][A-Z0-9]{1,9})$/, 'is not a log; see export_heads');
 export const notedHeadPattern = /^(?:([\w-]{1,30}):(\d{1,15}):)?([0-9a-f]{64})$/;
 
+export const logFilter = {
+  log: z.enum(['project', 'directory']).default('project'),
+  actor: z.string().max(300).optional().describe('A member, a key id or an agent session; "dibs" for lapses'),
+  type: name.optional().describe('An event type, such as IssueClaimed'),
+  identifier: identifier.optional(),
+  since: time.optional(),
+  until: time.optional(),
+};
+
 export const auditOperations = {
   audit_log: query<{ log: string; events: AuditEvent[]; nextCursor: string | null }>()({
     description: "A project's events or, for owners and auditors, those about members, keys and projects.",
     input: {
-      log: z.enum(['project', 'directory']).default('project'),
-      actor: z.string().max(300).optional().describe('A member, a key id or an agent session; "dibs" for lapses'),
-      type: name.optional().describe('An event type, such as IssueClaimed'),
-      identifier: identifier.optional(),
-      since: time.optional(),
-      until: time.optional(),
+      ...logFilter,
       order: z.enum(['newest', 'oldest']).default('newest'),
       limit: z.int().min(1).max(limits.pageSize).default(50),
       cursor: cursor.optional(),

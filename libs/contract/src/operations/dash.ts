@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { identifier, name, textOfCharacters } from '../fields.js';
+import { identifier, name, repository, textOfCharacters } from '../fields.js';
 import { command, query } from '../operation.js';
 import type {
   Checkpoint,
@@ -13,7 +13,7 @@ import type {
   Overlap,
   Why,
 } from '../results.js';
-import { type EffectivePriority, type Status, statuses, type WaitingFor } from '../vocabulary.js';
+import { type EffectivePriority, type Status, statuses, type WaitingFor, waitInWords } from '../vocabulary.js';
 
 /** An issue as a row, a card or a node of the graph shows it. */
 export interface IssueCard extends IssueMention {
@@ -28,6 +28,11 @@ export interface IssueCard extends IssueMention {
 
 export interface ExplainedCard extends IssueCard {
   why: Why;
+}
+
+export interface PlacedCard extends ExplainedCard {
+  /** Which pull gets it, from 1. Null where that is further off than was worked out. */
+  place: number | null;
 }
 
 export interface HeldIssue extends IssueCard {
@@ -71,6 +76,13 @@ export interface Section<Card> {
 }
 
 export interface QueueView {
+  /** Whose agents `next` and `apart` are about. */
+  member: string;
+  /** What they would get, if they pulled one after another and kept each claim. */
+  next: Section<PlacedCard>;
+  /** The ready issues that they would not get. */
+  apart: Section<ExplainedCard>;
+  /** All ready issues, whoever may take them. */
   ready: Section<ExplainedCard>;
   claimed: Section<ExplainedCard>;
   waiting: Section<ExplainedCard>;
@@ -121,9 +133,13 @@ export interface PastIssueView {
 }
 
 const filter = {
-  query: textOfCharacters(1000).optional().describe('Words in the title or body'),
-  label: textOfCharacters(200).optional(),
+  query: textOfCharacters(1000)
+    .optional()
+    .describe('Words in the title or body, or the id that it had before an import'),
+  label: textOfCharacters(200).optional().describe('A label, or else a part of one'),
   assignee: name.optional(),
+  repository: repository.optional(),
+  waitingFor: z.enum(Object.keys(waitInWords) as WaitingFor[]).optional(),
   limit: z.int().min(1).max(500).default(50).describe('Issues in each section'),
 };
 
@@ -140,15 +156,24 @@ export const dashOperations = {
     access: 'reader',
   }),
   dash_queue: query<QueueView>()({
-    description: 'The ready issues in dispatch order, and why the others wait.',
-    input: { ...filter, status: z.enum(statuses).optional() },
-    memberArguments: ['assignee'],
+    description: "What a member's agents will get, in order, and why the other issues wait.",
+    input: {
+      ...filter,
+      status: z.enum(statuses).optional(),
+      member: name.optional().describe('Whose agents; by default yours'),
+    },
+    memberArguments: ['assignee', 'member'],
     access: 'reader',
   }),
   dash_board: query<BoardView>()({
     description: 'The first issues of each status: open ones by priority, closed ones latest first.',
     input: filter,
     memberArguments: ['assignee'],
+    access: 'reader',
+  }),
+  dash_filters: query<{ labels: string[]; repositories: string[] }>()({
+    description: 'Up to 1,000 labels, and the repositories that have open issues.',
+    input: {},
     access: 'reader',
   }),
   dash_graph: query<GraphView>()({

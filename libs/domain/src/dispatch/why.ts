@@ -15,10 +15,11 @@ import type { Project } from '../project/project.js';
 import { isInScope, otherRepositoryCause } from '../repositories/scope.js';
 import { isFreshWorkPaused, standingOfBucket } from './offers.js';
 
-export function whyOf(context: DecisionContext, node: IssueNode, allLanes = false): Why {
+/** With `ahead`, the caller is only supposed, and so are the claims of those issues. */
+export function whyOf(context: DecisionContext, node: IssueNode, allLanes = false, ahead?: Set<IssueNode>): Why {
   context.project.settle();
   const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
-  const keptBack = [elsewhere, ...causes(context, node, allLanes)].filter((cause) => typeof cause === 'string');
+  const keptBack = [elsewhere, ...causes(context, node, allLanes, ahead)].filter((cause) => typeof cause === 'string');
   const hasEdit = context.project.withWaitingText.has(node) && node.issue.parking?.waitingFor !== 'approval';
   if (hasEdit && keptBack.length > 0)
     keptBack.push("An outsider's edit waits beside its text, for a person's approval.");
@@ -36,7 +37,12 @@ function standingOf(context: DecisionContext, node: IssueNode, allLanes: boolean
   return node.placement ? standingOfBucket(context, node.placement.bucket, allLanes) : node.standing;
 }
 
-function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (string | false | undefined)[] {
+function causes(
+  context: DecisionContext,
+  node: IssueNode,
+  allLanes: boolean,
+  ahead?: Set<IssueNode>,
+): (string | false | undefined)[] {
   const { project, caller } = context;
   const { issue } = node;
   if (awaitsMerge(issue, project.settings))
@@ -56,13 +62,13 @@ function causes(context: DecisionContext, node: IssueNode, allLanes: boolean): (
     !issue.work && 'Only a person can do it.',
     isReserved(issue, project.now) &&
       `It is held for ${issue.reservation!.member}'s worktree until ${iso(issue.reservation!.until)}.`,
-    isOwnSubmission(context, issue) && 'You submitted it, so someone else must review it.',
+    isOwnSubmission(context, issue) && `${ahead ? caller.member : 'You'} submitted it, so someone else must review it.`,
     !allLanes &&
       issue.assignee !== null &&
       issue.assignee !== caller.member &&
       `It is in ${issue.assignee}'s lane${laneEnd}.`,
     staffCause(context, issue, allLanes),
-    overlapCause(project, node)?.sentence,
+    overlapCause(project, node, ahead)?.sentence,
     issue.status === 'todo' &&
       isInScope(caller, issue) &&
       isFreshWorkPaused(context) &&

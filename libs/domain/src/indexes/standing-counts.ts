@@ -19,6 +19,13 @@ export class StandingCounts {
     this.all[standing] += change;
   }
 
+  /** Those with open issues. */
+  repositories(): string[] {
+    return [...this.byRepository]
+      .flatMap(([name, counts]) => (name !== null && totalOf(counts) > 0 ? name : []))
+      .sort();
+  }
+
   /** Of that repository and of none. Without one, of the whole project. */
   seenFrom(repository: string | undefined): BaseCounts {
     if (repository === undefined) return this.all;

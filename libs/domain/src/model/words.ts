@@ -24,8 +24,14 @@ export function thenQuote(text: string | undefined): string {
 
 export function fieldsInWords(data: object): string {
   return Object.entries(data)
-    .map(([name, value]) => `${name} ${excerpt(JSON.stringify(value), maxQuoteCharacters)}`)
+    .map(([name, value]) => `${name} ${excerpt(valueInWords(value), maxQuoteCharacters)}`)
     .join(', ');
+}
+
+function valueInWords(value: unknown): string {
+  if (Array.isArray(value)) return value.map(valueInWords).join(' and ') || 'none';
+  if (typeof value !== 'object') return JSON.stringify(value);
+  return value === null ? 'none' : `(${fieldsInWords(value)})`;
 }
 
 /** Names a few of many, so that a message stays short. */

@@ -1,5 +1,5 @@
 import type { BoardView, ExplainedCard, IssueCard, QueueView, Section } from '#contract/operations/dash';
-import { openStatuses, type Status } from '#contract/vocabulary';
+import { openStatuses, type Status, type WaitingFor } from '#contract/vocabulary';
 import { readyPage } from '../dispatch/ready-list.js';
 import { whyOf } from '../dispatch/why.js';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -8,26 +8,33 @@ import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import { cardOf } from './cards.js';
 import { isWaiting, listOrder, type OverviewIndex } from './overview-index.js';
+import { nextAndApart, type Outlook } from './queue.js';
 
 /** What the SQL views found. Without a filter, open issues come from memory instead. */
 export interface Found {
   isFiltered: boolean;
+  /** The part of the filter that the views cannot apply. */
+  waitingFor?: WaitingFor | undefined;
   byStatus: Partial<Record<Status, { numbers: number[]; orMore: boolean }>>;
 }
 
-export function queueOf(context: DecisionContext, overview: OverviewIndex, found: Found, limit: number): QueueView {
+export function queueOf(context: DecisionContext, overview: OverviewIndex, found: Found, outlook: Outlook): QueueView {
   const { project } = context;
+  const { limit } = outlook;
   const section = (nodes: IssueNode[], total = nodes.length): Section<ExplainedCard> => ({
     issues: nodes.slice(0, limit).map((node) => ({ ...cardOf(node), why: whyOf(context, node, true) })),
     total,
   });
   const closedNumbers = [...(found.byStatus.done?.numbers ?? []), ...(found.byStatus.canceled?.numbers ?? [])];
-  const closed = section(nodesOf(project, closedNumbers.slice(0, limit)), closedNumbers.length);
+  const closed = found.waitingFor
+    ? section([])
+    : section(nodesOf(project, closedNumbers.slice(0, limit)), closedNumbers.length);
   const partial = isPartial(found);
   if (!found.isFiltered) {
     const { nodes, total } = readyPage(project, {}, undefined, limit);
     const waiting = section(overview.first('waiting', limit), overview.size('waiting'));
-    return { ready: section(nodes, total), claimed: section(project.claimed()), waiting, closed, partial };
+    const claimed = section(project.claimed());
+    return { ready: section(nodes, total), claimed, waiting, closed, partial, ...nextAndApart(context, outlook) };
   }
   const open = openMatches(project, found);
   return {
@@ -36,6 +43,7 @@ export function queueOf(context: DecisionContext, overview: OverviewIndex, found
     waiting: section(open.filter(isWaiting)),
     closed,
     partial,
+    ...nextAndApart(context, outlook, open),
   };
 }
 
@@ -64,9 +72,11 @@ function isPartial({ isFiltered, byStatus }: Found): boolean {
   return isFiltered && Object.values(byStatus).some(({ orMore }) => orMore);
 }
 
-function openMatches(project: Project, { byStatus }: Found): IssueNode[] {
+function openMatches(project: Project, { byStatus, waitingFor }: Found): IssueNode[] {
   const numbers = new Set(openStatuses.flatMap((status) => byStatus[status]?.numbers ?? []));
-  return nodesOf(project, [...numbers]).sort((a, b) => listOrder(a.issue, b.issue));
+  return nodesOf(project, [...numbers])
+    .filter(({ issue }) => !waitingFor || issue.parking?.waitingFor === waitingFor)
+    .sort((a, b) => listOrder(a.issue, b.issue));
 }
 
 function nodesOf(project: Project, numbers: number[]): IssueNode[] {

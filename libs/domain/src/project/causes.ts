@@ -38,13 +38,19 @@ export function parkedCause(node: IssueNode): string | undefined {
     : `${identifier} came with an import that has not finished; running it again finishes it.`;
 }
 
-export function overlapCause(project: Project, node: IssueNode): (Collision & { sentence: string }) | undefined {
+/** `ahead` holds issues whose claims are only supposed. */
+export function overlapCause(
+  project: Project,
+  node: IssueNode,
+  ahead?: Set<IssueNode>,
+): (Collision & { sentence: string }) | undefined {
   const { overlap } = project.indexes;
   if (!overlap.holdsBack(node)) return undefined;
   const [inFlight] = overlap.collisions(node);
   const collision = inFlight ?? overlap.yieldsTo(node)!;
   const [mine, theirs] = collision.paths.map((path) => JSON.stringify(path));
-  const other = `${collision.other.issue.identifier}, which ${inFlight ? 'is in flight' : 'is more urgent and waits for its files'}`;
+  const flight = ahead?.has(collision.other) ? 'is handed out first' : 'is in flight';
+  const other = `${collision.other.issue.identifier}, which ${inFlight ? flight : 'is more urgent and waits for its files'}`;
   return { ...collision, sentence: `${node.issue.identifier} touches ${mine}, and so overlaps ${theirs} of ${other}.` };
 }
 

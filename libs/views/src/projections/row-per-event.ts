@@ -3,7 +3,7 @@ import { firstUnlike } from './comparing.js';
 import type { LoggedEvent, Projection } from './projection.js';
 
 /** A projection that adds at most one row for each event, and never changes one. */
-export function rowPerEvent<Table extends 'log_entries' | 'claim_outcomes' | 'agent_runs'>(
+export function rowPerEvent<Table extends 'log_entries' | 'claim_outcomes' | 'agent_runs' | 'issue_sources'>(
   table: Table,
   rowOf: (project: string, event: LoggedEvent) => Tables[Table] | undefined,
 ): Projection {

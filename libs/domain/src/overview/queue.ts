@@ -1,0 +1,85 @@
+import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
+import { recordClaim } from '../claims/claims.js';
+import { countsFor, offers, type PullFilter, standingOfBucket } from '../dispatch/offers.js';
+import { whyOf } from '../dispatch/why.js';
+import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import { dispatchOrder } from '../indexes/rank.js';
+import { type DecisionContext, requireWorker } from '../project/context.js';
+import { cardOf } from './cards.js';
+
+export interface Outlook {
+  /** Whose agents pull. By default the caller's, or for an auditor the first member's. */
+  member?: string | undefined;
+  /** The repository in which they work. */
+  repository?: string | undefined;
+  limit: number;
+}
+
+const plainPull: PullFilter = { kind: 'any', allLanes: false };
+/** How far a filtered list looks for the places of its issues. */
+const pullsForAFilter = 200;
+
+/**
+ * What a member's agents would get if they pulled one after another, and the ready issues that they would not.
+ * The claims are made and taken back, as a peek does, because each one changes what the next pull is offered.
+ */
+export function nextAndApart(
+  context: DecisionContext,
+  outlook: Outlook,
+  matches?: IssueNode[],
+): Pick<QueueView, 'member' | 'next' | 'apart'> {
+  const { project } = context;
+  const { limit } = outlook;
+  const agent = supposedAgent(context, outlook);
+  const unplaced = matches && new Set(matches.filter(({ ticket }) => ticket));
+  const ahead = new Set<IssueNode>();
+  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(agent, node, false, ahead) });
+  const isOffered = (bucket: Bucket): boolean => standingOfBucket(agent, bucket, false) === 'ready';
+
+  const answer = project.dryRun(() => {
+    const placed: PlacedCard[] = [];
+    for (
+      const pulls = unplaced ? Math.max(limit, pullsForAFilter) : limit;
+      ahead.size < pulls && unplaced?.size !== 0;
+    ) {
+      const [node] = offers(agent, plainPull);
+      if (!node) break;
+      if (unplaced?.delete(node) ?? true) placed.push({ ...explained(node), place: ahead.size + 1 });
+      recordClaim(agent, node, { via: 'next_issue', filter: plainPull });
+      ahead.add(node);
+    }
+
+    const { ready, counts } = project.indexes;
+    if (!unplaced) {
+      const later = countsFor(agent, false).ready;
+      const apart: ExplainedCard[] = [];
+      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket)))
+        if (apart.push(explained(node)) === limit) break;
+      return {
+        next: { issues: placed, total: placed.length + later },
+        apart: { issues: apart, total: counts.ready - later },
+      };
+    }
+    const rest = [...unplaced].sort((a, b) => dispatchOrder(a.ticket!, b.ticket!));
+    const later = rest.filter(({ placement }) => isOffered(placement!.bucket));
+    const apart = rest.filter(({ placement }) => !isOffered(placement!.bucket));
+    const unnumbered = later.slice(0, limit).map((node) => ({ ...explained(node), place: null }));
+    return {
+      next: { issues: [...placed, ...unnumbered].slice(0, limit), total: placed.length + later.length },
+      apart: { issues: apart.slice(0, limit).map(explained), total: apart.length },
+    };
+  });
+  project.settle();
+  return { member: agent.caller.member, ...answer };
+}
+
+/** A new session of that member, which has submitted nothing and is no runner. */
+function supposedAgent(context: DecisionContext, { member: named, repository }: Outlook): DecisionContext {
+  const { roster, caller } = context;
+  const member = requireWorker(roster, named ?? (caller.role === 'auditor' ? roster.workers()[0]! : caller.member));
+  return {
+    ...context,
+    caller: { member, role: 'member', kind: 'agent', keyId: '', session: ':supposed', agent: {}, repository },
+    tokens: { hash: () => '', at: () => '' },
+  };
+}
