@@ -13,7 +13,7 @@ export function describeInBrowser(name: string, suite: (site) => void) {
     let browser;
     const site = {
       server: undefined,
-      page: async () => pages[pages.push(await newPage(browser)) - 1],
+      page: async (options?) => pages[pages.push(await newPage(browser, options)) - 1],
       open: async (api, path?: string) => signIn(await site.page(), api, path),
     };
     beforeAll(async () => {

@@ -100,6 +100,7 @@ function refusalFor(name: string, problem: z.core.$ZodIssue, sent: unknown): Ref
   const message = `${name}: "${argument}"${hasRef ? ` (ref ${quoted(ref)})` : ''} ${complaint}.`;
   return new Refusal(tooLarge ? 'TOO_LARGE' : 'INVALID', message, {
     argument,
+    complaint: value === undefined ? 'is missing; fill it in' : complaint,
     ...(hasRef && { ref: ref.slice(0, 100) }),
   });
 }

@@ -50,6 +50,11 @@ export class Refusal extends Error {
     return new Refusal(code, `${cause} ${advice[next].model}`, { ...facts, cause, advice: next });
   }
 
+  /** For a next step that names an argument or a command. A page, which has neither, shows the cause with its own. */
+  static explaining(code: ErrorCode, cause: string, next: string, facts: Record<string, unknown> = {}): Refusal {
+    return new Refusal(code, `${cause} ${next}`, { ...facts, cause });
+  }
+
   static fromBody({ error: { code, message, ...facts } }: ErrorBody): Refusal {
     return new Refusal(code, message, facts);
   }

@@ -57,7 +57,7 @@ describeInBrowser('an issue in the Dash', (site) => {
     await page.getByRole('alert').waitFor({ state: 'detached' });
   });
 
-  test('a conflicting edit keeps what was typed, and an edit leaves a long body whole', async () => {
+  test('a clash shows both versions, and an edit leaves a long body whole', async () => {
     const { owner, file } = await site.server.project();
     const body = `${'A line of the body.\r\n'.repeat(3000)}The end`;
     const identifier = await file({ body, labels: ['old'] });
@@ -67,11 +67,13 @@ describeInBrowser('an issue in the Dash', (site) => {
     await page.getByLabel('Labels').fill('');
     await owner.call('save_issue', { identifier, title: 'Theirs', priority: 'high' });
     await page.locator('h2', { hasText: 'Theirs' }).waitFor();
-    await button(page, 'Save').click();
-    await page.getByRole('alert').getByText('changed while you were editing').waitFor();
+    expect(await page.getByLabel('Their version').textContent()).toBe('Theirs');
     expect(await page.getByLabel('Title').inputValue()).toBe('Mine');
+    expect(await button(page, 'Save').count()).toBe(0);
+    expect(await seriousFindings(page)).toEqual([]);
 
-    await button(page, 'Save my changes over theirs').click();
+    await button(page, 'Keep mine').click();
+    await button(page, 'Save').click();
     await page.getByRole('heading', { name: 'Mine' }).waitFor();
     const { issue } = await owner.call('dash_issue', { identifier });
     expect(issue).toMatchObject({ title: 'Mine', labels: [], priority: 'high', body });

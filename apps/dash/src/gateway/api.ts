@@ -1,3 +1,4 @@
+import { messageForDash } from '#contract/dash-wording';
 import { headers } from '#contract/headers';
 import type { Input, OperationName, Result } from '#contract/operations';
 import { type ErrorBody, Refusal } from '#contract/refusal';
@@ -37,8 +38,8 @@ export async function post<Answer>(path: string, body: object, sent: Record<stri
     throw new Refusal('UNAVAILABLE', 'The server does not answer. Try again once it is back.', { isUnreachable: true });
   }
   if (answer.error) {
-    const { code, messageForPerson, facts } = Refusal.fromBody(answer as ErrorBody);
-    throw new Refusal(code, messageForPerson, facts);
+    const refusal = Refusal.fromBody(answer as ErrorBody);
+    throw new Refusal(refusal.code, messageForDash(refusal), refusal.facts);
   }
   return answer;
 }

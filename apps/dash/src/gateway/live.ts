@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { useEffect, useState } from 'react';
 import { setServerTime } from '../parts/time.js';
 import { sessionHeaders } from './api.js';
-import { refresh } from './queries.js';
+import { refresh, retryFailed } from './queries.js';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'signedOut';
 
@@ -46,6 +46,7 @@ async function follow(
     const onHeads = (heads: Heads): void => {
       setServerTime(heads.now);
       report('live');
+      if (!last) void retryFailed();
       if (heads.position !== last?.position) void refresh('project');
       if (heads.directoryPosition !== last?.directoryPosition) void refresh('directory');
       last = heads;

@@ -3,6 +3,7 @@ import { useRef, useState } from 'react';
 import type { Input, OperationName, Result } from '#contract/operations';
 import type { Refusal } from '#contract/refusal';
 import { warningsIn } from '#contract/warnings';
+import { useDraft } from '../parts/drafts.js';
 import { useViewer } from '../shell/viewer.js';
 import { warnOf } from '../shell/write-warnings.js';
 import { call } from './api.js';
@@ -21,6 +22,11 @@ export async function refresh(source: Source): Promise<void> {
   // An answer that is on its way may be older than the change.
   if (queryClient.isFetching(filter) > 0) await invalidate();
   await invalidate();
+}
+
+/** Also those that no event would refresh. */
+export function retryFailed(): Promise<void> {
+  return queryClient.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
 }
 
 interface AnswerOptions {
@@ -46,9 +52,13 @@ export function useAnswer<Name extends OperationName>(
   });
 }
 
+export type Send = <Name extends OperationName>(name: Name, input: Input<Name>) => Promise<Result<Name>>;
+
 export interface Command {
   /** Resolves to undefined after a refusal. */
   run: <Name extends OperationName>(name: Name, input: Input<Name>) => Promise<Result<Name> | undefined>;
+  /** The same for several calls that are one action. `send` rejects with a refusal, which ends them. */
+  runSteps: <Outcome>(steps: (send: Send) => Promise<Outcome>) => Promise<Outcome | undefined>;
   refusal: Refusal | undefined;
   isRunning: boolean;
   dismiss: () => void;
@@ -56,22 +66,29 @@ export interface Command {
 
 const randomId = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-export function useCommand(): Command {
+/** Name the `draft` of a form whose write would be doubled if it were sent again after the form was closed. */
+export function useCommand(draft?: string): Command {
   const { project } = useViewer();
   const [refusal, setRefusal] = useState<Refusal>();
   const [isRunning, setRunning] = useState(false);
-  // Kept until the server answers, so that trying again after a lost answer applies the write once.
-  const idempotencyKey = useRef(randomId());
+  // Kept until the write succeeds, so that trying again after a lost answer applies it once.
+  const idempotencyKey = useRef<string>(undefined);
+  const keptKey = useDraft<string>(draft && `${draft} key`);
 
-  const run: Command['run'] = async (name, input) => {
+  const send: Send = async (name, input) => {
+    const result = await call(project, name, input, idempotencyKey.current);
+    warnOf(warningsIn(result));
+    return result;
+  };
+  const runSteps: Command['runSteps'] = async (steps) => {
     setRunning(true);
+    keptKey.write((idempotencyKey.current ??= keptKey.read() ?? randomId()));
     try {
-      const result = await call(project, name, input, idempotencyKey.current);
-      idempotencyKey.current = randomId();
+      const outcome = await steps(send);
       setRefusal(undefined);
-      warnOf(warningsIn(result));
       await Promise.all([refresh('project'), refresh('directory')]);
-      return result;
+      keptKey.write((idempotencyKey.current = undefined));
+      return outcome;
     } catch (error) {
       setRefusal(error as Refusal);
       return undefined;
@@ -79,5 +96,6 @@ export function useCommand(): Command {
       setRunning(false);
     }
   };
-  return { run, refusal, isRunning, dismiss: () => setRefusal(undefined) };
+  const run: Command['run'] = (name, input) => runSteps(() => send(name, input));
+  return { run, runSteps, refusal, isRunning, dismiss: () => setRefusal(undefined) };
 }

@@ -32,7 +32,8 @@ export function Note({ text, by, at, remark }: NoteProps): ReactNode {
 export function Conversation(props: { view: IssueView; comments: Comment[]; isPast: boolean }): ReactNode {
   const { view, comments, isPast } = props;
   const { mayWrite } = useViewer();
-  const command = useCommand();
+  const draft = `comment ${view.issue.identifier}`;
+  const command = useCommand(draft);
   const messages = isPast ? [] : view.messages;
   const kindOf = ({ at, body }: Comment): string | undefined =>
     view.feedback.find((one) => one.kind !== 'comment' && one.at === at && one.text === body)?.kind;
@@ -41,15 +42,14 @@ export function Conversation(props: { view: IssueView; comments: Comment[]; isPa
     ...messages.map(({ body, from, at }) => ({ text: body, by: from, at, remark: 'message to its holder' })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
-  const send = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
+  const send = (text: FieldText): Promise<unknown> => {
     const { identifier } = view.issue;
     const body = text('body');
-    const sent = await (text('message')
+    return text('message')
       ? command.run('send_message', { to: identifier, body })
-      : command.run('save_comment', { identifier, body }));
-    if (sent) form.reset();
+      : command.run('save_comment', { identifier, body });
   };
-  const asMessage = (
+  const asMessage = view.why.standing !== 'closed' && (
     <button name="message" value="yes" title="It reaches whoever holds this issue, now or next">
       Message its holder
     </button>
@@ -61,8 +61,8 @@ export function Conversation(props: { view: IssueView; comments: Comment[]; isPa
         {notes.map((note, index) => (
           <Note key={index} {...note} />
         ))}
-        {mayWrite && (
-          <Form command={command} onSubmit={send} submit="Comment" actions={asMessage}>
+        {mayWrite && !isPast && (
+          <Form command={command} draft={draft} onSubmit={send} submit="Comment" actions={asMessage}>
             <textarea name="body" aria-label="Comment or message" placeholder="Write in Markdown…" rows={3} required />
           </Form>
         )}

@@ -1,50 +1,13 @@
-import { type ReactNode, useState } from 'react';
-import type { Input } from '#contract/operations';
+import './issue-form.css';
+import { type ChangeEvent, type ReactNode, useState } from 'react';
 import type { Issue } from '#contract/results';
 import { priorities } from '#contract/vocabulary';
 import { useCommand } from '../gateway/queries.js';
+import { useDraft } from '../parts/drafts.js';
 import { useMemberNames } from '../parts/filters.js';
-import { Field, type FieldText, Form, linesOf, Options } from '../parts/form.js';
-
-type Fields = Input<'save_issue'>;
-type Draft = ReturnType<typeof draftOf>;
-
-function draftOf(
-  issue: Issue | undefined,
-): Record<
-  'title' | 'body' | 'priority' | 'assignee' | 'labels' | 'touches' | 'parent' | 'repository' | 'dueAt' | 'work',
-  string
-> {
-  const due = issue?.dueAt ? new Date(issue.dueAt) : undefined;
-  // Each is what its control gives back untouched, so that only real changes are sent.
-  return {
-    title: issue?.title.replace(/[\r\n]/g, '') ?? '',
-    body: issue?.body.replace(/\r\n?/g, '\n') ?? '',
-    priority: issue?.priority ?? 'medium',
-    assignee: issue?.assignee ?? '',
-    labels: issue?.labels.join('\n') ?? '',
-    touches: issue?.touches.join('\n') ?? '',
-    parent: issue?.parent ?? '',
-    repository: issue?.repository ?? '',
-    dueAt: due ? new Date(due.getTime() - due.getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : '',
-    work: issue?.work === false ? 'person' : 'agent',
-  };
-}
-
-const parsers: Partial<Record<keyof Draft, (text: string) => unknown>> = {
-  labels: linesOf,
-  touches: linesOf,
-  dueAt: (text) => new Date(text).toISOString(),
-  work: (text) => text === 'agent',
-};
-
-function changesOf(draft: Draft, text: FieldText): Fields {
-  const changed = (Object.keys(draft) as (keyof Draft)[]).filter((name) => text(name) !== draft[name]);
-  const clear = changed.filter((name) => name !== 'title' && text(name).trim() === '');
-  const filled = changed.filter((name) => !clear.includes(name));
-  const values = filled.map((name) => [name, parsers[name]?.(text(name)) ?? text(name)]);
-  return { ...Object.fromEntries(values), clear } as Fields;
-}
+import { Field, Form, Options } from '../parts/form.js';
+import { clashesOf, type Edits, fieldLabels, type FieldName, type Fields, fieldsOf, merged } from './edits.js';
+import { fileIssue, saveEdits } from './save-edits.js';
 
 interface IssueFormProps {
   /** Without one, the form creates. */
@@ -53,87 +16,138 @@ interface IssueFormProps {
   onCancel: () => void;
 }
 
-export function IssueForm({ issue: current, onSaved, onCancel }: IssueFormProps): ReactNode {
-  const [issue] = useState(current);
-  const draft = draftOf(issue);
-  const command = useCommand();
-  const lanes = [...new Set([draft.assignee, ...useMemberNames()])].filter(Boolean);
+interface Control {
+  name: FieldName;
+  value: string;
+  onChange: (event: ChangeEvent<{ value: string }>) => void;
+}
 
-  const save = async (text: FieldText): Promise<void> => {
-    const { clear, ...changes } = changesOf(draft, text);
-    const expectedRevision = text('overwrite') ? undefined : issue?.revision;
-    const fields = issue
-      ? { identifier: issue.identifier, expectedRevision, clear }
-      : { blockedBy: text('blockedBy').split(/[\s,]+/) };
-    const saved = await command.run('save_issue', { ...changes, ...fields });
-    if (saved) onSaved(saved.issue.identifier);
+/** Fields that were not typed in follow the issue, live. What was typed is kept until it is saved or discarded. */
+export function IssueForm({ issue, onSaved, onCancel }: IssueFormProps): ReactNode {
+  const draftName = `issue ${issue?.identifier ?? 'new'}`;
+  const draft = useDraft<Edits>(draftName);
+  const unanswered = useDraft<Fields>(`${draftName} unanswered`);
+  const command = useCommand(draftName);
+  const [edits, setEdits] = useState(() => draft.read() ?? {});
+  const [isRestored] = useState(Object.keys(edits).length > 0);
+  const theirs = fieldsOf(issue);
+  const clashes = clashesOf(edits, theirs);
+  const lanes = [...new Set([theirs.assignee, edits.assignee?.mine ?? '', ...useMemberNames()])].filter(Boolean);
+
+  const edit = (name: FieldName, change: Edits[FieldName]): void => {
+    const next = { ...edits, [name]: change };
+    setEdits(next);
+    draft.write(next);
   };
-  const isConflict = command.refusal?.code === 'CONFLICT';
-  const refusal = isConflict
-    ? Object.assign(new Error('This issue changed while you were editing. Your text is still here.'), command.refusal)
-    : command.refusal;
+  const forget = (): void => [draft, unanswered].forEach((one) => one.write(undefined));
+  const save = async (): Promise<void> => {
+    const saved = await command.runSteps((send) =>
+      issue ? saveEdits(send, issue, edits) : fileIssue(send, merged(edits, theirs), unanswered),
+    );
+    if (!saved) return;
+    forget();
+    onSaved(saved.identifier);
+  };
+
+  const field = (name: FieldName, control: (props: Control) => ReactNode): ReactNode => {
+    const { mine, before } = edits[name] ?? { mine: theirs[name], before: theirs[name] };
+    // The form closes once it is saved, so it takes no text while it is on its way.
+    const onChange: Control['onChange'] = ({ target }) =>
+      command.isRunning || edit(name, { before, mine: target.value });
+    return (
+      <div className="edited">
+        <Field label={fieldLabels[name]}>{control({ name, value: mine, onChange })}</Field>
+        {clashes.includes(name) && (
+          <Clash
+            theirs={theirs[name]}
+            onKeepMine={() => edit(name, { mine, before: theirs[name] })}
+            onTakeTheirs={() => edit(name, undefined)}
+          />
+        )}
+      </div>
+    );
+  };
   const actions = (
     <>
-      {isConflict && (
-        <button className="danger" name="overwrite" value="yes">
-          Save my changes over theirs
-        </button>
-      )}
-      <button type="button" onClick={onCancel}>
-        Cancel
+      {clashes.length > 0 && <span className="muted">Choose which version stays, then save.</span>}
+      <button type="button" onClick={() => (forget(), onCancel())}>
+        Discard
       </button>
     </>
   );
 
   return (
-    <Form command={{ ...command, refusal }} onSubmit={save} submit={issue ? 'Save' : 'Create'} actions={actions}>
-      <Field label="Title">
-        <input name="title" defaultValue={draft.title} required pattern=".*\S.*" autoComplete="off" />
-      </Field>
-      <Field label="Body (Markdown)">
-        <textarea name="body" defaultValue={draft.body} rows={issue ? 12 : 6} />
-      </Field>
+    <Form
+      command={command}
+      onSubmit={save}
+      submit={clashes.length > 0 ? undefined : issue ? 'Save' : 'Create'}
+      actions={actions}
+    >
+      {isRestored && <p className="note">This is what you typed earlier.</p>}
+      {field('title', (props) => (
+        <input {...props} required pattern=".*\S.*" autoComplete="off" />
+      ))}
+      {field('body', (props) => (
+        <textarea {...props} rows={issue ? 12 : 6} />
+      ))}
       <div className="fields">
-        <Field label="Priority">
-          <select name="priority" defaultValue={draft.priority}>
+        {field('priority', (props) => (
+          <select {...props}>
             <Options values={priorities} />
           </select>
-        </Field>
-        <Field label="Lane">
-          <select name="assignee" defaultValue={draft.assignee}>
+        ))}
+        {field('assignee', (props) => (
+          <select {...props}>
             <option value="">Shared pool</option>
             <Options values={lanes} />
           </select>
-        </Field>
-        <Field label="Done by">
-          <select name="work" defaultValue={draft.work}>
+        ))}
+        {field('work', (props) => (
+          <select {...props}>
             <option value="agent">an agent</option>
             <option value="person">a person</option>
           </select>
-        </Field>
-        <Field label="Due">
-          <input name="dueAt" type="datetime-local" max="9999-12-30T00:00" defaultValue={draft.dueAt} />
-        </Field>
-        <Field label="Parent">
-          <input name="parent" defaultValue={draft.parent} autoComplete="off" />
-        </Field>
-        <Field label="Repository">
-          <input name="repository" defaultValue={draft.repository} placeholder="Any" autoComplete="off" />
-        </Field>
-        {!issue && (
-          <Field label="Blocked by">
-            <input name="blockedBy" autoComplete="off" />
-          </Field>
-        )}
+        ))}
+        {field('dueAt', (props) => (
+          <input {...props} type="datetime-local" max="9999-12-30T00:00" />
+        ))}
+        {field('parent', (props) => (
+          <input {...props} autoComplete="off" />
+        ))}
+        {field('repository', (props) => (
+          <input {...props} placeholder="Any" autoComplete="off" />
+        ))}
+        {!issue && field('blockedBy', (props) => <input {...props} autoComplete="off" />)}
       </div>
       <div className="fields">
-        <Field label="Labels, one a line">
-          <textarea name="labels" defaultValue={draft.labels} rows={2} />
-        </Field>
-        <Field label="Paths that it touches, one a line">
-          <textarea name="touches" defaultValue={draft.touches} rows={2} />
-        </Field>
+        {field('labels', (props) => (
+          <textarea {...props} rows={2} />
+        ))}
+        {field('touches', (props) => (
+          <textarea {...props} rows={2} />
+        ))}
       </div>
     </Form>
+  );
+}
+
+function Clash(props: { theirs: string; onKeepMine: () => void; onTakeTheirs: () => void }): ReactNode {
+  return (
+    <div className="clash">
+      <p role="alert">Someone {props.theirs === '' ? 'emptied this' : 'changed this'} while you were editing.</p>
+      {props.theirs !== '' && (
+        <pre role="group" aria-label="Their version" tabIndex={0} dir="auto">
+          {props.theirs}
+        </pre>
+      )}
+      <div className="actions">
+        <button type="button" onClick={props.onKeepMine}>
+          Keep mine
+        </button>
+        <button type="button" onClick={props.onTakeTheirs}>
+          Take theirs
+        </button>
+      </div>
+    </div>
   );
 }

@@ -21,6 +21,9 @@ import { OutsidersText } from './waiting-text.js';
 export function IssuePage({ identifier }: { identifier: string }): ReactNode {
   const { project, mayWrite } = useViewer();
   const answer = useAnswer('dash_issue', { identifier });
+  const [revision, setRevision] = useState<number>();
+  // An action would be about the issue as it is now, which is not what the page shows.
+  const mayAct = mayWrite && revision === undefined;
   const tools = answer.data && (
     <div className="tools">
       <Link className="button" href={`/p/${project}/graph?around=${answer.data.issue.identifier}`}>
@@ -31,19 +34,25 @@ export function IssuePage({ identifier }: { identifier: string }): ReactNode {
           Read the change
         </Link>
       )}
-      {mayWrite && <IssueActions view={answer.data} />}
+      {mayAct && <IssueActions view={answer.data} />}
     </div>
   );
   return (
     <Page title={identifier.toUpperCase()} tools={tools}>
-      <Loaded answer={answer}>{(view) => <Details view={view} />}</Loaded>
+      <Loaded answer={answer}>{(view) => <Details view={view} revision={revision} setRevision={setRevision} />}</Loaded>
     </Page>
   );
 }
 
-function Details({ view }: { view: IssueView }): ReactNode {
+interface DetailsProps {
+  view: IssueView;
+  /** Undefined for now. */
+  revision: number | undefined;
+  setRevision: (revision: number | undefined) => void;
+}
+
+function Details({ view, revision, setRevision }: DetailsProps): ReactNode {
   const { identifier } = view.issue;
-  const [revision, setRevision] = useState<number>();
   const isPast = revision !== undefined;
   const past = useAnswer(
     'dash_past_issue',
@@ -63,7 +72,7 @@ function Details({ view }: { view: IssueView }): ReactNode {
       <article className="issue-text">
         {isPast && (
           <div className="note past" role="status">
-            As it stood after event {issue.revision} of {view.issue.revision}.
+            As it stood after event {issue.revision} of {view.issue.revision}. Nothing can be changed here.
             <button onClick={() => setRevision(undefined)}>Back to now</button>
           </div>
         )}

@@ -1,106 +1,115 @@
 import { type ReactNode, useState } from 'react';
-import { type Status, statuses } from '#contract/vocabulary';
-import { useCommand } from '../gateway/queries.js';
+import type { IssueSummary } from '#contract/results';
+import type { Status } from '#contract/vocabulary';
+import { type Send, useAnswer, useCommand } from '../gateway/queries.js';
 import { Dialog } from '../parts/dialog.js';
 import { Field, type FieldText, Form } from '../parts/form.js';
 import { statusNames } from '../parts/words.js';
+import { insistenceFor, type Movable, type Move, promptFor, targetsOf } from './moves.js';
 
-interface Movable {
-  identifier: string;
-  status: Status;
+export interface Mover {
+  move: (issue: Movable, to: Status) => void;
+  targets: (issue: Movable) => Status[];
+  /** The issue as the latest move left it. */
+  moved: IssueSummary | undefined;
+  dialog: ReactNode;
 }
 
-interface Move {
-  issue: Movable;
-  to: Status;
-}
-
-export type StartMove = (issue: Movable, to: Status) => void;
-
-/** What the command behind a move needs to be told. */
-function questionFor({ issue, to }: Move): { name: 'note' | 'handoff'; label: string } | undefined {
-  if (to === 'blocked') return { name: 'note', label: 'Why is it parked?' };
-  if (to === 'canceled') return { name: 'note', label: 'Why is it canceled?' };
-  if (to === 'review') return { name: 'handoff', label: 'Handoff: the branch, pull request or commit' };
-  return to === 'todo' && issue.status === 'review'
-    ? { name: 'note', label: 'What must the author change?' }
-    : undefined;
-}
-
-/** Changes a status with the real command. A dialog opens only to ask for a note, or to show a refusal. */
-export function useMove(): { move: StartMove; dialog: ReactNode } {
+/** Changes a status with the real command. A dialog opens only to ask, to warn, or to show a refusal. */
+export function useMove(): Mover {
   const command = useCommand();
+  // Settings seldom change, and the server checks each move anyway.
+  const settings = useAnswer('get_settings', {}, { source: 'timer' }).data?.settings;
   const [pending, setPending] = useState<Move>();
+  const [moved, setMoved] = useState<IssueSummary>();
   const close = (): void => (setPending(undefined), command.dismiss());
+  const code = command.refusal?.code;
 
-  const send = async (move: Move, text: FieldText): Promise<void> => {
-    const { identifier } = move.issue;
-    const insists = text('insist') !== '';
-    const texts = { note: text('note'), handoff: text('handoff') };
-    const result = await (move.to === 'doing'
-      ? command.run('claim_issue', { identifier, allowOverlap: insists })
-      : command.run('save_issue', { identifier, status: move.to, ...texts, force: insists }));
+  const submit = async (move: Move, text: FieldText): Promise<boolean> => {
+    const issue = await command.runSteps((send) => sendMove(send, move, text, text('insist') && code));
+    if (issue) setMoved(issue);
     // By now another move may have its dialog open.
-    setPending((open) => (result ? (open === move ? undefined : open) : move));
+    setPending((open) => (issue ? (open === move ? undefined : open) : move));
+    return issue !== undefined;
   };
 
-  const question = pending && questionFor(pending);
-  const code = command.refusal?.code;
-  const insisting =
-    pending?.to === 'doing'
-      ? code === 'OVERLAP' && 'Claim despite the overlap'
-      : code === 'ALREADY_CLAIMED' && 'End the claim and move it';
-  const dialog = pending && (
-    <Dialog title={`Move ${pending.issue.identifier} to ${statusNames[pending.to]}`} onClose={close}>
-      <Form
-        command={command}
-        onSubmit={(text) => send(pending, text)}
-        submit={question ? 'Move' : code === 'UNAVAILABLE' ? 'Try again' : undefined}
-        actions={
-          <>
-            {insisting && (
-              <button className="danger" name="insist" value="yes">
-                {insisting}
-              </button>
-            )}
-            <button type="button" onClick={close}>
-              Cancel
-            </button>
-          </>
-        }
-      >
-        {question && (
-          <Field label={question.label}>
-            <textarea name={question.name} rows={3} required={question.name === 'note'} />
-          </Field>
+  const dialogOf = (move: Move): ReactNode => {
+    const { warning, question, submit: label } = promptFor(move) ?? {};
+    const title = `Move ${move.issue.identifier} to ${statusNames[move.to]}`;
+    const insistence = insistenceFor(move, code, settings?.delivery !== 'manual');
+    // Only a lost answer or another text can change a refusal, and nothing changes one that is about a stale view.
+    const retry = code === 'UNAVAILABLE' ? 'Try again' : question && code !== 'CONFLICT' ? label : undefined;
+    const actions = (
+      <>
+        {insistence && (
+          <button className="danger" name="insist" value="yes">
+            {insistence}
+          </button>
         )}
-      </Form>
-    </Dialog>
-  );
+        <button type="button" onClick={close}>
+          Cancel
+        </button>
+      </>
+    );
+    return (
+      <Dialog key={title} title={title} onClose={close}>
+        <Form
+          command={command}
+          draft={title}
+          onSubmit={(text) => submit(move, text)}
+          submit={code === undefined ? label : retry}
+          actions={actions}
+        >
+          {warning && <p>{warning}</p>}
+          {question && (
+            <Field label={question.label}>
+              <textarea name={question.name} rows={3} required={question.name === 'note'} />
+            </Field>
+          )}
+        </Form>
+      </Dialog>
+    );
+  };
 
-  const move: StartMove = (issue, to) =>
-    questionFor({ issue, to }) ? setPending({ issue, to }) : void send({ issue, to }, () => '');
-  return { move, dialog };
+  return {
+    move: (issue, to) => (promptFor({ issue, to }) ? setPending({ issue, to }) : void submit({ issue, to }, () => '')),
+    targets: (issue) => targetsOf(issue, settings),
+    moved,
+    dialog: pending && dialogOf(pending),
+  };
+}
+
+/** `overridden` is the code of the refusal that the person insists against. */
+async function sendMove(send: Send, { issue, to }: Move, text: FieldText, overridden?: string): Promise<IssueSummary> {
+  const seen = { identifier: issue.identifier, seenRevision: issue.revision };
+  if (to === 'doing') return (await send('claim_issue', { ...seen, allowOverlap: Boolean(overridden) })).issue;
+
+  const change = { ...seen, status: to, note: text('note'), handoff: text('handoff') };
+  // Forcing an acceptance would also skip its landing, so the reviewer's claim is ended first.
+  if (overridden === 'ALREADY_CLAIMED' && issue.status === 'review' && to === 'done') {
+    const released = await send('release_issue', { ...seen, force: true });
+    return (await send('save_issue', { ...change, seenRevision: released.issue.revision })).issue;
+  }
+  return (await send('save_issue', { ...change, force: Boolean(overridden) })).issue;
 }
 
 /** The way to move an issue by keyboard or by touch. */
-export function MoveMenu({ issue, move }: { issue: Movable; move: StartMove }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
+export function MoveMenu({ issue, mover }: { issue: Movable; mover: Mover }): ReactNode {
+  const [seen, setSeen] = useState<Movable>();
+  const close = (): void => setSeen(undefined);
   return (
     <>
-      <button className="move" aria-label={`Move ${issue.identifier}`} onClick={() => setOpen(true)}>
+      <button className="move" aria-label={`Move ${issue.identifier}`} onClick={() => setSeen(issue)}>
         Move
       </button>
-      {isOpen && (
-        <Dialog title={`Move ${issue.identifier} to…`} onClose={() => setOpen(false)}>
+      {seen && (
+        <Dialog title={`Move ${seen.identifier} to…`} onClose={close}>
           <div className="actions">
-            {statuses
-              .filter((status) => status !== issue.status)
-              .map((status) => (
-                <button key={status} onClick={() => (setOpen(false), move(issue, status))}>
-                  {statusNames[status]}
-                </button>
-              ))}
+            {mover.targets(seen).map((status) => (
+              <button key={status} onClick={() => (close(), mover.move(seen, status))}>
+                {statusNames[status]}
+              </button>
+            ))}
           </div>
         </Dialog>
       )}

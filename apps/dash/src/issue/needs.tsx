@@ -32,7 +32,9 @@ function OpenQuestion({ identifier, questionId, question, options, by, at }: Que
         <p className="byline">
           <strong className="clip">{by}'s agent</strong> <Ago at={at} />
         </p>
-        <Markdown text={question} />
+        <div className="question-text" role="group" aria-label="Question" tabIndex={0}>
+          <Markdown text={question} />
+        </div>
         {options.length > 0 && (
           <div className="actions" role="group" aria-label="Suggested answers">
             {options.map((option) => (
@@ -43,7 +45,12 @@ function OpenQuestion({ identifier, questionId, question, options, by, at }: Que
           </div>
         )}
         {mayWrite && (
-          <Form command={command} onSubmit={(text: FieldText) => send(text('answer'))} submit="Answer">
+          <Form
+            command={command}
+            draft={`answer ${questionId}`}
+            onSubmit={(text: FieldText) => send(text('answer'))}
+            submit="Answer"
+          >
             <textarea
               name="answer"
               aria-label="Your answer"

@@ -29,9 +29,9 @@ function linkOf(sourceId: string, { type, identifier }: Relation): Input<'remove
 export function Relations({ view: { issue, relations, moreRelations } }: { view: IssueView }): ReactNode {
   const { mayWrite, project } = useViewer();
   const command = useCommand();
-  const add = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
+  const add = (text: FieldText): Promise<unknown> => {
     const link = { sourceId: issue.identifier, targetId: text('target'), type: text('type') as RelationType };
-    if (await command.run('add_relation', link)) form.reset();
+    return command.run('add_relation', link);
   };
   const row = (relation: Relation): ReactNode => {
     const link = mayWrite && linkOf(issue.identifier, relation);
@@ -63,6 +63,7 @@ export function Relations({ view: { issue, relations, moreRelations } }: { view:
         <Form
           className="form inline"
           command={command}
+          draft={`link ${issue.identifier}`}
           onSubmit={add}
           submit={undefined}
           actions={<button>Link</button>}

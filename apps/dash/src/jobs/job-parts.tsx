@@ -87,13 +87,14 @@ export function LiveOutput({ identifier }: { identifier: string }): ReactNode {
 }
 
 export function Steering({ job: { identifier, state, revision } }: { job: JobSummary }): ReactNode {
-  const command = useCommand();
+  const draft = `steer ${identifier}`;
+  const command = useCommand(draft);
   if (!useViewer().mayWrite || (state !== 'running' && state !== 'held')) return null;
   const resume = state === 'held';
   const seen = { identifier, seenRevision: revision };
-  const send = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
+  const send = (text: FieldText): Promise<unknown> => {
     const interrupt = text('when') === 'now';
-    if (await command.run('steer_job', { ...seen, note: text('note'), resume, interrupt })) form.reset();
+    return command.run('steer_job', { ...seen, note: text('note'), resume, interrupt });
   };
   const whileRunning = (
     <>
@@ -109,6 +110,7 @@ export function Steering({ job: { identifier, state, revision } }: { job: JobSum
     <Form
       className="form steering"
       command={command}
+      draft={draft}
       onSubmit={send}
       submit={resume ? 'Resume' : 'Send note'}
       actions={!resume && whileRunning}

@@ -32,12 +32,23 @@ export function TextFilter({
     if (document.activeElement !== input.current) input.current!.value = value;
   }, [value]);
   useEffect(() => () => clearTimeout(timer.current), []);
+  // At once when the focus leaves, so that the text is in the URL before a click leads elsewhere.
+  const onBlur = (): void => {
+    clearTimeout(timer.current);
+    if (input.current!.value !== value) set(input.current!.value);
+  };
   const onChange = (): void => {
     clearTimeout(timer.current);
     timer.current = setTimeout(() => set(input.current!.value), typingPauseMs);
   };
   return (
-    <input ref={input} className={`filter-${name}`} {...{ type, onChange }} aria-label={label} placeholder={label} />
+    <input
+      ref={input}
+      className={`filter-${name}`}
+      {...{ type, onChange, onBlur }}
+      aria-label={label}
+      placeholder={label}
+    />
   );
 }
 

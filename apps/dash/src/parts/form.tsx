@@ -1,6 +1,9 @@
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import type { Command } from '../gateway/queries.js';
+import { useDraft } from './drafts.js';
 import { withLocalTimes } from './time.js';
+
+export { linesOf } from './lines.js';
 
 export function Problem({ message }: { message: string | undefined }): ReactNode {
   if (message === undefined) return null;
@@ -38,23 +41,60 @@ interface FormProps {
   submit: string | undefined;
   /** Further buttons. */
   actions?: ReactNode;
+  /** Names the draft that keeps its texts, which start empty, until `onSubmit` resolves to something. */
+  draft?: string;
   className?: string;
   children?: ReactNode;
 }
 
+type Texts = Record<string, string>;
+
+function textFieldsOf(form: HTMLFormElement): HTMLInputElement[] {
+  return [...form.querySelectorAll<HTMLInputElement>('textarea[name], input[name]:is([type=text], :not([type]))')];
+}
+
+const textsOf = (form: HTMLFormElement): Texts =>
+  Object.fromEntries(textFieldsOf(form).flatMap(({ name, value }) => (value === '' ? [] : [[name, value]])));
+
+/** What was typed while the form was on its way stays. */
+function removeSent(form: HTMLFormElement, sent: Texts): void {
+  for (const field of textFieldsOf(form)) {
+    const text = sent[field.name] ?? '';
+    if (field.value.startsWith(text)) field.value = field.value.slice(text.length).trimStart();
+  }
+}
+
 /** Its fields belong to the browser, so neither a refusal nor a live update touches what was typed. */
-export function Form({ command, onSubmit, submit, actions, className = 'form', children }: FormProps): ReactNode {
+export function Form(props: FormProps): ReactNode {
+  const { command, onSubmit, submit, actions, draft: draftName, className = 'form', children } = props;
+  const element = useRef<HTMLFormElement>(null);
+  const draft = useDraft<Texts>(draftName);
+  useEffect(() => {
+    const texts = draft.read();
+    if (texts) for (const field of textFieldsOf(element.current!)) field.value = texts[field.name] ?? '';
+  }, [draftName]);
+
+  const send = async (form: HTMLFormElement, data: FormData): Promise<void> => {
+    const sent = textsOf(form);
+    const outcome = await onSubmit((name) => (data.get(name) as string | null) ?? '', form);
+    if (!outcome || draftName === undefined) return;
+    removeSent(form, sent);
+    draft.write(textsOf(form));
+  };
   const submitOnControlEnter = (event: KeyboardEvent<HTMLFormElement>): void => {
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
+    // A form that offers no button for it must not be sent by a key either.
+    if (submit && event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
   };
   return (
     <form
+      ref={element}
       className={className}
+      onInput={(event) => draft.write(textsOf(event.currentTarget))}
       onKeyDown={submitOnControlEnter}
       onSubmit={(event) => {
         event.preventDefault();
-        const data = new FormData(event.currentTarget, event.nativeEvent.submitter);
-        if (!command.isRunning) void onSubmit((name) => (data.get(name) as string | null) ?? '', event.currentTarget);
+        const { currentTarget: form, nativeEvent } = event;
+        if (!command.isRunning) void send(form, new FormData(form, nativeEvent.submitter));
       }}
     >
       {children}
@@ -69,8 +109,4 @@ export function Form({ command, onSubmit, submit, actions, className = 'form', c
       </div>
     </form>
   );
-}
-
-export function linesOf(text: string): string[] {
-  return text.split('\n').flatMap((line) => line.trim() || []);
 }

@@ -8,6 +8,8 @@ import { Problem } from '../parts/form.js';
 import { Icon } from '../parts/icons.js';
 import { capitalized } from '../parts/words.js';
 import logo from './logo.svg';
+import { OwnClaims } from './own-claims.js';
+import { PageBoundary } from './page-boundary.js';
 import { pages, ShortcutList, useShortcuts } from './shortcuts.js';
 import { chooseTheme, savedTheme, type Theme, themes } from './theme.js';
 import { issuePath, useViewer } from './viewer.js';
@@ -69,7 +71,8 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           </p>
         )}
         <WriteWarnings />
-        {children}
+        {mayCreate && <OwnClaims />}
+        <PageBoundary path={path}>{children}</PageBoundary>
       </main>
       {dialog === 'create' && (
         <Dialog title="New issue" onClose={close} wide>

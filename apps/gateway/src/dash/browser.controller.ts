@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { parseArguments } from '#contract/arguments';
 import { isOperationName, type OperationName } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
+import { dashSessionOf } from '#domain/model/caller';
 import { Engine } from '#engine/engine';
 import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
@@ -47,7 +48,7 @@ export class BrowserController {
   async call(@Param('operation') name: string, @Req() request: FastifyRequest): Promise<object> {
     const { secret, key } = await this.sessions.require(request);
     const context = this.authenticator.contextOfKey(key, secret, request);
-    context.caller = { ...context.caller, session: `${key.id}:dash`, agent: { runtime: 'dash' } };
+    context.caller = { ...context.caller, session: dashSessionOf(key.id), agent: { runtime: 'dash' } };
     try {
       const sent = parseBody(request.body);
       return { ...(await this.dispatcher.dispatch(allowed(name, sent), sent, context)), claimToken: undefined };

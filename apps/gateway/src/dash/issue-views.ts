@@ -1,5 +1,6 @@
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
+import { mayAccept } from '#domain/claims/authors';
 import { detailOf } from '#domain/issues/detail';
 import { overlapsOf } from '#domain/overlap/collisions';
 import { reopenCommand } from '#domain/overview/reopen';
@@ -27,6 +28,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
       moreRelations: Math.max(0, detail.relations.length - relationsShown),
       messagesIn: letters.slice(-messagesShown).map(({ position }) => position),
       overlaps: overlapsOf(project, node),
+      mayAccept: mayAccept(context, node.issue),
       reopen: node.issue.claim && reopenCommand(node.issue.claim.agent),
     };
   });

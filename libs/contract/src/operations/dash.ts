@@ -23,6 +23,8 @@ export interface IssueCard extends IssueMention {
   assignee: string | null;
   work: boolean;
   holder: Holder | null;
+  /** Nobody has taken it since its last lease ran out. */
+  hasLapsed: boolean;
   revision: number;
 }
 
@@ -118,6 +120,8 @@ export interface GraphView {
 export interface IssueView extends IssueDetail {
   messages: Message[];
   overlaps: Overlap[];
+  /** False for work in review that the caller must leave to another member. */
+  mayAccept: boolean;
   reopen: string | null;
   /** How many earlier comments, and further relations, are left out. */
   moreComments: number;

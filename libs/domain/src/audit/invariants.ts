@@ -1,6 +1,7 @@
 import type { Directory } from '../directory/directory.js';
 import type { DirectoryEvent } from '../directory/events.js';
 import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
+import { dashSessionOf } from '../model/caller.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { identifierOfStream } from '../model/events.js';
 import { isFromForge } from '../model/forge-actor.js';
@@ -71,7 +72,8 @@ function breachOfClaim(project: Project, node: IssueNode, event: Recorded<IssueE
   const session = event.actor.session!;
   if (claim) return `claims ${identifier} while ${claim.session} holds it`;
   if (status !== 'todo' && status !== 'review') return `claims ${identifier}, which is ${status}`;
-  if (status === 'review' && submission?.authors.some((author) => author.session === session))
+  const acceptsInDash = event.data.reason.via === 'save_issue' && session === dashSessionOf(event.actor.keyId!);
+  if (status === 'review' && !acceptsInDash && submission?.authors.some((author) => author.session === session))
     return `claims the review of ${identifier} for its author`;
   // A person who accepts a review in one step takes nothing from the queue.
   if (event.data.reason.via === 'save_issue') return undefined;

@@ -1,4 +1,6 @@
 import { Refusal } from '#contract/refusal';
+import { may } from '../directory/access.js';
+import { dashSessionOf } from '../model/caller.js';
 import type { Move } from '../model/events.js';
 import type { Author, Issue } from '../model/issue.js';
 import type { DecisionContext } from '../project/context.js';
@@ -28,10 +30,22 @@ export function isOwnSubmission(context: DecisionContext, issue: Issue): boolean
   return issue.status === 'review' && isAuthor(context, issue.submission!.authors);
 }
 
+/** Where any other session may review, a person at the Dash needs none: the Dash is where they would be sent. */
+export function mayAccept(context: DecisionContext, issue: Issue): boolean {
+  const { caller } = context;
+  const isAtDash = may(caller, 'overrule') && caller.session === dashSessionOf(caller.keyId);
+  return !isOwnSubmission(context, issue) || (isAtDash && !reviewsByMember(context));
+}
+
+export function requireMayAccept(context: DecisionContext, issue: Issue): void {
+  if (!mayAccept(context, issue)) requireNotAuthor(context, issue);
+}
+
 export function requireNotAuthor(context: DecisionContext, issue: Issue): void {
   if (!isOwnSubmission(context, issue)) return;
   const byMember = reviewsByMember(context);
-  const other = byMember ? 'another member' : 'another session, such as the Dash,';
+  const isAtDash = context.caller.session === dashSessionOf(context.caller.keyId);
+  const other = byMember ? 'another member' : `another session${isAtDash ? '' : ', such as the Dash,'}`;
   const cause = `You submitted ${issue.identifier}, so ${other} must review it.`;
   throw Refusal.advising('AUTHOR_CANNOT_REVIEW', cause, byMember ? 'takeOtherOrSetReviewBy' : 'takeOther');
 }

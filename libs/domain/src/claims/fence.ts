@@ -38,7 +38,7 @@ export function alreadyClaimed(issue: Issue, isCallers = false): Refusal {
   const claim = issue.claim!;
   const cause = isCallers
     ? `This agent session already holds ${issue.identifier}.`
-    : `${issue.identifier} is held by ${claim.member}'s agent until ${iso(claim.expiresAt)}.`;
+    : `${issue.identifier} is held by ${claim.member}${claim.agent.runtime === 'dash' ? '' : "'s agent"} until ${iso(claim.expiresAt)}.`;
   return Refusal.advising('ALREADY_CLAIMED', cause, isCallers ? 'keepToken' : 'takeOtherOrForce', {
     holder: holderOf(claim),
   });

@@ -37,8 +37,8 @@ export function routeOfAccepted(context: DecisionContext, issue: Issue, args: Fi
   if (submission.skipped) return { skipped: submission.skipped };
   if (args.force) return { skipped: 'forced' };
   if (handoverOf(submission)) return { toLand: submission.commit! };
-  const message = `${issue.identifier} was submitted without a commit, so nothing could land. Send it back, with the status todo and a note.`;
-  throw new Refusal('COMMIT_REQUIRED', message);
+  const cause = `${issue.identifier} was submitted without a commit, so nothing could land.`;
+  throw Refusal.explaining('COMMIT_REQUIRED', cause, 'Send it back, with the status todo and a note.');
 }
 
 export function requestLanding(context: DecisionContext, node: IssueNode, commit: string, args: Finishing): void {

@@ -49,7 +49,9 @@ export function may(caller: Rights, permission: keyof typeof policy): boolean {
 }
 
 export function requirePermission(caller: Rights, permission: keyof typeof denials, deed: string): void {
-  if (!may(caller, permission)) throw new Refusal('FORBIDDEN', `${deed} ${denials[permission]}`);
+  if (may(caller, permission)) return;
+  // The deed is often an operation's name, which means nothing to someone who pressed a button.
+  throw new Refusal('FORBIDDEN', `${deed} ${denials[permission]}`, { cause: `That ${denials[permission]}` });
 }
 
 export function requireAccess(caller: Rights, access: Access, operation: string): void {

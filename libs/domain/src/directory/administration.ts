@@ -121,7 +121,7 @@ export function listKeys({ directory, caller }: DirectoryContext): Result<'list_
 
 export function revokeKey(context: DirectoryContext, { id }: Arguments<'revoke_key'>): Result<'revoke_key'> {
   const key = listKeys(context).keys.find((candidate) => candidate.id === id.trim());
-  if (!key) throw new Refusal('NOT_FOUND', `You have no key with the id ${quoted(id)}. See \`dibs key list\`.`);
+  if (!key) throw Refusal.explaining('NOT_FOUND', `You have no key with the id ${quoted(id)}.`, 'See `dibs key list`.');
   revoke(context.directory, key, actorOf(context.caller));
   return { key: context.directory.keys.get(key.id)! };
 }
@@ -152,9 +152,10 @@ function revoke(directory: Directory, key: KeyInfo, actor: Actor): void {
 function requireMember(directory: Directory, name: string): MemberInfo {
   const member = directory.member(name);
   if (member) return member;
-  throw new Refusal(
+  throw Refusal.explaining(
     'NOT_FOUND',
-    `${quoted(name)} is not a member. See \`dibs member list\`, or add them with \`dibs member add\`.`,
+    `${quoted(name)} is not a member.`,
+    'See `dibs member list`, or add them with `dibs member add`.',
   );
 }
 

@@ -42,7 +42,7 @@ export function revokeInvitation(
 ): InvitationInfo {
   const invitation = directory.invitations.get(name.trim().toLowerCase());
   if (!invitation)
-    throw new Refusal('NOT_FOUND', `There is no invitation for ${quoted(name)}. See \`dibs member list\`.`);
+    throw Refusal.explaining('NOT_FOUND', `There is no invitation for ${quoted(name)}.`, 'See `dibs member list`.');
   directory.record('members', { type: 'InvitationRevoked', data: { name: invitation.name } }, actorOf(caller));
   return infoOf(invitation);
 }

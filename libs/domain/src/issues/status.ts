@@ -2,7 +2,7 @@ import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { Status } from '#contract/vocabulary';
 import { may } from '../directory/access.js';
-import { requireNotAuthor } from '../claims/authors.js';
+import { requireMayAccept } from '../claims/authors.js';
 import { recordClaim, release } from '../claims/claims.js';
 import { alreadyClaimed, requireHolder } from '../claims/fence.js';
 import { ending, laneGivenBack, provenanceOf } from '../claims/leases.js';
@@ -27,7 +27,7 @@ export function changeStatus(
   if (status === 'doing') {
     throw Refusal.advising('INVALID', 'An issue becomes "doing" by being claimed.', 'claimInstead');
   }
-  if (status === 'done' && node.issue.status === 'review') requireNotAuthor(context, node.issue);
+  if (status === 'done' && node.issue.status === 'review') requireMayAccept(context, node.issue);
   const isAboutCommits = (status === 'done' || status === 'review') && (node.issue.claim ?? landingOf(node.issue));
   if (isAboutCommits && !args.force) requireInScope(context.caller, node.issue);
   const holder = node.issue.claim;
@@ -88,7 +88,10 @@ function park(context: DecisionContext, node: IssueNode, note: string, force: bo
 
 function requireNote(args: Arguments<'save_issue'>, saying: string): string {
   if (args.note !== undefined) return args.note;
-  throw new Refusal('INVALID', `Send a "note" that says ${saying}.`, { argument: 'note' });
+  throw new Refusal('INVALID', `Send a "note" that says ${saying}.`, {
+    argument: 'note',
+    complaint: `must say ${saying}`,
+  });
 }
 
 /** Afterwards the issue is unclaimed, or the caller holds it. */
@@ -105,7 +108,7 @@ function requireAuthority(
   const endsUnread = status === 'canceled' || (status === 'done' && args.force);
   if (issue.parking?.waitingFor === 'approval' && status !== 'blocked' && !endsUnread) {
     const next = `Only a person ends that, with \`dibs approve ${issue.identifier}\`. Or cancel it.`;
-    throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} waits for the approval of an outsider's text. ${next}`);
+    throw Refusal.explaining('NOT_ELIGIBLE', `${issue.identifier} waits for the approval of an outsider's text.`, next);
   }
   if (landingOf(issue) && status === 'todo' && !may(caller, 'reopenFinished')) {
     const message = `${issue.identifier} is finished, and waits for its commit to land. File further work as a new issue, or ask your user to reopen it.`;
@@ -156,7 +159,11 @@ function changeClosed(context: DecisionContext, node: IssueNode, status: Status,
   if (status === 'todo')
     emit(context, node, { type: 'IssueReopened', data: { status, ...(!keepsLane && { assignee: null }) } });
   else if (status !== issue.status) {
-    throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} is ${issue.status}. Reopen it first, with the status todo.`);
+    throw Refusal.explaining(
+      'NOT_ELIGIBLE',
+      `${issue.identifier} is ${issue.status}.`,
+      'Reopen it first, with the status todo.',
+    );
   } else if (args.force && issue.merge === 'unmerged') {
     emit(context, node, { type: 'WorktreeReported', data: { merge: 'overridden', changedFiles: [] } });
   }

@@ -21,6 +21,11 @@ export function isOnlyAKey(caller: Caller): boolean {
   return caller.session === caller.keyId;
 }
 
+/** The session of a person's key in the Dash. It is one and the same in all of their browsers. */
+export function dashSessionOf(keyId: string): string {
+  return `${keyId}:dash`;
+}
+
 export function actorOf({ member, keyId, session }: Caller): Actor {
   return { member, keyId, session };
 }

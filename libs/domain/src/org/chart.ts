@@ -17,7 +17,7 @@ export function addOrgRole(context: DecisionContext, args: Arguments<'add_org_ro
   const { name } = args;
   const chart = orgChart.of(context.project);
   if (roleNamed(chart, name))
-    throw new Refusal('CONFLICT', `The role ${name} exists. Change it with \`dibs org edit ${name}\`.`);
+    throw Refusal.explaining('CONFLICT', `The role ${name} exists.`, `Change it with \`dibs org edit ${name}\`.`);
   if (chart.length >= orgLimits.roles)
     throw new Refusal('TOO_LARGE', `An org chart has up to ${orgLimits.roles} roles. Remove one first.`);
   record(context, { type: 'OrgRoleAdded', data: { name, ...blank, ...checkedFields(context, args) } });
@@ -79,7 +79,11 @@ function requireRole({ project }: DecisionContext, name: string): OrgRole {
   const role = roleNamed(chart, name);
   if (role) return role;
   const next = chart.length > 0 ? 'See `dibs org show`, or add' : 'Add';
-  throw new Refusal('NOT_FOUND', `${project.prefix} has no role ${name}. ${next} it with \`dibs org add ${name}\`.`);
+  throw Refusal.explaining(
+    'NOT_FOUND',
+    `${project.prefix} has no role ${name}.`,
+    `${next} it with \`dibs org add ${name}\`.`,
+  );
 }
 
 function saved(context: DecisionContext, name: string): Result<'add_org_role'> {

@@ -36,7 +36,7 @@ export function approveText(context: DecisionContext, verdict: Verdict, read: Re
     body?.position !== read.own?.position
   ) {
     const next = `Read it again, with \`dibs approve ${identifier}\`.`;
-    throw new Refusal('CONFLICT', `The text of ${identifier} is no longer the one that you were shown. ${next}`);
+    throw Refusal.explaining('CONFLICT', `The text of ${identifier} is no longer the one that you were shown.`, next);
   }
 
   if (decline && isBlank)

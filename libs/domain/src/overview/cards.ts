@@ -2,6 +2,7 @@ import type { IssueCard } from '#contract/operations/dash';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { priorityOfRank } from '../indexes/rank.js';
 import { rankIn } from '../indexes/wait-graph.js';
+import { isOpen } from '../model/issue.js';
 import { holderOf, mentionOf } from '../project/describe.js';
 
 const labelsShown = 4;
@@ -18,6 +19,7 @@ export function cardOf(node: IssueNode): IssueCard {
     assignee,
     work,
     holder: claim && holderOf(claim),
+    hasLapsed: !claim && !parking && isOpen(node.issue) && node.issue.lapsesInARow > 0,
     revision: node.issue.revision,
   };
 }

@@ -23,10 +23,11 @@ export function requireVerified({ project, caller }: DecisionContext, issue: Iss
   const commit =
     named ?? landingOf(issue)?.commit ?? (issue.status === 'review' ? issue.submission?.commit : undefined);
   if (commit !== undefined && commit === jobOf(issue)?.verifiedCommit) return;
-  const lack = commit === undefined ? 'no "commit" was handed over' : `commit ${quoted(commit)} has none`;
-  throw new Refusal(
+  const lack = commit === undefined ? 'no commit was handed over' : `commit ${quoted(commit)} has none`;
+  throw Refusal.explaining(
     'VERIFY_REQUIRED',
-    `This project finishes ${issue.identifier} only on a runner's passing check, and ${lack}. Commit your work, ` +
+    `This project finishes ${issue.identifier} only on a runner's passing check, and ${lack}.`,
+    `Commit your work, ` +
       `release the issue, and have your user run \`dibs run --issue ${issue.identifier} --worker CMD --verify CMD\`.`,
   );
 }

@@ -25,8 +25,8 @@ export function submitForReview(
   const route = routeOfWork(context, issue, args);
   // A commit that is to land says where the work is.
   if (args.handoff === undefined && !issue.checkpoint && route.toLand === undefined) {
-    const message = `The reviewer of ${issue.identifier} needs to find the work. Send a "handoff": its branch, pull request or commit.`;
-    throw new Refusal('HANDOFF_REQUIRED', message);
+    const cause = `The reviewer of ${issue.identifier} needs to find the work.`;
+    throw Refusal.explaining('HANDOFF_REQUIRED', cause, 'Send a "handoff": its branch, pull request or commit.');
   }
   requireEvidence(context, node, route, args.commit);
   const authors = authorsOf(context, issue, holder);
@@ -75,9 +75,10 @@ export function requireReviewed(project: Project, issue: Issue): void {
   if (issue.status === 'review' || (!issue.submission && !project.settings.requireReview)) return;
   const cause = issue.submission ? `A review of ${issue.identifier} was asked for` : 'This project requires review';
   const next = issue.parking?.from === 'review' ? 'to resume its review' : 'with a handoff';
-  throw new Refusal(
+  throw Refusal.explaining(
     'REVIEW_REQUIRED',
-    `${cause}, so only a reviewer can set it to done. Set the status review, ${next}.`,
+    `${cause}, so only a reviewer can set it to done.`,
+    `Set the status review, ${next}.`,
   );
 }
 
@@ -85,8 +86,8 @@ export function requireReviewed(project: Project, issue: Issue): void {
 function keepInReview(context: DecisionContext, node: IssueNode, args: Arguments<'save_issue'>): void {
   const { issue } = node;
   if (issue.claim || args.handoff !== undefined) {
-    const message = `${issue.identifier} is already submitted. Its reviewer sets done to accept it, or todo with a note to send it back.`;
-    throw new Refusal('INVALID', message);
+    const next = 'Its reviewer sets done to accept it, or todo with a note to send it back.';
+    throw Refusal.explaining('INVALID', `${issue.identifier} is already submitted.`, next);
   }
   if (issue.status === 'blocked') emit(context, node, { type: 'IssueUnparked', data: { status: 'review' } });
   if (args.reviewer !== undefined) {
@@ -109,9 +110,10 @@ function reviewerFor(context: DecisionContext, authors: Author[], named: string 
   if (!reviewsByMember(context)) return reviewer;
   const others = context.roster.workers().filter((member) => !authors.some((author) => author.member === member));
   if (others.length === 0) {
-    throw new Refusal(
+    throw Refusal.explaining(
       'NO_REVIEWER',
-      'No other member could review this. Ask your user to add one (`dibs member add NAME`), or to let another agent ' +
+      'No other member could review this.',
+      'Ask your user to add one (`dibs member add NAME`), or to let another agent ' +
         `session review (\`dibs project set ${context.project.prefix} reviewBy=session\`).`,
     );
   }
