@@ -35,7 +35,7 @@ export const adviceInDash: Record<Advice, string> = {
   moveAfterRelease: 'End that claim first, with Force release.',
   findIssue: 'Search for it on the Queue page.',
   readAgain: 'Look at it again before you decide.',
-  reachAgent: 'Send a message to its holder instead.',
+  reachAgent: 'Message its holder instead.',
   findSession: 'Name an issue or a member.',
   lookBeforeRepeating: 'Try again: it will not be done twice.',
   sendKey: 'Sign in again.',

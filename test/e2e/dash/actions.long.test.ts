@@ -161,6 +161,14 @@ describeInBrowser('acting on issues in the Dash', (site) => {
     await page.getByText(`${parked} went to To do, beyond the cards shown.`).locator('a:focus').waitFor();
   });
 
+  test('"and 3 more" leads to the rest of what needs a person', async () => {
+    const { owner, file } = await site.server.project();
+    await Promise.all(Array.from({ length: 11 }, () => file({ work: false })));
+    const page = await site.open(owner, 'agents');
+    await page.getByRole('link', { name: 'and 3 more' }).click();
+    await region(page, 'Needs a person').locator('.issue-link').nth(10).waitFor();
+  });
+
   test('on a phone, a long question leaves its form in sight, and targets suit a finger', async () => {
     const { owner, agent, file } = await site.server.project();
     const identifier = await file();

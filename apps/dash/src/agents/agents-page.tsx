@@ -1,10 +1,12 @@
 import './agents.css';
 import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
 import type { AgentSession, Concern, Fleet, HeldIssue } from '#contract/operations/dash';
 import { runtimeTitle } from '#contract/runtimes';
 import { useAnswer } from '../gateway/queries.js';
 import { RunningJobs } from '../jobs/running-jobs.js';
 import { Copyable } from '../parts/copyable.js';
+import { useParameter } from '../parts/filters.js';
 import { IssueLink, Sentence } from '../parts/issue-parts.js';
 import { Loaded, Page, Section } from '../parts/page.js';
 import { Ago, duration, useNow } from '../parts/time.js';
@@ -21,13 +23,32 @@ const concernNames: Record<Concern['kind'], string> = {
   needsPerson: 'For a person',
 };
 
+const maxConcernsPerKind = 500;
+
 export function AgentsPage(): ReactNode {
+  const concerns = useParameter('all')[0] ? maxConcernsPerKind : undefined;
   return (
     <Page title="Agents">
-      <Loaded answer={useAnswer('dash_agents', {})}>
+      <Loaded answer={useAnswer('dash_agents', { concerns })}>
         {(fleet) => (fleet.isEmpty ? <FirstSteps isEmpty /> : <Overview fleet={fleet} />)}
       </Loaded>
     </Page>
+  );
+}
+
+function MoreConcerns({ count }: { count: number }): ReactNode {
+  const [path] = useLocation();
+  const text = `and ${count.toLocaleString()} more`;
+  return (
+    <li className="muted">
+      {useParameter('all')[0] ? (
+        text
+      ) : (
+        <Link className="inline" href={`${path}?all=yes`}>
+          {text}
+        </Link>
+      )}
+    </li>
   );
 }
 
@@ -63,7 +84,7 @@ function Overview({ fleet }: { fleet: Fleet }): ReactNode {
                 </span>
               </li>
             ))}
-            {moreConcerns > 0 && <li className="muted">and {moreConcerns.toLocaleString()} more</li>}
+            {moreConcerns > 0 && <MoreConcerns count={moreConcerns} />}
           </ul>
         </Section>
       )}

@@ -9,7 +9,6 @@ import { IssueFilters, PartialNote, ShowMore, useIssueFilter, useParameter } fro
 import { PriorityIcon, StatusIcon } from '../parts/icons.js';
 import { Labels } from '../parts/issue-parts.js';
 import { Loaded, Page } from '../parts/page.js';
-import { localTime } from '../parts/time.js';
 import { capitalized, statusNames } from '../parts/words.js';
 import { issuePath, useViewer } from '../shell/viewer.js';
 import { MovedCard } from './moved-card.js';
@@ -97,11 +96,7 @@ function Card({ issue, mover, onDragStart }: { issue: IssueCard; mover: Mover; o
       </Link>
       <div className="chips">
         {lane && <span className="chip accent">{lane}</span>}
-        {issue.holder && (
-          <span className="chip" title={`Its lease ends at ${localTime(issue.holder.claimExpiresAt)}`}>
-            {issue.status === 'review' ? 'Being reviewed' : 'Claimed'}
-          </span>
-        )}
+        {issue.holder && issue.status === 'review' && <span className="chip">Being reviewed</span>}
         {issue.hasLapsed && <span className="chip lapses">Lease ran out</span>}
         {issue.waitingFor && <span className="chip">{capitalized(waitInWords[issue.waitingFor])}</span>}
         {!issue.work && <span className="chip needsPerson">For a person</span>}

@@ -80,13 +80,13 @@ export function Verdict({ identifier, handover, diff, onSent }: VerdictProps): R
             )}
           />
         </Field>
-        {handover?.awaits === 'review' && handover.isOwn && (
+        {handover?.awaits === 'review' && !handover.mayAccept && (
           <p className="muted">It is your own work, so someone else must accept it.</p>
         )}
         <Problem message={command.refusal?.message} />
         <div className="actions">
           {handover?.awaits === 'review' &&
-            !handover.isOwn &&
+            handover.mayAccept &&
             button(`Accept ${short}`, () => move('done'), 'You accepted it.', 'primary')}
           {handover?.awaits === 'approval' && button(`Approve ${short}`, approve, 'You approved its merge.', 'primary')}
           {handover && button(`Send back ${short}`, sendBack, 'You sent it back, with your remarks as feedback.')}

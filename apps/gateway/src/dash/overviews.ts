@@ -21,7 +21,7 @@ export class Overviews {
   constructor(private readonly decisions: Decisions) {}
 
   async agents(call: Call<'dash_agents'>): Promise<Result<'dash_agents'>> {
-    const fleet = await this.ask(call, fleetOf);
+    const fleet = await this.ask(call, (context, overview) => fleetOf(context, overview, call.args.concerns));
     const presenter = this.decisions.presenterFor(call);
     const present = async ({ checkpointIn, ...held }: HeldRef): Promise<HeldIssue> => {
       const checkpoint = await presenter.checkpoint(held.identifier, checkpointIn);

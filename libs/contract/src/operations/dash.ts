@@ -156,7 +156,7 @@ export const dashOperations = {
   }),
   dash_agents: query<Fleet>()({
     description: 'What needs a person, and each agent session with the issues that it holds.',
-    input: {},
+    input: { concerns: z.int().min(1).max(500).optional().describe('How many of each kind; by default 8') },
     access: 'reader',
   }),
   dash_queue: query<QueueView>()({

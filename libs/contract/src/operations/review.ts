@@ -77,6 +77,8 @@ export interface OpenHandover {
   awaits: 'review' | 'approval' | 'landing';
   /** Whether the caller counts as its author. */
   isOwn: boolean;
+  /** False for work in review that the caller must leave to someone else. */
+  mayAccept: boolean;
   /** The issue's, for `seenRevision`. */
   revision: number;
 }

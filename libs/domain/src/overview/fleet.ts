@@ -17,10 +17,9 @@ import { reopenCommand } from './reopen.js';
 export type HeldRef = Omit<HeldIssue, 'checkpoint'> & { checkpointIn: number | null };
 
 const claimsShown = 200;
-const concernsShownPerKind = 8;
 const reviewsExamined = 500;
 
-export function fleetOf(context: DecisionContext, overview: OverviewIndex): Fleet<HeldRef> {
+export function fleetOf(context: DecisionContext, overview: OverviewIndex, concernsPerKind = 8): Fleet<HeldRef> {
   const { project } = context;
   const counts = countsFor(context, true);
   const claimed = project.claimed().slice(0, claimsShown);
@@ -28,7 +27,7 @@ export function fleetOf(context: DecisionContext, overview: OverviewIndex): Flee
     isEmpty: project.issueCount === 0,
     counts,
     leaseSeconds: project.settings.leaseSeconds,
-    ...concernsOf(project, overview, claimed),
+    ...concernsOf(project, overview, claimed, concernsPerKind),
     sessions: sessionsOf(claimed),
     moreClaims: counts.claimed - claimed.length,
   };
@@ -52,13 +51,12 @@ function concernsOf(
   project: Project,
   overview: OverviewIndex,
   claimed: IssueNode[],
+  perKind: number,
 ): Pick<Fleet, 'concerns' | 'moreConcerns'> {
   const concerns: Concern[] = [];
   let total = 0;
   const add = (kind: Concern['kind'], from: Group | IssueNode[], detailOf: (node: IssueNode) => string): void => {
-    const nodes = Array.isArray(from)
-      ? from.slice(0, concernsShownPerKind)
-      : overview.first(from, concernsShownPerKind);
+    const nodes = Array.isArray(from) ? from.slice(0, perKind) : overview.first(from, perKind);
     total += Array.isArray(from) ? from.length : overview.size(from);
     concerns.push(...nodes.map((node) => ({ kind, issue: mentionOf(node), detail: detailOf(node) })));
   };

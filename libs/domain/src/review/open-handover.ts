@@ -1,6 +1,6 @@
 import type { OpenHandover } from '#contract/operations/review';
 import { Refusal } from '#contract/refusal';
-import { isAuthor } from '../claims/authors.js';
+import { isAuthor, mayAccept } from '../claims/authors.js';
 import { deliveryOf } from '../delivery/events.js';
 import { delivers } from '../delivery/handover.js';
 import { handoverOf, type Issue, landingOf } from '../model/issue.js';
@@ -21,6 +21,7 @@ export function openHandoverOf(context: DecisionContext, issue: Issue): OpenHand
     at: iso(submission?.at ?? delivery.since),
     awaits: !landing ? 'review' : isToApprove ? 'approval' : 'landing',
     isOwn: submission ? isAuthor(context, submission.authors) : delivery.authors.includes(caller.member),
+    mayAccept: mayAccept(context, issue),
     revision: issue.revision,
   };
 }
