@@ -23,12 +23,13 @@ export function defineMember(program: Command): void {
 
   member
     .command('invite')
-    .description('invite a person, who joins with `dibs login`')
+    .description('invite a person, who joins in a browser or with `dibs login`')
     .argument('<name>')
     .addOption(roleOption())
+    .option('--again', 'let a member sign in again, in the role that they have')
     .option('--revoke', 'withdraw their invitation instead')
     .addHelpText('after', examples('dibs member invite reviewer', 'dibs member invite compliance --role auditor'))
-    .action(async (name: string, options: OutputOptions & { role: Role; revoke?: boolean }) => {
+    .action(async (name: string, options: OutputOptions & { role: Role; again?: boolean; revoke?: boolean }) => {
       const client = connect();
       if (options.revoke) {
         return printResult(
@@ -37,12 +38,14 @@ export function defineMember(program: Command): void {
           () => `Withdrew the invitation for ${name}.`,
         );
       }
-      const result = await client.call('invite_member', { name, role: options.role });
-      printResult(options, result, () => result.invitation);
+      const result = await client.call('invite_member', { name, role: options.role, again: options.again });
+      const url = client.options.url.replace(/\/+$/, '') + result.path;
+      printResult(options, { ...result, url }, () => result.invitation);
       if (options.json) return;
       printNotice(
-        `Give that to ${result.name} in private. They run \`dibs login --server URL\` with this server's address, and ` +
-          `enter it on the page that it names. It works once, until ${result.expiresAt}.`,
+        `Give that to ${result.name} in private. It works once, until ${result.expiresAt}. In a terminal they run ` +
+          `\`dibs login --server URL\` and enter it on the page that it names. With only a browser they open this, ` +
+          `under the address at which they reach this server:\n${url}`,
       );
     });
 

@@ -1,25 +1,69 @@
 import { type ReactNode, useState } from 'react';
+import type { Result } from '#contract/operations';
 import { type Role, roles } from '#contract/vocabulary';
 import { useAnswer, useCommand } from '../gateway/queries.js';
+import { Dialog } from '../parts/dialog.js';
 import { type FieldText, Form, Options, Problem } from '../parts/form.js';
 import { Loaded, Section, Table } from '../parts/page.js';
 import { localTime } from '../parts/time.js';
 import { useViewer } from '../shell/viewer.js';
 import { Confirmed, ShownOnce } from './prompts.js';
 
+const powers: Record<Role, string> = {
+  owner: 'An owner does everything, which includes changing settings, and removing members and other owners.',
+  member: 'A member works on issues and manages their own keys, but not settings or other members.',
+  auditor: 'An auditor reads everything and changes nothing. Their agents stop, and their lanes are emptied.',
+};
+
+/** An arrow key changes a closed list's value, so a choice only proposes the role. */
+function RoleChoice({ name, role }: { name: string; role: Role }): ReactNode {
+  const command = useCommand();
+  const [proposed, setProposed] = useState<Role>();
+  const close = (): void => (setProposed(undefined), command.dismiss());
+  const confirm = async (): Promise<void> => {
+    if (await command.run('set_member_role', { name, role: proposed! })) close();
+  };
+  return (
+    <>
+      <select aria-label={`Role of ${name}`} value={role} onChange={(event) => setProposed(event.target.value as Role)}>
+        <Options values={roles} />
+      </select>
+      {proposed && (
+        <Dialog title={`Change the role of ${name} from ${role} to ${proposed}?`} onClose={close}>
+          <Form
+            command={command}
+            onSubmit={confirm}
+            submit={`Make ${proposed}`}
+            actions={
+              <button type="button" onClick={close}>
+                Cancel
+              </button>
+            }
+          >
+            <p>{powers[proposed]}</p>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function InvitationLink({ made, onClose }: { made: Result<'invite_member'>; onClose: () => void }): ReactNode {
+  return (
+    <ShownOnce title={`Invitation for ${made.name}`} secret={location.origin + made.path} onClose={onClose}>
+      Send it to them in private. It signs one browser in, until {localTime(made.expiresAt)}, and a chat's preview does
+      not use it up. Once in, they can approve their own <code>dibs login</code> here.
+    </ShownOnce>
+  );
+}
+
 export function Members(): ReactNode {
   const isOwner = useViewer().role === 'owner';
   const command = useCommand();
   const answer = useAnswer('list_members', {}, { source: 'directory' });
-  const roleChoice = (name: string, role: Role): ReactNode => (
-    <select
-      aria-label={`Role of ${name}`}
-      value={role}
-      onChange={(event) => void command.run('set_member_role', { name, role: event.target.value as Role })}
-    >
-      <Options values={roles} />
-    </select>
-  );
+  const [made, setMade] = useState<Result<'invite_member'>>();
+  const inviteAgain = async (name: string): Promise<void> =>
+    setMade(await command.run('invite_member', { name, again: true }));
   return (
     <Section title="Members" count={answer.data?.members.length}>
       <Problem message={command.refusal?.message} />
@@ -29,9 +73,18 @@ export function Members(): ReactNode {
             {members.map(({ name, role, createdAt }) => (
               <tr key={name}>
                 <td>{name}</td>
-                <td>{isOwner ? roleChoice(name, role) : role}</td>
+                <td>{isOwner ? <RoleChoice name={name} role={role} /> : role}</td>
                 <td className="muted">{localTime(createdAt)}</td>
                 <td className="end">
+                  {isOwner && (
+                    <button
+                      className="quiet"
+                      aria-label={`Sign-in link for ${name}`}
+                      onClick={() => void inviteAgain(name)}
+                    >
+                      Sign-in link
+                    </button>
+                  )}
                   {isOwner && (
                     <Confirmed
                       verb="Remove"
@@ -46,6 +99,7 @@ export function Members(): ReactNode {
           </Table>
         )}
       </Loaded>
+      {made && <InvitationLink made={made} onClose={() => setMade(undefined)} />}
     </Section>
   );
 }
@@ -54,7 +108,7 @@ export function Invitations(): ReactNode {
   const isOwner = useViewer().role === 'owner';
   const command = useCommand();
   const invitations = useAnswer('list_invitations', {}, { source: 'directory' }).data?.invitations ?? [];
-  const [made, setMade] = useState<{ name: string; invitation: string }>();
+  const [made, setMade] = useState<Result<'invite_member'>>();
   const invite = async (text: FieldText, form: HTMLFormElement): Promise<void> => {
     const result = await command.run('invite_member', { name: text('name'), role: text('role') as Role });
     if (result) form.reset();
@@ -64,10 +118,10 @@ export function Invitations(): ReactNode {
     <Section title="Invitations" count={invitations.length}>
       {invitations.length > 0 && (
         <Table label="Invitations" heads={['Name', 'Role', 'Invited by', 'Expires', '']}>
-          {invitations.map(({ name, role, invitedBy, expiresAt }) => (
+          {invitations.map(({ name, role, invitedBy, expiresAt, again }) => (
             <tr key={name}>
               <td>{name}</td>
-              <td>{role}</td>
+              <td>{again ? `${role}, to sign in again` : role}</td>
               <td>{invitedBy}</td>
               <td className="muted">{localTime(expiresAt)}</td>
               <td className="end">
@@ -92,11 +146,7 @@ export function Invitations(): ReactNode {
           </select>
         </Form>
       )}
-      {made && (
-        <ShownOnce title={`Invitation for ${made.name}`} secret={made.invitation} onClose={() => setMade(undefined)}>
-          They run <code>dibs login --server {location.origin}</code> and enter it on the page that it names.
-        </ShownOnce>
-      )}
+      {made && <InvitationLink made={made} onClose={() => setMade(undefined)} />}
     </Section>
   );
 }

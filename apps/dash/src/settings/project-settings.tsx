@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import type { Input } from '#contract/operations';
 import { deliveries, type Settings } from '#contract/settings';
-import { useCommand } from '../gateway/queries.js';
+import { useAnswer, useCommand } from '../gateway/queries.js';
 import { Field, Form, linesOf, Options } from '../parts/form.js';
-import { Section } from '../parts/page.js';
+import { Loaded, Section } from '../parts/page.js';
 import { spelledOut } from '../parts/words.js';
 import { useViewer } from '../shell/viewer.js';
 
@@ -25,6 +25,10 @@ const hints: Record<string, string> = {
   requireReview: 'Only a reviewer sets an issue to done.',
   requireVerify: "Review and done need a runner's passing check.",
   waitForMerge: 'Dependents wait until the branch is merged.',
+  delivery:
+    'With land, a lander tests and merges finished work. With pr, it goes out as a pull request. With manual, you merge.',
+  mergeApproval: 'With person, each merge waits in the Inbox. That is the default with pr.',
+  mergeMethod: 'A merge commit, or one squashed commit.',
   dashUrl: 'Where people reach the Dash, for the links in notifications.',
   forgePollSeconds: 'The pause between two rounds with a forge.',
   overlapIgnore: 'Paths that never count as overlap, one a line.',
@@ -38,6 +42,21 @@ const choices: Partial<Record<Name, readonly string[]>> = {
   mergeMethod: ['merge', 'squash'],
 };
 
+/** The groups that have a form of their own. Every other setting is in `queue`. */
+const groups = {
+  delivery: ['delivery', 'mergeApproval', 'mergeMethod', 'requireVerify', 'waitForMerge'],
+  links: ['dashUrl'],
+  rounds: ['forgePollSeconds'],
+} satisfies Record<string, Name[]>;
+
+type Group = keyof typeof groups | 'queue';
+
+function namesIn(group: Group, settings: Settings): Name[] {
+  if (group !== 'queue') return groups[group];
+  const elsewhere: Name[] = Object.values(groups).flat();
+  return (Object.keys(settings) as Name[]).filter((name) => !elsewhere.includes(name));
+}
+
 const isLong = (name: Name): boolean => name === 'rules' || name === 'overlapIgnore';
 
 /** The API reads numbers and booleans from text. */
@@ -47,7 +66,15 @@ function changesOf(typed: Typed): Input<'change_settings'> {
   return { ...Object.fromEntries(entries.filter(([name]) => !clear.includes(name as Name))), clear } as object;
 }
 
-export function ProjectSettings({ settings }: { settings: Settings }): ReactNode {
+export function ProjectSettings({ group }: { group: Group }): ReactNode {
+  return (
+    <Loaded answer={useAnswer('get_settings', {})}>
+      {({ settings }) => <SettingsForm group={group} settings={settings} />}
+    </Loaded>
+  );
+}
+
+function SettingsForm({ group, settings }: { group: Group; settings: Settings }): ReactNode {
   const { role, project } = useViewer();
   const command = useCommand();
   // Only what was typed is sent, so another owner's change to another setting stands.
@@ -86,20 +113,25 @@ export function ProjectSettings({ settings }: { settings: Settings }): ReactNode
       </select>
     );
   };
-  const fields = (long: boolean): ReactNode => (
-    <div className="fields">
-      {(Object.keys(settings) as Name[])
-        .filter((name) => isLong(name) === long)
-        .map((name) => (
+  const fields = (long: boolean): ReactNode => {
+    const names = namesIn(group, settings).filter((name) => isLong(name) === long);
+    if (names.length === 0) return null;
+    return (
+      <div className="fields">
+        {names.map((name) => (
           <Field key={name} label={spelledOut(name)} hint={hints[name]}>
             {controlOf(name)}
           </Field>
         ))}
-    </div>
-  );
+      </div>
+    );
+  };
 
   return (
-    <Section title={`Project ${project}`} aside={role !== 'owner' && 'Only an owner changes these.'}>
+    <Section
+      title={group === 'queue' ? `Project ${project}` : spelledOut(group)}
+      aside={role !== 'owner' && 'Only an owner changes these.'}
+    >
       <Form
         className="form panel padded"
         command={command}

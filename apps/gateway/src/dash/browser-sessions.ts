@@ -4,13 +4,22 @@ import { parseCookie, stringifySetCookie } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#contract/refusal';
 import type { KeyInfo } from '#contract/results';
-import { keyBehind, sessionSeconds, signIn, signOut } from '#domain/directory/dash-passes';
+import { join, keyBehind, sessionSeconds, signIn, signInWithKey, signOut } from '#domain/directory/dash-passes';
+import type { Directory } from '#domain/directory/directory';
 import { Engine } from '#engine/engine';
-import { sha256 } from '#engine/hashing';
+import { mintedWithHash, sha256 } from '#engine/hashing';
 
 const csrfHeader = 'dibs-csrf';
 
 const randomHalf = (): string => randomBytes(32).toString('base64url');
+
+/** No bearer token has a space, so a sign-in key matches none, and opens nothing but the Dash. */
+const hashOfSignInKey = (signInKey: string): string => sha256(`sign-in ${signInKey.trim()}`);
+
+interface SignedIn {
+  /** The page's half of the session's secret. */
+  token: string;
+}
 
 /**
  * A session's secret has two halves, of which the log holds one hash. The cookie is out of any script's reach. The
@@ -21,20 +30,26 @@ const randomHalf = (): string => randomBytes(32).toString('base64url');
 export class BrowserSessions {
   constructor(private readonly engine: Engine) {}
 
-  /** Resolves to the page's half. */
-  async signIn(code: string, request: FastifyRequest, reply: FastifyReply): Promise<string> {
-    const cookie = randomHalf();
-    const token = randomHalf();
-    const { directory } = this.engine;
-    const replaced = sha256(this.secretOf(request));
-    await directory.submit({
-      decide: () => {
-        signIn(directory.state, sha256(code), sha256(`${cookie}.${token}`));
-        signOut(directory.state, replaced);
-      },
-    });
-    this.setCookie(request, reply, cookie, sessionSeconds);
-    return token;
+  signIn(code: string, request: FastifyRequest, reply: FastifyReply): Promise<SignedIn> {
+    return this.start(request, reply, (directory, secretHash) => signIn(directory, sha256(code), secretHash));
+  }
+
+  signInWithKey(signInKey: string, request: FastifyRequest, reply: FastifyReply): Promise<SignedIn> {
+    const keyHash = hashOfSignInKey(signInKey);
+    return this.start(request, reply, (directory, secretHash) => signInWithKey(directory, keyHash, secretHash));
+  }
+
+  async join(
+    invitation: string,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<SignedIn & { signInKey: string }> {
+    const signInKey = `signin_${randomHalf()}`;
+    const minted = mintedWithHash(hashOfSignInKey(signInKey));
+    const signedIn = await this.start(request, reply, (directory, secretHash) =>
+      join(directory, sha256(invitation), minted, secretHash),
+    );
+    return { ...signedIn, signInKey };
   }
 
   async signOut(request: FastifyRequest, reply: FastifyReply): Promise<void> {
@@ -52,11 +67,34 @@ export class BrowserSessions {
     if (!this.keyOf(secret)) await this.engine.currentDirectory(true);
     const key = this.keyOf(secret);
     if (key) return { secret, key };
-    throw new Refusal('UNAUTHORIZED', 'This browser is signed out. Run `dibs dash` to sign in again.');
+    throw new Refusal(
+      'UNAUTHORIZED',
+      'This browser is signed out. Sign in again with your sign-in key, or with `dibs dash`.',
+    );
   }
 
   keyOf(secret: string): KeyInfo | undefined {
     return keyBehind(this.engine.directory.state, 'session', sha256(secret), this.engine.clock.now);
+  }
+
+  /** The new session replaces the one that the browser had. */
+  private async start(
+    request: FastifyRequest,
+    reply: FastifyReply,
+    admit: (directory: Directory, secretHash: string) => void,
+  ): Promise<SignedIn> {
+    const cookie = randomHalf();
+    const token = randomHalf();
+    const { directory } = this.engine;
+    const replaced = sha256(this.secretOf(request));
+    await directory.submit({
+      decide: () => {
+        admit(directory.state, sha256(`${cookie}.${token}`));
+        signOut(directory.state, replaced);
+      },
+    });
+    this.setCookie(request, reply, cookie, sessionSeconds);
+    return { token };
   }
 
   private secretOf({ headers }: FastifyRequest): string {

@@ -3,8 +3,10 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { parseArguments } from '#contract/arguments';
 import { isOperationName, type OperationName } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
+import { requireInvitation } from '#domain/directory/invitations';
 import { dashSessionOf } from '#domain/model/caller';
 import { Engine } from '#engine/engine';
+import { sha256 } from '#engine/hashing';
 import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { Dispatcher } from '../calls/dispatcher.js';
@@ -30,9 +32,31 @@ export class BrowserController {
   @Post('sign-in')
   @HttpCode(200)
   async signIn(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<object> {
-    await this.rateLimiter.take(this.authenticator.strangerContext(request).caller.keyId);
-    const code = (parseBody(request.body) as { code?: unknown } | null | undefined)?.code;
-    return { token: await this.sessions.signIn(typeof code === 'string' ? code : '', request, reply) };
+    return this.sessions.signIn(await this.strangersCode(request), request, reply);
+  }
+
+  @Post('sign-in-with-key')
+  @HttpCode(200)
+  async signInWithKey(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<object> {
+    return this.sessions.signInWithKey(await this.strangersCode(request), request, reply);
+  }
+
+  /** It uses nothing up, since a chat's preview of the link may run the page. */
+  @Post('invitation')
+  @HttpCode(200)
+  async invitation(@Req() request: FastifyRequest): Promise<object> {
+    const codeHash = sha256(await this.strangersCode(request));
+    const { directory } = this.engine;
+    return directory.submit({ decide: () => requireInvitation(directory.state, codeHash), readOnly: true });
+  }
+
+  @Post('join')
+  @HttpCode(200)
+  async join(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<object> {
+    return this.sessions.join(await this.strangersCode(request), request, reply);
   }
 
   @Post('sign-out')
@@ -65,6 +89,12 @@ export class BrowserController {
     const { projects } = await this.engine.currentDirectory(true);
     const queue = projects.has(project) ? await this.engine.queue(project) : undefined;
     this.feed.open(reply.hijack().raw, queue, () => this.sessions.keyOf(secret) !== undefined);
+  }
+
+  private async strangersCode(request: FastifyRequest): Promise<string> {
+    await this.rateLimiter.take(this.authenticator.strangerContext(request).caller.keyId);
+    const code = (parseBody(request.body) as { code?: unknown } | null | undefined)?.code;
+    return typeof code === 'string' ? code : '';
   }
 }
 

@@ -12,5 +12,6 @@ export async function invite(decisions: Decisions, call: Call<'invite_member'>):
     const position = context.directory.position + 1;
     return { info: inviteMember(context, call.args, sha256(codeAt(position))), position };
   });
-  return { ...info, invitation: codeAt(position) };
+  const invitation = codeAt(position);
+  return { ...info, invitation, path: `/#join=${invitation}` };
 }

@@ -9,6 +9,8 @@ export interface InvitationInfo {
   role: Role;
   invitedBy: string;
   expiresAt: string;
+  /** It is for someone who is a member already, to sign in again. */
+  again?: true;
 }
 
 export interface LoginInfo {
@@ -20,9 +22,15 @@ const keyHash = z.string().regex(/^[0-9a-f]{64}$/, 'must be the SHA-256 of the n
 const userCode = z.string().max(40).describe('As the device shows it');
 
 export const peopleOperations = {
-  invite_member: command<InvitationInfo & { invitation: string }>()({
-    description: 'Makes a one-time invitation, which is shown this once. It replaces an earlier one for that name.',
-    input: { name, role: z.enum(roles).default('member') },
+  invite_member: command<InvitationInfo & { invitation: string; path: string }>()({
+    description:
+      'Makes a one-time invitation, and the path of its link, which are shown this once. It replaces an earlier one for that name.',
+    input: {
+      name,
+      role: z.enum(roles).default('member'),
+      again: z.boolean().optional().describe('Let a member sign in again, in the role that they have'),
+    },
+    memberArguments: ['again'],
     access: 'owner',
     project: 'none',
   }),

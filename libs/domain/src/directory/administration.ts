@@ -79,6 +79,9 @@ export function removeMember(
   requireAnOwnerLeft(directory, member.name, undefined);
   for (const key of [...directory.keys.values()])
     if (key.member === member.name) revoke(directory, key, actorOf(caller));
+  // An invitation to sign in again must not outlast its member.
+  if (directory.invitations.has(member.name.toLowerCase()))
+    directory.record('members', { type: 'InvitationRevoked', data: { name: member.name } }, actorOf(caller));
   directory.record('members', { type: 'MemberRemoved', data: { name: member.name } }, actorOf(caller));
   return { member };
 }
@@ -149,7 +152,7 @@ function revoke(directory: Directory, key: KeyInfo, actor: Actor): void {
   if (key.revokedAt === null) directory.record('keys', { type: 'KeyRevoked', data: { id: key.id } }, actor);
 }
 
-function requireMember(directory: Directory, name: string): MemberInfo {
+export function requireMember(directory: Directory, name: string): MemberInfo {
   const member = directory.member(name);
   if (member) return member;
   throw Refusal.explaining(

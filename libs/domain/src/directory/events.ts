@@ -37,7 +37,7 @@ export const directoryEvents = {
   MemberInvited: eventType<Omit<Invitation, 'invitedBy'>>({
     version: 1,
     secrets: ['codeHash'],
-    words: ({ name, role }) => `invited ${name} as ${role}`,
+    words: ({ name, role, again }) => `invited ${name} ${again ? 'to sign in again' : `as ${role}`}`,
   }),
   InvitationRevoked: eventType<{ name: string }>({
     version: 1,

@@ -5,10 +5,10 @@ import type { Actor } from '#contract/results';
 import { actorOf } from '../model/caller.js';
 import { systemActor } from '../model/log-state.js';
 import { iso, secondsAfter } from '../model/time.js';
-import { addMember, type DirectoryContext, type MintedKey, recordKey } from './administration.js';
+import { type DirectoryContext, type MintedKey, recordKey } from './administration.js';
 import type { Directory } from './directory.js';
 import type { Login } from './events.js';
-import { usableInvitations } from './invitations.js';
+import { inviteeOf, redeem, requireInvitation } from './invitations.js';
 
 const loginSeconds = 10 * 60;
 /** Anyone can ask, so this bounds what strangers can add to the log. */
@@ -60,13 +60,10 @@ export function acceptInvitation(
   invitationHash: string,
   codeHash: string,
 ): Result<'accept_invitation'> {
-  const invitation = usableInvitations(directory).find((one) => one.codeHash === invitationHash);
-  if (!invitation)
-    throw new Refusal('NOT_FOUND', 'That invitation is wrong, used or expired. Ask an owner for a new one.');
+  const invitation = requireInvitation(directory, invitationHash);
   const login = requireLogin(directory, codeHash);
-  const actor = { member: invitation.name, keyId: null, session: null };
-  const added = addMember(directory, actor, invitation);
-  admitDevice(directory, login, actor);
+  const added = redeem(directory, invitation);
+  admitDevice(directory, login, inviteeOf(invitation));
   return added;
 }
 
