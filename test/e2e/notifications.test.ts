@@ -32,7 +32,7 @@ test('a question is heard though the gateway is killed, and a dead address shows
       identifier,
       text: 'With tax?',
       options: ['Yes', 'No'],
-      url: `https://dibs.test/p/${prefix}/issues/${identifier}`,
+      url: `https://dibs.test/p/${prefix}/inbox?issue=${identifier}`,
     },
   });
 

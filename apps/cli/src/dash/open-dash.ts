@@ -26,7 +26,9 @@ export async function openDash(identifier: string | undefined, options: DashOpti
     if (error instanceof Refusal && error.code === 'INVALID') return connect();
     throw error;
   });
-  await offerLink(client, options);
+  // A project's own address leads to the Inbox if something waits there.
+  const { project } = client.options;
+  await offerLink(client, options, project && `/p/${project}`);
 }
 
 /** Prints a sign-in link and, unless the output is JSON, opens it. */

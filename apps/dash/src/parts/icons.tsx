@@ -3,6 +3,7 @@ import type { EffectivePriority, Status } from '#contract/vocabulary';
 import { capitalized, statusNames } from './words.js';
 
 const paths = {
+  inbox: 'M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.5h3l1-1.5H14',
   agents: 'M3 5.5h10v7.5H3zM8 5.5V2.5M6 8.7v1M10 8.7v1M1 8.5v2M15 8.5v2',
   queue: 'M2.5 4h11M2.5 8h8M2.5 12h5',
   board: 'M2 3h3v10H2zM6.5 3h3v6h-3zM11 3h3v8h-3z',

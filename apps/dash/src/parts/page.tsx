@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { Refusal } from '#contract/refusal';
+import { useInboxCount } from '../inbox/count.js';
 import { useViewer } from '../shell/viewer.js';
 import { Problem } from './form.js';
 
@@ -14,7 +15,11 @@ interface PageProps {
 
 export function Page({ title, tools, fills, children }: PageProps): ReactNode {
   const { project = 'Dibs' } = useViewer();
-  useEffect(() => void (document.title = `${title} · ${project}`), [title, project]);
+  const count = useInboxCount().data;
+  useEffect(
+    () => void (document.title = `${count ? `(${count}) ` : ''}${title} · ${project}`),
+    [count, title, project],
+  );
   return (
     <>
       <div className="page-head">

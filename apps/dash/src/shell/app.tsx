@@ -5,16 +5,19 @@ import type { Refusal } from '#contract/refusal';
 import { AgentsPage } from '../agents/agents-page.js';
 import { BoardPage } from '../board/board-page.js';
 import { call, pageToken } from '../gateway/api.js';
+import { Home } from '../inbox/home.js';
 import { LandingPage } from '../landing/landing-page.js';
 import { QueuePage } from '../queue/queue-page.js';
 import { SettingsPage } from '../settings/settings-page.js';
 import { ActivityPage } from '../activity/activity-page.js';
-import { NoProject, SignedOut } from './entry-pages.js';
+import { NoProject } from './no-project.js';
 import { Shell } from './shell.js';
+import { SignedOut } from './sign-in.js';
 import { type Viewer, ViewerContext } from './viewer.js';
 
 // These bring large libraries.
 const GraphPage = lazy(async () => ({ default: (await import('../graph/graph-page.js')).GraphPage }));
+const InboxPage = lazy(async () => ({ default: (await import('../inbox/inbox-page.js')).InboxPage }));
 const IssuePage = lazy(async () => ({ default: (await import('../issue/issue-page.js')).IssuePage }));
 const ReviewPage = lazy(async () => ({ default: (await import('../review/review-page.js')).ReviewPage }));
 
@@ -39,18 +42,19 @@ export function App({ signInProblem }: { signInProblem: string | undefined }): R
 
   const named = /^\/p\/([^/]+)/.exec(path)?.[1]?.toUpperCase();
   const project = data.projects.find((prefix) => prefix === named);
-  if (named === undefined && data.projects.length > 0) return <Redirect to={`/p/${data.projects[0]}/agents`} replace />;
+  if (named === undefined && data.projects.length > 0) return <Redirect to={`/p/${data.projects[0]}`} replace />;
   return (
     <ViewerContext value={{ ...data, project }}>
-      <Shell key={project}>{project === undefined ? <NoProject named={named} /> : <Pages project={project} />}</Shell>
+      <Shell key={project}>{project === undefined ? <NoProject named={named} /> : <Pages />}</Shell>
     </ViewerContext>
   );
 }
 
-function Pages({ project }: { project: string }): ReactNode {
+function Pages(): ReactNode {
   return (
     <Suspense>
       <Switch>
+        <Route path="/p/:project/inbox" component={InboxPage} />
         <Route path="/p/:project/agents" component={AgentsPage} />
         <Route path="/p/:project/queue" component={QueuePage} />
         <Route path="/p/:project/board" component={BoardPage} />
@@ -64,7 +68,7 @@ function Pages({ project }: { project: string }): ReactNode {
         <Route path="/p/:project/issues/:identifier/review">
           {({ identifier }) => <ReviewPage key={identifier} identifier={identifier} />}
         </Route>
-        <Redirect to={`/p/${project}/agents`} replace />
+        <Route component={Home} />
       </Switch>
     </Suspense>
   );

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { type Connection, useLiveUpdates } from '../gateway/live.js';
 import { signOut } from '../gateway/session.js';
+import { useInboxCount } from '../inbox/count.js';
 import { IssueForm } from '../issue/issue-form.js';
 import { Dialog } from '../parts/dialog.js';
 import { Problem } from '../parts/form.js';
@@ -15,9 +16,17 @@ import { chooseTheme, savedTheme, type Theme, themes } from './theme.js';
 import { issuePath, useViewer } from './viewer.js';
 import { WriteWarnings } from './write-warnings.js';
 
-const warnings: Partial<Record<Connection, string>> = {
+const warnings: Partial<Record<Connection, ReactNode>> = {
   lost: 'The connection is lost, so this page may be out of date. Reconnecting…',
-  signedOut: 'You are signed out. Run `dibs dash` to sign in again; this page keeps what you typed.',
+  signedOut: (
+    <>
+      You are signed out.{' '}
+      <a className="inline" href="/" target="_blank">
+        Sign in again
+      </a>{' '}
+      in another tab; this page keeps what you typed.
+    </>
+  ),
 };
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
@@ -38,7 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <header className="sidebar">
         <div className="project">
           <img src={logo} alt="Dibs" width={22} height={22} />
-          <select aria-label="Project" value={project ?? ''} onChange={(e) => navigate(`/p/${e.target.value}/agents`)}>
+          <select aria-label="Project" value={project ?? ''} onChange={(e) => navigate(`/p/${e.target.value}`)}>
             {project === undefined && <option value="">Dibs</option>}
             {projects.map((prefix) => (
               <option key={prefix}>{prefix}</option>
@@ -55,6 +64,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             Object.values(pages).map((page) => (
               <Link key={page} href={`/p/${project}/${page}`} aria-current={path.endsWith(`/${page}`) && 'page'}>
                 <Icon name={page} /> {capitalized(page)}
+                {page === 'inbox' && <InboxCount />}
               </Link>
             ))}
         </nav>
@@ -82,6 +92,11 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       {dialog === 'account' && <Account onClose={close} />}
     </div>
   );
+}
+
+function InboxCount(): ReactNode {
+  const count = useInboxCount().data;
+  return count ? <span className="count">{count.toLocaleString()}</span> : null;
 }
 
 function Account({ onClose }: { onClose: () => void }): ReactNode {

@@ -3,6 +3,7 @@ import { capitalized } from '../parts/words.js';
 
 /** By the key that follows `g`. */
 export const pages = {
+  i: 'inbox',
   a: 'agents',
   q: 'queue',
   b: 'board',

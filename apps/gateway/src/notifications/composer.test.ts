@@ -53,7 +53,7 @@ test('a review, a hold, a lapse and a completion are each told, with the same id
   const events = batch();
   const told = await compose(events);
   expect(told).toMatchObject([
-    { kind: 'review', title: 'Cart', text: 'See the branch', url: 'https://dibs.test/p/ACME/issues/ACME-1' },
+    { kind: 'review', title: 'Cart', text: 'See the branch', url: 'https://dibs.test/p/ACME/inbox?issue=ACME-1' },
     { kind: 'held', text: 'No access', by: 'owner' },
     { kind: 'done' },
     { kind: 'lapsed' },

@@ -101,7 +101,7 @@ export class Composer {
       by: event.actor.member,
       text: textOf(event),
       options: (event.type === 'QuestionAsked' && event.data.options) || [],
-      url: this.linkTo(`issues/${identifier}`),
+      url: this.linkTo(isInInbox(kind) ? `inbox?issue=${identifier}` : `issues/${identifier}`),
     };
   }
 
@@ -123,7 +123,7 @@ export class Composer {
           title: project.node(identifier).issue.title,
         })),
       ),
-      url: this.linkTo('board'),
+      url: this.linkTo(notices.some(({ kind }) => isInInbox(kind)) ? 'inbox' : 'board'),
     };
   }
 
@@ -167,6 +167,10 @@ function textOf(event: Recorded<ProjectEvent>): string | null {
   return event.type === 'LandingTried' || event.type === 'PullRequestSeen'
     ? event.data.message
     : (textIn(event) ?? null);
+}
+
+function isInInbox(kind: NoticeKind): boolean {
+  return ['question', 'approval', 'review', 'held'].includes(kind);
 }
 
 export function dashLink(dashUrl: string, prefix: string, page: string): string {

@@ -16,6 +16,11 @@ interface InboxEntry {
   at: string;
 }
 
+interface Revised {
+  /** The issue's, for `seenRevision`. */
+  revision: number;
+}
+
 interface Addressed {
   /** Whom the org chart sends it to. Absent where it is for everybody. */
   for?: Addressee;
@@ -31,14 +36,16 @@ export interface Question extends InboxEntry, Addressed, Cuttable {
 export interface InboxLists<Asked = Question> {
   questions: Asked[];
   /** Those that the caller may give, in dispatch order. The other lists are oldest first. */
-  reviews: (InboxEntry & { authors: string[] })[];
-  approvals: (InboxEntry & { authors: string[]; branch: string; commit: string; url?: string })[];
+  reviews: (InboxEntry & Revised & { authors: string[] })[];
+  approvals: (InboxEntry & Revised & { authors: string[]; branch: string; commit: string; url?: string })[];
   /** Issues with an outsider's text to approve. `get_waiting_text` gives it; `title` is not from it. */
   texts: (InboxEntry & { isEdit: boolean })[];
   /** Finished work that cannot land, through no fault of its own. */
   stuck: (InboxEntry & { reason: WaitReason | PullRequestTrouble | 'no-lander'; message: string; url?: string })[];
   /** What is parked for a person. `resumeAs` is the status that puts it back where it was. */
-  holds: (InboxEntry & Addressed & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
+  holds: (InboxEntry &
+    Revised &
+    Addressed & { reason: string; holdReason: HoldReason | null; resumeAs: 'todo' | 'review' })[];
 }
 
 export interface Inbox<Asked = Question> extends InboxLists<Asked> {
@@ -82,6 +89,11 @@ export const questionOperations = {
       identifier: identifier.optional().describe('Only this issue, with the whole of its question'),
       all: z.boolean().optional().describe('Also the questions and holds that the org chart sends to others'),
     },
+    access: 'reader',
+  }),
+  count_inbox: query<{ count: number }>()({
+    description: "How many things wait in the caller's inbox.",
+    input: {},
     access: 'reader',
   }),
 };

@@ -1,9 +1,9 @@
-import { type Inbox, questionLimits } from '#contract/operations/questions';
+import { type Inbox, type InboxLists, questionLimits } from '#contract/operations/questions';
 import type { Addressee } from '#contract/org';
 import { deliveryOf } from '../delivery/events.js';
 import { isOverlooked, needsApproval, stuckOn } from '../delivery/merge-queue.js';
 import { pullRequestInfo, shipmentWait } from '../delivery/pull-request.js';
-import { offers } from '../dispatch/offers.js';
+import { offers, standingOfBucket } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { cursorBeforeMissed } from '../messages/messages.js';
 import { branchOf } from '../model/branch.js';
@@ -21,33 +21,62 @@ export interface QuestionRef {
   for?: Addressee;
 }
 
+type Waiting = Record<Exclude<keyof InboxLists, 'reviews'> | 'onForge', Issue[]> & { forOthers: number };
+
+/** A person is needed for every repository, whichever they ask from. */
+function fromAnywhere(context: DecisionContext): DecisionContext {
+  return { ...context, caller: { ...context.caller, repository: undefined } };
+}
+
+/** In no order. Reviews are not here: the index of ready issues has them. */
+function waitingIn(context: DecisionContext, only: IssueNode | undefined, all: boolean): Waiting {
+  const { project } = context;
+  const { waiting } = project.indexes;
+  const issuesIn = (nodes: Set<IssueNode>): Issue[] =>
+    (only ? [only].filter((node) => nodes.has(node)) : [...nodes]).map(({ issue }) => issue);
+  const isOwn = (issue: Issue): boolean =>
+    all || addresseeOf(context, issue)?.members.includes(context.caller.member) !== false;
+  const asked = issuesIn(waiting.answer);
+  const held = issuesIn(waiting.person);
+  const questions = asked.filter(isOwn);
+  const holds = held.filter(isOwn);
+  const landings = issuesIn(waiting.landing);
+  return {
+    questions,
+    approvals: landings.filter((issue) => needsApproval(project, issue)),
+    texts: issuesIn(project.withWaitingText),
+    stuck: landings.filter((issue) => stuckOn(project, issue) ?? isOverlooked(project, issue)),
+    holds,
+    onForge: landings.filter((issue) => shipmentWait(project, issue)?.waitsFor === 'review'),
+    forOthers: asked.length + held.length - questions.length - holds.length,
+  };
+}
+
+/** Every open Dash asks this after every change, so it sorts nothing and reads no text. */
+export function countInbox(context: DecisionContext): { count: number } {
+  const { forOthers, ...lists } = waitingIn(context, undefined, false);
+  const anywhere = fromAnywhere(context);
+  let count = Object.values(lists).reduce((sum, issues) => sum + issues.length, 0);
+  for (const bucket of context.project.indexes.ready.buckets())
+    if (bucket.authors && standingOfBucket(anywhere, bucket, false) === 'ready') count += bucket.all.size;
+  return { count };
+}
+
 /** What waits for a person, in the whole project or on one issue. */
 export function inboxOf(context: DecisionContext, identifier: string | undefined, all = false): Inbox<QuestionRef> {
   const { project } = context;
   const only = identifier === undefined ? undefined : project.node(identifier);
-  const { waiting } = project.indexes;
-  const issuesIn = (nodes: Set<IssueNode>): Issue[] =>
-    (only ? [only].filter((node) => nodes.has(node)) : [...nodes]).map(({ issue }) => issue);
-  // A person is needed for every repository, whichever they ask from.
-  const anywhere = { ...context, caller: { ...context.caller, repository: undefined } };
+  const { forOthers, onForge, ...waiting } = waitingIn(context, only, all || only !== undefined);
   const reviewable =
-    !only || only.issue.status === 'review' ? offers(anywhere, { kind: 'review', allLanes: false }) : [];
-
+    !only || only.issue.status === 'review' ? offers(fromAnywhere(context), { kind: 'review', allLanes: false }) : [];
   const addressed = (issue: Issue): { for?: Addressee } => ({ for: addresseeOf(context, issue) });
-  const isForOthers = (issue: Issue): boolean =>
-    !all && !only && addresseeOf(context, issue)?.members.includes(context.caller.member) === false;
-  const ownIn = (nodes: Set<IssueNode>): Issue[] => issuesIn(nodes).filter((issue) => !isForOthers(issue));
-  const forOthers = [...issuesIn(waiting.answer), ...issuesIn(waiting.person)].filter(isForOthers).length;
 
-  const questions = oldestFirst(ownIn(waiting.answer), (issue) => questionOf(issue)!.askedIn);
-  const reviews = issuesIn(new Set(reviewable));
-  const unapproved = issuesIn(waiting.landing).filter((issue) => needsApproval(project, issue));
-  const approvals = oldestFirst(unapproved, (issue) => deliveryOf(issue).since);
-  const texts = oldestFirst(issuesIn(project.withWaitingText), (issue) => outsiderText.of(issue).waiting!.at);
-  const stuck = issuesIn(waiting.landing).flatMap((issue) => stuckOf(project, issue));
-  stuck.sort((a, b) => a.at.localeCompare(b.at));
-  const holds = oldestFirst(ownIn(waiting.person), ({ updatedAt }) => updatedAt);
-  const onForge = issuesIn(waiting.landing).filter((issue) => shipmentWait(project, issue)?.waitsFor === 'review');
+  const questions = oldestFirst(waiting.questions, (issue) => questionOf(issue)!.askedIn);
+  const reviews = [...reviewable].filter((node) => node === (only ?? node)).map(({ issue }) => issue);
+  const approvals = oldestFirst(waiting.approvals, (issue) => deliveryOf(issue).since);
+  const texts = oldestFirst(waiting.texts, (issue) => outsiderText.of(issue).waiting!.at);
+  const stuck = waiting.stuck.map((issue) => stuckOf(project, issue)).sort((a, b) => a.at.localeCompare(b.at));
+  const holds = oldestFirst(waiting.holds, ({ updatedAt }) => updatedAt);
   return {
     questions: shown(questions).map((issue) => ({
       ...nameOf(issue),
@@ -83,12 +112,24 @@ function oldestFirst(issues: Issue[], since: (issue: Issue) => Instant): Issue[]
 
 function reviewOf(issue: Issue): Inbox['reviews'][number] {
   const { authors, at } = issue.submission!;
-  return { ...nameOf(issue), at: iso(at), authors: [...new Set(authors.map(({ member }) => member))] };
+  return {
+    ...nameOf(issue),
+    revision: issue.revision,
+    at: iso(at),
+    authors: [...new Set(authors.map(({ member }) => member))],
+  };
 }
 
 function approvalOf(issue: Issue): Inbox['approvals'][number] {
   const { authors, since } = deliveryOf(issue);
-  return { ...nameOf(issue), at: iso(since), authors, branch: branchOf(issue), commit: landingOf(issue)!.commit };
+  return {
+    ...nameOf(issue),
+    revision: issue.revision,
+    at: iso(since),
+    authors,
+    branch: branchOf(issue),
+    commit: landingOf(issue)!.commit,
+  };
 }
 
 function addressOf(project: Project, issue: Issue): { url?: string } {
@@ -105,21 +146,25 @@ function waitingTextOf(issue: Issue): Inbox['texts'][number] {
   return { ...nameOf(issue), at: iso(waiting!.at), isEdit: !isBlank };
 }
 
-function stuckOf(project: Project, issue: Issue): Inbox['stuck'] {
+function stuckOf(project: Project, issue: Issue): Inbox['stuck'][number] {
   const wait = stuckOn(project, issue);
   if (wait)
-    return [
-      { ...nameOf(issue), at: iso(wait.at), reason: wait.reason, message: wait.message, ...addressOf(project, issue) },
-    ];
-  if (!isOverlooked(project, issue)) return [];
+    return {
+      ...nameOf(issue),
+      at: iso(wait.at),
+      reason: wait.reason,
+      message: wait.message,
+      ...addressOf(project, issue),
+    };
   const { authors, since } = deliveryOf(issue);
   const message = `No lander has taken it. One starts when Dibs next runs on ${authors[0]}'s machine, if that has joined.`;
-  return [{ ...nameOf(issue), at: iso(since), reason: 'no-lander', message }];
+  return { ...nameOf(issue), at: iso(since), reason: 'no-lander', message };
 }
 
 function holdOf(issue: Issue): Inbox['holds'] {
-  const { parking, updatedAt } = issue;
+  const { parking, updatedAt, revision } = issue;
   if (parking?.waitingFor !== 'person') return [];
   const { reason, holdReason = null, from } = parking;
-  return [{ ...nameOf(issue), at: iso(updatedAt), reason, holdReason, resumeAs: from === 'review' ? from : 'todo' }];
+  const resumeAs = from === 'review' ? from : 'todo';
+  return [{ ...nameOf(issue), revision, at: iso(updatedAt), reason, holdReason, resumeAs }];
 }
