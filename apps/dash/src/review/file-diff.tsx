@@ -4,7 +4,7 @@ import { type ChangeData, Decoration, Diff, getChangeKey, type GutterOptions, Hu
 import { flushSync } from 'react-dom';
 import type { DiffFile } from '#contract/operations/review';
 import { boxId, CommentBox } from './comment-box.js';
-import { countLines, factsOf, omissions, pathOf, spelledOut } from './diff-words.js';
+import { countLines, factsOf, isAllCrlf, omissions, pathOf, spelledOut } from './diff-words.js';
 import { numbered } from './hunks.js';
 import { keyOf, type Line, lineInWords } from './remarks.js';
 import type { ChangeRemarks } from './use-remarks.js';
@@ -50,7 +50,10 @@ export function LineCounts({ files }: { files: DiffFile[] }): ReactNode {
 }
 
 function Lines({ commit, file, commented, change }: FileProps): ReactNode {
-  const hunks = useMemo(() => file.hunks.map(numbered), [file]);
+  const hunks = useMemo(() => {
+    const hidesCr = isAllCrlf(file);
+    return file.hunks.map((hunk) => numbered(hunk, hidesCr));
+  }, [file]);
   const lineOf = (row: ChangeData): Line => ({
     commit,
     path: row.type === 'delete' ? (file.before ?? file.after)!.path : pathOf(file),

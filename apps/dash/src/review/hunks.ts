@@ -3,11 +3,12 @@ import type { DiffHunk } from '#contract/operations/review';
 import { spelledOut } from './diff-words.js';
 
 /** In the shape that the library draws, with each line's numbers. */
-export function numbered({ oldStart, newStart, lines }: DiffHunk): HunkData {
+export function numbered({ oldStart, newStart, lines }: DiffHunk, hidesCr = false): HunkData {
   let oldLineNumber = oldStart;
   let newLineNumber = newStart;
   const changes = lines.flatMap((line, index): ChangeData | [] => {
-    const content = spelledOut(line.slice(1)) + (lines[index + 1]?.startsWith('\\') ? ' ⟨no line end⟩' : '');
+    const code = hidesCr ? line.slice(1).replace(/\r$/, '') : line.slice(1);
+    const content = spelledOut(code) + (lines[index + 1]?.startsWith('\\') ? ' ⟨no line end⟩' : '');
     switch (line[0]) {
       case '+':
         return { type: 'insert', isInsert: true, content, lineNumber: newLineNumber++ };

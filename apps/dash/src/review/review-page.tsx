@@ -63,6 +63,17 @@ function Review({ view, latest }: { view: IssueView; latest: OpenHandover | null
 
   return (
     <RemarksContext value={remarks}>
+      <div className="review-news" role="status">
+        {outcome && <strong>{outcome}</strong>}
+        {!latest &&
+          `Nothing waits for a decision. Its status is “${waitingFor ? waitInWords[waitingFor] : statusNames[status]}”.`}
+        {latest && !current && (
+          <>
+            Newer work was handed over while this page was open.
+            <button onClick={() => (setShown(latest), setOutcome(undefined))}>Show the newer work</button>
+          </>
+        )}
+      </div>
       <div className="review">
         <div className="review-head">
           <h2 dir="auto">{title}</h2>
@@ -70,7 +81,8 @@ function Review({ view, latest }: { view: IssueView; latest: OpenHandover | null
             <p className="muted">
               <bdi>{shown.authors.join(' and ')}</bdi> handed over{' '}
               {commit ? <code title={commit}>{commit.slice(0, 12)}</code> : 'work'} of <code>{view.issue.branch}</code>,{' '}
-              <Ago at={shown.at} />.
+              <Ago at={shown.at} />. {current && waits[current.awaits]}
+              {current && view.holder && ` ${view.holder.member} holds its review now.`}
             </p>
           )}
         </div>
@@ -93,19 +105,6 @@ function Review({ view, latest }: { view: IssueView; latest: OpenHandover | null
           <Changes answer={diff} commit={commit} />
           {mayWrite && <Verdict identifier={identifier} handover={current} diff={diff.data} onSent={setOutcome} />}
         </div>
-      </div>
-      <div className="review-state panel" role="status">
-        {outcome && <strong>{outcome}</strong>}
-        {current && waits[current.awaits]}
-        {current && view.holder && ` ${view.holder.member}'s agent is reviewing it now.`}
-        {!latest &&
-          `Nothing waits for a decision: ${identifier} is now “${waitingFor ? waitInWords[waitingFor] : statusNames[status]}”.`}
-        {latest && !current && (
-          <>
-            <span className="omitted">Newer work was handed over while this page was open.</span>
-            <button onClick={() => (setShown(latest), setOutcome(undefined))}>Show the newer work</button>
-          </>
-        )}
       </div>
     </RemarksContext>
   );

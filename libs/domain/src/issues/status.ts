@@ -15,7 +15,7 @@ import { type DecisionContext, emit } from '../project/context.js';
 import { requireInScope } from '../repositories/scope.js';
 import { requireEvidence } from '../review/evidence.js';
 import { acceptForLanding, requireReviewed, sendBack, submitForReview } from '../review/review.js';
-import { sendBackShipped } from '../shipping/returns.js';
+import { sendBackUnmerged } from '../shipping/returns.js';
 
 export function changeStatus(
   context: DecisionContext,
@@ -131,8 +131,8 @@ function requireAuthority(
 function returnToQueue(context: DecisionContext, node: IssueNode, args: Arguments<'save_issue'>): void {
   const { issue } = node;
   if (issue.status === 'review') return sendBack(context, node, requireNote(args, 'what the author must change'));
-  if (context.project.settings.delivery === 'pr' && landingOf(issue) && args.note !== undefined)
-    return sendBackShipped(context, node, args.note);
+  if (delivers(context.project) && landingOf(issue) && args.note !== undefined)
+    return sendBackUnmerged(context, node, args.note);
   if (issue.status === 'doing') return release(context, node, { note: args.note, commit: args.commit });
   if (issue.status === 'blocked') emit(context, node, { type: 'IssueUnparked', data: { status: 'todo' } });
   if (issue.importId !== null && args.force) emit(context, node, { type: 'ImportChanged', data: { importId: null } });

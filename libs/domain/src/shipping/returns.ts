@@ -33,8 +33,8 @@ export function reportFindings(context: DecisionContext, node: IssueNode, findin
   if (isAuthorsFault(reason) && returns >= landingLimits.returns) parkAfterReturns(context, node, reason, returns + 1);
 }
 
-/** A person's own review of work that awaits its pull request's merge. */
-export function sendBackShipped(context: DecisionContext, node: IssueNode, remark: string): void {
+/** A person's own review of work that awaits its merge, by a pull request or by a lander. */
+export function sendBackUnmerged(context: DecisionContext, node: IssueNode, remark: string): void {
   const shipment = shipmentOf(node.issue);
   const takeIn =
     shipment?.wait.waitsFor === 'head-moved'
