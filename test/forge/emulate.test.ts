@@ -79,8 +79,6 @@ const lacks: Feature[] = [
   'sub-issues',
   'deleting',
   'transfers',
-  'title editors',
-  'body editors',
   'marking ready',
   'following pushes',
   'conflicts',

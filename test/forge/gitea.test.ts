@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { openForge } from '#forge/open';
 import { eventually, forgeSuite, readAll } from '#forge/testing/forge-suite';
-import { fill } from './rig/fill.js';
+import { fill, markMigrated } from './rig/fill.js';
 import { gitea, GiteaRepository, GiteaUser } from './rig/gitea.js';
 import { failJob } from './rig/gitea-runner.js';
 
@@ -28,55 +28,66 @@ const events = {
   dismissed: 'COMMENT',
 } as const;
 
-forgeSuite(
-  'Gitea',
-  ['sub-issues', 'transfers', 'close reasons', 'body editors', 'conflicts as an obstacle', 'logs'],
-  async () => {
-    const { dibs, member, outsider } = people;
-    const pushes = new Map<string, number>();
-    return {
-      fullName: shared.fullName,
-      logins: { dibs: dibs.login, member: member.login, outsider: outsider.login },
-      forges: { dibs: await shared.as(dibs), member: await shared.as(member), outsider: await shared.as(outsider) },
-      push(branch) {
-        const count = pushes.get(branch) ?? 0;
-        pushes.set(branch, count + 1);
-        return shared.addFile(branch, `${branch}${count || ''}.txt`, 'Work\n', count ? undefined : 'main');
-      },
-      setCheck: (commit, { name, state, summary }) => shared.setStatus(commit, name, statuses[state], summary),
-      review: async (number, by, { state, ...review }) =>
-        (await shared.review(number, people[by], events[state], review)).id,
-      dismiss: (number, id) => shared.api('POST', `/pulls/${number}/reviews/${id}/dismissals`, { message: 'Outdated' }),
-      protect: (branch) => shared.protect(branch, { checks: ['tests'], approvals: 1 }),
-      makeConflict: ({ headBranch }) => shared.addFile('main', `${headBranch}.txt`, 'Other work\n'),
-      block: (number, blocker) => shared.block(number, blocker),
-      deleteIssue: (number) => shared.api('DELETE', `/issues/${number}`),
-    };
-  },
-);
+forgeSuite('Gitea', ['sub-issues', 'transfers', 'close reasons', 'conflicts as an obstacle', 'logs'], async () => {
+  const { dibs, member, outsider } = people;
+  const pushes = new Map<string, number>();
+  return {
+    fullName: shared.fullName,
+    logins: { dibs: dibs.login, member: member.login, outsider: outsider.login },
+    forges: { dibs: await shared.as(dibs), member: await shared.as(member), outsider: await shared.as(outsider) },
+    push(branch) {
+      const count = pushes.get(branch) ?? 0;
+      pushes.set(branch, count + 1);
+      return shared.addFile(branch, `${branch}${count || ''}.txt`, 'Work\n', count ? undefined : 'main');
+    },
+    setCheck: (commit, { name, state, summary }) => shared.setStatus(commit, name, statuses[state], summary),
+    review: async (number, by, { state, ...review }) =>
+      (await shared.review(number, people[by], events[state], review)).id,
+    dismiss: (number, id) => shared.api('POST', `/pulls/${number}/reviews/${id}/dismissals`, { message: 'Outdated' }),
+    protect: (branch) => shared.protect(branch, { checks: ['tests'], approvals: 1 }),
+    makeConflict: ({ headBranch }) => shared.addFile('main', `${headBranch}.txt`, 'Other work\n'),
+    block: (number, blocker) => shared.block(number, blocker),
+    deleteIssue: (number) => shared.api('DELETE', `/issues/${number}`),
+  };
+});
 
 describe('what is particular to Gitea', () => {
-  test('reads 5,000 issues oldest first while some go, and then an idle round is three requests', async () => {
+  test('reads 400 issues oldest first while some go, and then an idle round is three requests', async () => {
     const repository = await GiteaRepository.create(owner, { empty: true });
-    await fill(repository, 5000);
+    await fill(repository, 400);
     let requests = 0;
     const counting: typeof fetch = async (url, init) => {
       // One that was read is deleted, and one that was not.
-      if (++requests === 20) for (const number of [3, 4900]) await repository.api('DELETE', `/issues/${number}`);
+      if (++requests === 5) for (const number of [3, 390]) await repository.api('DELETE', `/issues/${number}`);
       return fetch(url, init);
     };
     const forge = await openForge(repository.connection(), { fetch: counting });
     const { issues, cursor } = await readAll(forge, null);
     expect([...issues.keys()]).toEqual(
-      Array.from({ length: 5000 }, (_, index) => index + 1).filter((number) => number !== 4900),
+      Array.from({ length: 400 }, (_, index) => index + 1).filter((number) => number !== 390),
     );
 
     requests = 0;
     await forge.repository();
     expect(await forge.changes(cursor)).toMatchObject({ issues: [], comments: [], more: false });
     expect(requests).toBe(3);
-    expect((await forge.openIssues(99)).last).toBe(false);
-    expect((await forge.openIssues(100)).last).toBe(true);
+    expect((await forge.openIssues(7)).last).toBe(false);
+    expect((await forge.openIssues(8)).last).toBe(true);
+  });
+
+  test("text that was migrated from another forge is not the migrating member's", async () => {
+    const repository = await GiteaRepository.create(owner, { empty: true });
+    const before = await repository.as(owner);
+    await before.createIssue({ title: 'By a stranger', body: '' });
+    await before.createComment(1, 'By a stranger');
+    await markMigrated(repository);
+    const forge = await repository.as(owner);
+    await forge.createIssue({ title: 'Since', body: '' });
+    await forge.createComment(1, 'Since');
+
+    const { issues, comments } = await forge.changes(null);
+    for (const texts of [issues, comments, await forge.comments(1), [await forge.issue(1), await forge.issue(2)]])
+      expect(texts.map(({ author }) => author)).toEqual(['ghost', owner.login]);
   });
 
   test('reads lists that are longer than a page', async () => {

@@ -27,7 +27,7 @@ export interface ForgeIssues {
    * If the whole repository is gone or renamed, it fails with `forbidden`, so that nobody takes that for the issue's end.
    */
   issue(number: number): Promise<ForgeIssue>;
-  /** Who is behind the issue's present text and state. Costs a request or two. */
+  /** Who is behind the issue's present state. Costs two requests or more. */
   actors(number: number): Promise<IssueActors>;
   /** Costs up to three requests, which are needless where `mayHaveLinks` is false. */
   links(number: number): Promise<IssueLinks>;
@@ -143,7 +143,7 @@ export interface ForgeChanges {
 
 export type CloseReason = 'completed' | 'not_planned' | 'duplicate';
 
-/** Times are ISO 8601 in UTC, and exact to the second. A deleted account's login is `ghost`. */
+/** Times are ISO 8601 in UTC, and exact to the second. The login is `ghost` for a deleted account, and for an unknown author. */
 export interface ForgeIssue {
   /** Unique on the whole forge. */
   id: number;
@@ -164,12 +164,8 @@ export interface ForgeIssue {
   mayHaveLinks: boolean;
 }
 
-/** Null means that the forge does not say: treat the text as the author's. */
+/** Null also where the forge does not say. */
 export interface IssueActors {
-  /** Who last changed the title, or else the author. */
-  titleBy: string | null;
-  /** Who last changed the body, or else the author. Always null on Gitea, where only the author and writers can edit. */
-  bodyBy: string | null;
   /** Null while open. */
   closedBy: string | null;
   /** Null unless it is open and was closed before. */

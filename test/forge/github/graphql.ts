@@ -11,14 +11,6 @@ export function runGraphql(
 ): Promise<{ errors?: Error[] }> {
   const rootValue = {
     viewer: async () => ({ login: await forge.whoAmI() }),
-    repository: () => ({
-      async issue({ number }: { number: number }) {
-        const { author, updatedAt } = await forge.issue(number);
-        const login = (await forge.actors(number)).bodyBy!;
-        const editor = { __typename: login.endsWith('[bot]') ? 'Bot' : 'User', login: login.replace('[bot]', '') };
-        return login === author ? {} : { lastEditedAt: updatedAt, editor };
-      },
-    }),
     async markPullRequestReadyForReview({ input }: { input: { pullRequestId: string } }) {
       await forge.markReady(Number(input.pullRequestId.replace('PR_', '')));
       return {};

@@ -158,13 +158,8 @@ export const routes: Record<string, (call: Call) => unknown> = {
     }));
   },
   [`GET ${issue}/events`]: async (call) => {
-    const { author } = await call.forge.issue(numberOf(call));
-    const { titleBy, closedBy, reopenedBy } = await call.forge.actors(numberOf(call));
-    const events = Object.entries({
-      renamed: titleBy === author ? null : titleBy,
-      closed: closedBy,
-      reopened: reopenedBy,
-    });
+    const { closedBy, reopenedBy } = await call.forge.actors(numberOf(call));
+    const events = Object.entries({ closed: closedBy, reopened: reopenedBy });
     return events.filter(([, login]) => login).map(([event, login]) => ({ event, actor: user(login) }));
   },
   [`GET ${issue}/dependencies/blocked_by`]: async (call) =>

@@ -14,3 +14,15 @@ export async function fill(repository: GiteaRepository, count: number) {
     .run({ $count: count, $id: id, $poster: poster.id, $at: Math.floor(Date.now() / 1000) - 5 });
   database.close();
 }
+
+/** Leaves what a migration does: the source's address, and texts older than the repository that name their authors. */
+export async function markMigrated(repository: GiteaRepository) {
+  const { id } = await repository.api('GET', '');
+  const database = new DatabaseSync(gitea.database, { timeout: 30_000 });
+  const migrated = "original_author = 'stranger', original_author_id = 7, created_unix = created_unix - 3600";
+  database.exec(`
+    UPDATE repository SET original_url = 'https://forge.example/acme/shop' WHERE id = ${id};
+    UPDATE issue SET ${migrated} WHERE repo_id = ${id};
+    UPDATE comment SET ${migrated} WHERE issue_id IN (SELECT id FROM issue WHERE repo_id = ${id})`);
+  database.close();
+}

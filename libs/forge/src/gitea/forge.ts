@@ -6,6 +6,7 @@ import { ForgeFault, isFault } from '../port.js';
 import type {
   BranchRules,
   Forge,
+  ForgeChanges,
   ForgeCheck,
   ForgeComment,
   ForgeConnection,
@@ -17,6 +18,7 @@ import { logBytes, plainLog, requireHead, RestForge } from '../rest-forge.js';
 import { commentShape, isFromFork, listOf, pullFields } from '../shapes.js';
 import type { PullFields } from '../shapes.js';
 import { giteaCanWrite } from './access.js';
+import { Migration } from './migration.js';
 import { giteaPager } from './pager.js';
 import { GiteaSender } from './sender.js';
 import * as shapes from './shapes.js';
@@ -45,6 +47,7 @@ export class GiteaForge extends RestForge implements Forge {
       newestFirst: false,
     }),
   };
+  private readonly migration = new Migration(this.api, this.path);
   private readonly sender: GiteaSender;
   private readonly fullName: string;
 
@@ -67,14 +70,23 @@ export class GiteaForge extends RestForge implements Forge {
     return giteaCanWrite(this.api, this.path, login);
   }
 
+  override async changes(cursor: string | null): Promise<ForgeChanges> {
+    const changes = await super.changes(cursor);
+    const issues = await this.migration.disown(changes.issues);
+    return { ...changes, issues, comments: await this.migration.disown(changes.comments) };
+  }
+
+  override async issue(number: number): Promise<ForgeIssue> {
+    const [issue] = await this.migration.disown([await super.issue(number)]);
+    return issue!;
+  }
+
   async actors(number: number): Promise<IssueActors> {
-    const { author, state } = await this.issue(number);
+    const { state } = await this.issue(number);
     // Without a page, Gitea gives the whole timeline.
     const events = await this.api.get(`${this.path}/issues/${number}/timeline`, listOf(shapes.event));
     const lastBy = (type: string): string | null => events.findLast((event) => event?.type === type)?.user ?? null;
     return {
-      titleBy: lastBy('change_title') ?? author,
-      bodyBy: null,
       closedBy: state === 'closed' ? lastBy('close') : null,
       reopenedBy: state === 'open' ? lastBy('reopen') : null,
     };
@@ -117,7 +129,7 @@ export class GiteaForge extends RestForge implements Forge {
 
   async comments(number: number): Promise<ForgeComment[]> {
     const request = this.api.get(`${this.path}/issues/${number}/comments`, listOf(commentShape));
-    return (await this.ofItem(this.ofIssue(number, request))).map(({ item }) => item);
+    return this.migration.disown((await this.ofItem(this.ofIssue(number, request))).map(({ item }) => item));
   }
 
   override createComment(number: number, body: string): Promise<ForgeComment> {

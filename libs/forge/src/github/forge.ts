@@ -42,7 +42,6 @@ export class GitHubForge extends RestForge implements Forge {
   private readonly app: AppTokens | null;
   private readonly wire: Wire;
   private readonly owner: string;
-  private readonly name: string;
 
   constructor(connection: ForgeConnection, options: ForgeOptions) {
     const { url, repository, credential } = connection;
@@ -54,7 +53,7 @@ export class GitHubForge extends RestForge implements Forge {
     super(new Api(root, new GitHubSender(root, tokens, options)), repositoryPath(repository));
     this.app = tokens instanceof AppTokens ? tokens : null;
     this.wire = new Wire(options);
-    [this.owner, this.name] = repository.split('/') as [string, string];
+    this.owner = repository.split('/')[0]!;
   }
 
   repository(): Promise<ForgeRepository> {
@@ -95,17 +94,10 @@ export class GitHubForge extends RestForge implements Forge {
   }
 
   async actors(number: number): Promise<IssueActors> {
-    const { author, state } = await this.issue(number);
+    const { state } = await this.issue(number);
     const events = await this.api.list(`${this.path}/issues/${number}/events`, listOf(shapes.event));
     const lastBy = (kind: string): string | null => events.findLast(({ event }) => event === kind)?.actor ?? null;
-    const query = `query ($owner: String!, $name: String!, $number: Int!) {
-      repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt editor { __typename login } } }
-    }`;
-    const variables = { owner: this.owner, name: this.name, number };
-    const edit = await this.graphql(query, variables, shapes.lastEdit).catch(unless(['gone', 'forbidden'], null));
     return {
-      titleBy: lastBy('renamed') ?? author,
-      bodyBy: edit?.lastEditedAt === null ? author : (edit?.editor ?? null),
       closedBy: state === 'closed' ? lastBy('closed') : null,
       reopenedBy: state === 'open' ? lastBy('reopened') : null,
     };

@@ -35,17 +35,6 @@ export const linkedIssue = z.object({ number: z.number(), repository_url: z.stri
 
 export const event = z.object({ event: z.string(), actor: login });
 
-/** GraphQL names an App without the ending that it has everywhere else. */
-const editor = z
-  .object({ __typename: z.string(), login: z.string() })
-  .transform((actor) => (actor.__typename === 'Bot' ? `${actor.login}[bot]` : actor.login));
-
-export const lastEdit = z
-  .object({
-    repository: z.object({ issue: z.object({ lastEditedAt: z.string().nullable(), editor: editor.nullable() }) }),
-  })
-  .transform(({ repository }) => repository.issue);
-
 export const pull = pullFields.transform(pullOf);
 
 const conclusions: Record<string, ForgeCheck['state']> = { success: 'passed', neutral: 'skipped', skipped: 'skipped' };

@@ -30,8 +30,6 @@ export type Feature =
   | 'deleting'
   | 'transfers'
   | 'close reasons'
-  | 'title editors'
-  | 'body editors'
   | 'marking ready'
   | 'following pushes'
   | 'conflicts'
@@ -156,20 +154,6 @@ export function forgeSuite(name: string, lacks: Feature[], open: () => Promise<S
         closeReason: null,
       });
       expect(await dibs.actors(number)).toMatchObject({ closedBy: null, reopenedBy: stage.logins.dibs });
-    });
-
-    testWith(['title editors'], "a member's new title does not vouch for an outsider's body", async () => {
-      const { number } = await file(outsider);
-      expect((await dibs.actors(number)).titleBy).toBe(stage.logins.outsider);
-      await member.editIssue(number, { title: 'Clearer' });
-      const bodyBy = has('body editors') ? stage.logins.outsider : null;
-      expect(await dibs.actors(number)).toMatchObject({ titleBy: stage.logins.member, bodyBy });
-    });
-
-    testWith(['body editors'], 'says who last edited the body', async () => {
-      const { number } = await file(outsider);
-      await member.editIssue(number, { body: 'Rewritten' });
-      expect((await dibs.actors(number)).bodyBy).toBe(stage.logins.member);
     });
 
     test('refuses an issue without a title', async () => {

@@ -204,8 +204,8 @@ export class MemoryForge {
       },
       issue: (number) => this.issue(number),
       actors: (number) => {
-        const { titleBy, bodyBy, closedBy, reopenedBy } = this.issueRecord(number);
-        return { titleBy, bodyBy, closedBy, reopenedBy };
+        const { closedBy, reopenedBy } = this.issueRecord(number);
+        return { closedBy, reopenedBy };
       },
       links: (number) => this.links(number),
       createIssue: (issue) => this.createIssue(login, issue),
@@ -293,8 +293,6 @@ export class MemoryForge {
         updatedAt: at,
         closedAt: null,
       },
-      titleBy: author,
-      bodyBy: author,
       closedBy: null,
       reopenedBy: null,
       blockedBy: [],
@@ -308,8 +306,6 @@ export class MemoryForge {
     this.requireAccess(login, this.issueRecord(number).issue.author);
     const record = this.touch(number);
     const { issue } = record;
-    if (edit.title !== undefined && edit.title !== issue.title) record.titleBy = login;
-    if (edit.body !== undefined && edit.body !== issue.body) record.bodyBy = login;
     issue.title = edit.title ?? issue.title;
     issue.body = edit.body ?? issue.body;
     const labels = new Set([...issue.labels, ...(edit.addLabels ?? [])]);
