@@ -28,36 +28,51 @@ export interface Setting {
 
 /** Resolves to whether every step ran to its end. Rejects with what ails the whole connection. */
 export async function runSteps(steps: Step[], setting: Setting): Promise<boolean> {
-  const { engine, loop, connection, forge, lease } = setting;
+  const { loop, connection, forge, lease } = setting;
   const applying = steps.filter((step) => step.appliesTo(connection, loop.state));
   // A round in which all is well makes no request but those of its steps.
   if (lease.record.failure || applying.length === 0) await forge.repository();
   lease.record.faults = lease.record.faults.filter(({ step }) => applying.some(({ name }) => name === step));
 
+  return runInOrder(applying, setting);
+}
+
+async function runInOrder(steps: Step[], setting: Setting): Promise<boolean> {
+  const { engine, loop } = setting;
   let isWhole = true;
-  for (const step of applying) {
-    const round = roundFor(step, setting);
-    try {
-      await step.run(round);
-      round.clearFault(step.name);
-    } catch (error) {
-      if (lease.signal.aborted || isFault(error, 'rate-limit', 'outage', 'bad-credential')) throw error;
-      // This fails too if it is the repository that is gone or has moved.
-      if (isFault(error)) await forge.repository();
-      isWhole = false;
-      if (isFault(error))
-        round.fault(step.name, `${asSentence(error.message)} ${nextStepAfter('forbidden', connection)}`);
-      else if (error instanceof Refusal) round.fault(step.name, error.messageForPerson);
-      else {
-        engine.emit('trouble', error);
-        round.fault(step.name, `${failedInGateway} It is tried again in each round.`);
-      }
-    }
+  for (const [index, step] of steps.entries()) {
+    let lastTurnAt = engine.clock.now;
+    const giveWay = async (): Promise<void> => {
+      if (engine.clock.now < lastTurnAt + loop.state.settings.forgePollSeconds * 1000) return;
+      isWhole = await runInOrder(steps.slice(0, index), setting);
+      lastTurnAt = engine.clock.now;
+    };
+    if (!(await runStep(step, roundFor(step, setting, giveWay), setting))) isWhole = false;
   }
   return isWhole;
 }
 
-function roundFor({ name: step }: Step, setting: Setting): Round {
+async function runStep(step: Step, round: Round, { engine, connection, forge, lease }: Setting): Promise<boolean> {
+  try {
+    await step.run(round);
+    round.clearFault(step.name);
+    return true;
+  } catch (error) {
+    if (lease.signal.aborted || isFault(error, 'rate-limit', 'outage', 'bad-credential')) throw error;
+    if (isFault(error)) {
+      // This fails too if it is the repository that is gone or has moved.
+      await forge.repository();
+      round.fault(step.name, `${asSentence(error.message)} ${nextStepAfter('forbidden', connection)}`);
+    } else if (error instanceof Refusal) round.fault(step.name, error.messageForPerson);
+    else {
+      engine.emit('trouble', error);
+      round.fault(step.name, `${failedInGateway} It is tried again in each round.`);
+    }
+    return false;
+  }
+}
+
+function roundFor({ name: step }: Step, setting: Setting, giveWay: Round['giveWay']): Round {
   const { engine, loop, connection, forge, lease, dashUrl, did } = setting;
   const { record, signal } = lease;
   const texts = new TextEvents(engine.store, loop.log);
@@ -70,6 +85,7 @@ function roundFor({ name: step }: Step, setting: Setting): Round {
     project: loop.state,
     signal,
     dashUrl,
+    giveWay,
     store: engine.store,
     log: loop.log,
     decide: (decide) =>

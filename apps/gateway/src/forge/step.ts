@@ -35,6 +35,8 @@ export interface Round {
   /** The step's own. It is kept outside the log, and is lost with a restore or a disconnection. */
   cursor<Cursor>(): Cursor | undefined;
   saveCursor(cursor: unknown): Promise<void>;
+  /** A step that can take minutes calls this now and then. It runs the steps before it again, if they are due. */
+  giveWay(): Promise<void>;
   /** Shows in `dibs forge status` until it is cleared. Give the cause and the next step, and no outsider's words. */
   fault(item: string, problem: string): void;
   clearFault(item: string): void;

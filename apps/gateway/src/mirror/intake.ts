@@ -3,7 +3,7 @@ import { pause } from '#domain/mirror/closing';
 import { takeInComments } from '#domain/mirror/comments';
 import { mirroredAs, updateMirror } from '#domain/mirror/context';
 import { mirrorOf } from '#domain/mirror/events';
-import { matcher } from '#domain/mirror/matching';
+import { dropReplaced, matcher } from '#domain/mirror/matching';
 import { union, without } from '#domain/mirror/merge';
 import { hasLabel, type Imported, type SeenLinks, type Sighting } from '#domain/mirror/sighting';
 import { type Outcome, takeIn } from '#domain/mirror/take-in';
@@ -68,6 +68,7 @@ export class Intake {
   private async sight(batch: ForgeIssue[]): Promise<Sighting[]> {
     const { mirror } = this;
     const found = await mirror.decide((context) => {
+      dropReplaced(context, batch);
       const match = matcher(context);
       return batch.map((seen) => {
         const known = match(seen)?.issue;
@@ -153,31 +154,45 @@ export class Intake {
   private async fetchEarlierComments(batch: ForgeIssue[]): Promise<number[]> {
     const { mirror } = this;
     const lacking = await mirror.decide((context) =>
-      batch.flatMap(({ number }) => {
+      batch.filter(({ number }) => {
         const issue = mirroredAs(context, number)?.issue;
-        return issue && mirrorOf(issue).lacksComments ? [{ number, identifier: issue.identifier }] : [];
+        return issue && mirrorOf(issue).lacksComments;
       }),
     );
-    for (const { number, identifier } of lacking) {
-      await this.takeComments((await unlessGone(mirror.forge.comments(number))) ?? []);
-      await mirror.decide((context) =>
-        updateMirror(context, context.project.node(identifier), { lacksComments: false }),
-      );
+    for (const { number } of lacking) {
+      const isWhole = await this.takeComments((await unlessGone(mirror.forge.comments(number))) ?? []);
+      if (isWhole) await this.noteLackOfComments(number, false);
     }
     return lacking.map(({ number }) => number);
   }
 
-  private async takeComments(comments: ForgeComment[]): Promise<void> {
+  /** Resolves to whether the forge said of every author if they are a member. */
+  private async takeComments(comments: ForgeComment[]): Promise<boolean> {
     const { mirror } = this;
+    let isWhole = true;
     for (const batch of batchesOf(
       [...comments].sort((a, b) => a.id - b.id),
       ({ body }) => body,
     )) {
       const ofMirrored = await mirror.decide((context) => batch.filter(({ issue }) => mirroredAs(context, issue)));
       const ofMembers: ForgeComment[] = [];
-      for (const comment of ofMirrored) if (await mirror.isMember(comment.author)) ofMembers.push(comment);
+      for (const comment of ofMirrored) {
+        try {
+          if (await mirror.isMember(comment.author)) ofMembers.push(comment);
+        } catch (error) {
+          if (!isFault(error, 'forbidden', 'invalid')) throw error;
+          isWhole = false;
+          await this.noteLackOfComments(comment.issue, true);
+          this.putOff(comment.issue, error.message);
+        }
+      }
       mirror.round.did('comments taken in', await mirror.decide((context) => takeInComments(context, ofMembers)));
     }
+    return isWhole;
+  }
+
+  private noteLackOfComments(number: number, lacksComments: boolean): Promise<void> {
+    return this.mirror.decide((context) => updateMirror(context, mirroredAs(context, number)!, { lacksComments }));
   }
 
   private putOff(number: number, cause?: string): void {

@@ -1,5 +1,7 @@
 import { limits } from '#contract/limits';
 import { outsiderText } from '#domain/outsiders/events';
+import { ForgeFault } from '#forge/port';
+import { MemoryForge } from '#forge/testing/memory-forge';
 import { importKeysOf } from '#importers/formats/github-issue';
 import { BothSides } from './testing/both-sides.js';
 
@@ -252,6 +254,21 @@ describe('outsiders', () => {
     expect(await sides.ana.issue(1)).toMatchObject({ title: 'EVIL member', body: 'EVIL edit', labels: ['triage'] });
   });
 
+  test('a comment waits, and holds up no other, while the forge does not say who may write', async () => {
+    await mirrored();
+    await sides.ana.createComment(1, 'Mind the tax.');
+    await sides.self.createComment(1, 'And the tips.');
+    sides.world.failNext(new ForgeFault('forbidden', 'It does not say.'), { method: 'canWrite', times: Infinity });
+    await sides.save('ACME-1', { addLabels: ['here'] });
+    await sides.sync();
+    expect([sides.issue('ACME-1').comments, [...sides.faults.keys()]]).toEqual([['And the tips.'], ['#1']]);
+
+    sides.world.recover();
+    await sides.sync();
+    expect([sides.issue('ACME-1').comments, sides.faults.size]).toEqual([['And the tips.', 'Mind the tax.'], 0]);
+    expect((await sides.ana.issue(1)).labels).toEqual(['here']);
+  });
+
   test('their closing and their reopening park the issue', async () => {
     await mirrored();
     sides.world.revokeWrite('ana');
@@ -363,6 +380,56 @@ describe('to the forge', () => {
       expect([sides.world.allIssues().map(({ title }) => title), sides.faults.size]).toEqual([['Goes on'], 0]);
     },
   );
+});
+
+describe('another repository in the place of the first', () => {
+  async function moveTo(world) {
+    Object.assign(sides, { world, ana: world.as('ana'), self: world.as('dibs') });
+    await sides.connect({}, true);
+    await sides.sync();
+  }
+
+  test('takes over no issue by its number, and the first finds its own again', async () => {
+    await mirrored();
+    await file({ title: 'Second' });
+    await sides.sync();
+    const first = sides.world;
+    const other = new MemoryForge({ repository: 'acme/other', now: () => sides.site.now + 5000 });
+    other.grantWrite('ana');
+    await file({ title: 'Unrelated' }, other.as('ana'));
+    await sides.save('ACME-1', { body: 'Ours' });
+    await moveTo(other);
+    expect(sides.issues()).toMatchObject([
+      { title: 'Fix the cart', waitingFor: 'person', number: undefined },
+      { title: 'Second', waitingFor: 'person', number: undefined },
+      { title: 'Unrelated', status: 'todo', number: 1 },
+    ]);
+    expect(other.allIssues()).toMatchObject([{ title: 'Unrelated', body: 'It leaks.' }]);
+
+    await moveTo(first);
+    expect(sides.issues().map(({ status, number }) => [status, number])).toEqual([
+      ['todo', 1],
+      ['todo', 2],
+      ['blocked', undefined],
+    ]);
+    expect(first.allIssues()[0]).toMatchObject({ title: 'Fix the cart', body: 'Ours' });
+  });
+
+  test("a migration keeps the issues, and the status comment's old id overwrites nobody's comment", async () => {
+    await mirrored();
+    const { createdAt } = await sides.ana.issue(1);
+    await claim('ACME-1');
+    await sides.sync();
+    const migrated = new MemoryForge({ repository: 'acme/store', now: () => Date.parse(createdAt) });
+    migrated.grantWrite('ana');
+    await file({}, migrated.as('ana'));
+    expect((await migrated.as('ana').createComment(1, 'Mine.')).id).toBe(sides.commentsOn(1)[0].id);
+    await moveTo(migrated);
+    expect(sides.issues()).toMatchObject([
+      { status: 'doing', comments: ['Mine.'], forgeIssue: { repo: 'acme/store' } },
+    ]);
+    expect(statusOn(1)).toEqual(['Mine.', expect.stringContaining('is being worked on')]);
+  });
 });
 
 describe('imports', () => {

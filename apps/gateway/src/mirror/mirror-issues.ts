@@ -1,6 +1,6 @@
 import { endHold, makeLinks, withLinksToMake } from '#domain/mirror/links';
 import { union } from '#domain/mirror/merge';
-import { missingAmong } from '#domain/mirror/missing';
+import { highestMirrored, missingAmong } from '#domain/mirror/missing';
 import { isPublishable } from '#domain/mirror/send-out';
 import { identifierOfStream } from '#domain/model/events';
 import { pagesOf } from '#store/port';
@@ -26,12 +26,13 @@ export async function mirrorIssues(round: Round): Promise<void> {
 }
 
 async function progressOf(round: Round): Promise<Progress> {
-  const { webUrl, label, publish } = round.connection;
+  const { id, webUrl, label, publish } = round.connection;
   const settings = JSON.stringify([webUrl, label, publish]);
   const saved = round.cursor<Progress>();
   if (saved?.settings === settings) return saved;
   const start = await round.decide(({ project }) => ({
     position: project.position,
+    highestNumber: highestMirrored(project, id),
     pending: publish
       ? [...project.nodes.values()].filter(({ issue }) => isPublishable(issue)).map(({ issue }) => issue.identifier)
       : [],
@@ -44,7 +45,6 @@ async function progressOf(round: Round): Promise<Progress> {
     isFirstRead: true,
     owesLinks: true,
     recheck: [],
-    highestNumber: 0,
     patrol: { page: 1, below: null },
     refused: [],
     ...start,
@@ -53,15 +53,16 @@ async function progressOf(round: Round): Promise<Progress> {
 
 async function readChanges(mirror: MirrorRound, intake: Intake): Promise<void> {
   const { progress } = mirror;
-  for (let more = true; more;) {
+  for (;;) {
     mirror.round.signal.throwIfAborted();
-    const changes = await mirror.forge.changes(progress.changes);
-    await intake.take(changes.issues, changes.comments);
-    more = changes.more;
-    progress.changes = changes.cursor;
+    const { issues, comments, cursor, more } = await mirror.forge.changes(progress.changes);
+    await intake.take(issues, comments);
+    progress.changes = cursor;
     progress.isFirstRead &&= more;
-    progress.hasToldComments ||= changes.comments.length > 0 || !more;
-    if (more) await mirror.save();
+    progress.hasToldComments ||= comments.length > 0 || !more;
+    if (!more) return;
+    await mirror.save();
+    await mirror.round.giveWay();
   }
 }
 

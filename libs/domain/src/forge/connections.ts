@@ -21,12 +21,6 @@ export function connectionFor(project: Project, repository: string | null): Forg
   return all.find((one) => one.repository === repository) ?? all.find((one) => one.repository === null);
 }
 
-export function requireConnection(project: Project, repository: string | null): ForgeConnection {
-  const connection = connectionFor(project, repository);
-  if (connection) return connection;
-  throw notConnected(repository === null ? project.prefix : `${repository} of ${project.prefix}`);
-}
-
 export function notConnected(subject: string): Refusal {
   const next = 'An owner connects it with `dibs forge connect github|gitea OWNER/REPO`.';
   return new Refusal('NOT_FOUND', `${subject} is connected to no forge. ${next}`);

@@ -28,7 +28,7 @@ export function mirroredAs({ project, mirroring }: MirrorContext, number: number
 }
 
 export function isMirroredBy({ remote }: Pick<Mirroring, 'remote'>, issue: Issue): boolean {
-  return mirrorLinkOf(issue)?.remote === remote;
+  return mirrorLinkOf(issue)?.remote === remote && !mirrorOf(issue).isReplaced;
 }
 
 /** Records those of the fields that differ, so that a change which is told twice leaves one event. */

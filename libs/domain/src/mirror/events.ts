@@ -44,6 +44,8 @@ export interface Mirror {
   publishing: { remote: string; nonce: string; at: string } | null;
   /** Why it is not kept in step. */
   pause: 'unlabeled' | 'gone' | null;
+  /** Its number is another issue's now, as in a repository that was made anew. */
+  isReplaced: boolean;
 }
 
 /** `remote` is the id of the connection. */
@@ -66,6 +68,7 @@ const blank: Mirror = {
   sending: null,
   publishing: null,
   pause: null,
+  isReplaced: false,
 };
 
 const links = new FeatureState<MirrorLink | undefined>('forgeIssue', undefined);

@@ -1,6 +1,7 @@
 import type { IssueNode } from '../indexes/issue-node.js';
 import { emit } from '../project/context.js';
-import { linkSource, type MirrorContext, mirroredAs } from './context.js';
+import { pause } from './closing.js';
+import { linkSource, type MirrorContext, mirroredAs, updateMirror } from './context.js';
 import { forgeFormat, mirrorLinkOf, mirrorOf, numberSource } from './events.js';
 import { fitted, type SeenIssue } from './sighting.js';
 import { identifierInMarker, issueMarker } from './texts.js';
@@ -9,11 +10,27 @@ import { identifierInMarker, issueMarker } from './texts.js';
 
 const clockSkewMs = 5 * 60_000;
 
+/** A number alone is not enough: another repository can take the name, or be connected as the moved one. */
+const identitySource = ({ mirroring }: MirrorContext, { number, createdAt }: SeenIssue): [string, string] => [
+  'forge-issue',
+  `${mirroring.remote}#${number} ${createdAt}`,
+];
+
+/** Lets go of the issues whose numbers now belong to others, before either could be written over the other. */
+export function dropReplaced(context: MirrorContext, issues: SeenIssue[]): void {
+  for (const seen of issues) {
+    const linked = mirroredAs(context, seen.number);
+    if (!linked || linked === context.project.imported(...identitySource(context, seen))) continue;
+    pause(context, linked, 'gone');
+    updateMirror(context, linked, { isReplaced: true });
+  }
+}
+
 /** Looks for the issue among those that are linked, and those that were being published. */
 export function matcher(context: MirrorContext): (seen: SeenIssue) => IssueNode | undefined {
   let unconfirmed: IssueNode[] | undefined;
   return (seen) => {
-    const linked = mirroredAs(context, seen.number);
+    const linked = context.project.imported(...identitySource(context, seen));
     if (linked || seen.author.toLowerCase() !== context.mirroring.self.toLowerCase()) return linked;
     // One that was closed meanwhile may be in the archive.
     const named = context.project.find(identifierInMarker(seen.body) ?? '');
@@ -32,10 +49,13 @@ export function link(context: MirrorContext, node: IssueNode, seen: SeenIssue, i
   const freeKeys = importKeys.filter((key) => !context.project.imported(forgeFormat, key));
   const sources = [
     linkSource(remote, number),
+    identitySource(context, seen),
     numberSource(number),
     ...freeKeys.map((key): [string, string] => [forgeFormat, key]),
   ];
   emit(context, node, { type: 'IssueMirrored', data: { remote, repo, number, url, sources } });
+  // At a new address the status comment's id may be somebody else's. Its marker finds it again.
+  updateMirror(context, node, { isReplaced: false, statusComment: null });
 }
 
 function beingPublished({ project, mirroring }: MirrorContext): IssueNode[] {

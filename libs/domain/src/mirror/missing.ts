@@ -1,6 +1,7 @@
 import { isOpen } from '../model/issue.js';
+import type { Project } from '../project/project.js';
 import { isMirroredBy, linkSource, type MirrorContext } from './context.js';
-import { mirrorOf } from './events.js';
+import { mirrorLinkOf, mirrorOf } from './events.js';
 
 /** The numbers from `lowest` to `highest` that should be among a page of the forge's open issues, and are not. */
 export function missingAmong(context: MirrorContext, open: number[], lowest: number, highest: number): number[] {
@@ -16,4 +17,12 @@ export function missingAmong(context: MirrorContext, open: number[], lowest: num
     if (pause === null && !closed.theirs) missing.push(number);
   }
   return missing;
+}
+
+/** The forge tells of no issue that was deleted while nothing was connected, and that may be the newest. */
+export function highestMirrored(project: Project, remote: string): number {
+  let highest = 0;
+  for (const { issue } of project.nodes.values())
+    if (isMirroredBy({ remote }, issue)) highest = Math.max(highest, mirrorLinkOf(issue)!.number);
+  return highest;
 }

@@ -31,8 +31,9 @@ export function takeIn(context: MirrorContext, sightings: Sighting[]): Outcome[]
 
     const { identifier, body, editedRevision } = known.issue;
     if ((body?.position ?? null) !== sighting.ours.bodyIn) return { result: 'again', identifier };
-    const wasFollowed = isMirroredBy(context.mirroring, known.issue) && mirrorOf(known.issue).pause === null;
-    if (mirrorLinkOf(known.issue)?.url !== sighting.issue.url) adopt(context, known, sighting);
+    const wasLinked = isMirroredBy(context.mirroring, known.issue);
+    const wasFollowed = wasLinked && mirrorOf(known.issue).pause === null;
+    if (!wasLinked || mirrorLinkOf(known.issue)?.url !== sighting.issue.url) adopt(context, known, sighting);
     if (!wasFollowed && sighting.hasEarlierComments) updateMirror(context, known, { lacksComments: true });
     merge(context, known, sighting);
     const result = imported ? 'adopted' : known.issue.editedRevision === editedRevision ? 'same' : 'updated';

@@ -60,10 +60,10 @@ export class BothSides {
     this.gateway = await this.site.gateway();
   }
 
-  connect(options) {
+  connect(options, hasMoved = false) {
     const { fullName: slug, url: webUrl } = this.world.repository;
     const wanted = { kind: 'github', url: null, slug, webUrl, account: 'dibs', repository: null, ...options };
-    return this.as('person', (context) => connectForge(context, wanted));
+    return this.as('person', (context) => connectForge(context, wanted, hasMoved));
   }
 
   as(kind, decide, caller = { member: 'owner', role: 'owner', keyId: kind, kind, session: `${kind}:one`, agent: {} }) {
@@ -103,6 +103,7 @@ export class BothSides {
       eventAt: (position) => texts.at(position),
       cursor: () => structuredClone(this.cursor),
       saveCursor: step((cursor) => (this.cursor = JSON.parse(JSON.stringify(cursor)))),
+      giveWay: step(() => {}),
       fault: (item, problem) => this.faults.set(item, problem),
       clearFault: (item) => this.faults.delete(item),
       did: (what, count = 1) => count > 0 && (did[what] = (did[what] ?? 0) + count),
