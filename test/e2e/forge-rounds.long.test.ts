@@ -67,6 +67,8 @@ test('a credential is checked before it is kept, and a refused one leaves the ol
   const changed = await connect({ credential: undefined, url: undefined, publish: true });
   expect(changed).toMatchObject({ renewed: true, connection: { url, label: 'agents', publish: true } });
   expect([(await sync()).state, place.tokens.at(-1)]).toEqual(['ok', 's3cr3t-token']);
+  const pasted = await connect({ credential: undefined, url: `${url}/${args.slug}.git`, noLabel: true });
+  expect(pasted.connection).toMatchObject({ url, label: null });
 });
 
 test('a credential is in no answer, file, log or export, and goes with its connection', async () => {
@@ -140,6 +142,21 @@ test("one step's failure and one item's fault are shown, and hold up no other st
   expect((await sync()).faults).toEqual([faults[1]]);
   place.second = (round) => round.clearFault('#7');
   expect((await sync()).faults).toEqual([]);
+});
+
+test('a long step gives way to the one before it', async () => {
+  const { owner, connect, status, place } = await given();
+  let turns = 0;
+  place.first = () => turns++;
+  place.second = async (round) => {
+    await eventually(async () => (await round.giveWay(), turns >= 2));
+    round.did('turns', turns);
+  };
+  await owner.call('change_settings', { forgePollSeconds: 1 });
+  await connect();
+  await eventually(async () => (await status()).lastChange);
+  expect((await status()).lastChange.did).toEqual({ turns: 2 });
+  await owner.call('disconnect_forge');
 });
 
 test('a forge that hangs holds up neither its queue nor another project, and disconnecting ends its round', async () => {

@@ -22,16 +22,17 @@ export async function connectForge(
   options: ConnectOptions,
 ): Promise<void> {
   const { url, publish, issues, repository, appId, moved } = options;
-  const label = options.label === false ? '' : options.label;
+  const label = options.label || undefined;
+  const noLabel = options.label === false || undefined;
   const slug = named.trim().replace(/(\.git)?\/?$/, '');
   const client = await connectToProject(options);
   const { connections } = await client.call('forge_status', {});
   const isConnected = connections.some((one) => one.slug.toLowerCase() === slug.toLowerCase());
-  const changesOptions = [label, publish, issues].some((option) => option !== undefined);
+  const changesOptions = [options.label, publish, issues].some((option) => option !== undefined);
   const found = await findCredential(kind, (isConnected && changesOptions) || (moved === true && url === undefined));
 
   const credential = found?.credential;
-  const sent = { kind, slug, url, credential, appId, repository, issues, label, publish, moved };
+  const sent = { kind, slug, url, credential, appId, repository, issues, label, noLabel, publish, moved };
   const result = await client.call('connect_forge', sent);
   const { connection, renewed } = result;
   const token = found ? `the credential from ${found.source}` : 'the credential that it had';

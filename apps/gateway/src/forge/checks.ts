@@ -9,7 +9,7 @@ import type { Credential } from './forge-access.js';
 
 type Connect = Arguments<'connect_forge'>;
 
-export function forgeUrlOf({ kind, url: text }: Connect, earlier: ForgeConnection | undefined): string | null {
+export function forgeUrlOf({ kind, slug, url: text }: Connect, earlier: ForgeConnection | undefined): string | null {
   if (text === undefined) {
     if (earlier || kind === 'github') return earlier?.url ?? null;
     throw new Refusal('INVALID', 'Gitea needs its address. Add --url, as in --url https://git.example.com.');
@@ -18,7 +18,11 @@ export function forgeUrlOf({ kind, url: text }: Connect, earlier: ForgeConnectio
   if (!url) throw new Refusal('INVALID', 'That address is not a URL. Write it like https://git.example.com.');
   if (url.username || url.password || url.search || url.hash)
     throw new Refusal('INVALID', "A forge's address is shown to members, so give it with no login, query or fragment.");
-  return url.href.replace(/\/+$/, '');
+  // People copy the repository's page or its clone address.
+  const address = url.href.replace(/(\.git)?\/*$/, '');
+  const isRepository =
+    address.length > url.origin.length + slug.length && address.toLowerCase().endsWith(`/${slug.toLowerCase()}`);
+  return isRepository ? address.slice(0, -slug.length - 1) : url.href.replace(/\/+$/, '');
 }
 
 export function credentialFrom({ kind, appId }: Connect, text: string): Credential {

@@ -49,7 +49,7 @@ export class Connections {
       repository: args.repository ?? (earlier ? earlier.repository : (context.caller.repository ?? null)),
       issues,
       publish,
-      label: args.label === undefined ? undefined : args.label.trim() || null,
+      label: args.noLabel ? null : args.label?.trim() || undefined,
     };
     const result = await this.decisions.inProject(call, (context) => connectForge(context, wanted, args.moved));
     const { connection } = result;
