@@ -44,7 +44,8 @@ export async function approveText(
 
   const ask = seen === undefined && !options.yes ? await questions() : undefined;
   if (seen === undefined && (ask || !options.json)) printNotice(waitingTextInWords(identifier, text));
-  if (ask && !(await ask.confirm(decline ? 'Drop this edit?' : 'Give this text to agents?')))
+  // An Enter that was typed ahead must not approve a stranger's text.
+  if (ask && !(await ask.confirm(decline ? 'Drop this edit?' : 'Give this text to agents?', false)))
     return printResult(options, { approved: false, textHash }, () => `The text of ${identifier} goes on waiting.`);
 
   const result = await client.call('approve', { identifier, textHash, ...(decline && { decline }) });
@@ -59,7 +60,7 @@ function waitingTextInWords(identifier: string, text: WaitingText): string {
   const { title, body, author, textHash, isEdit, hadHiddenText } = text;
   const lines = body === '' ? 0 : body.split('\n').length;
   return [
-    `${identifier}: ${isEdit ? 'an edit' : 'an issue'} by ${JSON.stringify(oneLine(author))}, who has no write access.`,
+    `${identifier}: ${isEdit ? 'an edit of an issue' : 'an issue'} by ${JSON.stringify(oneLine(author))}, who has no write access.`,
     'Title:',
     quote(title),
     ...(body === '' ? [] : ['Body:', quote(body)]),

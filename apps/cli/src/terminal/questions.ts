@@ -3,7 +3,8 @@ import { safeText } from './output.js';
 
 /** Asks on standard error, which keeps standard output for the result. */
 export interface Questions {
-  confirm(message: string): Promise<boolean>;
+  /** Enter gives the suggestion, which is yes unless it is named. */
+  confirm(message: string, suggestion?: boolean): Promise<boolean>;
   text(message: string, suggestion: string, complaint: (text: string) => string | undefined): Promise<string>;
   secret(message: string): Promise<string>;
   one(message: string, choices: Choice[], suggestion: string): Promise<string>;
@@ -26,7 +27,7 @@ export async function questions(): Promise<Questions | undefined> {
     return given;
   };
   return {
-    confirm: (message) => answer<boolean>(clack.confirm(asked(message))),
+    confirm: (message, initialValue = true) => answer<boolean>(clack.confirm({ ...asked(message), initialValue })),
     text: (message, suggestion, complaint) =>
       answer<string>(
         clack.text({
