@@ -78,12 +78,12 @@ function Details({ view, revision, setRevision }: DetailsProps): ReactNode {
         )}
         {isPast && <Problem message={past.error?.message} />}
         <h2 dir="auto">{issue.title}</h2>
+        {!isPast && issue.waitingFor && <Needs identifier={identifier} />}
         {!isPast && view.why.standing !== 'closed' && (
           <p className="note">
             <Sentence text={[view.ready ? 'It is ready.' : '', ...remarks, view.why.rank].join(' ')} />
           </p>
         )}
-        {!isPast && issue.waitingFor && <Needs identifier={identifier} />}
         {!isPast && issue.hasWaitingText && <OutsidersText identifier={identifier} />}
         {!isPast && <PullRequest view={view} />}
         {issue.body === '' ? <p className="muted">No description.</p> : <Markdown text={issue.body} />}
