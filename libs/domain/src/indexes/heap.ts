@@ -21,6 +21,11 @@ export class Heap<Value> {
     return this.slots[0]?.value;
   }
 
+  /** A copy, in no order. */
+  values(): Value[] {
+    return this.slots.map(({ value }) => value);
+  }
+
   add(value: Value): Slot<Value> {
     const slot = { value, heap: this, index: this.slots.length };
     this.slots.push(slot);

@@ -1,12 +1,14 @@
+import type { OrgRole } from '#contract/org';
 import type { Settings } from '#contract/settings';
 import type { WaitingFor } from '#contract/vocabulary';
 import { type Featured, isOpen, isReserved, type Issue } from '../model/issue.js';
+import { orgChart, roleNamed } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
 import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
-import { workingRoleOf } from './routing.js';
+import { routeAlike, workingRoleOf } from './routing.js';
 import { type BaseCounts, StandingCounts } from './standing-counts.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
@@ -40,6 +42,8 @@ export class Indexes {
   };
   /** How many issue updates were made so far, by which a simulation bounds its work. */
   steps = 0;
+  /** The chart by which the ready issues are filed. */
+  private chart: OrgRole[] | undefined;
 
   constructor(private readonly project: Circumstances) {}
 
@@ -54,10 +58,14 @@ export class Indexes {
 
   /** Returns the issues that stopped waiting on others. */
   settle(): IssueNode[] {
-    const { settings, now } = this.project;
-    for (const node of this.shifts.due(now)) this.graph.markStale(node);
-    if (this.graph.isSettled) return [];
+    for (const node of this.shifts.due(this.project.now)) this.graph.markStale(node);
+    const unblocked = this.graph.isSettled ? [] : this.refreshStale();
+    this.followChart();
+    return unblocked;
+  }
 
+  private refreshStale(): IssueNode[] {
+    const { settings, now } = this.project;
     const changed = this.graph.settle(settings, now);
     const unblocked: IssueNode[] = [];
     for (const node of changed) {
@@ -73,6 +81,25 @@ export class Indexes {
     }
     this.steps += changed.size;
     return unblocked;
+  }
+
+  /** A change of the chart changes no rank, so only the issues that get another role are moved. */
+  private followChart(): void {
+    const chart = orgChart.of(this.project);
+    const before = this.chart ?? chart;
+    this.chart = chart;
+    if (chart === before) return;
+    const buckets = [...this.ready.buckets()];
+    for (const bucket of buckets) bucket.role &&= roleNamed(chart, bucket.role.name) ?? bucket.role;
+    if (routeAlike(before, chart)) return;
+    for (const bucket of buckets) {
+      for (const { node } of bucket.all.values()) {
+        const role = workingRoleOf(this.project, node.issue);
+        if (role === bucket.role) continue;
+        this.ready.place(node, bucket.barrier, role);
+        this.steps++;
+      }
+    }
   }
 
   private refresh(node: IssueNode): void {

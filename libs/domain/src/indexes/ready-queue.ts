@@ -25,8 +25,6 @@ export class ReadyQueue {
     if (!ticket) return this.remove(node);
     const authors = ticket.isReview ? issue.submission!.authors : null;
     const key = `${barrier}/${role?.name ?? ''}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
-    // An edit of the role leaves its name, and so the key, as it was.
-    if (placement?.bucket.key === key) placement.bucket.role = role;
     if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
       return;
 
@@ -45,7 +43,6 @@ export class ReadyQueue {
       };
       this.bucketsByKey.set(key, bucket);
     }
-    bucket.role = role;
     const slots = [bucket.all.add(ticket)];
     for (const label of issue.labels) {
       if (!bucket.byLabel.has(label)) bucket.byLabel.set(label, new Heap<Ticket>(dispatchOrder));

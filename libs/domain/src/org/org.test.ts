@@ -176,3 +176,19 @@ test('the audit finds a circle, and a claim as the wrong role or without its wor
   expect(claimedWith({ staffing: { workers: [] } })).toEqual([expect.stringContaining('without the worker coder')]);
   expect(breachesWith('OrgRoleEdited', () => ({ name: 'a', reportsTo: 'b' }))).toEqual(['makes a report to itself']);
 });
+
+test('a change of the chart moves only the issues that get another role', () => {
+  const { queue, org } = company({ api: { labels: ['api'], members: ['ana'] } });
+  const [api, web] = [['api'], ['web'], []].map((labels) => queue.file({ labels }));
+  const movedBy = (...change) => {
+    const before = queue.project.indexes.steps;
+    org(...change);
+    return queue.project.indexes.steps - before;
+  };
+  expect(movedBy('edit', 'api', { members: ['bo'], instructions: 'Be brief' })).toBe(0);
+  expect(movedBy('add', 'web', { labels: ['web'], members: ['bo'] })).toBe(1);
+  expect(queue.agent('one', 'bo').offers().slice(0, 2)).toEqual([api, web]);
+  expect(queue.agent('two', 'ana').offers()).toHaveLength(1);
+  expect(movedBy('remove', 'api')).toBe(1);
+  expect(queue.agent('two', 'ana').offers()).toHaveLength(2);
+});

@@ -9,7 +9,6 @@ import { Mailboxes } from '../messages/events.js';
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import { type Featured, isOpen, type Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, systemActor, type Undo } from '../model/log-state.js';
-import { orgChart } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval, outsiderText } from '../outsiders/events.js';
 import { settingsAfter } from '../settings/events.js';
@@ -199,17 +198,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   private foldFeatureEvent(event: Recorded<FeatureEvent>): Undo {
     const before = this.features;
     (featureEventTypes[event.type] as ProjectEventType<FeatureEvent['data']>).evolve(this, event);
-    if (orgChart.of(this) === orgChart.of({ features: before })) return () => (this.features = before);
-    this.routeAgain();
-    return () => {
-      this.features = before;
-      this.routeAgain();
-    };
-  }
-
-  /** Only a ready issue is filed under its role. */
-  private routeAgain(): void {
-    for (const node of this.nodes.values()) if (node.ticket) this.lazyIndexes.graph.markStale(node);
+    return () => (this.features = before);
   }
 
   private foldIssueEvent(event: Recorded<IssueEvent>): Undo {
