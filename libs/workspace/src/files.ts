@@ -34,6 +34,11 @@ export function readIfPresent(path: string, encoding: BufferEncoding = 'utf8'): 
   return unlessAbsent(() => readFileSync(path, encoding));
 }
 
+/** Text as editors save it: with or without a byte order mark, or as the UTF-16 of Windows PowerShell. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
 /** The names in a folder; none if it is absent or no folder. */
 export function namesIn(folder: string): string[] {
   return unlessAbsent(() => readdirSync(folder)) ?? [];

@@ -1,4 +1,5 @@
 import { Refusal } from '#contract/refusal';
+import { decodeText } from '#workspace/files';
 import { questions } from '../terminal/questions.js';
 
 const maxBytes = 20_000;
@@ -38,9 +39,6 @@ async function fromInput(): Promise<Found | undefined> {
     if (bytes.length > maxBytes)
       throw new Refusal('TOO_LARGE', 'Standard input is too long for a credential. Give the token alone.');
   }
-  // Windows PowerShell writes its files as UTF-16.
-  const credential = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8')
-    .decode(bytes)
-    .trim();
+  const credential = decodeText(bytes).trim();
   return credential ? { credential, source: 'standard input' } : undefined;
 }

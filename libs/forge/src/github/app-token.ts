@@ -1,7 +1,7 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
 import { apiRoot, repositoryPath } from '../address.js';
-import { Api } from '../http/api.js';
+import { Api, ignored, unless } from '../http/api.js';
 import { ForgeFault, isFault } from '../port.js';
 import type { ForgeOptions, GitHubApp } from '../port.js';
 import { time } from '../shapes.js';
@@ -32,6 +32,15 @@ export async function installationToken(
   if (Object.keys(permissions).length === 0)
     throw new ForgeFault('invalid', 'Name at least one permission for the token, such as contents: read.');
   return new AppTokens(installation, options).create(permissions);
+}
+
+/** Ends a token before its hour is over. One that has ended already is no fault. */
+export async function revokeToken(url: string | undefined, token: string, options: ForgeOptions = {}): Promise<void> {
+  const root = apiRoot({ kind: 'github', url });
+  const sender = new GitHubSender(root, { token: () => Promise.resolve(token) }, { ...options, paceWrites: false });
+  await new Api(root, sender)
+    .write('DELETE', '/installation/token', undefined, ignored)
+    .catch(unless(['bad-credential'], undefined));
 }
 
 const renewalMarginMs = 5 * 60_000;

@@ -17,7 +17,12 @@ const before = { ...process.env };
 /** A forge that refuses all of git's requests and notes their logins, and makes App tokens. */
 let logins = [];
 const tokenRequests = [];
+const revoked = [];
 const forge = createServer(async (request, response) => {
+  if (request.method === 'DELETE' && request.url === '/installation/token') {
+    revoked.push(request.headers.authorization);
+    return response.writeHead(204).end();
+  }
   if (request.method === 'POST') {
     tokenRequests.push(await json(request));
     const made = { token: `ghs_7_app.token-${tokenRequests.length}`, expires_at: new Date(Date.now() + 3_600_000) };
@@ -157,11 +162,11 @@ test("the role's token goes to no other host, and the user's other settings and 
   expect([`a ${rolesToken.slice(0, 9)}`, `${rolesToken.slice(9)} b`].map((piece) => mask.next(piece)).join('')).toBe(
     'a [masked] b',
   );
-  access.close();
+  await access.close();
   expect(existsSync(here.folder)).toBe(false);
 });
 
-test("a GitHub role gets a token for its repository and permissions, which is renewed under a long command's git", async () => {
+test("a GitHub role gets a token for its repository and permissions, which is renewed under a long command's git, and ends with the job", async () => {
   const here = machine();
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const privateKeyFile = here.write('app.pem', privateKey.export({ type: 'pkcs1', format: 'pem' }));
@@ -176,7 +181,8 @@ test("a GitHub role gets a token for its repository and permissions, which is re
   jest.advanceTimersByTime(20 * 60_000);
   while (!access.secrets.has('ghs_7_app.token-2')) await new Promise(setImmediate);
   expect(await here.loginsWith(env)).toEqual(['ghs_7_app.token-2']);
-  access.close();
+  await access.close();
+  expect(revoked.sort()).toEqual(['Bearer ghs_7_app.token-1', 'Bearer ghs_7_app.token-2']);
 }, 30_000);
 
 test('a token file that is missing or holds something else is named, and not quoted', async () => {
@@ -187,7 +193,7 @@ test('a token file that is missing or holds something else is named, and not quo
       .environmentFor(here.root)
       .catch(({ message }) => message);
   expect(await failureWith(join(here.root, 'none'))).toContain('none cannot be read (ENOENT)');
-  for (const text of ['', `TOKEN=${rolesToken}`, Buffer.from(`\ufeff${rolesToken}`, 'utf16le')]) {
+  for (const text of ['', `TOKEN=${rolesToken}`, `${rolesToken}\n${rolesToken}`]) {
     const message = await failureWith(here.write('bad', text));
     expect([message.includes('must hold a token and nothing else'), message.includes(rolesToken)]).toEqual([
       true,

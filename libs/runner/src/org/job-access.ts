@@ -86,10 +86,12 @@ export class JobAccess {
     });
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.closing.abort();
     clearInterval(this.renewal);
     rmSync(this.folder, { recursive: true, force: true });
+    if (this.token && !(await this.token.revoke()))
+      this.warn(`GitHub did not revoke the token of the role ${this.role}. It ends by itself within an hour.`);
   }
 
   private identity(part: 'AUTHOR' | 'COMMITTER'): Record<string, string> {

@@ -4,6 +4,7 @@ import { homePath } from '#agent/home/home';
 import { orgSettingsFile, type RoleAccess, secretFileOf } from '#agent/home/org-settings';
 import { Refusal } from '#contract/refusal';
 import { isFault } from '#forge/port';
+import { decodeText } from '#workspace/files';
 
 export type ForgeAccess = Exclude<RoleAccess, { forge: 'user' }>;
 
@@ -11,6 +12,7 @@ export type ForgeAccess = Exclude<RoleAccess, { forge: 'user' }>;
 const leastLifeMs = 50 * 60_000;
 /** With pauses that double, that is about four minutes. */
 const maxTries = 9;
+const revokeTimeoutMs = 5000;
 
 /** A role's token cannot be had. */
 export class NoAccess extends Refusal {
@@ -22,6 +24,7 @@ export class NoAccess extends Refusal {
 /** One job's token for its role. */
 export class RoleToken {
   private latest: { token: string; expiresAt: number } | undefined;
+  private readonly made: { token: string; expiresAt: number }[] = [];
 
   constructor(
     private readonly role: string,
@@ -39,6 +42,7 @@ export class RoleToken {
       try {
         const { token, expiresAt } = await installationToken({ url, repository, app, permissions }, { signal });
         this.latest = { token, expiresAt: Date.parse(expiresAt) };
+        this.made.push(this.latest);
         return token;
       } catch (error) {
         signal.throwIfAborted();
@@ -50,6 +54,16 @@ export class RoleToken {
     }
     return this.latest.token;
   }
+
+  /** Ends the tokens that were made for the job, and resolves to whether it could. Gitea's is the role's for good. */
+  async revoke(): Promise<boolean> {
+    const live = this.made.splice(0).filter(({ expiresAt }) => expiresAt > Date.now());
+    if (live.length === 0) return true;
+    const { revokeToken } = await import('#forge/github/app-token');
+    const options = { signal: AbortSignal.timeout(revokeTimeoutMs) };
+    const results = await Promise.allSettled(live.map(({ token }) => revokeToken(this.access.url, token, options)));
+    return results.every(({ status }) => status === 'fulfilled');
+  }
 }
 
 /** Its messages name the file, and never quote it. */
@@ -59,12 +73,11 @@ export function readSecret(role: string, access: ForgeAccess): string {
     new NoAccess(`${path} ${cause}. Mend that file, or the role ${role} in ${homePath(orgSettingsFile)}.`);
   let text: string;
   try {
-    text = readFileSync(path, 'utf8').trim();
+    text = decodeText(readFileSync(path)).trim();
   } catch (error) {
     throw refuse(`cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
-  if (access.forge === 'gitea' && !/^[\w.-]{16,1000}$/.test(text))
-    throw refuse('must hold a token and nothing else, in UTF-8');
+  if (access.forge === 'gitea' && !/^[\w.-]{16,1000}$/.test(text)) throw refuse('must hold a token and nothing else');
   if (access.forge === 'github' && !text.includes('PRIVATE KEY-----'))
     throw refuse("must hold the App's private key, as the .pem file from GitHub does");
   return text;
