@@ -2,7 +2,7 @@ import { orNothing } from '#agent/claims/worktree-reports';
 import { deliveringFrom, forgetDelivery, keepDelivery } from '#agent/delivery/delivering';
 import { keepLanding } from '#agent/delivery/keep-landing';
 import type { ServerName } from '#agent/home/keystore';
-import { readRunnerSettings, saveTestCommand } from '#agent/home/runner-settings';
+import { runnerSettingsOf, saveTestCommand } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { quoted, Refusal } from '#contract/refusal';
 import { deliveries, type Settings } from '#contract/settings';
@@ -82,7 +82,7 @@ export async function setUpDelivery(binder: Binder, flags: DeliveryFlags): Promi
 }
 
 export function storedTestCommand({ mainCheckout }: Repository): string | undefined {
-  return readRunnerSettings().repositories[mainCheckout]?.verify;
+  return runnerSettingsOf(mainCheckout).verify;
 }
 
 /** `delivery` is undefined on a server of release 0.1.0. */

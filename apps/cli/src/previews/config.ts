@@ -2,7 +2,12 @@ import { existsSync } from 'node:fs';
 import { BlockList, isIP, isIPv6 } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { currentFolder } from '#agent/home/bindings';
-import { previewSettingsOf, type RepositoryPreviewSettings, updatePreviewSettings } from '#agent/home/preview-settings';
+import {
+  previewSettingsOf,
+  type RepositoryPreviewSettings,
+  saveMaxPreviews,
+  savePreviewSettings,
+} from '#agent/home/preview-settings';
 import { quoted, Refusal } from '#contract/refusal';
 import { PasswordMask } from '#runner/databases/password-mask';
 import { parseTemplate } from '#runner/databases/template';
@@ -18,12 +23,8 @@ export async function config({ json, max, ...changes }: ConfigFlags): Promise<vo
   if (changes.host && !/^[\w.-]+$/.test(changes.host) && !isIP(changes.host))
     throw new Refusal('INVALID', `${quoted(changes.host)} is no address to listen on. Write it like 192.168.1.20.`);
   const entries = Object.entries(changes).map(([name, value]) => [name, String(value).trim() ? value : undefined]);
-  if (max !== undefined || entries.length > 0) {
-    await updatePreviewSettings((settings) => {
-      settings.max = max ?? settings.max;
-      Object.assign((settings.repositories[mainCheckout] ??= {}), Object.fromEntries(entries));
-    });
-  }
+  if (entries.length > 0) await savePreviewSettings(mainCheckout, Object.fromEntries(entries) as typeof changes);
+  if (max !== undefined) await saveMaxPreviews(max);
 
   const { start, setup, database, onHandover = false, ...bounds } = previewSettingsOf(mainCheckout);
   const shownDatabase = database && new PasswordMask(database).hide(database);

@@ -5,7 +5,7 @@ import { bindingTo, chosenServer, connectForIssue, personKey, type ProjectOption
 import { deliveringFrom } from '#agent/delivery/delivering';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
-import { projectName, readRunnerSettings, runnerKey, saveTestCommand } from '#agent/home/runner-settings';
+import { projectName, runnerSettingsOf, runnerKey, saveTestCommand } from '#agent/home/runner-settings';
 import { sandboxPolicyFor } from '#agent/home/sandbox-policy';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
@@ -99,10 +99,10 @@ export async function openContext(
 
 /** The tests and the setup, as the flags and this machine's settings have them now. */
 export function commandsFor({ mainCheckout }: Repository, flags: GateFlags): Pick<GateOptions, 'verify' | 'setup'> {
-  const local = readRunnerSettings().repositories[mainCheckout];
+  const local = runnerSettingsOf(mainCheckout);
   return {
-    verify: (flags.verify ?? local?.verify)?.trim() || undefined,
-    setup: flags.setup ?? local?.setup ?? bindingTo(chosenServer(mainCheckout), mainCheckout)?.setup,
+    verify: (flags.verify ?? local.verify)?.trim() || undefined,
+    setup: flags.setup ?? local.setup ?? bindingTo(chosenServer(mainCheckout), mainCheckout)?.setup,
   };
 }
 

@@ -4,7 +4,7 @@ import { deliversByLanding } from '#agent/delivery/landings';
 import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
 import { orgSettingsOf } from '#agent/home/org-settings';
-import { readRunnerSettings, updateRunnerSettings } from '#agent/home/runner-settings';
+import { readRunnerSettings, runnerSettingsOf, updateRunnerSettings } from '#agent/home/runner-settings';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { standingRulesIn } from '#contract/rules';
@@ -58,12 +58,12 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
   const backgroundId = takeBackgroundId();
   if (flags.background && !backgroundId) return startInBackground(flags);
   const { mainCheckout } = await requireRepository(currentFolder());
-  const local = readRunnerSettings().repositories[mainCheckout];
+  const local = runnerSettingsOf(mainCheckout);
   const org = flags.org ? orgSettingsOf(mainCheckout) : undefined;
-  const worker = (flags.worker ?? local?.worker)?.trim();
+  const worker = (flags.worker ?? local.worker)?.trim();
   const staff = new Staff(worker ? agentFor(worker, 'worker') : undefined, org);
   if (staff.all.length === 0) misuse('Name a --worker: claude, codex, gemini, opencode or a shell command.');
-  const reviewer = (flags.reviewer ?? local?.reviewer)?.trim();
+  const reviewer = (flags.reviewer ?? local.reviewer)?.trim();
   const limits = {
     issues: flags.maxIssues,
     minutes: flags.maxMinutes,

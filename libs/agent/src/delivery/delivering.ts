@@ -8,6 +8,7 @@ import { readKeystore, type ServerName } from '../home/keystore.js';
 import {
   projectName,
   readRunnerSettings,
+  runnerSettingsOf,
   runnerKey,
   runnerKeyLabel,
   saveTestCommand,
@@ -37,7 +38,7 @@ export async function keepDelivery(
     settings.keys[name] = key;
     (settings.delivering ??= {})[sharedGitFolder(mainCheckout)!] = name;
   });
-  return readRunnerSettings().repositories[mainCheckout]?.verify;
+  return runnerSettingsOf(mainCheckout).verify;
 }
 
 /** The test command and the key stay, since `dibs run` uses them too. */

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { Refusal } from '#contract/refusal';
-import { replaceFile } from '#workspace/files';
+import { decodeText, replaceFile } from '#workspace/files';
 
 /** A path in DIBS_HOME, which holds the embedded data, the keystore and the local server's address. */
 export function homePath(...names: string[]): string {
@@ -24,9 +24,24 @@ const lastRead = new Map<string, { text: string; content: unknown }>();
 
 /** The proxy reads these several times for each call, and they seldom change. */
 function readJson(path: string): unknown {
-  const text = readFileSync(path, 'utf8');
-  if (lastRead.get(path)?.text !== text) lastRead.set(path, { text, content: JSON.parse(text) });
+  const text = decodeText(readFileSync(path));
+  if (lastRead.get(path)?.text !== text) lastRead.set(path, { text, content: parseJson(text) });
   return lastRead.get(path)!.content;
+}
+
+/** The parser's own message would quote the file, and so perhaps a key. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = / JSON at position (\d+)/.exec((error as Error).message)?.[1];
+    const line = position && text.slice(0, Number(position)).split('\n').length;
+    throw new SyntaxError(line ? `Line ${line} is no JSON` : 'It is no JSON');
+  }
+}
+
+function damaged(path: string, cause: string): Refusal {
+  return new Refusal('INVALID', `${path} is damaged. ${cause}. Mend it, or move it away.`);
 }
 
 /** Undefined if there is no such file. The result is shared, and must not be changed. */
@@ -41,12 +56,10 @@ export function readHomeFile<Content extends { version: number }>(
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    // A parser's message would quote the file, and so perhaps a key.
     if (code !== undefined) throw new Refusal('INVALID', `Cannot read ${path} (${code}). Check its rights.`);
-    content = null;
+    throw damaged(path, `${(error as Error).message}. JSON has no comments, and no comma after a last entry`);
   }
-  if (typeof content?.version !== 'number')
-    throw new Refusal('INVALID', `${path} is damaged. Mend it, or move it away.`);
+  if (typeof content?.version !== 'number') throw damaged(path, `It lacks "version": ${knownVersion}`);
   if (content.version > knownVersion) {
     throw new Refusal(
       'INVALID',

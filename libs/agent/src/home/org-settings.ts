@@ -1,16 +1,15 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { orgLimits, orgNamePattern, orgNameRule } from '#contract/org';
-import { Refusal } from '#contract/refusal';
-import { homePath, readHomeFile } from './home.js';
+import { fromHome } from '#workspace/sandbox/user-folders';
+import { homePath } from './home.js';
+import { SettingsFile } from './settings-file.js';
 
 // Not in runner.json, which an earlier Dibs on this machine would refuse for the fields that it does not know.
 export const orgSettingsFile = 'org.json';
-const settingsVersion = 1;
 
 const text = z.string().trim().min(1);
-const file = text.transform((path) => resolve(homePath(), path.replace(/^~(?=\/)/, homedir)));
+const file = text.transform((path) => resolve(homePath(), fromHome(path)));
 const url = z
   .url({ protocol: /^https?$/, error: 'write it like https://git.example.com' })
   .refine((address) => !address.includes('@'), 'it must hold no user or password');
@@ -58,20 +57,10 @@ const schema = z.strictObject({
 export type RoleAccess = z.output<typeof access>;
 export type OrgSettings = z.output<typeof ofRepository>;
 
-/** They live in DIBS_HOME, so that neither a branch nor a server can name a command or a credential. */
-function readAll(): Record<string, OrgSettings> {
-  const { data, error } = schema.safeParse(
-    readHomeFile(orgSettingsFile, settingsVersion) ?? { version: settingsVersion },
-  );
-  if (data) return data.repositories;
-  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
-  const field = path.length > 0 ? `"${path.join('.')}" in ` : '';
-  throw new Refusal('INVALID', `Mend ${field}${homePath(orgSettingsFile)}: ${message}.`);
-}
+const settings = new SettingsFile(orgSettingsFile, schema);
 
 export function orgSettingsOf(mainCheckout: string): OrgSettings {
-  const [, own] = Object.entries(readAll()).find(([path]) => resolve(path) === mainCheckout) ?? [];
-  return own ?? { workers: new Map(), roles: new Map() };
+  return { workers: new Map(), roles: new Map(), ...settings.of(mainCheckout) };
 }
 
 export function secretFileOf(access: RoleAccess): string | undefined {
@@ -81,5 +70,7 @@ export function secretFileOf(access: RoleAccess): string | undefined {
 
 /** The tokens and private keys of all roles on this machine, which a sandbox hides. */
 export function roleSecretFiles(): string[] {
-  return Object.values(readAll()).flatMap(({ roles }) => [...roles.values()].flatMap((one) => secretFileOf(one) ?? []));
+  return Object.values(settings.read().repositories).flatMap(({ roles }) =>
+    [...roles.values()].flatMap((one) => secretFileOf(one) ?? []),
+  );
 }

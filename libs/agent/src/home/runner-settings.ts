@@ -2,13 +2,11 @@ import { hostname } from 'node:os';
 import { z } from 'zod';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
-import { withMarkLock } from '#workspace/worktrees/marks';
-import { ensureHome, homePath, readHomeFile, writeHomeFile } from './home.js';
+import { ensureHome } from './home.js';
 import type { ServerName } from './keystore.js';
 import { sandboxSettings } from './sandbox-settings.js';
+import { SettingsFile } from './settings-file.js';
 
-const fileName = 'runner.json';
-const settingsVersion = 1;
 /** How the name of a key that Dibs made for itself begins. */
 export const runnerKeyLabel = 'dibs run on ';
 
@@ -29,6 +27,8 @@ const schema = z.object({
       }),
     )
     .default({}),
+  // Other unknown fields are passed over, but nobody may think that they have a sandbox and have none.
+  sandbox: z.never({ error: 'move it into a repository\'s entry under "repositories"' }).optional(),
   /** Runner keys, by server and project. */
   keys: z.record(z.string(), z.string()).default({}),
   /** The server and project that a repository was bound to with --deliver, by the git folder that its worktrees share. */
@@ -37,21 +37,18 @@ const schema = z.object({
 
 export type RunnerSettings = z.output<typeof schema>;
 
-/** They live in DIBS_HOME, so that neither a branch nor a server can name a command. People may edit the file. */
+const file = new SettingsFile('runner.json', schema);
+
 export function readRunnerSettings(): RunnerSettings {
-  const { data, error } = schema.safeParse(readHomeFile(fileName, settingsVersion) ?? { version: settingsVersion });
-  if (data) return data;
-  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
-  throw new Refusal('INVALID', `Mend "${path.join('.')}" in ${homePath(fileName)}: ${message}.`);
+  return file.read();
+}
+
+export function runnerSettingsOf(mainCheckout: string): RunnerSettings['repositories'][string] {
+  return file.of(mainCheckout);
 }
 
 export function updateRunnerSettings(change: (settings: RunnerSettings) => void): Promise<void> {
-  ensureHome();
-  return withMarkLock(homePath('runner', 'settings-lock'), () => {
-    const settings = readRunnerSettings();
-    change(settings);
-    writeHomeFile(fileName, settings);
-  });
+  return file.update(change);
 }
 
 /** How the file names a project. */
@@ -61,9 +58,7 @@ export function projectName(server: ServerName, project: string): string {
 
 /** A blank command removes it. */
 export function saveTestCommand(mainCheckout: string, verify: string): Promise<void> {
-  return updateRunnerSettings(({ repositories }) => {
-    (repositories[mainCheckout] ??= {}).verify = verify.trim() || undefined;
-  });
+  return file.updateOf(mainCheckout, { verify: verify.trim() || undefined });
 }
 
 /** The caller's own if it is one. Otherwise this machine's for the project, which a person's key makes once. */

@@ -5,7 +5,7 @@ import type { SandboxPolicy } from '#workspace/sandbox/policy';
 import { readIssueRecord } from '#workspace/worktrees/issue-record';
 import { homePath } from './home.js';
 import { roleSecretFiles } from './org-settings.js';
-import { readRunnerSettings } from './runner-settings.js';
+import { runnerSettingsOf } from './runner-settings.js';
 
 /**
  * The sandbox for commands that run these issues' code, or undefined for none. `flag` is `--sandbox` or `--no-sandbox`.
@@ -17,8 +17,7 @@ export function sandboxPolicyFor(
   flag?: boolean,
 ): SandboxPolicy | undefined {
   if (flag === false) return undefined;
-  const settings = readRunnerSettings();
-  const local = settings.repositories[repository.mainCheckout]?.sandbox ?? {};
+  const local = runnerSettingsOf(repository.mainCheckout).sandbox ?? {};
   const wasSandboxed = (identifier: string): boolean => readIssueRecord(repository, identifier)?.sandbox !== undefined;
   if (!flag && !local.always && ![identifiers].flat().some(wasSandboxed)) return undefined;
   const { writable = [], readable = [], hidden = [], variables = [], clients = [] } = local;
