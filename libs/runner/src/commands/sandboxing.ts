@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { unescape } from 'node:querystring';
 import { previewSettingsOf } from '#agent/home/preview-settings';
 import { sandboxPolicyFor } from '#agent/home/sandbox-policy';
 import { requireSandbox } from '#workspace/sandbox/bubblewrap';
@@ -7,6 +6,7 @@ import type { SandboxPolicy } from '#workspace/sandbox/policy';
 import { enterSandbox, type SandboxRequest } from '#workspace/sandbox/sandbox';
 import { readIssueRecord, updateIssueRecord } from '#workspace/worktrees/issue-record';
 import type { GateOptions, RunnerContext } from '../context.js';
+import { socketOf } from '../databases/template.js';
 import type { Exit, Launch } from './supervise.js';
 
 type Chooser = Pick<RunnerContext, 'repository'> & { options: Pick<GateOptions, 'sandbox'> };
@@ -36,13 +36,6 @@ export interface SandboxedStep extends Pick<SandboxRequest, 'isAgent' | 'keepsCo
   folder?: string;
 }
 
-/** PostgreSQL's socket lies in a folder that a sandbox does not otherwise see. */
-function databaseSocket(checkout: string): string[] {
-  const { database = '' } = previewSettingsOf(checkout);
-  const host = /[?&]host=((?:\/|%2f)[^&]*)|[/@](%2f[^:/]*)/i.exec(database);
-  return host && database.startsWith('postgres') ? [unescape(host[1] ?? host[2]!)] : [];
-}
-
 /** Has `start` run the command in the issue's sandbox, if it has one. */
 export async function inSandbox(
   context: Chooser & Pick<RunnerContext, 'say'>,
@@ -59,13 +52,15 @@ export async function inSandbox(
   if (!policy) return start(launch);
   // The log is not masked.
   const logs = folder ? ['job.log', 'job.log.1'].map((name) => join(folder, name)) : [];
+  // The socket alone, since its folder may be /tmp, where an SSH agent and tmux have theirs.
+  const socket = socketOf(previewSettingsOf(repository.mainCheckout).database ?? '', env);
   const sandbox = await enterSandbox({
     repository,
     path,
     policy: { ...policy, secret: [...policy.secret, ...logs] },
     command,
     env,
-    readable: [...(folder ? [folder] : []), ...databaseSocket(repository.mainCheckout)],
+    readable: [folder, socket].filter((one) => one !== undefined),
     ...access,
   });
   try {

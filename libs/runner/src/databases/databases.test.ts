@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { DatabaseSync } from '@photostructure/sqlite';
 import pg from 'pg';
-import { updatePreviewSettings } from '#agent/home/preview-settings';
+import { savePreviewSettings } from '#agent/home/preview-settings';
 import { describeWithPostgres, runSql } from '../../../../test/support/postgres.js';
 import { scratchFolder } from '../../../../test/support/scratch.js';
 import { dropAbandonedCopies, makeCopy } from './copies.js';
 import { PasswordMask } from './password-mask.js';
-import { parseTemplate } from './template.js';
+import { parseTemplate, socketOf } from './template.js';
 import { superviseWithDatabase } from './with-database.js';
 
 const home = (process.env.DIBS_HOME = scratchFolder());
@@ -66,9 +66,7 @@ describe('a SQLite file', () => {
 
   test("that is no database keeps a command from starting, as this machine's trouble", async () => {
     writeFileSync(join(home, 'notes.txt'), 'These are no tables.');
-    await updatePreviewSettings(
-      ({ repositories }) => (repositories[place.checkout] = { database: join(home, 'notes.txt') }),
-    );
+    await savePreviewSettings(place.checkout, { database: join(home, 'notes.txt') });
     let output = '';
     const exit = await superviseWithDatabase(
       { command: 'echo ran', signal, onOutput: (text) => (output += text) },
@@ -114,4 +112,15 @@ describeWithPostgres('a PostgreSQL template', (cluster) => {
     await expect(copyOf(template.replace('@', 'x@'))).rejects.toThrow(/password authentication failed/);
     expect(readdirSync(join(home, 'databases'))).toEqual([]);
   });
+});
+
+test.each([
+  ['postgres:///shop?host=/tmp', {}, '/tmp/.s.PGSQL.5432'],
+  ['postgres://me:pw@/shop?host=%2Frun%2Fpostgresql&port=5433', {}, '/run/postgresql/.s.PGSQL.5433'],
+  ['postgresql://me@%2Ftmp:5434/shop', {}, '/tmp/.s.PGSQL.5434'],
+  ['postgres:///shop', { PGHOST: '/tmp', PGPORT: '5435' }, '/tmp/.s.PGSQL.5435'],
+  ['postgres://localhost/shop', { PGHOST: '/tmp' }, undefined],
+  ['/tmp/shop.db?host=/tmp', {}, undefined],
+])('a sandbox is shown the socket of %s, and not its folder', (setting, env, socket) => {
+  expect(socketOf(setting, env)).toBe(socket);
 });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Refusal } from '#contract/refusal';
+import { fromHome } from '#workspace/sandbox/user-folders';
 
 /** The database that copies are made of. `urlOf` writes a copy's address as the user wrote this one, so that their app reads it. */
 export type Template = PostgresTemplate | SqliteTemplate;
@@ -29,7 +29,7 @@ export function parseTemplate(setting: string, checkout: string): Template {
       throw invalid(
         'is neither a PostgreSQL URL nor a SQLite file. Write it like postgres://localhost/shop or db/shop.db',
       );
-    return { kind: 'sqlite', file: resolve(checkout, setting.replace(/^~(?=\/)/, homedir)), urlOf: (file) => file };
+    return { kind: 'sqlite', file: resolve(checkout, fromHome(setting)), urlOf: (file) => file };
   }
   if (scheme.toLowerCase() === 'file:' && slashes.length === 3)
     return { kind: 'sqlite', file: fileURLToPath(setting), urlOf: (file) => pathToFileURL(file).href + query };
@@ -48,6 +48,17 @@ function parsePostgres(url: string): PostgresTemplate {
   // Drivers differ in which name wins, and so an app could write to the template.
   if (/[?&](dbname|database)=/i.test(query)) throw invalid('names its database twice. Keep only the name in the path');
   return { kind: 'postgres', name: decoded(name), urlOf: (other) => `${server}/${encodeURIComponent(other)}${query}` };
+}
+
+/** The Unix socket by which a template's server is reached, if it is one. */
+export function socketOf(setting: string, { PGHOST, PGPORT }: NodeJS.ProcessEnv): string | undefined {
+  const [, host, port, query] = /^postgres[^/]+\/\/(?:[^/]*@)?([^/:]*):?(\d*)\/[^?]*(.*)$/i.exec(setting) ?? [];
+  if (host === undefined) return undefined;
+  const options = new URLSearchParams(query);
+  const folder = options.get('host') || decoded(host) || PGHOST;
+  return folder?.startsWith('/')
+    ? join(folder, `.s.PGSQL.${options.get('port') || port || PGPORT || 5432}`)
+    : undefined;
 }
 
 /** The passwords in a setting, both as they are written there and as they are meant. */
