@@ -77,21 +77,21 @@ test('a handover neither waits for its preview nor fails with it', async () => {
   });
 });
 
-test('an app that cannot start says why, and one that nobody visits stops', async () => {
+test('an app that cannot start says why, on the issue if nobody waits for it, and one that nobody visits stops', async () => {
   const { identifier, path } = await shop.migrating('ALTER TABLE orders ADD COLUMN price');
-  const { code, stderr } = await shop.run(['preview', identifier]);
-  expect([code, stderr]).toEqual([
-    1,
-    expect.stringMatching(/exited with 1 before it listened[^]*no such table: orders/),
-  ]);
+  await shop.json(['review', '--handoff', 'Try it'], path);
+  const comment = await eventually(async () => (await shop.issue(identifier)).comments[0]);
+  expect(comment.body).toMatch(/did not start[^]*exited with 1 before it listened[^]*no such table: orders/);
 
   developer.commit(path, { 'migration.sql': 'SELECT 4' });
   await withSettings({ start: 'sleep 600', startSeconds: 0.1 }, async () => {
-    expect((await shop.run(['preview', identifier])).stderr).toContain('did not listen on $PORT');
+    const { code, stderr } = await shop.run(['preview', identifier]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('did not listen on $PORT')]);
   });
   await withSettings({ idleMinutes: 0.02 }, async () => {
     const { log } = await shop.json(['preview', identifier]);
     await eventually(() => !existsSync(log));
   });
   expect([await shop.list(), await shop.shown(identifier)]).toEqual([[], []]);
+  expect((await shop.issue(identifier)).comments).toHaveLength(1);
 });

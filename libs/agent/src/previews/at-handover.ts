@@ -8,7 +8,8 @@ import { type PreviewContext, type PreviewedWork, startPreview } from './start.j
 /** Starts a preview if this machine's settings ask for one. It never fails the handover, and resolves to warnings. */
 export async function previewHandover(context: PreviewContext, work: PreviewedWork): Promise<string[]> {
   try {
-    if (previewSettingsOf(context.repository.mainCheckout).onHandover) await startPreview(context, work);
+    if (previewSettingsOf(context.repository.mainCheckout).onHandover)
+      await startPreview(context, { ...work, isOfHandover: true });
     return [];
   } catch (error) {
     rethrowBugs(error);

@@ -19,6 +19,8 @@ export interface PreviewOrder {
   setup?: string;
   /** Its commands do not get the variables with the user's forge credentials, as its job's did not. */
   isRolesWork?: boolean;
+  /** Nobody waits for it, so the issue is told if it does not start. */
+  isOfHandover?: boolean;
   repository: Repository;
   server: ServerName;
   source: Pick<ClientOptions, 'project' | 'repository' | 'rootCommit'>;

@@ -8,7 +8,7 @@ import { processRef } from '#workspace/worktrees/processes';
 import type { RepositoryContext } from '../claims/context.js';
 import { startDetached } from '../detached.js';
 import { previewSettingsOf } from '../home/preview-settings.js';
-import { readRunnerSettings } from '../home/runner-settings.js';
+import { runnerSettingsOf } from '../home/runner-settings.js';
 import { sandboxPolicyFor } from '../home/sandbox-policy.js';
 import { PreviewRecord } from './records.js';
 
@@ -26,6 +26,7 @@ export interface PreviewedWork {
   commit: string;
   /** Whether a job under an org chart made it. */
   isRolesWork?: boolean;
+  isOfHandover?: boolean;
 }
 
 export function requireStartCommand({ mainCheckout }: Repository): string {
@@ -42,10 +43,10 @@ export async function startPreview(context: PreviewContext, work: PreviewedWork)
   // The worktree that this process is in may go before the preview does.
   const repository = { root: mainCheckout, mainCheckout, commonDir };
   const { identifier } = requireIdentifier(work.identifier);
-  const { branch, commit, isRolesWork } = work;
+  const { branch, commit, isRolesWork, isOfHandover } = work;
   const start = requireStartCommand(repository);
   const { database, host, setup: ownSetup } = previewSettingsOf(mainCheckout);
-  const setup = ownSetup ?? context.jobSetup ?? readRunnerSettings().repositories[mainCheckout]?.setup ?? context.setup;
+  const setup = ownSetup ?? context.jobSetup ?? runnerSettingsOf(mainCheckout).setup ?? context.setup;
   const sandbox = sandboxPolicyFor(repository, identifier);
   const recipe = createHash('sha256')
     .update(JSON.stringify([commit, start, setup, database, host, sandbox]))
@@ -60,6 +61,7 @@ export async function startPreview(context: PreviewContext, work: PreviewedWork)
     branch,
     commit,
     isRolesWork,
+    isOfHandover,
     start,
     setup,
     repository,

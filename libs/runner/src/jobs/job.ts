@@ -90,7 +90,7 @@ export class Job {
       return { identifier: issue.identifier, ...ended };
     } finally {
       done.abort();
-      this.commands.access?.close();
+      await this.commands.access?.close();
       await keepingAlive;
       if (this.rounds) await vacate(this.context.repository, this.rounds.place.path);
     }
@@ -157,7 +157,7 @@ export class Job {
         if (notes.length > 0) continue;
         const work = { ...order.issue, branch: worktree.branch, commit, account: rounds.account, needsReview };
         const delivered = await deliver(context, commands, claim, work);
-        await previewAfterJob(context, work, delivered);
+        await previewAfterJob(context, { ...work, isRolesWork: commands.access !== undefined }, delivered);
         return delivered;
       } catch (error) {
         if (error instanceof Steered) {

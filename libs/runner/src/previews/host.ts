@@ -70,8 +70,9 @@ export class Host {
     }
     this.stop();
     await Promise.all(watchers);
-    if (this.failure === undefined) await record.erase();
-    else record.saveStatus({ state: 'failed', error: this.failure });
+    if (this.failure === undefined) return record.erase();
+    if (record.order.isOfHandover && !this.url) await this.issue.tellFailure(this.failure);
+    record.saveStatus({ state: 'failed', error: this.failure });
   }
 
   private get settings(): ReturnType<typeof previewSettingsOf> {

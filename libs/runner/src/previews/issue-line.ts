@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { isClosed } from '#agent/claims/worktree-reports';
 import type { PreviewRecord } from '#agent/previews/records';
 import type { DibsClient } from '#contract/client';
@@ -29,6 +30,17 @@ export class IssueLine {
     } catch (error) {
       return [`${identifier} does not show the address. ${(error as Error).message}`];
     }
+  }
+
+  /** If the server is away, only `dibs preview list` has it. */
+  async tellFailure(cause: string): Promise<void> {
+    const { identifier, commit } = this.record.order;
+    // Indented, so that Markdown leaves the app's output as it is.
+    const details = `${cause}\nLog: ${this.record.log}`.replace(/^/gm, '    ');
+    const body = `The preview of ${commit.slice(0, 12)} did not start on ${hostname()}.\n\n${details}`;
+    await this.client
+      .call('save_comment', { identifier, body }, AbortSignal.timeout(callTimeoutMs))
+      .catch(() => undefined);
   }
 
   /** Renews the address when that is due. Resolves to whether the preview has lost its purpose. */
