@@ -5,7 +5,7 @@ import type { Base } from '#workspace/repository/base';
 import { git, withoutHooks } from '#workspace/repository/git';
 import { requireLandingAllowed } from '#workspace/repository/readiness';
 import { resolveCommit } from '#workspace/repository/repository';
-import { hasHadSandbox } from '#workspace/sandbox/sandbox';
+import { hasHadSandbox } from '#workspace/sandbox/abandoned';
 import { mergeInto, squashInto } from '#workspace/worktrees/merge';
 import { inWarmWorktree, type WarmWorktree } from '#workspace/worktrees/warm';
 import type { CommandRunner } from '../commands/command-runner.js';

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { removeWorktree } from '../worktrees/cleanup.js';
 import { stashesOn } from '../worktrees/stashes.js';
 import {
   commit,
   git,
   localRepository,
+  open,
   read,
   refusal,
   repositoryWithSubmodule,
@@ -52,6 +54,29 @@ test('another system has no sandbox', async () => {
     await save();
     expect(git(path, 'log', '-2', '--no-walk', '--format=%s', 'HEAD^1')).toMatch(/^Ours/);
     expect(git(path, 'rev-parse', 'HEAD^2')).toBe(git(path, 'rev-parse', 'main'));
+  });
+
+  test("a killed runner's work comes out when the worktree is next opened or removed, and a live one's does not", async () => {
+    const repository = await localRepository();
+    const { path, branch, start, abandon } = await worktreeOf(repository);
+    const subjects = (...refs) => git(path, 'log', '--format=%s', ...refs, '--not', 'main');
+    const live = await start('git commit -q --allow-empty -m Live');
+    await open(repository, 1);
+    expect(subjects('HEAD')).toBe('');
+    await live.leave();
+
+    await abandon('git commit -q --allow-empty -m Killed && echo {} > .mcp.json');
+    expect((await open(repository, 1)).warnings).toEqual([expect.stringContaining('Moved ".mcp.json"')]);
+    expect(subjects('HEAD')).toBe('Killed\nLive');
+
+    await abandon('git commit -q --allow-empty -m Overtaken && echo later > a.txt && git stash -q');
+    commit(path, {}, 'By hand');
+    await removeWorktree(repository, 'ACME-1');
+    expect([subjects('HEAD'), subjects('--glob=refs/dibs/kept')]).toEqual([
+      'By hand\nKilled\nLive',
+      'Overtaken\nKilled\nLive',
+    ]);
+    expect(await stashesOn(repository, branch)).toHaveLength(1);
   });
 
   test('a rebase that stopped leaves none of its commands, and what a test commits is forgotten', async () => {

@@ -2,9 +2,11 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Refusal } from '#contract/refusal';
 import { entryAt, isInside, readRecord, rethrowBugs, writeRecord } from '../files.js';
-import { type Repository, resolveCommit } from '../repository/repository.js';
+import type { Repository } from '../repository/repository.js';
 import { deleteFolder } from '../worktrees/discard.js';
 import { linkedGitDir } from '../worktrees/link.js';
+import { type ProcessRef, processRef } from '../worktrees/processes.js';
+import { entryFile, lastingFolder } from './abandoned.js';
 import { bubblewrapCommand, failureOf, requireSandbox } from './bubblewrap.js';
 import { clientsIn, hideOtherClients, openClients } from './client-state.js';
 import { npmSettings, withheldVariables } from './credentials.js';
@@ -51,8 +53,11 @@ export interface Sandbox {
   leave: () => Promise<string[]>;
 }
 
-/** What leaving needs. It is on record, so that the next sandbox can leave one whose runner was killed. */
+/** What leaving needs. It is on record, so that another process can leave one whose runner was killed. */
 interface Entry {
+  owner: ProcessRef;
+  policy: SandboxPolicy;
+  keepsCommits?: boolean;
   start: GitStart;
   guards: Guards;
   submodules: Submodules;
@@ -60,13 +65,6 @@ interface Entry {
 }
 
 const describeTimeoutMs = 600_000;
-
-/** It has the caches of the worktree's sandboxes, and goes with the worktree. */
-const lastingFolder = (gitDir: string): string => join(gitDir, 'dibs', 'sandbox');
-
-export function hasHadSandbox(gitDir: string): boolean {
-  return entryAt(lastingFolder(gitDir)) !== undefined;
-}
 
 /** Prepares a command to run where it can write only to its worktree and `writable`. See docs/sandbox.md. */
 export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
@@ -79,7 +77,7 @@ export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
   const lasting = lastingFolder(gitDir);
   mkdirSync(lasting, { recursive: true, mode: 0o700 });
   const run = keepsCommits ? join(lasting, 'work') : mkdtempSync(join(lasting, 'run-'));
-  const earlier = keepsCommits ? await leaveAbandoned(checkout, policy, run) : [];
+  const earlier = keepsCommits ? await leaveAbandoned(checkout, run) : [];
   mkdirSync(run, { recursive: true });
 
   const settings = await readGitSettings(checkout.path);
@@ -90,8 +88,16 @@ export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
   const opened = showWhatItNeeds(mounts, request, checkout, { run, clients, settings });
   const guards = await guardFiles(mounts, checkout, { commandWords: settings.commandWords, opened });
   const submodules = await guardSubmodules(mounts, checkout, run);
-  const entry: Entry = { start, guards, submodules, gitFiles: settings.files };
-  writeRecord(join(run, 'entry.json'), entry);
+  const entry: Entry = {
+    owner: processRef(),
+    policy,
+    keepsCommits,
+    start,
+    guards,
+    submodules,
+    gitFiles: settings.files,
+  };
+  writeRecord(entryFile(run), entry);
   await uncoverInnerRepositories(checkout.path, submodules);
 
   const options = ['--chdir', checkout.path, ...(request.hasTerminal ? ['--new-session'] : [])];
@@ -100,7 +106,7 @@ export async function enterSandbox(request: SandboxRequest): Promise<Sandbox> {
   return {
     command: `${bubblewrapCommand(saved(mounts, run), ['/bin/sh', '-c', command, '/bin/sh'], options)} "$@"`,
     env,
-    leave: async () => [...earlier, ...(await leave(checkout, policy, { run, entry, keepsCommits }))],
+    leave: async () => [...earlier, ...(await leave(checkout, run, entry))],
   };
 }
 
@@ -167,17 +173,13 @@ function saved(mounts: Mounts, run: string): string {
   return file;
 }
 
-async function leave(
-  checkout: Checkout,
-  policy: SandboxPolicy,
-  { run, entry, keepsCommits }: { run: string; entry: Entry; keepsCommits?: boolean },
-): Promise<string[]> {
+async function leave(checkout: Checkout, run: string, entry: Entry): Promise<string[]> {
   try {
     if (!entryAt(checkout.path)) return [];
     await coverInnerRepositories(checkout.path, entry.submodules);
     const notices = restoreGuarded(checkout, entry.guards);
-    if (!keepsCommits) return notices;
-    const answersFolder = await describePrivateGit(checkout, policy, run, entry);
+    if (!entry.keepsCommits) return notices;
+    const answersFolder = await describePrivateGit(checkout, run, entry);
     const guarded = Object.keys(entry.guards);
     const privateGit = join(run, 'git');
     return [...notices, ...(await takeBack({ checkout, start: entry.start, privateGit, answersFolder, guarded }))];
@@ -193,9 +195,8 @@ async function leave(
 /** Resolves to the folder with the answers. */
 async function describePrivateGit(
   checkout: Checkout,
-  policy: SandboxPolicy,
   run: string,
-  { start, gitFiles }: Entry,
+  { policy, start, gitFiles }: Entry,
 ): Promise<string> {
   const answers = mkdtempSync(join(run, 'answers-'));
   const env = { PATH: process.env.PATH, HOME: userHome(), GIT_CONFIG_GLOBAL: '/dev/null' };
@@ -213,10 +214,10 @@ async function describePrivateGit(
   );
 }
 
-/** Its commits count only if the branch has not moved since. Its files are in the worktree either way. */
-async function leaveAbandoned(checkout: Checkout, policy: SandboxPolicy, run: string): Promise<string[]> {
-  const entry = reachable(() => readRecord<Entry>(join(run, 'entry.json')));
+export async function leaveAbandoned(checkout: Checkout, run: string): Promise<string[]> {
+  const entry = reachable(() => readRecord<Entry>(entryFile(run)));
   if (!entry) return deleteFolder(run).then(() => []);
-  const keepsCommits = (await resolveCommit(checkout.path, 'HEAD')) === entry.start.commit;
-  return leave(checkout, policy, { run, entry, keepsCommits });
+  // Without one, leaving would fail, and take the commits along.
+  await requireSandbox();
+  return leave({ ...checkout, path: realpathSync(checkout.path) }, run, entry);
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 import { entryAt, isInside, replaceFile } from '../files.js';
 import { fields, git, tryGit, withoutHooks } from '../repository/git.js';
-import { shortRef } from '../repository/repository.js';
+import { resolveCommit, shortRef } from '../repository/repository.js';
 import { asCommitter } from '../worktrees/commit.js';
 import { listStashes } from '../worktrees/stashes.js';
 import type { Checkout, GitStart } from './private-git.js';
@@ -71,17 +71,20 @@ export async function takeBack({ checkout, start, privateGit, answersFolder, gua
   const [tip = start.commit] = answers.ids('branch');
   const [head = tip] = answers.ids('head');
   const isOnBranch = start.branch !== undefined && answers.bytes('on')?.toString().trim() === start.branch;
-  if (start.branch && tip !== start.commit) await move(start.branch, tip, start.commit);
-  if (!isOnBranch) await move('--no-deref', 'HEAD', head);
-  await takeIndex(path, answers.text('index'), guarded);
-  takeOperation(checkout.gitDir, answers);
+  // Someone may have committed outside meanwhile, as after a runner was killed. Their commits stay on the branch.
+  if ((await resolveCommit(path, 'HEAD')) === start.commit) {
+    if (start.branch && tip !== start.commit) await move(start.branch, tip, start.commit);
+    if (!isOnBranch) await move('--no-deref', 'HEAD', head);
+    await takeIndex(path, answers.text('index'), guarded);
+    takeOperation(checkout.gitDir, answers);
+  }
   if (start.branch) await takeStashes(checkout, start, answers.ids('stashes'));
 
   const notices: string[] = [];
-  for (const commit of await unreferenced(path, answers.ids('branches'))) {
+  for (const commit of await unreferenced(path, [head, ...answers.ids('branches')])) {
     const ref = `refs/dibs/kept/${shortRef(start.branch ?? 'sandbox').split('/')[0]}/${commit.slice(0, 12)}`;
     await move(ref, commit);
-    notices.push(`No other branch leaves the sandbox. The commits of one are kept as ${ref}.`);
+    notices.push(`Some commits of the sandbox are on no branch outside it. They are kept as ${ref}.`);
   }
   return notices;
 }

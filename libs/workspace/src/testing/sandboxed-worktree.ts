@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect } from '@jest/globals';
+import { readRecord, writeRecord } from '../files.js';
+import { entryFile, lastingFolder } from '../sandbox/abandoned.js';
 import { enterSandbox } from '../sandbox/sandbox.js';
 import { commitWork } from '../worktrees/commit.js';
 import { open } from './sandbox.js';
@@ -21,5 +24,11 @@ export async function worktreeOf(repository) {
     const { stdout, leave } = await start(script, more);
     return { stdout, notices: await leave() };
   };
-  return { path, branch, gitDir, start, run, save: () => commitWork(path, branch, 'Save') };
+  /** Runs a script as a runner that is then killed. */
+  const abandon = async (script) => {
+    await start(script);
+    const file = entryFile(join(lastingFolder(gitDir), 'work'));
+    writeRecord(file, { ...readRecord(file), owner: { pid: process.pid, started: 'earlier' } });
+  };
+  return { path, branch, gitDir, start, run, abandon, save: () => commitWork(path, branch, 'Save') };
 }

@@ -5,6 +5,7 @@ import { compareWithBase, isMerged } from '../repository/merged.js';
 import { resolveCommit, type Repository } from '../repository/repository.js';
 import { clearStaleRefLocks } from '../repository/stale-locks.js';
 import { shellWords } from '../shell-words.js';
+import { leaveAbandonedSandboxes } from '../sandbox/abandoned.js';
 import { operationInProgress } from './changes.js';
 import { discardWorktree, holdsFiles } from './discard.js';
 import { eraseIssueRecord, isIssueRecordOld, readIssueRecord, baseOfIssue } from './issue-record.js';
@@ -56,7 +57,7 @@ export function removeWorktree(
   options: CleanupOptions = {},
 ): Promise<Cleanup> {
   return withWorktreeLock(repository, async () => {
-    const work = await findIssueWork(repository, identifier);
+    const work = await (options.dryRun ? findIssueWork : workWithSandboxesLeft)(repository, identifier);
     const paths = work.worktrees.map(({ path }) => path);
     const branches = work.branches.map(({ name }) => name);
     const leftovers: Leftovers = { movedAside: [], deleted: [] };
@@ -91,6 +92,14 @@ export function removeWorktree(
     await forgetIssue(repository, work, base);
     return result('removed');
   });
+}
+
+/** A killed runner's sandbox may hold work that the worktree does not show. */
+async function workWithSandboxesLeft(repository: Repository, identifier: string): Promise<IssueWork> {
+  const work = await findIssueWork(repository, identifier);
+  let hasChanged = false;
+  for (const worktree of work.worktrees) if (await leaveAbandonedSandboxes(repository, worktree)) hasChanged = true;
+  return hasChanged ? findIssueWork(repository, identifier) : work;
 }
 
 async function unmergedWork(repository: Repository, work: IssueWork, base: Base): Promise<StayReason[]> {

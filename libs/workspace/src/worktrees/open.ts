@@ -6,6 +6,7 @@ import { hasHook, hooksFolder } from '../repository/hooks.js';
 import { baseSource } from '../repository/remotes.js';
 import { type Repository, resolveCommit, resolveRef } from '../repository/repository.js';
 import { clearStaleRefLocks, clearStaleWorktreeLocks, gitHasLeft } from '../repository/stale-locks.js';
+import { leaveAbandonedSandboxes } from '../sandbox/abandoned.js';
 import { withHook } from '../sandbox/hooks.js';
 import { checkOutFiles, moveHead, registerWorktree } from './checkout.js';
 import { discardWorktree } from './discard.js';
@@ -103,7 +104,7 @@ async function enter(repository: Repository, request: OpenRequest): Promise<{ pl
   const { identifier } = request;
   // The git of a killed Dibs may still be registering it.
   if (readIssueRecord(repository, identifier)?.making) await gitHasLeft([repository.mainCheckout]);
-  const plan = await planWorktree(repository, request);
+  const plan = await planWithSandboxesLeft(repository, request);
   const { path, branch, existing, add } = plan;
   updateIssueRecord(repository, identifier, {
     branch,
@@ -130,6 +131,15 @@ async function enter(repository: Repository, request: OpenRequest): Promise<{ pl
   if (borrowed) updateWorktreeRecord(gitDir, { borrowed });
   updateIssueRecord(repository, identifier, { making: undefined });
   return { plan, gitDir };
+}
+
+/** What comes out of a killed runner's sandbox may change the plan. */
+async function planWithSandboxesLeft(repository: Repository, request: OpenRequest): Promise<WorktreePlan> {
+  const first = await planWorktree(repository, request);
+  const notices = first.existing && (await leaveAbandonedSandboxes(repository, first.existing));
+  if (!notices) return first;
+  const plan = await planWorktree(repository, request);
+  return { ...plan, warnings: [...notices, ...plan.warnings] };
 }
 
 /** Each step is on record until it is done, and can be done again. Resolves to warnings. */
