@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { workshops } from '../e2e/runner/testing/workshop.js';
 import { gitea, GiteaRepository, GiteaUser } from './rig/gitea.js';
 
@@ -15,9 +15,13 @@ const probe = [
   'touch "$DIBS_ISSUE.txt"',
 ].join('; ');
 
+let user, builder, scout;
+beforeAll(async () => {
+  [user, builder, scout] = await Promise.all(['user', 'builder', 'scout'].map((name) => GiteaUser.create(name)));
+});
+
 /** A private repository, a user with every kind of login to it, and one issue for each of the named roles. */
 async function company(settings, names, scriptFor) {
-  const [user, builder, scout] = await Promise.all(['user', 'builder', 'scout'].map((name) => GiteaUser.create(name)));
   const repository = await GiteaRepository.create(user, { empty: true, hidden: true, writers: [builder] });
   await repository.grant(scout, 'read');
   const shop = await workshop({ settings });
@@ -42,15 +46,11 @@ async function company(settings, names, scriptFor) {
     await owner.call('add_org_role', { name, labels: [name] });
     issues[name] = await shop.task(scriptFor(developer.home), { title: `Work of the ${name}`, labels: [name] });
   }
-  return { shop, repository, issues, user, builder, scout };
+  return { shop, repository, issues };
 }
 
 test("each role acts with its own token, and Gitea refuses the one that may only read, whatever the user's logins", async () => {
-  const { shop, repository, issues, user, builder, scout } = await company(
-    {},
-    ['builder', 'scout', 'guest'],
-    () => probe,
-  );
+  const { shop, repository, issues } = await company({}, ['builder', 'scout', 'guest'], () => probe);
   const { owner } = shop;
   const env = { GITEA_TOKEN: user.token };
   const ran = await shop.drain(['--land', '--jobs', '3'], { env });

@@ -95,3 +95,28 @@ test('an app that cannot start says why, on the issue if nobody waits for it, an
   expect([await shop.list(), await shop.shown(identifier)]).toEqual([[], []]);
   expect((await shop.issue(identifier)).comments).toHaveLength(1);
 });
+
+/** Tells what it can reach. */
+const probe = `const fs = require('fs'), { env } = process;
+fs.appendFileSync(env.DATABASE_URL, '');
+const facts = { seesKeys: fs.existsSync(env.KEYSTORE), token: env.GITEA_TOKEN ?? null };
+require('http').createServer((_, response) => response.end(JSON.stringify(facts))).listen(env.PORT, env.HOST);`;
+
+// It is the last test, since it gives the project an org chart.
+(process.platform === 'linux' ? test : test.skip)(
+  "a preview is kept from what its job's worker was kept from",
+  async () => {
+    const env = { PROBE: probe, KEYSTORE: join(developer.home, 'keystore.json'), GITEA_TOKEN: 'made-up-for-this-test' };
+    const seenAfter = async (...flags) => {
+      const identifier = await shop.file({ labels: ['web'] });
+      const worker = 'echo "$PROBE" > probe.cjs';
+      await shop.json(['run', '--issue', identifier, '--worker', worker, ...flags], shop.root, { env });
+      return visit((await shop.previewOf(identifier)).url);
+    };
+    await withSettings({ start: 'node probe.cjs' }, async () => {
+      expect((await seenAfter('--sandbox')).seesKeys).toBe(false);
+      await shop.owner('add_org_role', { name: 'web', labels: ['web'], members: ['owner'] });
+      expect(await seenAfter()).toEqual({ seesKeys: true, token: null });
+    });
+  },
+);
