@@ -26,8 +26,8 @@ export class SettingsFile<Content extends Settings> {
 
   read(): Content {
     const content = readHomeFile(this.name, settingsVersion) ?? { version: settingsVersion };
-    const { data, error } = this.schema.safeParse(content);
-    if (data) return data;
+    const { success, data, error } = this.schema.safeParse(content);
+    if (success) return data;
     const [{ path, message }] = error.issues as [z.core.$ZodIssue];
     const field = path.length > 0 ? `"${path.join('.')}" in ` : '';
     throw new Refusal('INVALID', `Mend ${field}${homePath(this.name)}: ${message}.`);
