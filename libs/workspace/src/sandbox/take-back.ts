@@ -89,10 +89,12 @@ export async function takeBack({ checkout, start, privateGit, answersFolder, gua
   return notices;
 }
 
-/** Those of the commits that no real ref leads to. */
+/** Those of the commits that no real ref leads to. A stash entry may be dropped, and so does not count. */
 async function unreferenced(path: string, commits: string[]): Promise<string[]> {
   const input = commits.map((commit) => `${commit}\n`).join('');
-  const found = new Set(fields(await git(path, ['rev-list', '--stdin', '--not', '--all'], { input }), '\n'));
+  const found = new Set(
+    fields(await git(path, ['rev-list', '--stdin', '--not', '--exclude=refs/stash', '--all'], { input }), '\n'),
+  );
   return [...new Set(commits)].filter((commit) => found.has(commit));
 }
 
