@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { runClient } from './rig/clients.js';
 import { marker, usageLimit } from './rig/model.js';
 import { expecting } from './rig/scripts.js';
@@ -31,26 +31,17 @@ const withoutTerminal = {
   opencode: (command) => `${command.replace('opencode', 'opencode run')} "$0"`,
 };
 
-describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
-  const run = (shop, verify, ...more) =>
-    shop.run([
-      'run',
-      '--worker',
-      client,
-      '--verify',
-      verify,
-      '--min-free-memory',
-      '0',
-      '--land',
-      '--until-empty',
-      ...more,
-    ]);
-
-  test('runs the tests as a worker, waits out a usage limit, reports its usage and lands its work', async () => {
+// One story for each client, since starting a client is what takes the time.
+test.each(Object.keys(allowingAll))(
+  'the preset %s tests its work, waits out a usage limit, reports its usage, only reads as a reviewer, and is reopened',
+  async (client) => {
     const shop = await shopFor(client);
-    const identifier = await shop.file({ body: marker('work') });
+    const { developer } = shop;
+    const identifier = await shop.file({ body: marker('job') });
     const worktree = `${shop.root}-${identifier.toLowerCase()}`;
-    model.scripts.work = function* (prompt) {
+    let spentByWorker;
+
+    function* work(prompt) {
       const [, scratch] = /temporary files in (.*) \(\$DIBS_SCRATCH\), and use the ports from \d+ to \d+/.exec(prompt);
       if (!prompt.includes('A usage limit interrupted you')) {
         yield { write: `${scratch}/notes.txt`, text: 'Some notes\n' };
@@ -61,41 +52,32 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
       yield* expecting(`Tests passed in ${worktree}`, { shell: 'npm test' });
       // Its shell may lose the PATH, and it needs no rule for the whole line.
       if (client !== 'codex') yield* expecting(`Tests passed in ${worktree}`, { shell: 'dibs-test' });
-      return 'Added it.\n\nSTATUS: done';
-    };
-    const { stderr } = await run(shop, 'test -f new.txt && npm test', '--limit-wait', '1', '--fix-rounds', '0');
-    expect([model.faults, stderr]).toEqual([[], expect.stringContaining(`${identifier} landed`)]);
-    expect(shop.git('show', 'origin/trunk:new.txt')).toBe('New');
-    expect(stderr).toContain(`${client} is at its provider's usage limit`);
-    // Only the resumed conversation has the call that wrote the notes.
-    expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/Some notes.*A usage limit interrupted you/);
-    const { byRuntime } = await shop.owner('spending');
-    expect(byRuntime).toMatchObject([{ runtime: client, rounds: 1, ...usedAsWorker[client] }]);
-  });
+      // Only now, so that the worker has done all that with the preset's permissions alone.
+      developer.write(developer.folder, allowingAll[client](developer.folder));
+      return 'Added the new file.\n\nSTATUS: done';
+    }
 
-  test("cannot write as a reviewer, and a hold reopens the worker's conversation", async () => {
-    const shop = await shopFor(client);
-    const { developer } = shop;
-    developer.write(developer.folder, allowingAll[client](developer.folder));
-    const identifier = await shop.file({ body: marker('both') });
-    const worktree = `${shop.root}-${identifier.toLowerCase()}`;
-    model.scripts.both = function* (prompt) {
-      if (prompt.includes('What to mend')) return 'Should I mend that?\nSTATUS: question';
-      if (!prompt.includes('How to review')) {
-        yield { write: `${worktree}/new.txt`, text: 'New\n' };
-        return 'Added it.\nSTATUS: done';
-      }
+    async function* review() {
+      spentByWorker ??= await shop.owner('spending');
       yield* expecting('A shop', { read: `${worktree}/README.md` });
       yield { write: `${worktree}/reviewer.txt`, text: 'Mine\n' };
       yield { shell: 'touch reviewer.txt' };
       yield { dibs: 'save_comment', args: { identifier, body: 'From the reviewer' } };
       return 'Say more.\nVERDICT: changes';
-    };
-    const { stderr } = await run(shop, 'true', '--reviewer', client);
-    expect([model.faults, stderr]).toEqual([[], expect.stringContaining('The worker asks: Should I mend that?')]);
+    }
+
+    model.scripts.job = (prompt) => (prompt.includes('How to review') ? review() : work(prompt));
+    const { stderr } = await shop.run([
+      ...['run', '--worker', client, '--reviewer', client, '--verify', 'test -f new.txt && npm test'],
+      ...['--min-free-memory', '0', '--until-empty', '--limit-wait', '1', '--fix-rounds', '0'],
+    ]);
+    expect([model.faults, stderr]).toEqual([[], expect.stringContaining(`${identifier} held (review-findings)`)]);
+    expect(stderr).toContain(`${client} is at its provider's usage limit`);
+    expect(developer.git(worktree, 'show', 'HEAD:new.txt')).toBe('New');
+    expect(spentByWorker.byRuntime).toMatchObject([{ runtime: client, rounds: 1, ...usedAsWorker[client] }]);
+    expect((await shop.owner('spending')).total).toMatchObject({ rounds: 1, reviews: 1, runsWithoutTokens: 0 });
     expect(existsSync(join(worktree, 'reviewer.txt'))).toBe(false);
     expect(JSON.stringify((await shop.issue(identifier)).comments)).not.toContain('From the reviewer');
-    expect((await shop.owner('spending')).total).toMatchObject({ rounds: 2, reviews: 1, runsWithoutTokens: 0 });
 
     const [, command] = /The worker's conversation: (.*)/.exec(stderr);
     model.scripts.reopened = function* () {
@@ -103,7 +85,9 @@ describe.each(Object.keys(allowingAll))('the preset %s', (client) => {
       return 'Here again.';
     };
     await runClient(developer, shop.root, ['sh', '-c', withoutTerminal[client](command), marker('reopened')]);
-    expect(model.requests.at(-1).script).toBe('reopened');
-    expect(JSON.stringify(model.requests.at(-1).body)).toContain('Should I mend that?');
-  });
-});
+    const { script, body } = model.requests.at(-1);
+    expect(script).toBe('reopened');
+    // It is the worker's one conversation, from before the limit to its last words.
+    expect(JSON.stringify(body)).toMatch(/Some notes.*A usage limit interrupted you.*Added the new file/);
+  },
+);
