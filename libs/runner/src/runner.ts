@@ -5,6 +5,7 @@ import type { HoldReason } from '#contract/operations/jobs';
 import { Refusal } from '#contract/refusal';
 import { noteGrant } from '#workspace/worktrees/start';
 import type { Agent } from './commands/presets.js';
+import type { Allowance } from './jobs/agent-runs.js';
 import type { Assignment } from './jobs/briefs.js';
 import type { Hold } from './jobs/claim.js';
 import { Job } from './jobs/job.js';
@@ -45,6 +46,7 @@ export class Runner {
   waitingFor = '';
   readonly budget: RunBudget;
   readonly providers: ProviderLimits;
+  private readonly allowance: Allowance;
   private readonly tasks = new Set<Promise<void>>();
   private readonly stopping = new AbortController();
   private readonly sweeper: Sweeper;
@@ -65,6 +67,9 @@ export class Runner {
     this.sweeper = new Sweeper(context, order.onOutcome, { identifier: order.issue });
     this.budget = new RunBudget(order.limits ?? {}, context.say, order.issue === undefined ? order.jobs : 1);
     this.providers = new ProviderLimits(1000 * (order.limitWaitSeconds ?? defaultLimitWaitSeconds));
+    // A named issue is meant for this worker, so it waits with it.
+    const givenBack = order.issue === undefined ? new Map() : undefined;
+    this.allowance = { budget: this.budget, providers: this.providers, givenBack };
   }
 
   /** Every job saves its work and gives its issue back. `run` then rejects with the failure, if there is one. */
@@ -138,12 +143,12 @@ export class Runner {
     const { admission, order, context, budget } = this;
     // The one named issue may come back from its landing for a fix round.
     if (order.issue === undefined ? budget.end : budget.spent.aborted) return 'spent';
-    if (this.providers.pausedUntil()) return this.wait('no room', 'No issue starts until the usage limit has passed.');
     const filter = { kind: 'work' as const, labels: order.labels };
     if (order.issue === undefined && !admission.hasOrphans()) {
       const peek = await context.client.call('next_batch', { n: 1, ...filter }, this.stopping.signal);
       if (peek.issues.length === 0) return this.wait('empty', `${whyEmpty(peek)}.`);
     }
+    if (this.providers.pausedUntil()) return this.wait('no room', 'No issue starts until the usage limit has passed.');
     const admitted = await admission.admit(({ identifier }) => (order.issue ?? identifier) === identifier);
     if ('full' in admitted) return this.wait('no room', `Work stays in the queue: ${admitted.full}.`);
 
@@ -198,7 +203,7 @@ export class Runner {
       claimToken: grant.claimToken,
       worker,
       role: grant.role,
-      allowance: { budget: this.budget, providers: this.providers },
+      allowance: this.allowance,
       assignment: () => order.assignmentOf(grant),
       onCommand: (command) => admission.save({ ...slot, command }),
       isStopping: (hold) => this.noteHold(hold),

@@ -34,6 +34,8 @@ export interface Agent {
   /** It takes the id that it is given for its conversation. Others choose their own. */
   takesId?: boolean;
   stopSignal?: NodeJS.Signals;
+  /** It stops by itself at `maxCostUsd`, and tells its cost only then. */
+  stopsAtCost?: boolean;
   /** What it says of its own usage. */
   reports?: Measure[];
   /** Reads one run's output. `earlier` is what was counted of the conversation that it resumes. */
@@ -41,7 +43,7 @@ export interface Agent {
 }
 
 type Preset = Required<Pick<Agent, 'reopen' | 'reports' | 'newReport'>> &
-  Pick<Agent, 'takesId' | 'stopSignal'> &
+  Pick<Agent, 'takesId' | 'stopSignal' | 'stopsAtCost'> &
   Record<'worker' | 'reviewer', Agent['command']>;
 
 // A worker may edit its worktree and scratch folder, and run the tests. Its other permissions stay as the user has set
@@ -64,6 +66,7 @@ const claude: Preset = {
     claudeCommand(maxCostUsd, ['--tools', 'Read,Grep,Glob', '--strict-mcp-config', '--no-session-persistence']),
   reopen: (conversation) => `claude --resume ${conversation}`,
   takesId: true,
+  stopsAtCost: true,
   reports: ['tokens', 'costUsd'],
   newReport: (earlier) => new ClaudeReport(earlier),
 };

@@ -8,7 +8,7 @@ import { testCommandsFor } from '../commands/test-command.js';
 import type { RunnerContext } from '../context.js';
 import type { ProviderLimits } from '../usage/provider-limits.js';
 import { type Report, sum, type Usage } from '../usage/report.js';
-import type { RunBudget } from '../usage/run-budget.js';
+import type { Meter, RunBudget } from '../usage/run-budget.js';
 import { resumedAfterLimit, resumedAfterNote, resumedAfterShare } from './briefs.js';
 import { Interruption, type JobClaim } from './claim.js';
 
@@ -16,10 +16,12 @@ import { Interruption, type JobClaim } from './claim.js';
 export interface Allowance {
   budget: RunBudget;
   providers: ProviderLimits;
+  /** The conversations, by worker and issue, whose issues went back to the queue at a usage limit. Absent where none may. */
+  givenBack?: Map<string, Conversation>;
 }
 
 /** A worker's conversation. */
-interface Conversation {
+export interface Conversation {
   id: string;
   /** Whether the agent is known to have one of this id. */
   isKnown: boolean;
@@ -75,23 +77,31 @@ export class AgentRuns {
     return sandboxOf(this.context, [this.commands.identifier]) !== undefined;
   }
 
-  /** Rejects with an Interruption where the budget is spent, and with Steered where a note has stopped the worker. */
+  /** Rejects with an Interruption where the budget is spent or the provider's limit is long, and with Steered where a note has stopped the worker. */
   async run(task: Task): Promise<Ran> {
     const { budget, providers } = this.allowance;
     const { agent, work } = task;
     const steering = new AbortController();
     const halt = AbortSignal.any([budget.spent, steering.signal]);
+    const ending = AbortSignal.any([halt, this.commands.signal]);
     const used: Usage[] = [];
-    let preface = work && this.wasSteered ? resumedAfterNote : undefined;
-    if (work) this.wasSteered = false;
+    let preface = work && this.openingPreface(agent);
+    // Finished work keeps its claim while its reviewer waits, since the next job would begin with another round.
+    const mayGiveBack = work !== undefined && this.allowance.givenBack !== undefined;
     this.claim.onInterruptingNote = (position) => work && position > work.notesUpTo && steering.abort();
     try {
       for (;;) {
-        await providers.waitFor(agent.name, AbortSignal.any([halt, this.commands.signal]));
-        this.commands.signal.throwIfAborted();
-        if (halt.aborted) break;
+        await providers.waitFor(agent.name, ending, mayGiveBack);
+        if (mayGiveBack && !ending.aborted && providers.isLongWait(agent.name)) throw this.giveBack(agent, preface);
+        // A review cannot be resumed, so it may use all that is left.
+        const meter = await budget.meter(work !== undefined && agent.stopsAtCost === true, ending);
+        if (!meter || ending.aborted) {
+          meter?.close();
+          this.commands.signal.throwIfAborted();
+          break;
+        }
         const resumes = preface !== undefined && (!agent.isPreset || this.conversation?.isKnown === true);
-        const { ran, report, isCut } = await this.attempt(task, resumes ? preface : undefined, halt, used);
+        const { ran, report, isCut } = await this.attempt(task, resumes ? preface : undefined, { halt, meter, used });
         if (report?.limit && (isCut || !ran.ok)) {
           // A try that the provider refused at once is no round.
           if (!report.hasBegun) used.pop();
@@ -120,10 +130,33 @@ export class AgentRuns {
     throw new Steered();
   }
 
-  /** Runs the agent once, and adds an entry to `used`. With a `preface`, the worker's conversation is resumed. */
-  private async attempt(task: Task, preface: string | undefined, halt: AbortSignal, used: Usage[]): Promise<Attempt> {
+  /** Why a round resumes an earlier conversation, if it does. */
+  private openingPreface({ name }: Agent): string | undefined {
+    const key = `${name} ${this.commands.identifier}`;
+    const { givenBack } = this.allowance;
+    const { wasSteered } = this;
+    this.wasSteered = false;
+    if (!givenBack?.has(key)) return wasSteered ? resumedAfterNote : undefined;
+    this.conversation = givenBack.get(key);
+    givenBack.delete(key);
+    return resumedAfterLimit;
+  }
+
+  /** So that the issue, its files and its place on the machine do not wait for hours with this one provider. */
+  private giveBack({ name }: Agent, preface: string | undefined): Interruption {
+    const { identifier } = this.commands;
+    if (preface && this.conversation) this.allowance.givenBack!.set(`${name} ${identifier}`, this.conversation);
+    this.allowance.budget.giveBack(identifier);
+    return new Interruption(`The worker ${name} is at its provider's usage limit.`);
+  }
+
+  /** Runs the agent once, closes its meter, and adds an entry to `used`. With a `preface`, the worker's conversation is resumed. */
+  private async attempt(
+    task: Task,
+    preface: string | undefined,
+    { halt, meter, used }: { halt: AbortSignal; meter: Meter; used: Usage[] },
+  ): Promise<Attempt> {
     const { agent, place, brief, work } = task;
-    const { budget } = this.allowance;
     const { scratch, folder } = this.commands;
     const conversation = (preface && this.conversation) || {
       id: randomUUID(),
@@ -131,7 +164,6 @@ export class AgentRuns {
       counted: {},
     };
     if (work) this.conversation = conversation;
-    const meter = budget.meter(work ? 'worker' : 'reviewer');
     const command = agent.command({
       conversation: conversation.id,
       resumes: preface !== undefined,

@@ -4,6 +4,8 @@ export const defaultLimitWaitSeconds = 60;
 const maxWaitMs = 30 * 60_000;
 /** A limit can be lifted before its time, as when credit is bought. */
 const maxNamedWaitMs = 6 * 3_600_000;
+/** A longer wait is a used-up allowance rather than a burst of requests. */
+const maxShortWaitMs = 5 * 60_000;
 
 /** The runtimes whose providers refuse for now, and when each is tried again. */
 export class ProviderLimits {
@@ -29,13 +31,17 @@ export class ProviderLimits {
     return wait.until;
   }
 
+  isLongWait(runtime: string, now = Date.now()): boolean {
+    return (this.waits.get(runtime)?.until ?? 0) > now + maxShortWaitMs;
+  }
+
   served(runtime: string, now = Date.now()): void {
     if ((this.waits.get(runtime)?.until ?? 0) <= now) this.waits.delete(runtime);
   }
 
-  /** Resolves when the runtime may be tried, or as soon as the signal aborts. */
-  async waitFor(runtime: string, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
+  /** Resolves when the runtime may be tried, when the signal aborts, or with `onlyShort` when the wait has become long. */
+  async waitFor(runtime: string, signal: AbortSignal, onlyShort = false): Promise<void> {
+    while (!signal.aborted && !(onlyShort && this.isLongWait(runtime))) {
       const leftMs = (this.waits.get(runtime)?.until ?? 0) - Date.now();
       if (leftMs <= 0) return;
       // In short steps, since a timer stands still while the machine sleeps.

@@ -37,7 +37,8 @@ export abstract class Report<Event = never> {
   isAtCostCap = false;
   /** The provider refused for now. A client that `isWaiting` does not end by itself. */
   limit: { message: string; resetsAt?: number; isWaiting?: boolean } | undefined;
-  private readonly unfinished = { stdout: '', stderr: '' };
+  /** Undefined in a line that is too long, whose rest is skipped too. */
+  private readonly unfinished: Record<'stdout' | 'stderr', string | undefined> = { stdout: '', stderr: '' };
 
   /** `earlier` is what was already counted of the conversation that this run resumes. */
   constructor(protected readonly earlier: Usage = {}) {}
@@ -53,10 +54,12 @@ export abstract class Report<Event = never> {
 
   /** Returns what people are shown of this output. Without `text`, the stream has ended. */
   decode(stream: 'stdout' | 'stderr', text?: string): string {
-    const lines = (text ?? (this.unfinished[stream] && '\n')).split('\n');
-    lines[0] = this.unfinished[stream] + lines[0];
-    const rest = lines.pop()!;
-    this.unfinished[stream] = rest.length > maxLineCharacters ? '' : rest;
+    const start = this.unfinished[stream];
+    const lines = (text ?? (start ? '\n' : '')).split('\n');
+    if (start === undefined) lines.shift();
+    else lines[0] = start + lines[0];
+    const rest = lines.pop();
+    this.unfinished[stream] = rest !== undefined && rest.length <= maxLineCharacters ? rest : undefined;
     return lines.map((line) => (stream === 'stdout' ? this.decodeLine(line) : this.readLog(line))).join('');
   }
 
@@ -76,7 +79,9 @@ export abstract class Report<Event = never> {
   protected did(tool: string, input: unknown): string {
     this.hasBegun = true;
     this.answer = '';
-    return `> ${`${tool} ${JSON.stringify(input ?? '')}`.slice(0, stepCharacters)}\n`;
+    const step = `${tool} ${JSON.stringify(input ?? '')}`;
+    // Half of a secret would not be recognized and masked, so the word that is cut goes whole.
+    return `> ${step.length > stepCharacters ? step.slice(0, stepCharacters).replace(/[^\s"]*$/, '…') : step}\n`;
   }
 
   protected failed(message: string, status?: number): string {

@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { Refusal } from '#contract/refusal';
 import { countInWords, dollarsInWords } from '#contract/spending';
 import type { Agent } from '../commands/presets.js';
@@ -15,7 +15,7 @@ export interface BudgetEnd {
   message: string;
 }
 
-interface Meter {
+export interface Meter {
   /** Where this run should stop by itself. */
   maxCostUsd: number | undefined;
   /** Is told, again and again, all that this run has used so far. */
@@ -44,7 +44,8 @@ export class RunBudget {
   end: BudgetEnd | undefined;
   private readonly used = { tokens: 0, costUsd: 0 };
   /** The shares of the workers that are running. */
-  private sharedUsd = 0;
+  private readonly shares = new Set<{ usd: number }>();
+  private readonly meters = new EventEmitter();
   private readonly spending = new AbortController();
   /** Aborts once no worker or reviewer may go on. */
   readonly spent = this.spending.signal;
@@ -55,7 +56,7 @@ export class RunBudget {
     private readonly say: (text: string) => void,
     private readonly jobs = 1,
   ) {
-    setMaxListeners(0, this.spent);
+    setMaxListeners(0, this.spent, this.meters);
   }
 
   /** An issue that comes back for a fix round counts once. */
@@ -63,18 +64,33 @@ export class RunBudget {
     if (this.issues.add(identifier).size === this.limits.issues) this.reach('issues');
   }
 
+  /** The issue waits in the queue for a provider, so it does not count until it is taken again. */
+  giveBack(identifier: string): void {
+    if (this.issues.delete(identifier) && this.end?.budget === 'issues') this.end = undefined;
+  }
+
   /**
-   * For one run of an agent. An agent that tells its cost only at the end cannot be stopped in time, so the jobs'
-   * workers each get a share of what is left. A review cannot be resumed, and gets all of it.
+   * For one run of an agent. A worker that tells its cost only at the end cannot be stopped in time, so it takes a share
+   * of what is left, and waits while the others' shares cover all of that. Undefined once the signal has aborted.
    */
-  meter(role: 'worker' | 'reviewer'): Meter {
+  async meter(takesShare: boolean, signal: AbortSignal): Promise<Meter | undefined> {
+    const { costUsd } = this.limits;
+    for (; !signal.aborted; await once(this.meters, 'closed', { signal }).catch(() => undefined)) {
+      const leftUsd = costUsd && costUsd - this.used.costUsd;
+      if (!takesShare || leftUsd === undefined) return this.openMeter(leftUsd, 0);
+      const freeUsd = [...this.shares].reduce((rest, { usd }) => rest - usd, leftUsd);
+      const shareUsd = Math.min(leftUsd / this.jobs, freeUsd);
+      if (shareUsd > 0) return this.openMeter(shareUsd, shareUsd);
+    }
+    return undefined;
+  }
+
+  private openMeter(maxCostUsd: number | undefined, shareUsd: number): Meter {
     const counted = { tokens: 0, costUsd: 0 };
-    const leftUsd = this.limits.costUsd && this.limits.costUsd - this.used.costUsd;
-    const shareUsd =
-      role === 'worker' && leftUsd ? Math.max(0, Math.min(leftUsd / this.jobs, leftUsd - this.sharedUsd)) : undefined;
-    this.sharedUsd += shareUsd ?? 0;
+    const share = { usd: shareUsd };
+    this.shares.add(share);
     return {
-      maxCostUsd: shareUsd ?? leftUsd,
+      maxCostUsd,
       count: (soFar) => {
         for (const measure of measures) {
           const figure = soFar[measure] ?? 0;
@@ -83,7 +99,10 @@ export class RunBudget {
           if (this.used[measure] >= (this.limits[measure] ?? Infinity)) this.reach(measure);
         }
       },
-      close: () => void (this.sharedUsd -= shareUsd ?? 0),
+      close: () => {
+        this.shares.delete(share);
+        this.meters.emit('closed');
+      },
     };
   }
 
@@ -101,8 +120,8 @@ export class RunBudget {
   reach(limit: keyof RunLimits): void {
     const budget = names[limit];
     const most = this.limits[limit]!;
-    const amount =
-      limit === 'costUsd' ? dollarsInWords(most) : `${countInWords(most)} ${most === 1 ? limit.slice(0, -1) : limit}`;
+    const figure = Number.isInteger(most) ? countInWords(most) : most;
+    const amount = limit === 'costUsd' ? dollarsInWords(most) : `${figure} ${most === 1 ? limit.slice(0, -1) : limit}`;
     this.close({ budget, message: `The run has reached its budget of ${amount} (--max-${budget}).` });
   }
 

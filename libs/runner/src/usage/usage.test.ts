@@ -82,6 +82,17 @@ describe('a report', () => {
     expect(read('claude', [notice, result]).limit.resetsAt).toBe(1_800_000_000_000);
   });
 
+  test('skips all of a line that is too long, and reads the next', () => {
+    const report = agentFor('codex', 'worker').newReport({});
+    const pieces = ['x'.repeat(2 ** 24 + 1), 'more', ' and more\nnext\n', undefined];
+    expect(pieces.map((piece) => report.decode('stdout', piece)).join('')).toBe('next\n');
+  });
+
+  test('cuts a long tool call between words, so that no half of a secret escapes the masks', () => {
+    const command = `curl ${'-v '.repeat(56)}-u 0123456789abcdefghijklmnopqrstuvwxyz`;
+    expect(read('codex', [{ type: 'item.started', item: { type: 'run', command } }]).shown).toMatch(/ -v -u …\n$/);
+  });
+
   test("takes no conversation's id that a command would read as a flag", () => {
     expect(read('codex', [{ type: 'thread.started', thread_id: '--yolo' }]).conversation).toBeUndefined();
   });
@@ -110,13 +121,25 @@ describe('a budget', () => {
     expect([budget.spent.aborted, budget.end.message]).toEqual([true, expect.stringContaining('reported no cost')]);
   });
 
-  test('of cost is shared out, so that workers that report late stay within it together', () => {
+  test('of cost is shared out, so that workers that report late stay within it together', async () => {
     const budget = new RunBudget({ costUsd: 12 }, () => {}, 3);
-    const meters = [1, 2, 3].map(() => budget.meter('worker'));
+    const meter = (takesShare = true) => budget.meter(takesShare, budget.spent);
+    const meters = await Promise.all([meter(), meter(), meter()]);
     expect(meters.map(({ maxCostUsd }) => maxCostUsd)).toEqual([4, 4, 4]);
     meters[0].count({ costUsd: 3 });
     meters[0].close();
-    expect([budget.meter('worker').maxCostUsd, budget.meter('reviewer').maxCostUsd]).toEqual([1, 9]);
+    const rest = await meter();
+    expect([rest.maxCostUsd, (await meter(false)).maxCostUsd]).toEqual([1, 9]);
+
+    // The other two may have spent the remaining $8 by now, so the next worker waits for what they report.
+    rest.count({ costUsd: 1 });
+    rest.close();
+    const [next, last] = [meter(), meter()];
+    meters[1].count({ costUsd: 3.5 });
+    meters[1].close();
+    expect((await next).maxCostUsd).toBe(0.5);
+    meters[2].count({ costUsd: 5 });
+    expect(await last).toBeUndefined();
   });
 
   test('counts an issue that comes back once', () => {
