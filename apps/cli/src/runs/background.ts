@@ -60,7 +60,6 @@ export function requireProgram(role: string, command: string | undefined): void 
 
 /** Keeps the record of the background run that this process is. */
 export class BackgroundRun {
-  private saved = '';
   private wasStopped = false;
   private readonly startedAt = new Date().toISOString();
 
@@ -88,11 +87,8 @@ export class BackgroundRun {
   }
 
   private update(ended: RunRecord['ended'] = null): void {
-    const record = { ...this.record(), ended };
-    const text = JSON.stringify(record);
     try {
-      if (text !== this.saved) saveRun(this.id, record);
-      this.saved = text;
+      saveRun(this.id, { ...this.record(), ended });
     } catch {
       // A full disk costs the listing, not the run.
     }

@@ -1,31 +1,35 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { homePath } from '#agent/home/home';
-import type { Outcome } from '#runner/context';
-import type { BudgetEnd } from '#runner/usage/run-budget';
-import { namesIn, readRecord, writeRecord } from '#workspace/files';
-import { isRunning, type ProcessRef } from '#workspace/worktrees/processes';
+import { entryAt, namesIn, readRecord, writeRecord } from '#workspace/files';
+import { isRunning } from '#workspace/worktrees/processes';
 import { exitCodes } from '../terminal/output.js';
 
-/** What a background run says of itself. Only its own process writes it. */
-export interface RunRecord {
-  process: ProcessRef;
-  project: string;
-  repository: string;
+const time = z.iso.datetime();
+
+const runRecord = z.object({
+  process: z.object({ pid: z.int(), started: z.string() }),
+  project: z.string(),
+  repository: z.string(),
   /** Where its jobs keep their logs. */
-  jobsFolder: string;
-  worker: string;
+  jobsFolder: z.string(),
+  worker: z.string(),
   /** Its one named issue. */
-  issue: string | null;
-  startedAt: string;
+  issue: z.string().nullable(),
+  startedAt: time,
   /** The issues that it works on now. */
-  working: string[];
-  pausedUntil: string | null;
-  issues: Omit<Outcome, 'message'>[];
-  budgetReached: BudgetEnd['budget'] | null;
-  wasStopped: boolean;
-  ended: { at: string; exitCode: number } | null;
-}
+  working: z.array(z.string()),
+  pausedUntil: time.nullable(),
+  issues: z.array(z.looseObject({ identifier: z.string(), outcome: z.string() })),
+  budgetReached: z.string().nullable(),
+  wasStopped: z.boolean(),
+  ended: z.object({ at: time, exitCode: z.int() }).nullable(),
+});
+
+/** What a background run says of itself. Only its own process writes it. */
+export type RunRecord = z.infer<typeof runRecord>;
 
 /** `died` is an end that the run could not record, as after `kill -9` or a restart of the machine. */
 export type RunState = 'running' | 'paused' | 'stopping' | 'finished' | 'stopped' | 'failed' | 'died';
@@ -63,8 +67,20 @@ export function forgetRun(id: string): void {
   rmSync(folderOf(id), { recursive: true, force: true });
 }
 
+/** Writes only a change, which also mends a record that was damaged or deleted. */
 export function saveRun(id: string, record: RunRecord): void {
-  writeRecord(recordOf(id), record);
+  if (!isDeepStrictEqual(readRunRecord(id), JSON.parse(JSON.stringify(record)))) writeRecord(recordOf(id), record);
+}
+
+function readRunRecord(id: string): RunRecord | undefined {
+  return runRecord.safeParse(readRecord(recordOf(id))).data;
+}
+
+/** Those whose records cannot be read. A run that is just starting has none yet. */
+export function damagedRunIds(): string[] {
+  return runIds()
+    .map(String)
+    .filter((id) => entryAt(recordOf(id)) && !readRunRecord(id));
 }
 
 /** Oldest first. */
@@ -73,11 +89,11 @@ export function listRuns(): Run[] {
 }
 
 export function readRun(id: string): Run | undefined {
-  const first = readRecord<RunRecord>(recordOf(id));
-  if (!first?.process) return undefined;
+  const first = readRunRecord(id);
+  if (!first) return undefined;
   const isAlive = isRunning(first.process);
   // It may have recorded its end since the first read.
-  const record = isAlive || first.ended ? first : (readRecord<RunRecord>(recordOf(id)) ?? first);
+  const record = isAlive || first.ended ? first : (readRunRecord(id) ?? first);
   return { id, ...record, state: stateOf(record, isAlive), isAlive, log: logOf(id) };
 }
 

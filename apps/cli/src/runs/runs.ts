@@ -7,9 +7,9 @@ import { connectForIssue, type ProjectOptions } from '#agent/connection';
 import { quoted, Refusal } from '#contract/refusal';
 import { entryAt, readIfPresent } from '#workspace/files';
 import { isRunning } from '#workspace/worktrees/processes';
-import { type OutputOptions, printResult, safeText } from '../terminal/output.js';
+import { type OutputOptions, printResult, printWarnings, safeText } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { listRuns, readRun, type Run } from './records.js';
+import { damagedRunIds, listRuns, logOf, readRun, type Run } from './records.js';
 
 const pollMs = 200;
 const stopPatienceMs = 60_000;
@@ -29,6 +29,7 @@ export function runForJson(run: Run): object {
 
 export async function list(options: OutputOptions): Promise<void> {
   const runs = listRuns();
+  printWarnings(damagedRunIds().map(damageInWords));
   const rows = runs.map((run) => [
     run.id,
     run.state,
@@ -44,6 +45,9 @@ export async function list(options: OutputOptions): Promise<void> {
   );
 }
 
+const damageInWords = (id: string): string =>
+  `The record of run ${id} is damaged. Its log is ${logOf(id)}; delete that folder to forget the run.`;
+
 function progressOf({ issues, working, pausedUntil, budgetReached, isAlive }: Run): string {
   const kinds = [...new Set(issues.map(({ outcome }) => outcome))];
   const parts = [
@@ -58,6 +62,7 @@ function progressOf({ issues, working, pausedUntil, budgetReached, isAlive }: Ru
 function requireRun(id: string): Run {
   const run = listRuns().find((one) => one.id === id.trim());
   if (run) return run;
+  if (damagedRunIds().includes(id.trim())) throw new Refusal('INVALID', damageInWords(id.trim()));
   throw new Refusal('NOT_FOUND', `There is no run ${quoted(id)} on this machine. dibs runs lists them.`);
 }
 
@@ -74,8 +79,12 @@ function findLog(id: string): { run: Run; path: string } {
 
 export async function logs(id: string, options: OutputOptions & { follow?: boolean }): Promise<void> {
   const { run, path } = findLog(id);
-  if (options.json) return printResult(options, { id: run.id, path, log: readIfPresent(path) ?? '' }, () => '');
+  const earlierPart = readIfPresent(`${path}.1`) ?? '';
+  if (options.json)
+    return printResult(options, { id: run.id, path, log: earlierPart + (readIfPresent(path) ?? '') }, () => '');
   const decoder = new StringDecoder();
+  const show = (text: string): unknown => process.stdout.write(safeText(stripVTControlCharacters(text)));
+  show(earlierPart);
   let start = 0;
   for (let isLast = false; !isLast;) {
     isLast = !options.follow || !isRunning(run.process);
@@ -84,7 +93,7 @@ export async function logs(id: string, options: OutputOptions & { follow?: boole
     if (size < start) start = 0;
     for await (const chunk of size > start ? createReadStream(path, { start }) : []) {
       start += (chunk as Buffer).length;
-      process.stdout.write(safeText(stripVTControlCharacters(decoder.write(chunk as Buffer))));
+      show(decoder.write(chunk as Buffer));
     }
     if (!isLast) await pause(pollMs);
   }
@@ -134,7 +143,7 @@ export async function steer(
   const { job } = result;
   printResult(options, result, () =>
     options.interrupt && job.state === 'running'
-      ? `The worker of ${job.identifier} is interrupted, and goes on with your note.`
+      ? `The worker of ${job.identifier} is interrupted if it is at work, and goes on with your note.`
       : `The next round of ${job.identifier} gets your note.`,
   );
 }
