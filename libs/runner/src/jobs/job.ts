@@ -1,5 +1,4 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { isClaimLost } from '#agent/claims/lease-keeper';
 import type { DibsClient } from '#contract/client';
 import { type GateName, type JobDetail, jobLimits } from '#contract/operations/jobs';
 import type { RoleBrief } from '#contract/org';
@@ -8,7 +7,6 @@ import { findBase } from '#workspace/repository/base';
 import { isMerged } from '#workspace/repository/merged';
 import { isPassingTrouble } from '#workspace/repository/push';
 import { resolveCommit } from '#workspace/repository/repository';
-import { shellWords } from '#workspace/shell-words';
 import { uncommittedChanges } from '#workspace/worktrees/changes';
 import { updateIssueRecord } from '#workspace/worktrees/issue-record';
 import { baseBranchName } from '#workspace/worktrees/job-base';
@@ -23,14 +21,14 @@ import { exitInWords } from '../landing/checks.js';
 import { closeLanded } from '../landing/close.js';
 import { type Outcome, patience, type RunnerContext, contextFor } from '../context.js';
 import { asRole } from '../org/as-role.js';
-import { NoAccess } from '../org/role-token.js';
-import { AgentRuns, type Allowance, Steered } from './agent-runs.js';
 import { previewAfterJob } from '../previews/after-job.js';
+import { AgentRuns, type Allowance, Steered } from './agent-runs.js';
 import type { Assignment } from './briefs.js';
-import { Hold, Interruption, JobClaim, Question } from './claim.js';
+import { Hold, Interruption, JobClaim } from './claim.js';
 import { deliver, type Delivered } from './deliver.js';
 import { isUnchangedParent, settleUnchanged } from './no-change.js';
 import { Rounds, Setback, unmendedSetback } from './rounds.js';
+import { settle } from './settle.js';
 
 export interface JobOrder {
   /** For the job's own agent session. */
@@ -47,10 +45,8 @@ export interface JobOrder {
   isStopping: (hold: Hold) => boolean;
 }
 
-const releaseRetryMs = 5000;
 /** With pauses that double, that is about four minutes. */
 const maxTries = 9;
-const linesShownOfHold = 12;
 
 /** One claimed issue, from its worktree to its delivery or its hold. */
 export class Job {
@@ -217,63 +213,20 @@ export class Job {
     updateWorktreeRecord(gitDir, { setupDone: true });
   }
 
-  /** Ends a job that was not delivered. */
-  private async settle(error: unknown): Promise<Delivered> {
+  private settle(error: unknown): Promise<Delivered> {
+    const { commands, claim, rounds, context } = this;
+    const { worker, role, isStopping } = this.order;
     const { signal } = this.ending;
-    const cause: unknown = signal.aborted ? signal.reason : error;
-    try {
-      if (isClaimLost(cause)) throw cause;
-      const hold = cause instanceof Interruption ? undefined : holdFor(cause);
-      // Only a worker's own edits are worth a commit. What a test left behind is not.
-      const commit = this.commands.step === 'work' ? await this.rounds?.save().catch(() => undefined) : undefined;
-      return hold && !this.order.isStopping(hold)
-        ? await this.hold(hold)
-        : await this.release(commit ?? this.rounds?.saved, cause instanceof Interruption ? cause.message : '');
-    } catch (last) {
-      if (!isClaimLost(last)) throw last;
-      return { outcome: 'lost', message: 'Its claim was lost, so its command was ended. The worktree stays.' };
-    }
-  }
-
-  private async hold(hold: Hold): Promise<Delivered> {
-    const { reason, message, evidence } = hold;
-    const { client, held } = this.claim;
-    const { identifier } = this.order.issue;
-    const { worker } = this.order;
-    const path = this.rounds?.place.path;
     const reopen = this.agents.reopenCommand(worker);
-    const isNamed = this.context.org && this.order.role?.worker;
-    const workerFlag = isNamed ? '' : ` --worker ${worker.isPreset ? worker.name : 'CMD'}`;
-    const facts = [
-      path && `Worktree: ${path} (${this.rounds!.place.branch})`,
-      `Log: ${this.commands.transcript.path}`,
-      reopen && `The worker's conversation: ${shellWords(['cd', path!])} && ${reopen}`,
-      `Answer and resume: dibs run --issue ${identifier} --answer "..."${workerFlag}`,
-    ].filter(Boolean);
-    const outputEnd = evidence.trim().slice(-jobLimits.gateOutputCharacters);
-    const details = `${facts.join('\n')}\n\n${outputEnd}`.trim();
-    // Indented, so that Markdown leaves paths and output as they are.
-    const indented = details.replace(/^/gm, '    ');
-    if (hold instanceof Question) {
-      await client.call('save_comment', { identifier, body: `The worker has a question.\n\n${indented}` });
-      await client.call('ask_person', { ...held, question: hold.text });
-    } else await client.call('park_job', { ...held, reason, note: `${message}\n\n${indented}` });
-    const lastLines = outputEnd.match(/.+/g) ?? [];
-    const shown = lastLines.slice(-linesShownOfHold).map((line) => `| ${line}`);
-    return { outcome: 'held', reason, message: [message, ...shown, ...facts].join('\n  ') };
-  }
-
-  private async release(commit: string | undefined, why: string): Promise<Delivered> {
-    const { step, round } = this.commands;
-    const client = this.claim.client.with({ retryMs: releaseRetryMs });
-    if (this.rounds && round > 0) {
-      const earlier = (await client.call('get_issue', { identifier: this.commands.identifier })).checkpoint?.note ?? '';
-      const kept = earlier.replace(/^The runner was stopped at .*\n*/, '');
-      const note = `The runner was stopped at ${step}, in round ${round}. ${why && `${why} `}The work so far is on ${this.rounds.place.branch}.\n\n${kept}`;
-      await client.call('checkpoint', { ...this.claim.held, note: note.trim(), commit });
-    }
-    await client.call('release_issue', this.claim.held);
-    return { outcome: 'released', message: 'Its work so far is saved, and it is back in the queue.' };
+    const job = {
+      commands,
+      claim,
+      rounds,
+      reopen,
+      isStopping,
+      worker: context.org && role?.worker ? undefined : worker,
+    };
+    return settle(job, signal.aborted ? signal.reason : error);
   }
 }
 
@@ -286,16 +239,4 @@ function lacksRemote(error: unknown): boolean {
   if (error instanceof Refusal) return error.code === 'CONFLICT' && isPassingTrouble(error.message);
   const isGits = error instanceof Hold && (error.reason === 'no-worktree' || error.reason === 'git-failed');
   return isGits && isPassingTrouble(`${error.message} ${error.evidence}`);
-}
-
-/** Trouble that is this issue's alone becomes its hold. Anything else is thrown on, and stops the runner. */
-function holdFor(cause: unknown): Hold {
-  if (cause instanceof Hold) return cause;
-  if (cause instanceof NoAccess) return new Hold('setup-failed', cause.message);
-  if (!(cause instanceof Refusal)) throw cause;
-  if (cause.code === 'NO_REVIEWER') return new Hold('no-reviewer', cause.message);
-  if (cause.code === 'CONFLICT') return new Hold('git-failed', cause.message);
-  if (cause.code === 'REVIEW_REQUIRED' || cause.code === 'VERIFY_REQUIRED')
-    return new Hold('delivery-refused', cause.message);
-  throw cause;
 }
