@@ -19,6 +19,8 @@ export interface ClientOptions extends CallSource {
   grantRoomBytes?: number;
   /** How long to keep trying while the gateway is away or overloaded. The default, 0, tries once. */
   retryMs?: number;
+  /** Is told of each failure after which the call is tried again. */
+  onRetry?: (cause: Refusal) => void;
   /** Gives the address before each try, for a server that may come back on another port. */
   locate?: () => Promise<string>;
 }
@@ -56,6 +58,7 @@ export class DibsClient {
         signal?.throwIfAborted();
         const mayPass = error instanceof Refusal && (error.code === 'UNAVAILABLE' || error.code === 'OVERLOADED');
         if (!mayPass || performance.now() + pauseMs > giveUpAt) throw error;
+        this.options.onRetry?.(error);
         await delay(pauseMs, undefined, { signal });
       }
     }

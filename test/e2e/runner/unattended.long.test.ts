@@ -1,5 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { eventually } from '../cli/testing/developer.js';
@@ -23,13 +25,23 @@ async function workshopWithClaude() {
   developer.write(developer.folder, { 'bin/claude': claude });
   chmodSync(join(developer.folder, 'bin/claude'), 0o755);
   const env = { PATH: `${join(developer.folder, 'bin')}:${process.env.PATH}` };
-  return { ...shop, run: (...args) => shop.start(['--worker', 'claude', ...args], { env }) };
+  return { ...shop, env, run: (...args) => shop.start(['--worker', 'claude', ...args], { env }) };
 }
 
 async function expectCheckpointed(shop, identifier, file, why) {
   const { issue, holder, checkpoint } = await shop.issue(identifier);
   expect([issue.status, holder, checkpoint.note]).toEqual(['todo', null, expect.stringContaining(why)]);
   expect(shop.git('ls-tree', '--name-only', checkpoint.commit, file)).toBe(file);
+}
+
+/** The variables for a server that has gone from its port. */
+async function awayServer({ owner, prefix }) {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const url = `http://127.0.0.1:${listener.address().port}`;
+  await once(listener.close(), 'close');
+  const { key } = await owner.call('create_key', { kind: 'runner', project: prefix });
+  return { DIBS_URL: url, DIBS_KEY: key };
 }
 
 describe('a background run', () => {
@@ -79,6 +91,8 @@ describe('a background run', () => {
       const { code, stdout, stderr } = await shop.start(['--background', ...args]).exited;
       expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(told)]);
     }
+    const away = await shop.start(['--background'], { env: await awayServer(shop) }).exited;
+    expect([away.code, away.stderr]).toEqual([1, expect.stringContaining('No Dibs server answers')]);
     expect(await shop.developer.json(['runs'])).toEqual(before);
   });
 
@@ -88,6 +102,13 @@ describe('a background run', () => {
     const identifier = await shop.task(`touch half; ${hangs}`);
     const { id } = JSON.parse((await shop.start(['--background']).exited).stdout);
     await shop.noted(`${identifier}.pid`);
+    const damaged = '{"version":1,"process":{}}';
+    developer.write(developer.home, { [`runs/${id}/run.json`]: damaged, 'runs/99/run.json': damaged });
+    await eventually(() => developer.read(`runs/${id}/run.json`).project);
+    expect(await developer.run(['runs'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('run 99 is damaged'),
+    });
     expect((await developer.json(['runs', 'stop'])).runs).toMatchObject([{ id, state: 'stopped' }]);
     await expectCheckpointed(shop, identifier, 'half', 'The runner was stopped');
 
@@ -175,10 +196,10 @@ describe('a budget', () => {
 
 test("a provider's limit pauses the runner, and costs neither a hold nor a fix round", async () => {
   const shop = await workshopWithClaude();
-  const once = (name, then) => `[ -e "$NOTES/${name}" ] || { touch "$NOTES/${name}"; ${then}; }`;
+  const firstTime = (name, then) => `[ -e "$NOTES/${name}" ] || { touch "$NOTES/${name}"; ${then}; }`;
   const limited = await shop.task(
-    `if [ $DIBS_STEP = work ]; then ${once('w', 'touch half; step a 7; limit')}; end "STATUS: done" 0.1 10; ` +
-      `else ${once('r', 'limit')}; end "VERDICT: approve" 0.1 10; fi`,
+    `if [ $DIBS_STEP = work ]; then ${firstTime('w', 'touch half; step a 7; limit')}; end "STATUS: done" 0.1 10; ` +
+      `else ${firstTime('r', 'limit')}; end "VERDICT: approve" 0.1 10; fi`,
   );
   const talker = await shop.task('echo "429 You have hit your usage limit"; end "Usage limit reached" 0 1; exit 1');
   const { stderr } = await shop.run('--until-empty', '--reviewer', 'claude', '--fix-rounds', '0', '--limit-wait', '1')
@@ -189,6 +210,22 @@ test("a provider's limit pauses the runner, and costs neither a hold nor a fix r
   const { total } = await shop.owner.call('spending', { identifier: limited });
   expect(total).toMatchObject({ rounds: 1, reviews: 1, tokens: 27 });
   expect((await shop.job(talker)).holdReason).toBe('worker-failed');
+});
+
+test('a long limit gives the issue back, and the run resumes its conversation if nobody else has taken it', async () => {
+  const shop = await workshopWithClaude();
+  const identifier = await shop.task('[ -e half ] || { touch half; step a 7; limit; }; end "STATUS: done" 0.1 10');
+  const clock = `const{now}=Date;process.on('SIGUSR2',()=>{Date.now=()=>now()+36e5})`;
+  const env = { ...shop.env, NODE_OPTIONS: `--import=data:text/javascript,${clock}` };
+  const run = shop.start(['--worker', 'claude', '--limit-wait', '1800', '--max-issues', '1'], { env });
+  await eventually(() => run.output.stderr.includes(`${identifier} released`));
+  await expectCheckpointed(shop, identifier, 'half', 'usage limit');
+  expect((await shop.agent('other').call('next_batch', { n: 1 })).issues).toMatchObject([{ issue: { identifier } }]);
+
+  run.child.kill('SIGUSR2');
+  const result = { budgetReached: 'issues', issues: [{ identifier, outcome: 'awaiting-landing' }] };
+  expect(JSON.parse((await run.exited).stdout)).toMatchObject(result);
+  expect(shop.read(`${identifier}.work`)).toMatch(/^.*--session-id .*\n.*--resume talk.*\n$/);
 });
 
 test('a note interrupts the worker, whose work is kept and whose conversation resumes', async () => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
-import { basename, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { bindingTo, chosenServer, connectForIssue, personKey, type ProjectOptions } from '#agent/connection';
 import { deliveringFrom } from '#agent/delivery/delivering';
 import { currentFolder } from '#agent/home/bindings';
@@ -10,6 +10,7 @@ import { sandboxPolicyFor } from '#agent/home/sandbox-policy';
 import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { noTests } from '#runner/landing/lander';
+import { forOlderGateway, isOlderGateway } from '#runner/older-gateway';
 import type { GateOptions, Outcome, RunnerContext } from '#runner/context';
 import { findBase } from '#workspace/repository/base';
 import { checkReadiness, requireLandingAllowed } from '#workspace/repository/readiness';
@@ -32,6 +33,8 @@ interface Purpose {
   lands?: boolean;
   mayLackTests?: boolean;
   runsNoTests?: boolean;
+  /** A server that is away from the start is a fault, not an outage to wait for. */
+  failsAtOnce?: boolean;
 }
 
 /** How long a job waits for a server that has gone away. */
@@ -40,7 +43,7 @@ const outageMs = 600_000;
 /** The repository around the current folder, with a runner key. `caller` has the key that the user came with. */
 export async function openContext(
   flags: GateFlags,
-  { identifier, lands, mayLackTests, runsNoTests }: Purpose,
+  { identifier, lands, mayLackTests, runsNoTests, failsAtOnce }: Purpose,
 ): Promise<{ context: RunnerContext; caller: DibsClient; isDelivering: boolean }> {
   if (process.platform === 'win32') throw new Refusal('INVALID', 'The runner needs a POSIX shell. Run it in WSL.');
   const found = await requireRepository(currentFolder());
@@ -80,8 +83,11 @@ export async function openContext(
   }
 
   const digest = createHash('sha256').update(`${name} ${repository.commonDir}`).digest('hex').slice(0, 10);
+  const client = caller.with({ key, retryMs: outageMs, agent: { runtime: 'dibs-run', machine: hostname() } });
+  const isOlder = await isOlderGateway(failsAtOnce ? client.with({ retryMs: 0 }) : client);
+  if (isOlder) printWarnings(['The server is older than this runner, and records no usage. Upgrade it.']);
   const context: RunnerContext = {
-    client: caller.with({ key, retryMs: outageMs, agent: { runtime: 'dibs-run', machine: hostname() } }),
+    client: isOlder ? forOlderGateway(client, join(repository.commonDir, 'dibs', 'landing-lease')) : client,
     repository,
     folder: homePath('runner', `${basename(repository.mainCheckout).slice(0, 40)}-${digest}`),
     say: printNotice,

@@ -5,10 +5,8 @@ import { currentFolder } from '#agent/home/bindings';
 import { homePath } from '#agent/home/home';
 import { orgSettingsOf } from '#agent/home/org-settings';
 import { readRunnerSettings, runnerSettingsOf, updateRunnerSettings } from '#agent/home/runner-settings';
-import type { DibsClient } from '#contract/client';
 import { Refusal } from '#contract/refusal';
 import { standingRulesIn } from '#contract/rules';
-import { warningsIn } from '#contract/warnings';
 import { agentFor } from '#runner/commands/presets';
 import type { Assignment } from '#runner/jobs/briefs';
 import type { Taken } from '#runner/jobs/take';
@@ -21,8 +19,10 @@ import { pushRemote } from '#workspace/repository/remotes';
 import { requireRepository } from '#workspace/repository/repository';
 import { wholeDetail } from '../issues/whole.js';
 import { BackgroundRun, requireProgram, startInBackground, takeBackgroundId } from '../runs/background.js';
-import { exitCodes, printResult, printWarnings } from '../terminal/output.js';
+import { exitCodes, printResult } from '../terminal/output.js';
 import { LiveView } from './live-view.js';
+import { fileInstruction, reopenIssue } from './named-issue.js';
+import { outageNotices } from './outages.js';
 import { type GateFlags, onInterrupt, outcomeInWords, openContext } from './context.js';
 
 interface RunFlags extends GateFlags {
@@ -48,7 +48,8 @@ interface RunFlags extends GateFlags {
   limitWait?: number;
 }
 
-const titleCharacters = 100;
+/** Nobody is there to start a background run again. */
+const backgroundOutageMs = 24 * 3_600_000;
 
 export async function run(instruction: string | undefined, flags: RunFlags, command: Command): Promise<void> {
   const misuse = (text: string): never => command.error(`error: ${text}`);
@@ -70,30 +71,36 @@ export async function run(instruction: string | undefined, flags: RunFlags, comm
     tokens: flags.maxTokens,
     costUsd: flags.maxCost,
   };
-  requireReports(limits, [...staff.all, reviewer ? agentFor(reviewer, 'reviewer') : undefined]);
+  const reviewingAgent = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
+  requireReports(limits, [...staff.all, reviewingAgent]);
   if (backgroundId) {
     for (const program of [worker, ...(org?.workers.values() ?? [])]) requireProgram('worker', program);
     requireProgram('reviewer', reviewer);
+    if (flags.pr) requireProgram('program', 'gh');
   }
 
   const {
     context: plain,
     caller,
     isDelivering,
-  } = await openContext(flags, { identifier: flags.issue, lands: flags.land });
+  } = await openContext(flags, { identifier: flags.issue, lands: flags.land, failsAtOnce: flags.background });
   if (flags.pr && !(await pushRemote(plain.repository)))
     throw new Refusal('INVALID', '--pr needs a remote to push to. Add one with git remote add.');
   const view = new LiveView(backgroundId !== undefined);
-  const client = plain.client.with({ staffing: staff.staffing });
-  const context: RunnerContext = { ...plain, client, org, say: (text) => view.say(text) };
+  const say = (text: string): void => view.say(text);
+  const retryMs = backgroundId ? backgroundOutageMs : plain.client.options.retryMs;
+  const client = plain.client.with({ staffing: staff.staffing, retryMs, onRetry: outageNotices(say) });
+  const context: RunnerContext = { ...plain, client, org, say };
   const delivers = isDelivering && (await deliversByLanding(caller));
   context.options.delivery = flags.pr ? 'pull-request' : flags.land || delivers ? 'land' : 'park';
   context.options.endsWithDelivery = delivers && !flags.land;
   context.options.pushesBranches = delivers && !flags.pr;
-  context.options.reviewer = reviewer ? agentFor(reviewer, 'reviewer') : undefined;
+  context.options.reviewer = reviewingAgent;
   context.options.fixRounds = flags.fixRounds;
   const admission = await admissionFor(context, flags);
-  const issue = instruction === undefined ? await reopen(caller, flags) : await file(caller, instruction, flags);
+  let issue: string | undefined;
+  if (instruction !== undefined) issue = await fileInstruction(caller, instruction, flags.label);
+  else if (flags.issue !== undefined) issue = await reopenIssue(caller, flags.issue, flags.answer);
 
   const latest = new Map<string, Outcome>();
   const runner: Runner = new Runner(context, admission, {
@@ -144,32 +151,6 @@ async function admissionFor(context: RunnerContext, { machineJobs, minFreeMemory
     ...defaultBudget,
     ...readRunnerSettings().machine,
   }));
-}
-
-async function file(caller: DibsClient, instruction: string, { label: labels }: RunFlags): Promise<string> {
-  const text = instruction.trim();
-  const title = [...text.split('\n')[0]!].slice(0, titleCharacters).join('');
-  const fields = { title, body: title === text ? undefined : text, labels, noDependency: 'Given to dibs run.' };
-  const { issue, warnings } = await caller.call('save_issue', fields);
-  printWarnings(warnings);
-  return issue.identifier;
-}
-
-/** Puts a held issue back in the queue. The answer becomes feedback, which its worker is shown. */
-async function reopen(caller: DibsClient, { issue: identifier, answer }: RunFlags): Promise<string | undefined> {
-  if (identifier === undefined) return undefined;
-  const { issue } = await caller.call('get_issue', { identifier });
-  const { job } = await caller.call('get_job', { identifier });
-  if (issue.status === 'review')
-    throw new Refusal('NOT_ELIGIBLE', `${issue.identifier} is in review. Its reviewer accepts it or sends it back.`);
-  const resumes = job?.state === 'held' || (job?.state === 'awaiting-landing' && Boolean(answer));
-  if (answer && issue.waitingFor === 'answer') {
-    printWarnings(warningsIn(await caller.call('answer_question', { identifier, answer })));
-  } else if (resumes || answer) {
-    const saved = await caller.call('save_issue', { identifier, note: answer, status: resumes ? 'todo' : undefined });
-    printWarnings(saved.warnings);
-  }
-  return issue.identifier;
 }
 
 async function assignmentOf({ client, org }: RunnerContext, grant: Taken): Promise<Assignment> {
