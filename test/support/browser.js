@@ -33,7 +33,8 @@ export async function newPage(browser, options = {}) {
   });
   page.on('pageerror', (error) => page.troubles.push(error.message));
   page.on('dialog', (dialog) => page.troubles.push(`A script opened: ${dialog.message()}`) && dialog.dismiss());
-  page.on('request', (request) => new URL(request.url()).hostname === '127.0.0.1' || page.troubles.push(request.url()));
+  const isLocal = (request) => /^127\.0\.0\.1$|\.localhost$/.test(new URL(request.url()).hostname);
+  page.on('request', (request) => isLocal(request) || page.troubles.push(request.url()));
   return page;
 }
 

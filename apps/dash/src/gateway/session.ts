@@ -43,5 +43,7 @@ export async function join(code: string): Promise<string> {
 export async function signOut(): Promise<void> {
   await post('sign-out', {}, sessionHeaders());
   pageToken.forget();
+  // Drafts are kept there, and are not for whoever signs in next.
+  sessionStorage.clear();
   location.assign('/');
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAnswer, useCommand } from '../gateway/queries.js';
 import { Markdown } from '../issue/markdown.js';
-import { useMove } from '../issue/move.js';
+import type { StartMove } from '../issue/move.js';
 import { AnswerForm, ApprovalForm } from '../issue/needs.js';
 import { LastWaitingText } from '../issue/waiting-text.js';
 import { type FieldText, Form } from '../parts/form.js';
@@ -21,7 +21,7 @@ const kindNames: Record<Kind, string> = {
   pullRequests: 'Review on the forge',
 };
 
-export function Card({ entry }: { entry: Entry }): ReactNode {
+export function Card({ entry, move }: { entry: Entry; move: StartMove }): ReactNode {
   const { kind, item, isGone } = entry;
   const addressee = 'for' in item ? item.for : undefined;
   return (
@@ -42,12 +42,12 @@ export function Card({ entry }: { entry: Entry }): ReactNode {
           <span className="identifier">{item.identifier}</span> <bdi>{item.title}</bdi>
         </Link>
       </h2>
-      <fieldset disabled={isGone}>{bodyOf(entry)}</fieldset>
+      <fieldset disabled={isGone}>{bodyOf(entry, move)}</fieldset>
     </article>
   );
 }
 
-function bodyOf({ kind, item }: Entry): ReactNode {
+function bodyOf({ kind, item }: Entry, move: StartMove): ReactNode {
   switch (kind) {
     case 'questions':
       return <Question {...item} />;
@@ -56,7 +56,7 @@ function bodyOf({ kind, item }: Entry): ReactNode {
     case 'texts':
       return <LastWaitingText identifier={item.identifier} />;
     case 'reviews':
-      return <Review {...item} />;
+      return <Review {...item} move={move} />;
     case 'holds':
       return <Hold {...item} />;
     case 'stuck':
@@ -80,9 +80,8 @@ function Question(listed: Item<'questions'>): ReactNode {
   return <AnswerForm {...(whole?.questionId === questionId ? whole : listed)} />;
 }
 
-function Review({ identifier, revision, authors }: Item<'reviews'>): ReactNode {
+function Review({ identifier, revision, authors, move }: Item<'reviews'> & { move: StartMove }): ReactNode {
   const { mayWrite } = useViewer();
-  const { move, dialog } = useMove();
   const command = useCommand();
   const past = useAnswer('dash_past_issue', { identifier, revision }, { source: 'fixed' }).data;
   const handoff = past?.handoff ?? past?.checkpoint?.note;
@@ -112,7 +111,6 @@ function Review({ identifier, revision, authors }: Item<'reviews'>): ReactNode {
           </>
         }
       />
-      {dialog}
     </>
   );
 }

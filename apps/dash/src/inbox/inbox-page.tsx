@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { Inbox } from '#contract/operations/questions';
 import { useAnswer } from '../gateway/queries.js';
+import { useMove } from '../issue/move.js';
 import { Loaded, Page } from '../parts/page.js';
 import { issuePath, useViewer } from '../shell/viewer.js';
 import { Card } from './cards.js';
@@ -63,6 +64,8 @@ function Entries({ inbox, except, children }: { inbox: Inbox; except?: string; c
   const [shown, setShown] = useState(() => ({ inbox, entries: latest() }));
   if (shown.inbox !== inbox) setShown({ inbox, entries: steadied(shown.entries, latest()) });
   const [steps, setSteps] = useState(1);
+  // Outside the cards, since one that has gone disables all that is in it.
+  const { move, dialog } = useMove();
   const tidy = (): void => setShown({ inbox, entries: latest() });
   useEffect(() => {
     const tidyUnseen = (): void => void (document.hidden && tidy());
@@ -77,7 +80,7 @@ function Entries({ inbox, except, children }: { inbox: Inbox; except?: string; c
   return (
     <>
       {listed.map((entry) => (
-        <Card key={entry.key} entry={entry} />
+        <Card key={entry.key} entry={entry} move={move} />
       ))}
       {gone === shown.entries.length && children}
       {unlisted > 0 && (
@@ -93,6 +96,7 @@ function Entries({ inbox, except, children }: { inbox: Inbox; except?: string; c
           Clear what no longer waits
         </button>
       )}
+      {dialog}
     </>
   );
 }

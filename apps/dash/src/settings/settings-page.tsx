@@ -65,10 +65,8 @@ export function SettingsPage(): ReactNode {
     </nav>
   );
   return (
-    <Page title="Settings" tools={links}>
-      <div className="narrow" key={open.id}>
-        {open.content}
-      </div>
+    <Page key={open.id} title="Settings" tools={links}>
+      <div className="narrow">{open.content}</div>
     </Page>
   );
 }
