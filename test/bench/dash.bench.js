@@ -16,6 +16,8 @@ const pages = {
   board: '.card',
   graph: '.react-flow__edge',
   'issues/BENCH-2': '.timeline li',
+  'issues/BENCH-2/review': '[aria-label=Changes] .note',
+  landing: '[aria-label=Landers]',
   activity: 'main:has(.chart):has([aria-label=Events])',
   settings: 'main:has(textarea):has([aria-label=Keys] code)',
 };
@@ -35,7 +37,7 @@ export async function run(report) {
       }
       const [small, large] = times.map(median);
       const result = `${figure(small)} and ${figure(large)} ms (first opening: ${figure(times[1][0])} ms)`;
-      report(`Opening ${path.split('/')[0]} with 1,000 and 100,000 issues`, result, atMost(large / small, 2));
+      report(`Opening ${path.replace('/BENCH-2', '')} with 1,000 and 100,000 issues`, result, atMost(large / small, 2));
       callsOfPages.push(await callsAfterAnEvent(sites[1]));
     }
     await browser.close();

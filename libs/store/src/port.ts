@@ -27,8 +27,8 @@ export interface VersionedRecord {
 }
 
 /**
- * Small values that change in place: secrets, and reactors' positions and leases. They are as durable as the logs,
- * but have no history and are in no export.
+ * Bounded values that change in place: secrets, diffs, and reactors' positions and leases. They are as durable as the
+ * logs, but have no history and are in no export.
  */
 export interface RecordStore {
   /** It includes every acknowledged write. A key is made of letters, digits and hyphens. */

@@ -12,7 +12,7 @@ import { FileDiff, LineCounts } from './file-diff.js';
 import { keyOf } from './remarks.js';
 import { useRemarks } from './use-remarks.js';
 
-/** Further files start folded, so that a large diff opens at once. */
+/** Beyond so many, the largest files start folded, so that a large diff opens at once. */
 const linesUnfolded = 1500;
 /** A diff follows its handover within this time, and no event announces it. */
 const uploadMs = 30_000;
@@ -54,6 +54,12 @@ export function Changes({
   );
 }
 
+function toUnfold(files: DiffFile[]): Set<DiffFile> {
+  let lines = 0;
+  const smallestFirst = files.toSorted((a, b) => countLines(a) - countLines(b));
+  return new Set(smallestFirst.filter((file) => (lines += countLines(file)) <= linesUnfolded));
+}
+
 function NoDiff({ commit }: { commit?: string | null }): ReactNode {
   if (!commit) return <p className="note">No commit is handed over, so there is no diff to show.</p>;
   return (
@@ -74,7 +80,7 @@ function Files({ diff }: { diff: SuppliedDiff }): ReactNode {
   const commentedIn = (file: DiffFile): string =>
     comments.flatMap((one) => ([file.before?.path, file.after?.path].includes(one.path) ? keyOf(one) : [])).join('\n');
   const cut = files.filter(({ omitted }) => omitted).length + moreFiles;
-  let lines = 0;
+  const unfolded = toUnfold(files);
   return (
     <>
       <p className="muted">
@@ -100,7 +106,7 @@ function Files({ diff }: { diff: SuppliedDiff }): ReactNode {
           key={`${commit} ${index} ${pathOf(file)}`}
           commit={commit}
           file={file}
-          startsOpen={(lines += countLines(file)) <= linesUnfolded}
+          startsOpen={unfolded.has(file)}
           commented={commentedIn(file)}
           change={mayWrite ? change : undefined}
         />
