@@ -9,15 +9,19 @@ export const title = 'The Dash';
 const sizes = [1000, 100_000];
 const [openings, dashCount, agentCount, roundCount, roundMs] = [5, 20, 32, 5, 8000];
 
+/** The first issue that no other waits on or for. */
+const handedOver = 'BENCH-5';
+
 /** Each page, and what it shows once its data has come. */
 const pages = {
+  inbox: '.need',
   agents: '.held',
   queue: '.queue-row',
   board: '.card',
   graph: '.react-flow__edge',
   'issues/BENCH-2': '.timeline li',
-  'issues/BENCH-2/review': '[aria-label=Changes] .note',
-  landing: '[aria-label=Landers]',
+  [`issues/${handedOver}/review`]: '.review-main .file',
+  landing: '.landing-row',
   activity: 'main:has(.chart):has([aria-label=Events])',
   settings: 'main:has(textarea):has([aria-label=Keys] code)',
 };
@@ -37,7 +41,11 @@ export async function run(report) {
       }
       const [small, large] = times.map(median);
       const result = `${figure(small)} and ${figure(large)} ms (first opening: ${figure(times[1][0])} ms)`;
-      report(`Opening ${path.replace('/BENCH-2', '')} with 1,000 and 100,000 issues`, result, atMost(large / small, 2));
+      report(
+        `Opening ${path.replace(/s\/BENCH-\d+/, '')} with 1,000 and 100,000 issues`,
+        result,
+        atMost(large / small, 2),
+      );
       callsOfPages.push(await callsAfterAnEvent(sites[1]));
     }
     await browser.close();
@@ -48,7 +56,7 @@ export async function run(report) {
   }
 }
 
-/** Of each ten issues, four form a chain, two are done and one is parked. Twenty agents hold one each. */
+/** Of each ten issues, four form a chain, two are done and one is parked. Twenty agents hold one each. One awaits landing. */
 async function siteWith(machine, browser, size) {
   const project = await (await machine.serve()).project(undefined, 'BENCH');
   const { owner } = project;
@@ -66,10 +74,22 @@ async function siteWith(machine, browser, size) {
     await owner.call('import_links', { ...batch, links });
   }
   await owner.call('import_finish', { importId: batch.importId });
+  await handOver(project);
   for (let index = 0; index < 20; index++) await project.agent(`holder-${index}`).call('next_issue');
   // This waits for the SQL views to take the import in.
   await owner.call('list_issues', { limit: 1 });
   return { ...project, page: await signIn(await newPage(browser), owner, 'settings') };
+}
+
+async function handOver({ owner, agent }) {
+  const author = agent('author');
+  const work = { identifier: handedOver, commit: 'a'.repeat(40) };
+  await owner.call('change_settings', { delivery: 'land' });
+  await author.call('claim_issue', { identifier: handedOver });
+  await author.call('save_issue', { ...work, status: 'done' });
+  const side = { path: 'README.md', mode: '100644' };
+  const files = [{ before: side, after: side, hunks: [{ oldStart: 1, newStart: 1, lines: ['-Old', '+New'] }] }];
+  await author.call('upload_diff', { ...work, base: 'main', forkCommit: 'b'.repeat(40), files });
 }
 
 async function open({ page, owner }, path, shown) {

@@ -37,7 +37,7 @@ describeInBrowser('the pages of the Dash', (site) => {
     const urgent = await file({ title: 'Ship payments', priority: 'urgent', blockedBy: [blocker] });
     const page = await site.open(owner);
     await page.keyboard.type('gq');
-    const ready = region(page, 'Ready, in dispatch order');
+    const ready = region(page, "Next for owner's agents");
     await ready.getByText(`It ranks urgent because of ${urgent}`).waitFor();
     expect(await identifiersIn(ready)).toEqual([blocker, plain]);
     await region(page, 'Waiting').getByText(`It waits on ${blocker}.`).waitFor();
@@ -118,7 +118,7 @@ describeInBrowser('the pages of the Dash', (site) => {
 
     await page.getByLabel('Type').selectOption('IssueClaimed');
     await page.getByText('All green').waitFor({ state: 'detached' });
-    await region(page, 'Log').getByRole('cell', { name: 'Claimed', exact: true }).waitFor();
+    await region(page, 'Log').getByRole('cell', { name: 'Claimed: next in order' }).waitFor();
     expect(await region(page, 'Log').locator('tbody tr').count()).toBe(1);
     await page.getByLabel('To', { exact: true }).fill('2001-01-01T00:00');
     await page.getByText('No events match.').waitFor();

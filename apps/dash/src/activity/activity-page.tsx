@@ -1,17 +1,17 @@
 import './activity.css';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode } from 'react';
 import type { Activity, Stays } from '#contract/operations/audit';
 import { runtimeTitle } from '#contract/runtimes';
 import { useAnswer } from '../gateway/queries.js';
 import { SpendingSection } from '../jobs/spending.js';
 import { ChoiceFilter, useParameter } from '../parts/filters.js';
 import { Loaded, Page, Section, Table } from '../parts/page.js';
-import { duration, serverNow } from '../parts/time.js';
+import { duration, useNow } from '../parts/time.js';
 import { BarChart } from './bar-chart.js';
 import { Chain } from './chain.js';
 import { EventLog } from './event-log.js';
+import { rangeOf } from './range.js';
 
-const dayMs = 86_400_000;
 const ranges = { '1': 'Last 24 hours', '7': 'Last 7 days', '90': 'Last 90 days' };
 
 interface Measure {
@@ -39,9 +39,8 @@ const measures = [
 export function ActivityPage(): ReactNode {
   const [range = ''] = useParameter('days');
   const days = Object.hasOwn(ranges, range) ? Number(range) : 30;
-  const since = useMemo(() => new Date(serverNow() - days * dayMs).toISOString(), [days]);
-  const interval = days === 1 ? 'hour' : 'day';
   const utcOffsetMinutes = -15 * Math.round(new Date().getTimezoneOffset() / 15);
+  const { since, interval } = rangeOf(days, useNow(30_000), utcOffsetMinutes);
   const stats = useAnswer('activity_stats', { interval, since, utcOffsetMinutes }, { source: 'timer' });
   const tools = (
     <div className="tools">
@@ -96,6 +95,9 @@ function Usage({ since }: { since: string }): ReactNode {
           </tr>
         ))}
       </Table>
+      <p className="muted">
+        A completion is a claim that ended with its work done or handed over, so an issue can have several, or none.
+      </p>
     </Section>
   );
 }

@@ -1,28 +1,41 @@
 import { type ReactNode, useState } from 'react';
 import type { Input } from '#contract/operations';
+import { directoryEvents } from '#domain/directory/events';
+import { projectEventTypes } from '#domain/project/catalogue';
 import { useAnswer } from '../gateway/queries.js';
+import { By, What } from '../log/entry-parts.js';
 import { asChoices, ChoiceFilter, TextFilter, useMemberNames, useParameter } from '../parts/filters.js';
 import { Sentence } from '../parts/issue-parts.js';
 import { Loaded, Section, Table } from '../parts/page.js';
 import { localTime } from '../parts/time.js';
-import { sessionName } from '../parts/words.js';
-import { eventName, eventSummary, eventTypes } from './event-words.js';
+import { spelledOut } from '../parts/words.js';
+import { useViewer } from '../shell/viewer.js';
+import { minutesBetween } from './range.js';
 
-const typeChoices = Object.fromEntries(eventTypes.map((type) => [type, eventName(type)]));
+const choicesOf = (types: object): Record<string, string> =>
+  Object.fromEntries(Object.keys(types).map((type) => [type, spelledOut(type.replace(/^Issue/, ''))]));
 
-/** The controls give local times. */
-function inUtc(local: string | undefined): string | undefined {
-  return local === undefined || Number.isNaN(Date.parse(local)) ? undefined : new Date(local).toISOString();
-}
+const typeChoices = { project: choicesOf(projectEventTypes), directory: choicesOf(directoryEvents) };
 
 export function EventLog(): ReactNode {
+  const oversees = useViewer().role !== 'member';
+  const log = useParameter('log')[0] === 'directory' && oversees ? 'directory' : 'project';
   const [actor] = useParameter('actor');
   const [type] = useParameter('type');
-  const filter = { actor, type, since: inUtc(useParameter('since')[0]), until: inUtc(useParameter('until')[0]) };
+  const filter = { log, actor, type, ...minutesBetween(useParameter('since')[0], useParameter('until')[0]) } as const;
   const filters = (
     <div className="tools" role="search">
+      {oversees && (
+        <ChoiceFilter
+          name="log"
+          label="Which log"
+          any="This project"
+          choices={{ directory: 'Members and keys' }}
+          resets="type"
+        />
+      )}
       <ChoiceFilter name="actor" label="Actor" any="Any actor" choices={asChoices([...useMemberNames(), 'dibs'])} />
-      <ChoiceFilter name="type" label="Type" any="Any type" choices={typeChoices} />
+      <ChoiceFilter name="type" label="Type" any="Any type" choices={typeChoices[log]} />
       <label>
         From <TextFilter name="since" label="From" type="datetime-local" />
       </label>
@@ -38,31 +51,30 @@ export function EventLog(): ReactNode {
   );
 }
 
-function Events({ filter }: { filter: Input<'audit_log'> }): ReactNode {
+function Events({ filter }: { filter: Input<'dash_log'> }): ReactNode {
   const [cursors, setCursors] = useState<string[]>([]);
   const cursor = cursors.at(-1);
+  const hasIssues = filter.log === 'project';
   return (
-    <Loaded answer={useAnswer('audit_log', { ...filter, cursor }, { source: cursor ? 'fixed' : 'project' })}>
-      {({ events, nextCursor }) => (
+    <Loaded answer={useAnswer('dash_log', { ...filter, cursor }, { source: cursor ? 'fixed' : filter.log })}>
+      {({ entries, nextCursor }) => (
         <>
-          <Table label="Events" heads={['No.', 'Time', 'Actor', 'Event', 'Issue', 'Details']}>
-            {events.map(({ position, at, actor, type, identifier, data }) => (
-              <tr key={position}>
-                <td className="muted">{position}</td>
-                <td className="muted" title={at}>
-                  {localTime(at)}
+          <Table label="Events" heads={['No.', 'Time', 'Who', ...(hasIssues ? ['Issue'] : []), 'What']}>
+            {entries.map((entry) => (
+              <tr key={entry.position}>
+                <td className="muted">{entry.position}</td>
+                <td className="muted" title={entry.at}>
+                  {localTime(entry.at)}
                 </td>
-                <td title={actor.session ?? undefined}>
-                  {actor.member}{' '}
-                  <span className="muted">{actor.session?.includes(':') && sessionName(actor.session)}</span>
+                <td>{!entry.heartbeats && <By doer={entry.by} />}</td>
+                {hasIssues && <td>{!entry.heartbeats && entry.identifier && <Sentence text={entry.identifier} />}</td>}
+                <td className="event">
+                  <What entry={entry} />
                 </td>
-                <td>{eventName(type)}</td>
-                <td>{identifier && <Sentence text={identifier} />}</td>
-                <td className="text muted">{eventSummary({ type, data })}</td>
               </tr>
             ))}
           </Table>
-          {events.length === 0 && <p className="empty">No events match.</p>}
+          {entries.length === 0 && <p className="empty">No events match.</p>}
           <div className="actions">
             {cursor && <button onClick={() => setCursors(cursors.slice(0, -1))}>Newer</button>}
             {nextCursor && <button onClick={() => setCursors([...new Set([...cursors, nextCursor])])}>Older</button>}

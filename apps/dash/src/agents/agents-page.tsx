@@ -12,6 +12,7 @@ import { Loaded, Page, Section } from '../parts/page.js';
 import { Ago, duration, useNow } from '../parts/time.js';
 import { counted, sessionName } from '../parts/words.js';
 import { FirstSteps } from './first-steps.js';
+import { Lapses } from './lapses.js';
 
 const concernNames: Record<Concern['kind'], string> = {
   question: 'Question',
@@ -98,6 +99,7 @@ function Overview({ fleet }: { fleet: Fleet }): ReactNode {
         </div>
         {fleet.moreClaims > 0 && <p className="note">Not shown: {counted(fleet.moreClaims, 'further claim')}.</p>}
       </Section>
+      <Lapses />
     </>
   );
 }
@@ -107,9 +109,7 @@ function SessionCard({ session, leaseSeconds }: { session: AgentSession; leaseSe
   return (
     <article className="panel session" aria-label={`Session ${name}`}>
       <div className="session-head">
-        <h3 className="clip" title={session.session}>
-          {name}
-        </h3>
+        <h3 title={session.session}>{name}</h3>
         {session.runtime && <span className="chip accent">{runtimeTitle(session.runtime)}</span>}
         <span className="muted clip">
           {session.member}

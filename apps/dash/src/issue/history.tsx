@@ -1,38 +1,12 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useInfiniteQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef } from 'react';
-import type { HistoryEvent, Issue } from '#contract/results';
-import { eventName, eventSummary } from '../activity/event-words.js';
+import type { Issue } from '#contract/results';
 import { call } from '../gateway/api.js';
+import { By, What } from '../log/entry-parts.js';
 import { Problem } from '../parts/form.js';
 import { Section } from '../parts/page.js';
 import { Ago } from '../parts/time.js';
 import { useViewer } from '../shell/viewer.js';
-
-const eventsListed = 100;
-
-/** The timeline lists one stretch of a long history: the one that the slider is in. */
-function useEvents({ identifier, revision: latest }: Issue, revision: number): [HistoryEvent[], Error | null] {
-  const { project } = useViewer();
-  const upTo = latest - Math.floor((latest - revision) / eventsListed) * eventsListed;
-  const { data = [], error } = useQuery({
-    queryKey: ['fixed', 'history', identifier, upTo],
-    placeholderData: keepPreviousData,
-    queryFn: async () => {
-      const events: HistoryEvent[] = [];
-      let cursor: string | null = String(Math.max(0, upTo - eventsListed));
-      while (cursor !== null && Number(cursor) < upTo) {
-        const page: { events: HistoryEvent[]; nextCursor: string | null } = await call(project, 'issue_history', {
-          identifier,
-          cursor,
-        });
-        events.push(...page.events.filter((event) => event.revision <= upTo));
-        cursor = page.nextCursor;
-      }
-      return events;
-    },
-  });
-  return [data, error];
-}
 
 interface HistoryProps {
   issue: Issue;
@@ -42,13 +16,27 @@ interface HistoryProps {
 }
 
 export function History({ issue, revision = issue.revision, onChoose }: HistoryProps): ReactNode {
-  const [events, error] = useEvents(issue, revision);
-  const choose = (chosen: number): void => onChoose(chosen === issue.revision ? undefined : chosen);
+  const { project } = useViewer();
+  const { identifier } = issue;
+  const { data, error, hasNextPage, fetchNextPage, isFetching } = useInfiniteQuery({
+    queryKey: ['project', project, 'history', identifier],
+    queryFn: ({ pageParam: cursor }) => call(project, 'dash_log', { identifier, limit: 100, cursor }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ nextCursor }) => nextCursor,
+  });
+  const entries = data?.pages.flatMap((page) => page.entries).reverse() ?? [];
+  const current = entries.find((entry) => entry.revision >= revision);
+  const isShortOfSlider = hasNextPage && revision < Math.min(entries[0]!.revision, issue.revision);
+  useEffect(() => {
+    if (isShortOfSlider && !isFetching && !error) void fetchNextPage();
+  }, [isShortOfSlider, isFetching, error, fetchNextPage]);
+
+  const choose = (chosen: number): void => onChoose(chosen >= issue.revision ? undefined : chosen);
   const list = useRef<HTMLOListElement>(null);
   useEffect(() => {
-    const current = list.current!.querySelector<HTMLElement>('[aria-current=true]');
-    if (current) list.current!.scrollTop = current.offsetTop - list.current!.clientHeight / 2;
-  }, [revision, events]);
+    const item = list.current!.querySelector<HTMLElement>('[aria-current=true]');
+    if (item) list.current!.scrollTop = item.offsetTop - list.current!.clientHeight / 2;
+  }, [current?.position]);
 
   return (
     <Section title="History" count={issue.revision}>
@@ -63,20 +51,25 @@ export function History({ issue, revision = issue.revision, onChoose }: HistoryP
         onChange={(event) => choose(event.target.valueAsNumber)}
       />
       <Problem message={error?.message} />
+      {hasNextPage && (
+        <button className="more quiet" onClick={() => void fetchNextPage()}>
+          Show earlier events
+        </button>
+      )}
       <ol className="timeline" ref={list}>
-        {events
-          .filter((event) => event.type !== 'LeaseRenewed' || event.revision === revision)
-          .map((event) => (
-            <li key={event.revision} aria-current={event.revision === revision}>
-              <button className="quiet" onClick={() => choose(event.revision)}>
-                <span className="clip">
-                  <strong>{eventName(event.type)}</strong> <span className="muted">{event.actor.member}</span>
+        {entries.map((entry) => (
+          <li key={entry.position} aria-current={entry === current}>
+            <button className="quiet" onClick={() => choose(entry.revision)}>
+              {entry.heartbeats ? <What entry={entry} /> : <By doer={entry.by} />}
+              <Ago at={entry.at} />
+              {!entry.heartbeats && (
+                <span className="summary">
+                  <What entry={entry} />
                 </span>
-                <Ago at={event.at} />
-                <span className="summary clip muted">{eventSummary(event)}</span>
-              </button>
-            </li>
-          ))}
+              )}
+            </button>
+          </li>
+        ))}
       </ol>
     </Section>
   );

@@ -1,6 +1,8 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useSearchParams } from 'wouter';
+import { type WaitingFor, waitInWords } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
+import { capitalized } from './words.js';
 
 const typingPauseMs = 200;
 
@@ -20,10 +22,13 @@ export function TextFilter({
   name,
   label,
   type = 'search',
+  list,
 }: {
   name: string;
   label: string;
   type?: string;
+  /** The id of a list of suggestions. */
+  list?: string;
 }): ReactNode {
   const [value = '', set] = useParameter(name);
   const input = useRef<HTMLInputElement>(null);
@@ -45,7 +50,7 @@ export function TextFilter({
     <input
       ref={input}
       className={`filter-${name}`}
-      {...{ type, onChange, onBlur }}
+      {...{ type, list, onChange, onBlur }}
       aria-label={label}
       placeholder={label}
     />
@@ -58,12 +63,19 @@ interface ChoiceProps {
   /** What no choice means. */
   any: string;
   choices: Record<string, string>;
+  /** Another filter, whose value means nothing after a new choice here. */
+  resets?: string;
 }
 
-export function ChoiceFilter({ name, label, any, choices }: ChoiceProps): ReactNode {
+export function ChoiceFilter({ name, label, any, choices, resets }: ChoiceProps): ReactNode {
   const [value = '', set] = useParameter(name);
+  const [, setOther] = useParameter(resets ?? name);
+  const choose = (chosen: string): void => {
+    if (resets) setOther('');
+    set(chosen);
+  };
   return (
-    <select aria-label={label} value={value} onChange={(event) => set(event.target.value)}>
+    <select aria-label={label} value={value} onChange={(event) => choose(event.target.value)}>
       <option value="">{any}</option>
       {Object.entries({ ...(value && { [value]: value }), ...choices }).map(([choice, text]) => (
         <option key={choice} value={choice}>
@@ -81,19 +93,40 @@ export function useMemberNames(): string[] {
 export const asChoices = (names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
 
+const waitChoices = Object.fromEntries(Object.entries(waitInWords).map(([name, words]) => [name, capitalized(words)]));
+
 export function IssueFilters({ children }: { children?: ReactNode }): ReactNode {
+  const { labels = [], repositories = [] } = useAnswer('dash_filters', {}, { source: 'timer' }).data ?? {};
+  const [repository] = useParameter('repository');
   return (
     <div className="tools" role="search">
       <TextFilter name="query" label="Search" />
-      <TextFilter name="label" label="Label" />
+      <TextFilter name="label" label="Label" list="known-labels" />
+      <datalist id="known-labels">
+        {labels.map((label) => (
+          <option key={label} value={label} />
+        ))}
+      </datalist>
       <ChoiceFilter name="assignee" label="Lane" any="Any lane" choices={asChoices(useMemberNames())} />
+      {(repository ?? repositories[0]) && (
+        <ChoiceFilter name="repository" label="Repository" any="Any repository" choices={asChoices(repositories)} />
+      )}
+      <ChoiceFilter name="waitingFor" label="Waits for" any="Any wait" choices={waitChoices} />
       {children}
     </div>
   );
 }
 
-export function useIssueFilter(): Record<'query' | 'label' | 'assignee', string | undefined> {
-  return { query: useParameter('query')[0], label: useParameter('label')[0], assignee: useParameter('assignee')[0] };
+type IssueFilter = Partial<Record<'query' | 'label' | 'assignee' | 'repository', string> & { waitingFor: WaitingFor }>;
+
+export function useIssueFilter(): IssueFilter {
+  return {
+    query: useParameter('query')[0],
+    label: useParameter('label')[0],
+    assignee: useParameter('assignee')[0],
+    repository: useParameter('repository')[0],
+    waitingFor: useParameter('waitingFor')[0] as WaitingFor | undefined,
+  };
 }
 
 export function PartialNote({ when }: { when: boolean }): ReactNode {

@@ -1,4 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import { duration } from './duration.js';
+
+export { duration };
 
 let clockOffsetMs = 0;
 
@@ -18,13 +21,6 @@ export function useNow(everyMs: number): number {
   return serverNow();
 }
 
-export function duration(ms: number): string {
-  const seconds = Math.max(0, ms) / 1000;
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
-  return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
-}
-
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export const localTime = (at: string | number): string => dateAndTime.format(new Date(at));
@@ -40,7 +36,7 @@ export function Ago({ at }: { at: string }): ReactNode {
   const ms = useNow(15_000) - Date.parse(at);
   return (
     <time dateTime={at} title={new Date(at).toLocaleString()}>
-      {ms < 45_000 ? 'just now' : `${duration(Math.max(ms, 60_000)).replace(/^\d+ s$/, '1 min')} ago`}
+      {ms < 45_000 ? 'just now' : `${duration(Math.round(ms / 60_000) * 60_000)} ago`}
     </time>
   );
 }

@@ -17,8 +17,9 @@ export const spelledOut = (name: string): string => capitalized(name.replace(/(?
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
-/** A session is `KEYID:NAME`. A long name is an id, of which the end tells sessions apart. */
+const uuid = /([0-9a-f]{4})[0-9a-f]{4}(?:-?[0-9a-f]{4}){5}([0-9a-f]{4})/gi;
+
+/** A session is `KEYID:NAME`. Names can differ anywhere, so only a random id in one is shortened. */
 export function sessionName(session: string): string {
-  const name = session.slice(session.indexOf(':') + 1);
-  return name.length > 24 ? name.slice(-8) : name;
+  return session.slice(session.indexOf(':') + 1).replace(uuid, '$1…$2');
 }

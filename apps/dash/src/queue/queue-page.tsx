@@ -1,6 +1,6 @@
 import './queue.css';
 import { type ReactNode, useState } from 'react';
-import type { ExplainedCard } from '#contract/operations/dash';
+import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import type { Status } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
 import { ChoiceFilter, IssueFilters, PartialNote, ShowMore, useIssueFilter, useParameter } from '../parts/filters.js';
@@ -8,13 +8,15 @@ import { PriorityIcon } from '../parts/icons.js';
 import { IssueLink, Labels, Sentence } from '../parts/issue-parts.js';
 import { Loaded, Page, Section } from '../parts/page.js';
 import { statusNames } from '../parts/words.js';
+import { useViewer } from '../shell/viewer.js';
 
-const sections = { ready: 'Ready, in dispatch order', claimed: 'Claimed', waiting: 'Waiting', closed: 'Closed' };
+const sectionNames = ['next', 'apart', 'claimed', 'waiting', 'closed'] as const;
 
 export function QueuePage(): ReactNode {
   const [limit, setLimit] = useState(30);
   const status = useParameter('status')[0] as Status | undefined;
-  const answer = useAnswer('dash_queue', { ...useIssueFilter(), status, limit });
+  const filter = useIssueFilter();
+  const answer = useAnswer('dash_queue', { ...filter, member: useParameter('member')[0], status, limit });
   const tools = (
     <IssueFilters>
       <ChoiceFilter name="status" label="Status" any="Any status" choices={statusNames} />
@@ -22,39 +24,77 @@ export function QueuePage(): ReactNode {
   );
   return (
     <Page title="Queue" tools={tools}>
+      <WhoseAgents />
       <Loaded answer={answer}>
-        {(queue) => {
-          const filled = (Object.keys(sections) as (keyof typeof sections)[]).filter((name) => queue[name].total > 0);
-          return (
-            <>
-              <PartialNote when={queue.partial} />
-              {filled.length === 0 && <p className="empty">No issues here.</p>}
-              {filled.map((name) => (
-                <Section key={name} title={sections[name]} count={queue[name].total}>
-                  <div className="panel">
-                    <ol className="rows">
-                      {queue[name].issues.map((issue, index) => (
-                        <Row key={issue.identifier} issue={issue} place={name === 'ready' ? index + 1 : undefined} />
-                      ))}
-                    </ol>
-                    <ShowMore shown={queue[name].issues.length} total={queue[name].total} onMore={setLimit} />
-                  </div>
-                </Section>
-              ))}
-            </>
-          );
-        }}
+        {(queue) => <Sections queue={queue} repository={filter.repository} onMore={setLimit} />}
       </Loaded>
     </Page>
   );
 }
 
-function Row({ issue, place }: { issue: ExplainedCard; place: number | undefined }): ReactNode {
+function WhoseAgents(): ReactNode {
+  const { member, mayWrite } = useViewer();
+  const members = useAnswer('list_members', {}, { source: 'directory' }).data?.members ?? [];
+  const workers = members.filter(({ role }) => role !== 'auditor').map(({ name }) => name);
+  const [chosen, choose] = useParameter('member');
+  return (
+    <p className="tools muted">
+      The numbers are the order in which agents get the issues, if they ask now.
+      {(workers.length > 1 || chosen) && (
+        <select
+          aria-label="Whose agents"
+          value={chosen ?? (mayWrite ? member : workers[0])}
+          onChange={(event) => choose(event.target.value)}
+        >
+          {[...new Set([...workers, ...(chosen ? [chosen] : [])])].map((name) => (
+            <option key={name} value={name}>
+              {name}'s agents
+            </option>
+          ))}
+        </select>
+      )}
+    </p>
+  );
+}
+
+function Sections(props: { queue: QueueView; repository?: string; onMore: (limit: number) => void }): ReactNode {
+  const { queue, repository, onMore } = props;
+  const agents = `${queue.member}'s agents${repository ? ` in ${repository}` : ''}`;
+  const titles = {
+    next: `Next for ${agents}`,
+    apart: `Not offered to ${agents}`,
+    claimed: 'Claimed',
+    waiting: 'Waiting',
+    closed: 'Closed',
+  };
+  const filled = sectionNames.filter((name) => queue[name].total > 0);
+  return (
+    <>
+      <PartialNote when={queue.partial} />
+      {filled.length === 0 && <p className="empty">No issues here.</p>}
+      {filled.map((name) => (
+        <Section key={name} title={titles[name]} count={queue[name].total}>
+          <div className="panel">
+            <ul className="rows">
+              {queue[name].issues.map((issue) => (
+                <Row key={issue.identifier} issue={issue} />
+              ))}
+            </ul>
+            <ShowMore shown={queue[name].issues.length} total={queue[name].total} onMore={onMore} />
+          </div>
+        </Section>
+      ))}
+    </>
+  );
+}
+
+function Row({ issue }: { issue: ExplainedCard | PlacedCard }): ReactNode {
   const { keptBack, rank } = issue.why;
-  const why = [...keptBack, ...(place === undefined ? [] : [rank])].join(' ');
+  const isNext = 'place' in issue;
+  const why = isNext ? [issue.place === null ? 'It comes later than is numbered.' : '', rank] : keptBack;
   return (
     <li className="queue-row">
-      <span className="place">{place}</span>
+      <span className="place">{isNext && issue.place}</span>
       <PriorityIcon priority={issue.effectivePriority} />
       <div className="subject">
         <IssueLink issue={issue} />
@@ -62,7 +102,7 @@ function Row({ issue, place }: { issue: ExplainedCard; place: number | undefined
         {issue.assignee && <span className="chip accent">{issue.assignee}</span>}
       </div>
       <span className="why muted">
-        <Sentence text={why} />
+        <Sentence text={why.join(' ')} />
       </span>
     </li>
   );
