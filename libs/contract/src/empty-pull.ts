@@ -75,8 +75,11 @@ function nextSteps({ counts, landing }: Emptiness): Record<Reader, string> {
     return { model, person: 'see what they wait for with `dibs status`' };
   }
   if (landing && landing.waiting > landing.needApproval) {
-    const model = 'call again with waitSeconds, and if still no lander is at work, tell your user to run `dibs land`';
-    return { model, person: 'run `dibs land`' };
+    const person = landing.ships ? 'run `dibs ship`' : 'run `dibs land`';
+    return {
+      model: `call again with waitSeconds, and if still no lander is at work, tell your user to ${person}`,
+      person,
+    };
   }
   if (counts.otherLanes > 0 || counts.otherRoles)
     return { model: 'stop, or pull with allLanes if your user agrees', person: 'add --all-lanes to take one of those' };

@@ -277,6 +277,8 @@ export interface LandingStatus {
   stuck?: number;
   /** And how many others have a pull request that the gateway follows, if any do. They need no lander. */
   pullRequests?: number;
+  /** Set where the lander's command is `dibs ship`. */
+  ships?: boolean;
   lander: LanderInfo | null;
 }
 

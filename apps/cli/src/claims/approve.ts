@@ -41,21 +41,25 @@ export async function approve(named: string, options: ApproveOptions): Promise<v
     return printResult(options, { approved: false, commit }, () => `${identifier} is not approved.`);
 
   const result = await client.call('approve', { identifier, commit });
-  const next =
-    landing.isShipped === undefined
-      ? 'It lands once it passes the tests.'
-      : 'Its pull request is merged once its checks and reviews have passed.';
   const warnings = await seeToLanding(context, [result.issue]);
   printResult(
     options,
     { ...result, approved: true, commit, warnings },
-    () => `Approved commit ${commit.slice(0, 12)} of ${identifier}. ${next}`,
+    () => `Approved commit ${commit.slice(0, 12)} of ${identifier}. ${whatFollows(landing)}`,
   );
+}
+
+function whatFollows({ isShipped, pullRequest }: QueuedLanding): string {
+  if (isShipped === undefined) return 'It lands once it passes the tests.';
+  if (pullRequest?.waitsFor === 'no-checks') return 'Its pull request now waits for no check, but for a required one.';
+  return 'Its pull request is merged once its checks and reviews have passed.';
 }
 
 async function describe({ repository }: RepositoryContext, landing: QueuedLanding): Promise<string> {
   const { identifier, title, commit, authors, branch } = landing;
-  const address = landing.pullRequest?.url ? `\nPull request: ${landing.pullRequest.url}` : '';
+  const address = landing.pullRequest?.url
+    ? `\nPull request: ${landing.pullRequest.url}\n${landing.pullRequest.message}`
+    : '';
   const heading = `${identifier}: ${title}\nCommit ${commit.slice(0, 12)} on ${branch}, by ${authors.join(', ')}${address}`;
   if (!repository || !(await reachCommit(repository, commit))) return `${heading}\nThat commit is out of reach here.`;
   const { name } = await baseOfIssue(repository, identifier);

@@ -17,6 +17,7 @@ import { type Errand, errandOf } from '#domain/shipping/looks';
 import type { Sighting } from '#domain/shipping/sighting';
 import { type ForgeCheck, type ForgePull, isFault } from '#forge/port';
 import type { Round } from '../forge/step.js';
+import { rememberChecks, sawChecksWithin } from './cursor.js';
 import { presentPull } from './open.js';
 
 /** A forge needs a moment after a push or an edit. What has not settled by then is left to the next round. */
@@ -57,6 +58,9 @@ async function look(round: Round, errand: Errand): Promise<Progress> {
   const seen = await sight(round, errand, pull);
   const step = await round.decide((context) => recordSighting(context, errand, seen));
   switch (step.next) {
+    case 'told':
+      round.did('findings told to authors');
+      return 'over';
     case 'nothing':
       return 'over';
     case 'look-again':
@@ -77,6 +81,7 @@ async function look(round: Round, errand: Errand): Promise<Progress> {
 
 async function end(round: Round, errand: Errand, ending: Ending): Promise<Progress> {
   await round.decide((context) => recordEnding(context, errand, ending));
+  round.did(`pull requests ${ending.state}`);
   return 'over';
 }
 
@@ -90,6 +95,7 @@ async function sight(round: Round, { identifier, lastHead, shipped }: Errand, pu
       return null;
     });
   }
+  await rememberChecks(round, checks);
   const rules = shipped && (await forge.branchRules(shipped.base));
   const mayLackChecks = shipped !== undefined && checks.length === 0 && !pull.draft;
   return {
@@ -97,7 +103,7 @@ async function sight(round: Round, { identifier, lastHead, shipped }: Errand, pu
     checks,
     reviews: await forge.reviews(pull.number),
     rules: { approvals: rules?.requiredApprovals ?? 0, checks: rules?.requiredChecks ?? [] },
-    baseHasChecks: mayLackChecks && (await forge.checks(shipped.base)).length > 0,
+    othersHaveChecks: mayLackChecks && (sawChecksWithin(round) || (await forge.checks(shipped.base)).length > 0),
   };
 }
 

@@ -60,6 +60,18 @@ describe('opening', () => {
     await queue.round();
     expect(queue.world.calls).toEqual([]);
     expect(queue.person.why('ACME-1').keptBack.at(-1)).toContain('`dibs ship ACME-1`');
+    expect(reasonFor(queue.author.call('next_issue'))).toContain('`dibs ship`');
+  });
+
+  test("a lander's trouble ends once the commit is shipped, whatever the delivery becomes", async () => {
+    queue = new ShippingQueue();
+    const wait = { issues: [queue.handOver(first)], outcome: 'waiting', reason: 'commit-unreachable' };
+    const landingToken = queue.startLanding();
+    queue.lander.call('record_landing', { landingToken, ...wait });
+    queue.lander.call('end_landing', { landingToken });
+    queue.ship('ACME-1');
+    queue.person.call('change_settings', { delivery: 'land' });
+    expect([inbox().stuck, queue.waiting()[0].lastAttempt]).toEqual([[], null]);
   });
 
   test("a draft carries the issue, the outcome and a job's gates, and a fix renews that beside what people wrote", async () => {
@@ -155,6 +167,14 @@ describe('what goes back', () => {
     expect([queue.standing(), queue.feedback().length]).toEqual(['unmended', 1]);
     await queue.report(first, 'passed');
     expect(queue.standing()).toBe('approval');
+  });
+
+  test('a check that is run again on the same commit, and fails again, with its new log', async () => {
+    await opened();
+    await queue.report(first, 'failed', { url: 'https://ci.example/1', log: 'Timed out' });
+    await queue.deliver(first, 'ACME-1');
+    await queue.report(first, 'failed', { url: 'https://ci.example/2', log: 'Expected 2' });
+    expect([queue.standing(), queue.feedback()[1][1]]).toEqual(['todo', expect.stringContaining('Expected 2')]);
   });
 
   test("a member's requested changes, with file and line, which then wait for that member", async () => {
@@ -277,11 +297,44 @@ describe('the merge gates', () => {
   test('where the base has checks and the commit gets none, only a person lets it go unchecked', async () => {
     await opened(auto);
     queue.world.setCheck('main', { name: 'test', state: 'passed' });
+    // This approval counts on the checks.
+    approve(first);
     for (const seconds of [20, 600]) await queue.after(seconds);
     expect(inbox().stuck).toMatchObject([{ reason: 'no-checks' }]);
     approve(first);
     await queue.round();
     expect(queue.standing()).toBe('done');
+  });
+
+  test('a slow CI is waited for where earlier pull requests had checks, until it has been gone for a month', async () => {
+    await opened(auto);
+    await queue.report(first, 'passed');
+    await queue.deliver(second);
+    for (const seconds of [20, 300]) await queue.after(seconds);
+    expect(queue.standing('ACME-2')).toBe('checks');
+    await queue.after(30 * 86_400);
+    expect(queue.standing('ACME-2')).toBe('done');
+  });
+
+  test('a fix waits for the check that failed, though a quicker one has passed', async () => {
+    await opened(auto);
+    await queue.report(first, 'failed');
+    await queue.deliver(second, 'ACME-1');
+    await queue.report(second, 'passed', { name: 'lint' });
+    expect(queue.detail().pullRequest.message).toBe('Not reported yet: test.');
+    for (const seconds of [20, 600]) await queue.after(seconds);
+    expect(inbox().stuck).toMatchObject([{ message: expect.stringMatching(/failed before[^]*dibs approve/) }]);
+    await queue.report(second, 'passed');
+    expect(queue.standing()).toBe('done');
+  });
+
+  test('whoever is asked to approve is told that no check has run', async () => {
+    await opened();
+    for (const seconds of [20, 20]) await queue.after(seconds);
+    expect(queue.detail().pullRequest).toMatchObject({
+      waitsFor: 'approval',
+      message: expect.stringContaining('No check'),
+    });
   });
 
   test('requireVerify needs a check that passed, and a skipped one is none', async () => {

@@ -1,6 +1,7 @@
 import { moveOf } from '#domain/project/catalogue';
 import { followedThrough } from '#domain/shipping/looks';
 import type { Round, Step } from '../forge/step.js';
+import { changeCursor, cursorOf } from './cursor.js';
 import { followPullRequest } from './follow.js';
 
 /** Opens, follows and merges pull requests. It makes no request while there is none. */
@@ -25,9 +26,9 @@ export async function followPullRequests(round: Round, settleMs?: number): Promi
     round.fault(itemOf(identifier), trouble);
     troubled.push(identifier);
   }
-  const earlier = round.cursor<string[]>() ?? [];
+  const earlier = cursorOf(round).troubled;
   for (const identifier of earlier) if (!troubled.includes(identifier)) round.clearFault(itemOf(identifier));
-  if (troubled.join() !== earlier.join()) await round.saveCursor(troubled);
+  if (troubled.join() !== earlier.join()) await changeCursor(round, { troubled });
 }
 
 function itemOf(identifier: string): string {

@@ -177,6 +177,8 @@ export function isPass(outcome: LandingOutcome): boolean {
 /** What the start or the end of a wait for landing, by any event, means for the issue's delivery. */
 export function followDelivery(issue: Issue, before: Issue, event: Recorded): void {
   const { at, actor } = event;
+  // Whatever kept a lander from shipping it is over.
+  if (event.type === 'CommitShipped') change(issue, { lastAttempt: null, wait: null });
   if (issue.parking === before.parking && issue.status === before.status) return;
   const landing = landingOf(issue);
   const { returns } = deliveryOf(issue);

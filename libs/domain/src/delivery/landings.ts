@@ -12,6 +12,7 @@ import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
 import { isInScope } from '../repositories/scope.js';
 import { strayWarning } from '../repositories/strays.js';
+import { awaitsWaiver } from '../shipping/events.js';
 import { deliveryOf, isPass } from './events.js';
 import { leasedRepository, renewLanding } from './lease.js';
 import { needsApproval } from './merge-queue.js';
@@ -31,7 +32,8 @@ export function approveLanding(context: DecisionContext, args: Arguments<'approv
     const cause = `${identifier} now awaits the landing of ${commit}, not of the commit that you were shown.`;
     throw Refusal.advising('CONFLICT', cause, 'readAgain', { commit });
   }
-  if (!deliveryOf(node.issue).isApproved) emit(context, node, { type: 'LandingApproved', data: { commit } });
+  if (!deliveryOf(node.issue).isApproved || awaitsWaiver(node.issue))
+    emit(context, node, { type: 'LandingApproved', data: { commit } });
   return { issue: summaryOf(context.project, node) };
 }
 

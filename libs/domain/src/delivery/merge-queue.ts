@@ -51,6 +51,7 @@ export function landingStatus(context: DecisionContext): LandingStatus {
     needApproval: queue.filter(({ issue }) => needsApproval(project, issue)).length,
     ...(stuck > 0 && { stuck }),
     ...(pullRequests > 0 && { pullRequests }),
+    ...(project.settings.delivery === 'pr' && { ships: true }),
     lander: landerAtWork(project, caller.repository ?? null),
   };
 }
@@ -95,7 +96,7 @@ function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): Qu
     since: iso(since),
     returns,
     needsApproval: needsApproval(project, issue),
-    lastAttempt: isShipped ? null : lastAttempt,
+    lastAttempt,
     passedMerge: passed?.mergeCommit ?? null,
     ...(project.settings.delivery === 'pr' && {
       isShipped,

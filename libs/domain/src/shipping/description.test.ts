@@ -28,6 +28,12 @@ test.each([
   expect(written.replaceAll('\u2060', '')).toContain(text);
 });
 
+test.each(['[skip ci]', '[CI SKIP]', '[no ci]', '[skip actions]', '***NO_CI***'])('%s turns off no checks', (mark) => {
+  const title = pullRequestTitle(account(`Honor ${mark} in [docs]`));
+  expect(title).not.toContain(mark);
+  expect(title.replace('\u2060', '')).toBe(`ACME-1: Honor ${mark} in [docs]`);
+});
+
 test('no text leaves its fence, mentions anyone or ends the section', () => {
   const text = 'Ask @ana\n````\n<!-- /dibs -->\n@ben ![x](http://example.com/x.png)';
   const body = pullRequestBody(account(text));

@@ -29,6 +29,9 @@ const wordJoiner = '\u2060';
 const closingKeyword =
   /\b(clos|fi|resolv|reope)(e[sd]?|x|xe[sd]|n|ns|ned)(?=\W{1,9}(?:[\w./-]{0,200}[#!]\d|https?:|GH-\d))/gi;
 
+/** Such as `[skip ci]`. In a title it would keep the checks from running, and after the merge those of the base. */
+const skipMark = /(\[|\*\*\*)(?=(?:skip|no|ci|actions)[ _-][\w ]{1,20}(?:\]|\*\*\*))/gi;
+
 export function pullRequestTitle({ identifier, title }: Pick<Account, 'identifier' | 'title'>): string {
   const line = excerpt(
     maskSecrets(title)
@@ -96,5 +99,5 @@ function asText(given: string): string {
 
 /** A merge may copy the text into a commit message, where no fence counts. */
 function withoutOrders(text: string): string {
-  return text.replace(closingKeyword, `$1${wordJoiner}$2`);
+  return text.replace(closingKeyword, `$1${wordJoiner}$2`).replace(skipMark, `$1${wordJoiner}`);
 }

@@ -2,6 +2,7 @@ import type { PullRequestInfo, PullRequestWait } from '#contract/pull-requests';
 import type { FeedbackKind } from '#contract/results';
 import { asStated, issueEventType, type Move } from '../model/events.js';
 import { FeatureState, type Issue, none, showAsComment } from '../model/issue.js';
+import type { Recorded } from '../model/log-state.js';
 import type { Instant } from '../model/time.js';
 import { quote, thenQuote } from '../model/words.js';
 
@@ -26,6 +27,8 @@ export interface Shipment {
   readyAt: Instant | null;
   /** Whether the forge has shown this commit as the pull request's head. */
   hasArrived: boolean;
+  /** Whether a person approved it while it was stuck for want of checks. An earlier approval counted on them. */
+  mayGoUnchecked: boolean;
   /** Set once the merge gates have let it through. */
   passed: { wasChecked: boolean } | null;
   /** `at` and `position` say when this kind of wait began. */
@@ -39,6 +42,8 @@ interface Shipping {
   lastHead: string | null;
   /** Whether any check has ever reported on its pull request. */
   hasHadChecks: boolean;
+  /** The names of the checks that have failed on it. A fix must pass them, however soon others do. */
+  failedChecks: string[];
   /** The findings that its author has been given. */
   reported: string[];
 }
@@ -47,7 +52,14 @@ interface Shipping {
 export type SendBackReason = 'landing-failed' | 'review-findings' | 'merge-conflict' | 'outdated' | 'sent-back';
 
 const findingsKept = 500;
-const unshipped: Shipping = { pullRequest: null, shipment: null, lastHead: null, hasHadChecks: false, reported: none };
+const unshipped: Shipping = {
+  pullRequest: null,
+  shipment: null,
+  lastHead: null,
+  hasHadChecks: false,
+  failedChecks: none,
+  reported: none,
+};
 const shipping = new FeatureState<Shipping>('shipping', unshipped);
 
 export const shippingOf = (issue: Issue): Shipping => shipping.of(issue);
@@ -58,6 +70,12 @@ export const shipmentOf = (issue: Issue): Shipment | null => shipping.of(issue).
 export function isFollowed(issue: Issue): boolean {
   const { shipment, pullRequest } = shipping.of(issue);
   return shipment !== null || pullRequest?.state === 'open';
+}
+
+/** Whether an approval now would be a person's word that it may go without the checks that have not reported. */
+export function awaitsWaiver(issue: Issue): boolean {
+  const shipment = shipmentOf(issue);
+  return shipment?.wait.waitsFor === 'no-checks' && !shipment.mayGoUnchecked;
 }
 
 export function isAuthorsFault(reason: SendBackReason): reason is Exclude<SendBackReason, 'outdated' | 'sent-back'> {
@@ -73,7 +91,7 @@ export const shippingEvents = {
     isBookkeeping: true,
     evolve(issue, { at, position, data: { head, branch, base, repository = null } }) {
       const wait = { waitsFor: 'forge' as const, message: 'The gateway is about to ask the forge.', at, position };
-      const fresh = { readyAt: null, hasArrived: false, passed: null, wait };
+      const fresh = { readyAt: null, hasArrived: false, mayGoUnchecked: false, passed: null, wait };
       change(issue, { shipment: { head, branch, base, repository, at, position, ...fresh }, lastHead: head });
     },
   }),
@@ -112,19 +130,20 @@ export const shippingEvents = {
       changeShipment(issue, { passed: { wasChecked }, hasArrived: true, wait });
     },
   }),
-  // `ids` name what was found, so that nothing is told twice.
-  FindingReported: issueEventType<{ kind: FeedbackKind; ids: string[]; note: string }>({
+  // `ids` name what was found, so that nothing is told twice. `checks` has the names of those that failed.
+  FindingReported: issueEventType<{ kind: FeedbackKind; ids: string[]; checks?: string[]; note: string }>({
     version: 2,
     texts: ['note'],
     words: ({ note }) => `told its author: ${quote(note)}`,
     feedback: ({ kind }) => kind,
     evolve(issue, event) {
-      const { kind, ids } = event.data;
-      const { reported, hasHadChecks } = shippingOf(issue);
+      const { kind, ids, checks = [] } = event.data;
+      const { reported, hasHadChecks, failedChecks } = shippingOf(issue);
       showAsComment(issue, event);
       change(issue, {
         reported: [...reported, ...ids].slice(-findingsKept),
         hasHadChecks: hasHadChecks || kind === 'check',
+        failedChecks: [...new Set([...failedChecks, ...checks])].slice(-findingsKept),
       });
     },
   }),
@@ -159,9 +178,10 @@ export const shippingEvents = {
   }),
 };
 
-/** A shipment ends with the wait for landing that it is part of, whichever event ends that. */
-export function followShipping(issue: Issue, before: Issue): void {
+/** What other features' events mean for a shipment. It ends with the wait for landing that it is part of. */
+export function followShipping(issue: Issue, before: Issue, event: Recorded): void {
   if (issue.parking !== before.parking && shipmentOf(issue)) change(issue, { shipment: null });
+  if (event.type === 'LandingApproved' && awaitsWaiver(issue)) changeShipment(issue, { mayGoUnchecked: true });
 }
 
 function endPullRequest(issue: Issue, state: PullRequest['state']): void {

@@ -11,6 +11,7 @@ export interface Finding {
   reason: SendBackReason;
   kind: FeedbackKind;
   ids: string[];
+  checks?: string[];
   note: string;
 }
 
@@ -47,8 +48,9 @@ export function outdated({ head, base }: Shipment): Finding {
   return { reason: 'outdated', kind: 'landing', ids: [`outdated ${head}`], note };
 }
 
-function checkId(head: string, { name }: Check): string {
-  return `check ${head} ${name}`;
+/** The address tells a check's second run from its first, and two workflows' jobs of one name apart. */
+function checkId(head: string, { name, url }: Check): string {
+  return maskSecrets(`check ${head} ${name} ${url ?? ''}`.trimEnd());
 }
 
 function failedChecks(head: string, failures: Check[]): Finding {
@@ -59,7 +61,8 @@ function failedChecks(head: string, failures: Check[]): Finding {
   });
   const others = failures.slice(checksWithLogs).map(({ name }) => JSON.stringify(name));
   const note = [...told, ...(others.length > 0 ? [`These failed too: ${someOf(others, 20)}.`] : [])].join('\n\n');
-  return { reason: 'landing-failed', kind: 'check', ids: failures.map((check) => checkId(head, check)), note };
+  const ids = failures.map((check) => checkId(head, check));
+  return { reason: 'landing-failed', kind: 'check', ids, checks: failures.map(({ name }) => maskSecrets(name)), note };
 }
 
 function requestedChanges({ id, url, author, body, comments }: Review): Finding {

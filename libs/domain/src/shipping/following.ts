@@ -23,7 +23,7 @@ export interface Look {
 }
 
 export type NextStep =
-  | { next: 'nothing' | 'look-again' | 'mark-ready' | 'close' }
+  | { next: 'nothing' | 'told' | 'look-again' | 'mark-ready' | 'close' }
   | { next: 'merge'; head: string; method: Settings['mergeMethod'] };
 
 export interface Ending {
@@ -57,7 +57,8 @@ export function recordSighting(context: DecisionContext, look: Look, seen: Sight
   if (!shipment && (landingOf(issue) || issue.status === 'review')) return nothing;
   const findings = newFindings(issue, seen);
   reportFindings(context, node, findings);
-  if (!shipment || findings.length > 0 || project.settings.delivery !== 'pr') return nothing;
+  if (findings.length > 0) return { next: 'told' };
+  if (!shipment || project.settings.delivery !== 'pr') return nothing;
 
   const obstacle = obstacleTo({ project, issue, shipment, seen });
   if (obstacle) return meet(context, node, obstacle, seen);
@@ -148,7 +149,7 @@ function meet(context: DecisionContext, node: IssueNode, obstacle: Obstacle, see
   if (obstacle.next === 'mark-ready') return obstacle;
   if (obstacle.next === 'return') {
     reportFindings(context, node, [obstacle.finding]);
-    return nothing;
+    return { next: 'told' };
   }
   const { waitsFor, message } = obstacle;
   recordWait(context, node, waitsFor, message, seen);

@@ -1,6 +1,7 @@
 import type { PullRequestWait } from '#contract/pull-requests';
 import { deliveryOf } from '../delivery/events.js';
 import type { Issue } from '../model/issue.js';
+import { maskSecrets } from '../model/masking.js';
 import { someOf } from '../model/words.js';
 import type { Project } from '../project/project.js';
 import { type Shipment, shippingOf } from './events.js';
@@ -83,7 +84,10 @@ function checksPass(facts: Case): Obstacle | undefined {
   if (named('failed').length > 0) return unmended(issue, `A check has failed (${someOf(named('failed'))})`);
   if (named('pending').length > 0) return wait('checks', `Checks are running: ${someOf(named('pending'))}.`);
 
-  const missing = seen.rules.checks.filter((name) => !seen.checks.some((check) => isNamed(check.name, name)));
+  const { failedChecks, hasHadChecks } = shippingOf(issue);
+  const required = seen.rules.checks.filter((name) => !seen.checks.some((check) => isNamed(check.name, name)));
+  const failedBefore = failedChecks.filter((name) => !seen.checks.some((check) => maskSecrets(check.name) === name));
+  const missing = [...new Set([...required, ...failedBefore])];
   const hasPassed = named('passed').length > 0;
   const waitedMs = project.now - (shipment.readyAt ?? shipment.at);
   const notYet = wait('checks', missing.length > 0 ? `Not reported yet: ${someOf(missing)}.` : 'No check has run yet.');
@@ -96,14 +100,18 @@ function checksPass(facts: Case): Obstacle | undefined {
   // Some checks never run on a draft.
   if (seen.draft) return outOfDraft(facts);
 
-  const isRequired = missing.length > 0 || project.settings.requireVerify;
-  const isExpected = seen.checks.length === 0 && (seen.baseHasChecks || shippingOf(issue).hasHadChecks);
-  if (!isRequired && !isExpected) return undefined;
+  const isRequired = required.length > 0 || (project.settings.requireVerify && !hasPassed);
+  const isExpected = missing.length > 0 || (seen.checks.length === 0 && (seen.othersHaveChecks || hasHadChecks));
+  if (!isRequired && (!isExpected || shipment.mayGoUnchecked)) return undefined;
   if (waitedMs < gateTimes.patienceMs) return notYet;
-  if (!isRequired && deliveryOf(issue).isApproved) return undefined;
-  const lack = missing.length > 0 ? `A required check has not reported: ${someOf(missing)}` : 'No check has run on it';
   const otherwise = isRequired ? 'merge it yourself' : `let it go unchecked with \`dibs approve ${issue.identifier}\``;
-  return wait('no-checks', `${lack}. Start the checks, or ${otherwise}.`);
+  return wait('no-checks', `${lackInWords(required, failedBefore)}. Start the checks, or ${otherwise}.`);
+}
+
+function lackInWords(required: string[], failedBefore: string[]): string {
+  if (required.length > 0) return `A required check has not reported: ${someOf(required)}`;
+  if (failedBefore.length > 0) return `A check that failed before has not reported: ${someOf(failedBefore)}`;
+  return 'No check has run on it';
 }
 
 /** Gitea's required checks are patterns. */
@@ -136,7 +144,8 @@ function reviewsApprove({ shipment: { head }, seen }: Case): Obstacle | undefine
   return wait('review', `It has ${given} of the ${needed} approving reviews that ${head.slice(0, 12)} needs.`);
 }
 
-function personApproves({ project, issue }: Case): Obstacle | undefined {
+function personApproves({ project, issue, seen }: Case): Obstacle | undefined {
   if (project.settings.mergeApproval === 'auto' || deliveryOf(issue).isApproved) return undefined;
-  return wait('approval', `A person must approve its merge, with \`dibs approve ${issue.identifier}\`.`);
+  const caution = seen.checks.some(({ state }) => state === 'passed') ? '' : ' No check has run on it.';
+  return wait('approval', `A person must approve its merge, with \`dibs approve ${issue.identifier}\`.${caution}`);
 }

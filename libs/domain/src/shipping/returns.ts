@@ -14,8 +14,8 @@ import type { Finding } from './findings.js';
 
 /** Gives the findings to the issue's author, as feedback. Work that awaits landing goes back to them, once for all. */
 export function reportFindings(context: DecisionContext, node: IssueNode, findings: Finding[]): void {
-  for (const { kind, ids, note } of findings) {
-    emit(context, node, { type: 'FindingReported', data: { kind, ids, note } });
+  for (const { kind, ids, checks, note } of findings) {
+    emit(context, node, { type: 'FindingReported', data: { kind, ids, checks, note } });
     tellHolder(context, node.issue, note);
   }
   const commit = landingOf(node.issue)?.commit;

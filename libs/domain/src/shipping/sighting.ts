@@ -10,8 +10,8 @@ export interface Sighting {
   reviews: Review[];
   /** What the base's protection asks for, as far as the forge tells. */
   rules: { approvals: number; checks: string[] };
-  /** Whether checks report on the base, which is a sign that they will on the pull request. */
-  baseHasChecks: boolean;
+  /** Whether checks report on the base or on other pull requests, which is a sign that they will on this one. */
+  othersHaveChecks: boolean;
 }
 
 export interface Check {

@@ -12,16 +12,20 @@ export const commitOf = (digit: number | string) => String(digit).repeat(40);
 
 /** A project that delivers by pull request, and a forge in memory on which `ana` and `ben` may write. */
 export class ShippingQueue extends LandingQueue {
-  readonly world = new MemoryForge();
-  readonly ana = this.world.as('ana');
-  readonly forge = this.world.as('dibs');
+  readonly world: MemoryForge;
+  readonly ana;
+  readonly forge;
   readonly faults = new Map<string, string>();
   cursor;
   /** Runs before each call of the forge and each decision in a round. */
   beforeEachStep: (name: string) => unknown = () => {};
 
-  constructor(settings = {}, { connected = true } = {}) {
+  /** `forge` is an adapter that leads to `world`. */
+  constructor(settings = {}, { connected = true, world = new MemoryForge(), forge = world.as('dibs') } = {}) {
     super({ delivery: 'pr', ...settings });
+    this.world = world;
+    this.ana = world.as('ana');
+    this.forge = forge;
     for (const login of ['ana', 'ben']) this.world.grantWrite(login);
     if (connected) this.connect();
   }
@@ -74,7 +78,7 @@ export class ShippingQueue extends LandingQueue {
     const context = { ...this.person.context, caller: forgeCaller };
     const round = {
       connection: connections.of(this.project)[0],
-      forge: Object.fromEntries(Object.entries(this.forge).map(([name, method]) => [name, step(name, method)])),
+      forge: new Proxy(this.forge, { get: (forge, name) => step(name, forge[name].bind(forge)) }),
       project: this.project,
       signal: new AbortController().signal,
       decide: step('decide', (decide) => structuredClone(this.commit(() => decide(context)))),
