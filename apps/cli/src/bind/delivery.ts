@@ -12,6 +12,7 @@ import { pushRemote } from '#workspace/repository/remotes';
 import type { Repository } from '#workspace/repository/repository';
 import { guessTestCommand } from '#workspace/repository/test-command';
 import type { Questions } from '../terminal/questions.js';
+import { forgeTrouble } from './forge-trouble.js';
 
 type Delivery = Settings['delivery'];
 
@@ -123,15 +124,16 @@ async function describe(
   const warnings: string[] = [];
   if (delivery === 'pr') {
     const base = (await defaultBase(repository))?.name ?? 'the base';
-    const { connections } = await client.call('forge_status', {});
     if (deliversHere)
       lines.push(`Finished work becomes a pull request into ${base}. This machine pushes its branches.`);
     else
       warnings.push(
         'This project delivers by pull request, but this machine does not. To join in: `dibs bind --deliver pr`.',
       );
-    if (connections.length === 0)
-      warnings.push('No pull request opens until an owner runs `dibs forge connect github|gitea OWNER/REPO`.');
+    if (verify)
+      lines.push(`The forge's checks test it. Only \`dibs run\` runs \`${verify}\`, before it hands work over.`);
+    const trouble = await forgeTrouble(client);
+    if (trouble) warnings.push(trouble);
   } else if (deliversHere) {
     const base = await defaultBase(repository);
     const tested = verify ? `once \`${verify}\` passes` : 'untested';

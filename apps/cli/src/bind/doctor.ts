@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { agentKey, bindingTo, chosenServer, clientFor, personKey, urlOf, whoHas } from '#agent/connection';
+import { agentKey, bindingTo, chosenServer, clientFor, personKey, sourceOf, urlOf, whoHas } from '#agent/connection';
 import { landerLog } from '#agent/delivery/background-lander';
 import { deliveringFrom } from '#agent/delivery/delivering';
 import { currentFolder, findBinding } from '#agent/home/bindings';
@@ -15,6 +15,7 @@ import { checkChannels } from '../notifications/trouble.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { storedTestCommand } from './delivery.js';
+import { forgeTrouble } from './forge-trouble.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 
 interface Check {
@@ -90,7 +91,8 @@ async function checkDelivery(server: ServerName, folder: string, project: string
   const mend = `Run \`dibs bind --deliver ${delivery === 'pr' ? 'pr' : 'land'}\``;
   if (delivery === 'manual') return `A person merges finished work. ${mend} to have it landed.`;
   const delivering = deliveringFrom(folder);
-  if (!delivering) return `Other machines land finished work. ${mend} to push and land from this one.`;
+  const verb = delivery === 'pr' ? 'ship' : 'land';
+  if (!delivering) return `Other machines ${verb} finished work. ${mend} to push and ${verb} from this one.`;
   if (!(await whoHas(server, delivering.runnerKey)))
     throw new Refusal('UNAUTHORIZED', `The runner key is revoked or unknown. ${mend} for a new one.`);
 
@@ -101,9 +103,9 @@ async function checkDelivery(server: ServerName, folder: string, project: string
   await requireLandingAllowed(repository, base);
   const log = `The lander writes to ${landerLog(repository)}.`;
   if (delivery === 'pr') {
-    if ((await client.call('forge_status', {})).connections.length > 0)
-      return `Work becomes a pull request into ${base.name}. ${log}`;
-    throw new Refusal('NOT_FOUND', 'No pull request opens until an owner runs `dibs forge connect`.');
+    const trouble = await forgeTrouble(client.with(sourceOf(server, project, folder)));
+    if (trouble) throw new Refusal('UNAVAILABLE', trouble);
+    return `Work becomes a pull request into ${base.name}, which the forge's checks test. ${log}`;
   }
   const verify = storedTestCommand(repository);
   if (!verify && requireVerify)

@@ -10,5 +10,7 @@ const headings: Record<FeedbackKind, string> = {
 };
 
 export function feedbackInWords({ kind, by, at, text, options = [] }: Feedback): string {
-  return `${headings[kind] ?? 'From'} ${by} at ${at}:\n${[text.trimEnd(), ...options].join('\n- ')}`;
+  const heading =
+    by === '(forge)' && kind !== 'comment' ? 'From its pull request' : `${headings[kind] ?? 'From'} ${by}`;
+  return `${heading} at ${at}:\n${[text.trimEnd(), ...options].join('\n- ')}`;
 }

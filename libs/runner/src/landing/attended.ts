@@ -26,13 +26,18 @@ export async function landAttended(context: RunnerContext, scope: Scope, signal:
   const ships = queue.settings.delivery === 'pr';
   if (!ships && landable.length === 0 && queue.settings.requireVerify && !options.verify) throw noTests();
 
+  const confirm = async (landings: QueuedLanding[]): Promise<string[]> => {
+    const merged = await closeMerged(client, repository, { ...queue, landings });
+    for (const identifier of merged) {
+      await removeIfFinished(context, identifier);
+      report({ identifier, outcome: 'landed', message: 'Its work is already in the base.' });
+    }
+    return merged;
+  };
+
   // What this lander may not land can be in the base all the same, and confirming that runs none of its code.
   const rest = (scope.identifier === undefined ? queue.landings : wanted).filter((work) => !landable.includes(work));
-  const merged = await closeMerged(client, repository, { ...queue, landings: rest });
-  for (const identifier of merged) {
-    await removeIfFinished(context, identifier);
-    report({ identifier, outcome: 'landed', message: 'Its work is already in the base.' });
-  }
+  const merged = await confirm(rest);
   const unmerged = rest.filter(({ identifier }) => !merged.includes(identifier));
   for (const work of unmerged) if (wanted.includes(work)) report(awaitingApproval(work));
   const others = unmerged.filter((work) => !wanted.includes(work)).length;
@@ -45,6 +50,11 @@ export async function landAttended(context: RunnerContext, scope: Scope, signal:
     if (!signal.aborted) throw error;
     say('Interrupted. The rest still awaits landing.');
   });
+  // While the gateway cannot reach the forge, git is the only witness of a merge.
+  const shipped = landable.filter(
+    (work) => work.isShipped && latest.get(work.identifier)?.outcome === 'awaiting-landing',
+  );
+  await confirm(shipped);
   const issues = [...latest.values()];
   const all = [...wanted, ...issues];
   const isComplete = all.every(({ identifier }) => latest.has(identifier));
