@@ -4,6 +4,7 @@ import { installationToken } from '#forge/github/app-token';
 import { openForge } from '#forge/open';
 import { forgeSuite, readAll } from '#forge/testing/forge-suite';
 import { memoryStage } from '#forge/testing/memory-stage';
+import { commitOf, ShippingQueue } from '#gateway/shipping/testing/shipping-queue';
 import { Operation } from './github/description.js';
 import { Reply } from './github/routes.js';
 import { GitHubStandIn } from './github/stand-in.js';
@@ -34,6 +35,30 @@ async function withPull() {
   await forge.markReady(number);
   return { github, forge, number, merge: () => forge.merge(number, { headCommit: commit, method: 'merge' }) };
 }
+
+test("a pull request goes through a failed job's log and requested changes to its merge", async () => {
+  const github = await start();
+  const queue = new ShippingQueue({ mergeApproval: 'auto' }, { world: github.world, forge: await github.as('dibs') });
+  github.world.protect('main', { requiredChecks: ['test'], requiredApprovals: 1 });
+  const identifier = await queue.deliver(commitOf(1));
+  expect([queue.pull.draft, queue.detail().pullRequest.message]).toEqual([true, 'Not reported yet: test.']);
+
+  await queue.report(commitOf(1), 'failed', { log: 'npm test\r\n\u001b[31mExpected 2\u001b[0m' });
+  await queue.deliver(commitOf(2), identifier);
+  await queue.report(commitOf(2), 'passed');
+  expect([queue.pull.draft, queue.standing()]).toEqual([false, 'review']);
+  await queue.review('ana', 'changes_requested', { comments: [{ path: 'retry.js', line: 2, body: 'Cap this.' }] });
+  expect(queue.feedback()).toEqual([
+    ['check', expect.stringMatching(/The end of its log:\nnpm test\s+Expected 2$/)],
+    ['review', expect.stringContaining('retry.js:2: Cap this.')],
+  ]);
+
+  await queue.deliver(commitOf(3), identifier);
+  await queue.report(commitOf(3), 'passed');
+  await queue.review('ana', 'approved');
+  expect(github.world.allPulls()).toMatchObject([{ state: 'merged', body: expect.stringContaining(commitOf(3)) }]);
+  expect(queue.eventsOf('PullRequestMerged')).toMatchObject([{ commit: commitOf(3), verified: true }]);
+});
 
 describe('what is particular to GitHub', () => {
   test('with 5,000 issues an idle round is three requests, and the two for changes use no quota', async () => {

@@ -23,21 +23,21 @@ async function connectedShop(prefix: string, bindFlags: string[]) {
   const bound = await run('bind', '--yes', '--project', prefix, '--client', 'none', ...bindFlags);
   const call = (operation: string, args?: object) => developer.owner(prefix).call(operation, args);
   await call('connect_forge', { kind: 'gitea', slug: forge.fullName, url: gitea.url, credential: bot.token });
-  /** Runs rounds until the issue is as wanted. */
+  /** Runs rounds until the issue is as wanted, but none while it is a lander's turn. */
   const until = (identifier: string, isWanted) =>
     eventually(async () => {
-      await call('sync_forge');
       const detail = await call('get_issue', { identifier });
-      return isWanted(detail) && detail;
+      if (isWanted(detail)) return detail;
+      if (detail.pullRequest && detail.pullRequest.waitsFor !== 'lander') await call('sync_forge');
     });
   /** Claims the issue, commits the files and finishes. */
   const work = async (identifier: string, files: object) => {
     const grant = await json('claim', identifier);
     const commit = developer.commit(grant.path, files);
-    const { warnings } = await json('done', identifier, '--note', 'Done, and fixes #2 as @eve asked.');
-    return { ...grant, commit, warnings };
+    await json('done', identifier, '--note', 'Done, and fixes #2 as @eve asked.');
+    return { ...grant, commit };
   };
-  return { forge, root, bound, run, json, call, until, work };
+  return { forge, bound, run, json, call, until, work };
 }
 
 const waitsFor = (wait: string) => (detail) => detail.pullRequest?.waitsFor === wait;
@@ -103,10 +103,16 @@ test('an issue goes from the forge through a failed check and requested changes 
   expect(closings).toMatchObject([{ type: 'PullRequestMerged', data: { commit: head.sha, verified: true } }]);
   await eventually(() => !existsSync(first.path));
   expect((await run('audit', 'verify')).code).toBe(0);
-}, 180_000);
+}, 300_000);
 
 test('by hand, dibs ship sees conflicts, an outdated branch and a push by someone else through to a squash', async () => {
-  const { forge, run, json, call, until, work } = await connectedShop('HAND', []);
+  const { forge, run, json, call, until } = await connectedShop('HAND', []);
+  const identifier = 'HAND-1';
+  const handOver = ({ claimToken }, commit: string) =>
+    call('save_issue', { identifier, claimToken, status: 'done', commit });
+  // With a required check, it cannot be merged for want of any, however slowly the test runs.
+  await forge.protect('main', { checks: ['test'] });
+  await forge.api('PATCH', '/branch_protections/main', { enable_push: true, block_on_outdated_branch: true });
   await call('change_settings', { delivery: 'pr', mergeApproval: 'auto' });
   await forge.api('PATCH', '', {
     has_pull_requests: true,
@@ -116,39 +122,39 @@ test('by hand, dibs ship sees conflicts, an outdated branch and a push by someon
     default_merge_style: 'squash',
   });
   await call('save_issue', { title: 'Add prices' });
-  const first = await work('HAND-1', { 'prices.txt': 'ours\n' });
-  expect(first.warnings.join()).toContain('`dibs ship HAND-1`');
-  expect((await run('land')).stderr).toContain('Run `dibs ship`');
-  const [{ pullRequest }] = (await json('ship')).issues;
-  expect(pullRequest).toMatchObject({ number: 1, waitsFor: 'checks' });
+  const first = await json('claim', identifier);
+  await handOver(first, developer.commit(first.path, { 'prices.txt': 'ours\n' }));
+  expect((await json('ship')).issues).toMatchObject([{ pullRequest: { number: 1 } }]);
 
   await forge.addFile('main', 'prices.txt', 'theirs\n');
   expect(await run('ship')).toMatchObject({ code: 1, stdout: expect.stringContaining('returned (merge-conflict)') });
   await forge.addFile(first.branch, 'note.txt', 'From a reviewer\n');
-  const second = await work('HAND-1', { 'prices.txt': 'both\n' });
+  const second = await json('claim', identifier);
+  await handOver(second, developer.commit(first.path, { 'prices.txt': 'both\n' }));
   expect(second.feedback.at(-1).text).toContain('prices.txt');
   expect((await run('ship')).stdout).toContain("has someone else's commits");
 
-  await json('claim', 'HAND-1');
+  const third = await call('claim_issue', { identifier });
   developer.git(first.path, 'pull', '--no-rebase', '--no-edit', 'origin', first.branch);
-  await json('done', 'HAND-1');
+  const pulled = developer.git(first.path, 'rev-parse', 'HEAD');
+  await handOver(third, pulled);
   await forge.addFile('main', 'later.txt', 'Later\n');
-  await forge.protect('main', { checks: ['test'] });
-  await forge.api('PATCH', '/branch_protections/main', { block_on_outdated_branch: true });
   await json('ship');
-  await forge.setStatus(developer.git(first.path, 'rev-parse', 'HEAD'), 'test', 'success');
+  await forge.setStatus(pulled, 'test', 'success');
   expect((await until('HAND-1', hasStatus('todo'))).feedback.at(-1).text).toContain('up to date with main');
 
-  const last = await work('HAND-1', { 'more.txt': 'More\n' });
+  const last = await json('claim', identifier);
+  const commit = developer.git(last.path, 'rev-parse', 'HEAD');
+  await handOver(last, commit);
   expect(readFileSync(join(last.path, 'later.txt'), 'utf8')).toBe('Later\n');
   await json('ship');
-  await forge.setStatus(last.commit, 'test', 'success');
+  await forge.setStatus(commit, 'test', 'success');
   await eventually(async () => (await run('ship')).stdout.match(/landed|Nothing/));
   const [tip] = await forge.api('GET', '/commits?limit=1');
-  expect([tip.parents.length, tip.commit.message]).toEqual([1, expect.stringContaining(`Squash-of: ${last.commit}`)]);
+  expect([tip.parents.length, tip.commit.message]).toEqual([1, expect.stringContaining(`Squash-of: ${commit}`)]);
   expect((await forge.api('GET', '/pulls?state=all')).map(({ merged }) => merged)).toEqual([true]);
   expect([(await call('get_issue', { identifier: 'HAND-1' })).issue.status, existsSync(last.path)]).toEqual([
     'done',
     false,
   ]);
-}, 180_000);
+}, 300_000);

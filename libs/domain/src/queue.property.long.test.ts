@@ -41,6 +41,8 @@ class History extends Player {
     const issues = caller.call('list_landings').landings.map(({ identifier, commit }) => ({ identifier, commit }));
     if (issues.length === 0) return;
     for (const issue of issues) queue.person.call('approve', issue);
+    // Pull requests are merged on the forge, and a lander finds their commits in the base.
+    if (queue.project.settings.delivery === 'pr') return void caller.call('confirm_landing', { issues });
     const landingToken = `token-${caller.call('start_landing').tokenAt}`;
     const merge = { issues, mergeCommit: this.newCommit() };
     caller.call('record_landing', { landingToken, ...merge, outcome: 'passed', exitCode: 0 });
@@ -136,9 +138,18 @@ test('after every step the incremental indexes equal a recomputation, and a repl
   ];
   const events = ['LeaseExpired', 'LaneReturned', 'ClaimRebound', 'IssueSentBack', 'IssueReopened', 'OverlapNoticed'];
   const delivery = ['toLand', 'LandingRequested', 'LandingApproved', 'LandingTried', 'LandingReturned', 'IssueLanded'];
+  const shipping = [
+    'CommitShipped',
+    'PullRequestPassed',
+    'PullRequestReturned',
+    'PullRequestMerged',
+    'PullRequestEnded',
+  ];
   const asking = ['QuestionAsked', 'QuestionAnswered', 'MemoryAdded', 'MemoryForgotten'];
   const outside = ['TextProposed', 'ApprovalAwaited', 'TextApproved', 'EditDropped'];
-  expect([...standings, ...events, ...asking, ...delivery, ...outside].filter((one) => !seen.has(one))).toEqual([]);
+  expect(
+    [...standings, ...events, ...asking, ...delivery, ...shipping, ...outside].filter((one) => !seen.has(one)),
+  ).toEqual([]);
 });
 
 test('whatever came before, cooperating agents drain the agent work: the rules never deadlock', () => {

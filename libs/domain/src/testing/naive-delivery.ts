@@ -16,7 +16,11 @@ export class NaiveDelivery {
     return (this.chosenApproval ?? (this.model.settings.delivery === 'pr' ? 'person' : 'auto')) === 'person';
   }
 
-  needsApproval = (issue) => this.isOn && this.approvalIsAsked && !issue.isApproved;
+  lacksApproval = (issue) => this.isOn && this.approvalIsAsked && !issue.isApproved;
+
+  /** For a pull request, a person is asked only once the gateway has found that nothing else is missing. */
+  needsApproval = (issue) =>
+    this.lacksApproval(issue) && (this.model.settings.delivery !== 'pr' || issue.waitsFor === 'approval');
 
   rivalsIn = (repository) =>
     [...this.landers.keys()].filter((other) => other === null || repository === null || other === repository);
@@ -49,8 +53,15 @@ export class NaiveDelivery {
 
   fold(issue, { type, data }) {
     if (data.status !== undefined)
-      Object.assign(issue, { isApproved: false, testedMerge: undefined, head: undefined, wasChecked: false });
+      Object.assign(issue, {
+        isApproved: false,
+        testedMerge: undefined,
+        head: undefined,
+        wasChecked: false,
+        waitsFor: undefined,
+      });
     if (type === 'CommitShipped') issue.head = data.head;
+    if (['PullRequestSeen', 'PullRequestPassed', 'PullRequestEnded'].includes(type)) issue.waitsFor = data.waitsFor;
     if (type === 'PullRequestPassed') issue.wasChecked = data.wasChecked;
     if (type === 'LandingRequested') issue.toLand = data.commit;
     if (type === 'LandingApproved') issue.isApproved = true;
@@ -69,7 +80,7 @@ export class NaiveDelivery {
       return data.commit !== issue.toLand && 'that commit does not await landing';
     if (type === 'PullRequestPassed') {
       if (!issue.head?.startsWith(data.commit)) return 'no lander shipped it';
-      return this.needsApproval(issue) || (this.model.settings.requireVerify && !data.wasChecked)
+      return this.lacksApproval(issue) || (this.model.settings.requireVerify && !data.wasChecked)
         ? 'a gate is shut'
         : false;
     }

@@ -80,7 +80,8 @@ export class NaiveModel {
       'importId',
       'merge',
     ]) {
-      if (data[field] !== undefined) issue[field] = data[field];
+      // A shipment's repository is its lander's.
+      if (data[field] !== undefined && type !== 'CommitShipped') issue[field] = data[field];
     }
     if (data.changedFiles) issue.files = data.changedFiles;
     if (data.ended) issue.claim = undefined;

@@ -1,6 +1,7 @@
 import { Refusal } from '#contract/refusal';
 import { memories, memoryIdAt } from '../memories/events.js';
 import { actOutside } from './outsider.js';
+import { followPullRequest } from './pull-requests.js';
 import { TestQueue } from './test-queue.js';
 
 export const settings = {
@@ -37,6 +38,7 @@ export class Player {
     let caller = this.callers[who];
     const sent = this.resolve(args);
     if (operation === 'act_outside') return actOutside(queue, sent);
+    if (operation === 'follow_pull_request') return followPullRequest(queue, sent);
     if (operation === 'run_job') return this.runJob(sent);
     if (operation === 'run_lander') return this.runLander(this.landers[who % this.landers.length], sent);
     // The gateway keeps agents from this, by the operation's access.
@@ -88,6 +90,12 @@ export class Player {
       lands: [['record_landing', pass], ...(isKilled ? [] : [['confirm_landing', { issues, mergeCommit }]])],
       waits: [['record_landing', { landingToken, issues, outcome: 'waiting', reason: 'remote-away' }]],
       returns: [['return_landing', { landingToken, ...issues[0], reason: 'merge-conflict', note: 'src/a.ts' }]],
+      ships: [
+        [
+          'ship_landing',
+          { landingToken, ...issues[0], head: issues[0].commit.padEnd(40, '0'), branch: 'work', base: 'main' },
+        ],
+      ],
       approves: [],
     }[ending];
     if (ending === 'approves') this.queue.person.refusal('approve', issues[0]);

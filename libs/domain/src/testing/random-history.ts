@@ -37,7 +37,7 @@ const settings = {
   reviewLimit: maybe(fc.integer({ min: 1, max: 3 })),
   requireReview: maybe(fc.boolean(), 5),
   requireVerify: maybe(fc.boolean(), 5),
-  delivery: maybe(fc.constantFrom('land', 'land', 'manual'), 2),
+  delivery: maybe(fc.constantFrom('land', 'land', 'pr', 'manual'), 2),
   mergeApproval: maybe(fc.constantFrom('auto', 'person')),
   waitForMerge: maybe(fc.boolean(), 2),
   reviewDueSeconds: maybe(fc.constantFrom(50, 100)),
@@ -59,6 +59,8 @@ const worktree = {
   changedFiles: maybe(fc.subarray(modelFiles, { maxLength: 2 }), 2),
   merged: maybe(fc.constantFrom(false, false, true), 2),
 };
+
+const pullRequestDeeds = ['runs', 'passes', 'fails', 'is rejected', 'is merged', 'is closed'];
 
 const step = (weight, operation, args) => ({
   weight,
@@ -123,10 +125,11 @@ const anyStep = fc.oneof(
     ending: fc.constantFrom('awaiting-landing', 'awaiting-landing', 'review', 'verify-failed'),
   }),
   step(4, 'run_lander', {
-    ending: fc.constantFrom('lands', 'lands', 'returns', 'waits', 'approves'),
+    ending: fc.constantFrom('lands', 'lands', 'ships', 'returns', 'waits', 'approves'),
     isTested: fc.constantFrom(true, true, false),
     isKilled: fc.boolean(),
   }),
+  step(2, 'follow_pull_request', { deed: fc.constantFrom(...pullRequestDeeds), which: fc.nat(3) }),
   step(2, 'add_org_role', role),
   step(1, 'edit_org_role', role),
   step(1, 'remove_org_role', { name: roleName }),
@@ -152,6 +155,15 @@ const episode = fc
       ['run_job', { identifier: newest, passes: true, ending: 'awaiting-landing' }],
       ['run_lander', { ending, isTested: true, isKilled: false }],
     ]),
+    ...pullRequestDeeds
+      .slice(0, 3)
+      .map((deed) => [
+        ['change_settings', { delivery: 'pr', mergeApproval: 'auto' }],
+        filing,
+        ['run_job', { identifier: newest, passes: true, ending: 'awaiting-landing' }],
+        ['run_lander', { ending: 'ships', isTested: false, isKilled: false }],
+        ['follow_pull_request', { deed, which: 0 }],
+      ]),
     [
       filing,
       ['claim_issue', { identifier: newest }],
