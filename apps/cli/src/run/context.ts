@@ -71,9 +71,12 @@ export async function openContext(
 
   if (flags.verify !== undefined) await saveTestCommand(repository.mainCheckout, flags.verify);
   const { verify, setup } = commandsFor(repository, flags);
-  const lacksTests = !verify && !runsNoTests;
-  if (lacksTests && !mayLackTests && (await caller.call('get_settings', {})).settings.requireVerify) throw noTests();
-  if (lacksTests) printWarnings(['No --verify command is registered, so nothing tests the work.']);
+  if (!verify && !runsNoTests) {
+    const { requireVerify, delivery } = (await caller.call('get_settings', {})).settings;
+    if (requireVerify && !mayLackTests) throw noTests();
+    // With pull requests, the forge's checks test the work.
+    if (delivery !== 'pr') printWarnings(['No --verify command is registered, so nothing tests the work.']);
+  }
 
   if (subfolder !== '' && !runsNoTests) {
     const example = shellWords([`${shellWords(['cd', subfolder])} && ${verify ?? 'npm test'}`]);
