@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAnswer, useCommand } from '../gateway/queries.js';
 import { Markdown } from '../issue/markdown.js';
-import type { StartMove } from '../issue/move.js';
+import type { Mover } from '../issue/move.js';
 import { AnswerForm, ApprovalForm } from '../issue/needs.js';
 import { LastWaitingText } from '../issue/waiting-text.js';
 import { type FieldText, Form } from '../parts/form.js';
@@ -21,7 +21,7 @@ const kindNames: Record<Kind, string> = {
   pullRequests: 'Review on the forge',
 };
 
-export function Card({ entry, move }: { entry: Entry; move: StartMove }): ReactNode {
+export function Card({ entry, move }: { entry: Entry; move: Mover['move'] }): ReactNode {
   const { kind, item, isGone } = entry;
   const addressee = 'for' in item ? item.for : undefined;
   return (
@@ -47,7 +47,7 @@ export function Card({ entry, move }: { entry: Entry; move: StartMove }): ReactN
   );
 }
 
-function bodyOf({ kind, item }: Entry, move: StartMove): ReactNode {
+function bodyOf({ kind, item }: Entry, move: Mover['move']): ReactNode {
   switch (kind) {
     case 'questions':
       return <Question {...item} />;
@@ -80,7 +80,7 @@ function Question(listed: Item<'questions'>): ReactNode {
   return <AnswerForm {...(whole?.questionId === questionId ? whole : listed)} />;
 }
 
-function Review({ identifier, revision, authors, move }: Item<'reviews'> & { move: StartMove }): ReactNode {
+function Review({ identifier, revision, authors, move }: Item<'reviews'> & { move: Mover['move'] }): ReactNode {
   const { mayWrite } = useViewer();
   const command = useCommand();
   const past = useAnswer('dash_past_issue', { identifier, revision }, { source: 'fixed' }).data;
