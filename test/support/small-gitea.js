@@ -51,7 +51,13 @@ export class SmallGitea {
     if (path.endsWith('/permission')) return { permission: path.includes('/dibs/') ? 'write' : 'read' };
     if (path !== '') return [];
     const page = `${this.url}/${this.slug}`;
-    const flags = { private: false, archived: false, has_issues: true };
+    const flags = {
+      private: false,
+      archived: false,
+      has_issues: true,
+      original_url: '',
+      created_at: '2020-01-01T00:00:00Z',
+    };
     return { full_name: this.slug, html_url: page, clone_url: `${page}.git`, default_branch: 'main', ...flags };
   }
 }
