@@ -2,7 +2,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, copyFileSync, linkSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, copyFileSync, linkSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -54,11 +54,24 @@ LANGS = en-US
 NAMES = English
 [git.config]
 core.fsync = none
+core.hooksPath = ${folder}/hooks
 [log]
 MODE = console
 LEVEL = Warn
 logger.router.MODE =
 `;
+
+/**
+ * Gitea's own hooks start its program three times for each push, and each start is slow. These skip the
+ * starts that do nothing here: those for its internal pushes, and `update`, which only guards refs/pull.
+ */
+function writeHooks(folder, program, config) {
+  mkdirSync(join(folder, 'hooks'));
+  for (const name of ['pre-receive', 'post-receive']) {
+    const script = `[ "$GITEA_INTERNAL_PUSH" = true ] || exec '${program}' hook --config='${config}' ${name}`;
+    writeFileSync(join(folder, 'hooks', name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+}
 
 /** Starts a throwaway Gitea on a free loopback port, with an administrator. */
 export async function startGitea(installed) {
@@ -77,6 +90,8 @@ export async function startGitea(installed) {
   } catch {
     copyFileSync(installed, program);
   }
+
+  writeHooks(folder, program, config);
 
   const env = { PATH: process.env.PATH, HOME: folder, GITEA_WORK_DIR: folder, GOGC: '400' };
   const options = { ...account, cwd: folder, env };
