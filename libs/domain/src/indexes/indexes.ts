@@ -8,7 +8,8 @@ import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
-import { routeAlike, workingRoleOf } from './routing.js';
+import { reroutedBetween } from './rerouting.js';
+import { workingRoleOf } from './routing.js';
 import { type BaseCounts, StandingCounts } from './standing-counts.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
@@ -91,9 +92,11 @@ export class Indexes {
     if (chart === before) return;
     const buckets = [...this.ready.buckets()];
     for (const bucket of buckets) bucket.role &&= roleNamed(chart, bucket.role.name) ?? bucket.role;
-    if (routeAlike(before, chart)) return;
+    const mayMove = reroutedBetween(before, chart);
+    if (!mayMove) return;
     for (const bucket of buckets) {
       for (const { node } of bucket.all.values()) {
+        if (!mayMove(node.issue)) continue;
         const role = workingRoleOf(this.project, node.issue);
         if (role === bucket.role) continue;
         this.ready.place(node, bucket.barrier, role);

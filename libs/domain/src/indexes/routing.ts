@@ -80,17 +80,6 @@ export function routeOf(project: Featured, issue: Issue): Route | null {
   return routers.get(chart)!.routeOf(issue);
 }
 
-/** Whether the two charts give every issue to a role of the same name. */
-export function routeAlike(one: OrgRole[], other: OrgRole[]): boolean {
-  const rulesOf = (chart: OrgRole[]): string =>
-    JSON.stringify(
-      chart
-        .filter(({ labels, paths }) => labels.length + paths.length > 0)
-        .map((role) => [role.name, role.labels, role.paths, chainFrom(chart, role).length]),
-    );
-  return rulesOf(one) === rulesOf(other);
-}
-
 /** The role that does the issue's next piece of work. A review is no role's, or its authors would have to give it. */
 export function workingRoleOf(project: Featured, issue: Issue): OrgRole | null {
   return issue.status === 'review' ? null : (routeOf(project, issue)?.role ?? null);
