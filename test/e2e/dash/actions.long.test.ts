@@ -150,6 +150,7 @@ describeInBrowser('acting on issues in the Dash', (site) => {
     await Promise.all(Array.from({ length: 26 }, () => file({ title: 'Footer' })));
     const page = await site.open(owner, 'board');
     const cards = region(page, 'To do').locator('.cards');
+    await cards.locator('.issue-link').last().scrollIntoViewIfNeeded();
     await page.getByLabel('Search').fill('footer');
     await cards.locator('.issue-link').last().click();
     await region(page, 'Details').waitFor();

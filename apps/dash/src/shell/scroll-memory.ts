@@ -13,19 +13,21 @@ const address = (): string => location.pathname + location.search;
 const elementsOf = (className: string): Element[] => [...document.getElementsByClassName(className)];
 
 export function rememberScrolling(): void {
-  addEventListener('scroll', ({ target }) => target instanceof Element && remember(target), { capture: true });
-  addEventListener('popstate', () => restore([...(placesByAddress.get(address())?.values() ?? [])]));
-  // The router's own event: a page that is opened anew starts at its top.
-  addEventListener('pushState', () => placesByAddress.delete(address()));
+  let places = new Map<string, Place>();
+  const enter = (known = new Map<string, Place>()): void => void placesByAddress.set(address(), (places = known));
+  enter();
+  addEventListener('scroll', ({ target }) => target instanceof Element && remember(places, target), { capture: true });
+  addEventListener('popstate', () => (enter(placesByAddress.get(address())), restore([...places.values()])));
+  // The router's own events. A page that is opened anew starts at its top, and one whose filter changes stays put.
+  addEventListener('pushState', () => enter());
+  addEventListener('replaceState', () => enter(places));
 }
 
-function remember(element: Element): void {
+function remember(places: Map<string, Place>, element: Element): void {
   const className = element.classList[0];
   if (className === undefined || element.closest('dialog')) return;
   const index = elementsOf(className).indexOf(element);
-  const places = placesByAddress.get(address()) ?? new Map<string, Place>();
   places.set(`${className} ${index}`, { className, index, top: element.scrollTop, left: element.scrollLeft });
-  placesByAddress.set(address(), places);
 }
 
 /** The content comes later, so this goes on until each place is reached, or the person does something else. */
