@@ -77,6 +77,8 @@ export class PullRequestWatch {
     if (issue.waitingFor === 'person') return told('held', why.keptBack[0]!);
     if (issue.status === 'canceled') return told('lost', 'It is canceled.');
     const finding = feedback.findLast(({ at }) => at >= work.since)?.text.split('\n')[0];
+    // The project has stopped delivering, which takes all work out of a lander's scope.
+    if (issue.waitingFor === 'landing' && !finding) return told('awaiting-landing', 'This lander follows it no more.');
     return told('returned', [finding, 'It is back with its author.'].filter(Boolean).join('\n'));
   }
 }
