@@ -3,7 +3,9 @@ import { sql } from 'kysely';
 import { randomQueues } from '../../domain/src/audit/testing/logs.js';
 import { startOfTests, TestQueue } from '../../domain/src/testing/test-queue.js';
 import { activityIn } from './activity.js';
+import { claimsAround } from './claim-entries.js';
 import { positionsInLog } from './log-index.js';
+import { importedAs, labelsIn } from './lookups.js';
 import { openViewDatabase } from './open-views.js';
 import { spendingIn } from './spending.js';
 import { describeOnEachDatabase, viewsOf } from './testing/views-suite.js';
@@ -55,6 +57,21 @@ describeOnEachDatabase('the views', (newUrl) => {
     expect(await Promise.all(queries.map(found))).toEqual([[1], [1], [1], [2], [2], [], [], [], []]);
     expect(await views.issueNumbers('ACME', { labels: [label] })).toEqual([2]);
     expect(await views.issueCount('ACME', { assignee: label })).toBe(0);
+  });
+
+  test('labels in use, imported ids and claims are looked up', async () => {
+    const queue = new TestQueue();
+    const row = { key: 'a', id: '#Bd-7', title: 'Old', status: 'todo', priority: 'low', work: true };
+    queue.person.call('import_issues', { importId: 'old', format: 'beads', issues: [row] });
+    queue.file({ labels: ['web', 'api'] });
+    queue.agent('one').claim(queue.file({ labels: ['web', "it's"] }));
+    const views = await followed(queue);
+    const { db } = views.database;
+    expect([await labelsIn(db, 'ACME'), await labelsIn(db, 'NONE')]).toEqual([['api', "it's", 'web'], []]);
+    expect(await views.issueNumbers('ACME', { anyLabel: ['api', "it's"], numbers: [1, 3] })).toEqual([3]);
+    expect([await importedAs(db, 'ACME', ' BD-7'), await importedAs(db, 'ACME', 'bd\0')]).toEqual([[1], []]);
+    const claim = { position: queue.log.length, session: queue.agent('one').session, number: 3 };
+    expect(await claimsAround(db, 'ACME', queue.log.length, [3])).toContainEqual(claim);
   });
 
   test.each([
