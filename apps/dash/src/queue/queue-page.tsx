@@ -1,5 +1,5 @@
 import './queue.css';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import type { Status } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
@@ -13,10 +13,15 @@ import { useViewer } from '../shell/viewer.js';
 const sectionNames = ['next', 'apart', 'claimed', 'waiting', 'closed'] as const;
 
 export function QueuePage(): ReactNode {
-  const [limit, setLimit] = useState(30);
+  const [limit = '30', setLimit] = useParameter('limit');
   const status = useParameter('status')[0] as Status | undefined;
   const filter = useIssueFilter();
-  const answer = useAnswer('dash_queue', { ...filter, member: useParameter('member')[0], status, limit });
+  const answer = useAnswer('dash_queue', {
+    ...filter,
+    member: useParameter('member')[0],
+    status,
+    limit: Number(limit),
+  });
   const tools = (
     <IssueFilters>
       <ChoiceFilter name="status" label="Status" any="Any status" choices={statusNames} />
@@ -26,7 +31,7 @@ export function QueuePage(): ReactNode {
     <Page title="Queue" tools={tools}>
       <WhoseAgents />
       <Loaded answer={answer}>
-        {(queue) => <Sections queue={queue} repository={filter.repository} onMore={setLimit} />}
+        {(queue) => <Sections queue={queue} repository={filter.repository} onMore={(more) => setLimit(String(more))} />}
       </Loaded>
     </Page>
   );
