@@ -2,10 +2,7 @@ import { join } from 'node:path';
 import { entryAt, namesIn, readRecord } from '../files.js';
 import type { Repository } from '../repository/repository.js';
 import { isRunning, type ProcessRef } from '../worktrees/processes.js';
-
-/** It has the caches of the worktree's sandboxes and a folder for each that is open, and goes with the worktree. */
-export const lastingFolder = (gitDir: string): string => join(gitDir, 'dibs', 'sandbox');
-export const entryFile = (run: string): string => join(run, 'entry.json');
+import { entryFile, lastingFolder } from './folders.js';
 
 export function hasHadSandbox(gitDir: string): boolean {
   return entryAt(lastingFolder(gitDir)) !== undefined;

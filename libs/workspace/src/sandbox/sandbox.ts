@@ -6,7 +6,7 @@ import type { Repository } from '../repository/repository.js';
 import { deleteFolder } from '../worktrees/discard.js';
 import { linkedGitDir } from '../worktrees/link.js';
 import { type ProcessRef, processRef } from '../worktrees/processes.js';
-import { entryFile, lastingFolder } from './abandoned.js';
+import { entryFile, lastingFolder } from './folders.js';
 import { bubblewrapCommand, failureOf, requireSandbox } from './bubblewrap.js';
 import { clientsIn, hideOtherClients, openClients } from './client-state.js';
 import { npmSettings, withheldVariables } from './credentials.js';

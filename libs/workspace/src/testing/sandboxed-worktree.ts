@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { readRecord, writeRecord } from '../files.js';
-import { entryFile, lastingFolder } from '../sandbox/abandoned.js';
+import { entryFile, lastingFolder } from '../sandbox/folders.js';
 import { enterSandbox } from '../sandbox/sandbox.js';
 import { commitWork } from '../worktrees/commit.js';
 import { open } from './sandbox.js';
