@@ -23,10 +23,17 @@ const releasedEventTypes = `
   .trim()
   .split(/\s+/);
 
+const addedInFormat2 = `
+  ChannelAdded ChannelRemoved IssueLanded LanderEnded LanderRenewed LanderStarted LandingApproved LandingRequested
+  LandingReturned LandingTried MemoryAdded MemoryForgotten QuestionAnswered QuestionAsked`
+  .trim()
+  .split(/\s+/);
+
 // The export's heads are those that every form of the fixture is verified against, so all hold these events.
 test.each([
   ['format-1-every-event', releasedEventTypes],
-  ['format-2', Object.keys({ ...projectEventTypes, ...directoryEvents }).sort()],
+  ['format-2', [...releasedEventTypes, ...addedInFormat2].sort()],
+  ['format-3', Object.keys({ ...projectEventTypes, ...directoryEvents }).sort()],
 ])('%s holds every type of event of its time', (format, expected) => {
   const lines = readFileSync(join(fixtures, format, 'export.jsonl'), 'utf8')
     .trim()
