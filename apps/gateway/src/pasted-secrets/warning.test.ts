@@ -24,6 +24,10 @@ test.each([
   expect(warning).not.toContain(secret.slice(-12));
 });
 
+test("an org role's instructions are checked", async () => {
+  expect(await warningFor({ instructions: `Push with ${github}.` })).toContain('in the instructions (github)');
+});
+
 test('commits, paths, placeholders and account numbers get none', async () => {
   const body = `See ${'0a1b'.repeat(10)} in src/webhooks/retry.ts, postgres://shop:\${PASSWORD}@db/shop, AWS_ACCOUNT_ID=210987654321`;
   expect(await warningFor({ body })).toBeUndefined();
@@ -68,12 +72,17 @@ function withProse(schema, prose) {
   return Object.entries(schema.shape).flatMap(([name, part]) => withProse(part, prose).map((one) => ({ [name]: one })));
 }
 
-test('every write has its long texts checked', () => {
+test('every write has the long texts checked that go into the log', () => {
   const prose = `${github} ${'word '.repeat(1000)}`;
   const calls = Object.entries(operations)
     .filter(([, { writes }]) => writes)
     .flatMap(([name, { input }]) => withProse(input, prose).map((args) => ({ name, args })));
   const unchecked = calls.filter(({ args }) => textsToCheck(args).length === 0);
   expect(calls.map(({ name }) => name)).toEqual(expect.arrayContaining(['save_plan', 'finish_batch', 'checkpoint']));
-  expect(unchecked.map((call) => JSON.stringify(call).replace(prose, ''))).toEqual([]);
+  // These are kept outside the log.
+  expect(unchecked.map((call) => JSON.stringify(call).replace(prose, ''))).toEqual([
+    '{"name":"upload_diff","args":{"files":[{"before":{"path":""}}]}}',
+    '{"name":"upload_diff","args":{"files":[{"after":{"path":""}}]}}',
+    '{"name":"connect_forge","args":{"credential":""}}',
+  ]);
 });

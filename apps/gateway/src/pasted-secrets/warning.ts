@@ -5,7 +5,9 @@ import { someOf } from '#domain/model/words';
 
 /** The arguments whose text goes into the log. Others hold names, tokens, or credentials that are kept elsewhere. */
 const textArguments = new Set(
-  'title body note handoff noDependency labels addLabels rules question options answer text message output'.split(' '),
+  'title body note handoff noDependency labels addLabels rules question options answer text message output instructions'.split(
+    ' ',
+  ),
 );
 /** The arguments that list things with such texts. */
 const listArguments = new Set(['issues', 'comments']);

@@ -45,7 +45,10 @@ describe("an outsider's new issue", () => {
     const { outsider, id, wait } = given();
     const textHash = outsider.hashOf(id);
     outsider.edit(id, edit);
-    expect(() => outsider.approve(id, { textHash })).toThrow(expect.objectContaining({ code: 'CONFLICT', facts: {} }));
+    const cause = `The text of ${id} is no longer the one that you were shown.`;
+    expect(() => outsider.approve(id, { textHash })).toThrow(
+      expect.objectContaining({ code: 'CONFLICT', facts: { cause } }),
+    );
     expect(() => outsider.approve(id, { decline: true })).toThrow(/cancel it/);
     expect(wait()).toBe('approval');
   });
