@@ -18,7 +18,7 @@ const itemsPerPart: Record<keyof Snapshot['lists'], number> = {
   archive: 100,
   sources: 5000,
   revisions: 5000,
-  letters: 500,
+  letters: 4000,
   readMarks: 5000,
   receipts: 4000,
 };

@@ -21,7 +21,12 @@ export function previewImport(
   const context: DecisionContext = {
     project,
     caller: { member: '', role: 'owner', keyId: '', kind: 'person', session: '', agent: {} },
-    roster: { workers: () => members, memberNamed: (name) => name, keyOpens: () => false },
+    roster: {
+      workers: () => members,
+      isWorker: (name) => members.includes(name),
+      memberNamed: (name) => name,
+      keyOpens: () => false,
+    },
     tokens: { hash: String, at: String },
   };
   const job = { importId: 'preview', format: backlog.format };

@@ -18,7 +18,7 @@ export function isAuthor(context: DecisionContext, authors: Author[]): boolean {
 
 /** Where work goes back to: its author's lane, unless that member has left. */
 export function authorsLane({ project, roster }: DecisionContext, member: string): Move {
-  return roster.workers().includes(member) ? laneKeptFor(project, member) : { assignee: null };
+  return roster.isWorker(member) ? laneKeptFor(project, member) : { assignee: null };
 }
 
 /** The same, except that a lane which was given to that member stays theirs for good. */

@@ -2,8 +2,10 @@ import type { Result } from '#contract/operations';
 import { landingLimits, type QueuedLanding } from '#contract/operations/delivery';
 import { isTrouble, type PullRequestTrouble } from '#contract/pull-requests';
 import type { LandingStatus } from '#contract/results';
+import { connections } from '../forge/events.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder, type Place } from '../indexes/rank.js';
+import { countSeenFrom, keyIn, keysIn } from '../indexes/tally.js';
 import { rankIn } from '../indexes/wait-graph.js';
 import { jobOf } from '../jobs/events.js';
 import { branchOf } from '../model/branch.js';
@@ -16,12 +18,14 @@ import { strayWarning } from '../repositories/strays.js';
 import { shippingOf } from '../shipping/events.js';
 import { deliveryOf, type Wait } from './events.js';
 import { delivers } from './handover.js';
-import { landerAtWork } from './lease.js';
+import { landerAtWork, landersAtWork } from './lease.js';
 import { pullRequestInfo, shipmentWait } from './pull-request.js';
 
 // What awaits landing, as a caller sees it.
 
 type Stuck = Omit<Wait, 'reason'> & { reason: Wait['reason'] | PullRequestTrouble };
+
+type LandingState = 'waiting' | 'needsApproval' | 'stuck' | 'inPullRequest' | 'inForgeReview' | 'overdue';
 
 /** After so long, a remote that is away or a lander that has not come is a matter for a person. */
 const patienceMs = 600_000;
@@ -39,21 +43,51 @@ export function listLandings(context: DecisionContext, offset: number): Result<'
   };
 }
 
-export function landingStatus(context: DecisionContext): LandingStatus {
-  const { project, caller } = context;
-  const queue = awaitingLanding(context);
-  const stuck = queue.filter(({ issue }) => stuckOn(project, issue)).length;
-  const pullRequests = queue.filter(
-    ({ issue }) => shipmentWait(project, issue) && !needsApproval(project, issue) && !stuckOn(project, issue),
-  ).length;
+export function landingStatus({ project, caller }: DecisionContext): LandingStatus {
+  const count = countLandings(project);
+  const seen = (state: LandingState): number => countSeenFrom(count, caller.repository, state);
+  const stuck = seen('stuck');
+  const pullRequests = seen('inPullRequest');
   return {
-    waiting: queue.length,
-    needApproval: queue.filter(({ issue }) => needsApproval(project, issue)).length,
+    waiting: seen('waiting'),
+    needApproval: seen('needsApproval'),
     ...(stuck > 0 && { stuck }),
     ...(pullRequests > 0 && { pullRequests }),
     ...(project.settings.delivery === 'pr' && { ships: true }),
     lander: landerAtWork(project, caller.repository ?? null),
   };
+}
+
+/** How many landings of all repositories wait for a person: to approve, to review on the forge, or to see to them. */
+export function landingsForPeople(project: Project): number {
+  const count = countLandings(project);
+  const repositories = new Set(landersAtWork(project).map(({ repository }) => repository));
+  let seenTo = repositories.size > 0 ? count(keyIn(null, 'overdue')) : 0;
+  for (const repository of repositories) seenTo += count(keyIn(repository, 'overdue'));
+  const overlooked = repositories.has(null) ? 0 : count('overdue') - seenTo;
+  return count('needsApproval') + count('inForgeReview') + count('stuck') + overlooked;
+}
+
+function countLandings(project: Project): (key: string) => number {
+  const { indexes, settings, now } = project;
+  return indexes.tally('landings').read(now, [settings, connections.of(project)], (issue) => {
+    if (!landingOf(issue)) return { keys: [] };
+    const { since, wait } = deliveryOf(issue);
+    const endsOfPatience = [since, wait?.at ?? Infinity].map((start) => start + patienceMs);
+    return {
+      keys: statesOf(project, issue).flatMap((state) => keysIn(issue.repository, state)),
+      until: Math.min(...endsOfPatience.filter((end) => end > now)),
+    };
+  });
+}
+
+function statesOf(project: Project, issue: Issue): LandingState[] {
+  const shipped = shipmentWait(project, issue);
+  if (needsApproval(project, issue)) return ['waiting', 'needsApproval'];
+  if (stuckOn(project, issue)) return ['waiting', 'stuck'];
+  if (shipped?.waitsFor === 'review') return ['waiting', 'inPullRequest', 'inForgeReview'];
+  if (shipped) return ['waiting', 'inPullRequest'];
+  return isOverdue(project, issue) ? ['waiting', 'overdue'] : ['waiting'];
 }
 
 export function needsApproval(project: Project, issue: Issue): boolean {
@@ -74,9 +108,13 @@ export function stuckOn(project: Project, issue: Issue): Stuck | undefined {
 
 /** Whether work that could land has waited long, and no lander is at work. */
 export function isOverlooked(project: Project, issue: Issue): boolean {
+  return isOverdue(project, issue) && !landerAtWork(project, issue.repository);
+}
+
+function isOverdue(project: Project, issue: Issue): boolean {
   if (project.settings.delivery === 'manual' || needsApproval(project, issue)) return false;
   if (shipmentWait(project, issue)) return false;
-  return project.now >= deliveryOf(issue).since + patienceMs && !landerAtWork(project, issue.repository);
+  return project.now >= deliveryOf(issue).since + patienceMs;
 }
 
 function queuedLandingOf({ project, caller }: DecisionContext, issue: Issue): QueuedLanding {

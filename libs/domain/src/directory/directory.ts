@@ -26,6 +26,7 @@ export class Directory extends LogState<DirectoryEvent> implements Roster {
   /** By the hash of the secret. */
   readonly dashPasses = new Map<string, DashPass>();
   private readonly keyIdsByHash = new Map<string, string>();
+  private knownWorkers: string[] | undefined;
 
   member(name: string): MemberInfo | undefined {
     return this.members.get(name.trim().toLowerCase());
@@ -36,8 +37,15 @@ export class Directory extends LogState<DirectoryEvent> implements Roster {
     return this.keys.get(this.keyIdsByHash.get(keyHash) ?? '');
   }
 
-  workers(): string[] {
-    return [...this.members.values()].filter(({ role }) => role !== 'auditor').map(({ name }) => name);
+  workers(): readonly string[] {
+    return (this.knownWorkers ??= [...this.members.values()].flatMap(({ name, role }) =>
+      role === 'auditor' ? [] : name,
+    ));
+  }
+
+  isWorker(name: string): boolean {
+    const member = this.member(name);
+    return member?.name === name && member.role !== 'auditor';
   }
 
   memberNamed(name: string): string | undefined {
@@ -58,13 +66,10 @@ export class Directory extends LogState<DirectoryEvent> implements Roster {
       case 'MemberRoleChanged': {
         const { name, role } = event.data;
         const member = { name, role, createdAt: this.member(name)?.createdAt ?? createdAt };
-        return together([
-          put(this.members, name.toLowerCase(), member),
-          put(this.invitations, name.toLowerCase(), undefined),
-        ]);
+        return together([this.putMember(name, member), put(this.invitations, name.toLowerCase(), undefined)]);
       }
       case 'MemberRemoved':
-        return put(this.members, event.data.name.toLowerCase(), undefined);
+        return this.putMember(event.data.name, undefined);
       case 'MemberInvited':
         return put(this.invitations, event.data.name.toLowerCase(), { ...event.data, invitedBy: event.actor.member });
       case 'InvitationRevoked':
@@ -93,6 +98,13 @@ export class Directory extends LogState<DirectoryEvent> implements Roster {
       case 'DashSignedOut':
         return put(this.dashPasses, event.data.secretHash, undefined);
     }
+  }
+
+  private putMember(name: string, member: MemberInfo | undefined): Undo {
+    const before = this.members.get(name.toLowerCase());
+    put(this.members, name.toLowerCase(), member);
+    this.knownWorkers = undefined;
+    return () => this.putMember(name, before);
   }
 
   /** Each new pass clears away the oldest ones that have expired. */

@@ -3,6 +3,7 @@ import type { WaitingFor, WorkKind } from '#contract/vocabulary';
 import { isAuthor } from '../claims/authors.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
+import { countSeenFrom, keysIn } from '../indexes/tally.js';
 import { isKeptForStaff } from '../org/staff.js';
 import type { DecisionContext } from '../project/context.js';
 import { isInScope } from '../repositories/scope.js';
@@ -38,6 +39,14 @@ export function* offers(context: DecisionContext, filter: PullFilter): Generator
   for (const ticket of context.project.indexes.ready.inOrder(accepts, filter.labels)) yield ticket.node;
 }
 
+/** How many reviews the caller is offered. */
+export function reviewsFor(context: DecisionContext): number {
+  let count = 0;
+  for (const bucket of context.project.indexes.ready.buckets())
+    if (bucket.authors && standingOfBucket(context, bucket, false) === 'ready') count += bucket.all.size;
+  return count;
+}
+
 export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
   const { indexes } = context.project;
   const { repository } = context.caller;
@@ -52,11 +61,10 @@ export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
 }
 
 /** What the caller's `blocked` issues wait for. */
-export function waitsFor({ project: { indexes }, caller }: DecisionContext): Record<WaitingFor, number> {
-  const counts = indexes.waitingFor;
-  if (caller.repository === undefined) return counts;
-  for (const name of Object.keys(counts) as WaitingFor[]) {
-    for (const { issue } of indexes.waiting[name]) if (!isInScope(caller, issue)) counts[name]--;
-  }
-  return counts;
+export function waitsFor({ project: { indexes, now }, caller }: DecisionContext): Record<WaitingFor, number> {
+  const count = indexes
+    .tally('waits')
+    .read(now, [], (issue) => ({ keys: keysIn(issue.repository, issue.parking!.waitingFor) }));
+  const seen = (name: WaitingFor): number => countSeenFrom(count, caller.repository, name);
+  return { landing: seen('landing'), answer: seen('answer'), approval: seen('approval'), person: seen('person') };
 }

@@ -11,6 +11,7 @@ import { ReadyQueue } from './ready-queue.js';
 import { reroutedBetween } from './rerouting.js';
 import { workingRoleOf } from './routing.js';
 import { type BaseCounts, StandingCounts } from './standing-counts.js';
+import { Tally } from './tally.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
 import { rankIn, standingOf, WaitGraph } from './wait-graph.js';
@@ -43,6 +44,7 @@ export class Indexes {
   };
   /** How many issue updates were made so far, by which a simulation bounds its work. */
   steps = 0;
+  private readonly tallies = new Map<string, Tally>();
   /** The chart by which the ready issues are filed. */
   private chart: OrgRole[] | undefined;
 
@@ -55,6 +57,13 @@ export class Indexes {
   get waitingFor(): Record<WaitingFor, number> {
     const { landing, answer, approval, person } = this.waiting;
     return { landing: landing.size, answer: answer.size, approval: approval.size, person: person.size };
+  }
+
+  /** The tally of that name, which is kept from its first use on. */
+  tally(name: string): Tally {
+    let tally = this.tallies.get(name);
+    if (!tally) this.tallies.set(name, (tally = new Tally(Object.values(this.waiting).flatMap((nodes) => [...nodes]))));
+    return tally;
   }
 
   /** Returns the issues that stopped waiting on others. */
@@ -111,6 +120,7 @@ export class Indexes {
     node.standing = standingOf(node);
     node.countedIn = issue.repository;
     this.standings.add(node.standing, node.countedIn, 1);
+    if (node.countedWait ?? issue.parking) for (const tally of this.tallies.values()) tally.markStale(node);
     if (node.countedWait) this.waiting[node.countedWait].delete(node);
     node.countedWait = issue.parking?.waitingFor;
     if (node.countedWait) this.waiting[node.countedWait].add(node);

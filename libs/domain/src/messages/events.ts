@@ -17,6 +17,7 @@ export const messageEvents = {
 };
 
 export interface Letter {
+  address: string;
   position: number;
   at: Instant;
   sender: string | null;
@@ -25,6 +26,7 @@ export interface Letter {
 
 /** Where each message is in the log, and how far each agent session has read. Bodies stay in the log. */
 export class Mailboxes {
+  readonly letters: Letter[] = [];
   readonly lettersByAddress = new Map<string, Letter[]>();
   /** By session and address. */
   readonly readMarks = new Map<string, number>();
@@ -42,11 +44,14 @@ export class Mailboxes {
       return () => steps.forEach((undo) => undo());
     }
     const { position, at, actor, data } = event;
-    return this.add(data.address, { position, at, sender: actor.session, bytes: jsonBytes(data.body) });
+    return this.add({ address: data.address, position, at, sender: actor.session, bytes: jsonBytes(data.body) });
   }
 
-  add(address: string, letter: Letter): Undo {
+  add(letter: Letter): Undo {
+    const { address } = letter;
+    this.letters.push(letter);
     const steps = [
+      () => this.letters.pop(),
       append(this.lettersByAddress, address, letter),
       append(this.lettersBySender, `${letter.sender} ${address}`, letter),
     ];

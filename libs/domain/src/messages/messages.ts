@@ -45,13 +45,11 @@ type Recipient = Pick<DecisionContext, 'project' | 'caller'>;
 
 /** Every result says it, so it must not take longer as they pile up. */
 export function unreadCount(context: Recipient, upTo?: number): number {
-  const { caller } = context;
-  const { mailboxes } = context.project;
-  if (mailboxes.lettersByAddress.size === 0 || !may(caller, 'write')) return 0;
+  if (context.project.mailboxes.letters.length === 0 || !may(context.caller, 'write')) return 0;
   const endOf = (letters: Letter[]): number => (upTo === undefined ? letters.length : startOf(letters, upTo, 0));
   let count = 0;
-  for (const { address, letters, mark, since, isBroadcast } of unseenBy(context, undefined)) {
-    const own = isBroadcast ? mailboxes.sentBy(caller.session, address) : [];
+  for (const address of addressesOf(context)) {
+    const { letters, own, mark, since } = unseenAt(context, address, undefined);
     const countIn = (some: Letter[]): number => Math.max(0, endOf(some) - startOf(some, mark, since));
     count += countIn(letters) - countIn(own);
   }
@@ -64,9 +62,9 @@ export function readMessages(
   after: number | undefined,
 ): { messagesIn: number[]; upTo: number } {
   const { project, caller } = context;
-  const page: AddressedLetter[] = [];
+  const page: Letter[] = [];
   let room = pageBytes;
-  for (const letter of lettersFor(context, after)) {
+  for (const letter of may(caller, 'write') ? ownLetters(context, after) : allLetters(context, after)) {
     room -= letter.bytes + messageFieldBytes;
     if (room < 0 && page.length > 0) break;
     page.push(letter);
@@ -88,55 +86,80 @@ export function cursorBeforeMissed({ project, caller }: Recipient): number | und
   return missed && missed.at < project.now - broadcastLifeMs ? missed.position - 1 : undefined;
 }
 
-type AddressedLetter = Letter & { address: string };
-
 /** What a reader has still to see of one address: the letters after a position, and from a time on. */
 interface Unseen {
-  address: string;
   letters: Letter[];
+  /** Those of them that the reader sent, and is not shown. */
+  own: Letter[];
   mark: number;
   since: Instant;
-  /** Its sender is not shown a letter to such an address. */
-  isBroadcast: boolean;
 }
 
-function lettersFor(context: Recipient, after: number | undefined): AddressedLetter[] {
-  const found = unseenBy(context, after).flatMap(({ address, letters, mark, since, isBroadcast }) =>
-    letters
-      .slice(startOf(letters, mark, since))
-      .filter(({ sender }) => !isBroadcast || sender !== context.caller.session)
-      .map((letter) => ({ ...letter, address })),
-  );
-  return found.sort((a, b) => a.position - b.position);
+function addressesOf(context: Recipient): string[] {
+  const { member, session } = context.caller;
+  const held = liveClaimsOf(context).map(({ issue }) => `issue:${issue.identifier}`);
+  return ['all', `member:${member}`, `session:${session}`, ...held];
 }
 
-function unseenBy(context: Recipient, after: number | undefined): Unseen[] {
-  const { project, caller } = context;
+function unseenAt({ project, caller }: Recipient, address: string, after: number | undefined): Unseen {
   const { mailboxes } = project;
-  const broadcasts = ['all', `member:${caller.member}`];
-  const own = [`session:${caller.session}`, ...liveClaimsOf(context).map(({ issue }) => `issue:${issue.identifier}`)];
-  const isAuditor = !may(caller, 'write');
+  const isBroadcast = address === 'all' || address === `member:${caller.member}`;
+  const readUpTo = mailboxes.readUpTo(caller.session, address);
+  // A claim can bring unread messages that are older than the cursor.
+  const isOfClaim = address.startsWith('issue:') && may(caller, 'write');
+  return {
+    letters: mailboxes.lettersByAddress.get(address) ?? [],
+    own: isBroadcast ? mailboxes.sentBy(caller.session, address) : [],
+    mark: isOfClaim ? Math.min(after ?? readUpTo, readUpTo) : (after ?? readUpTo),
+    since: isBroadcast && after === undefined ? project.now - broadcastLifeMs : 0,
+  };
+}
 
-  return (isAuditor ? [...mailboxes.lettersByAddress.keys()] : [...broadcasts, ...own]).flatMap((address) => {
-    const letters = mailboxes.lettersByAddress.get(address);
-    if (!letters) return [];
-    const isBroadcast = broadcasts.includes(address);
-    const since = isBroadcast && after === undefined ? project.now - broadcastLifeMs : 0;
-    const readUpTo = mailboxes.readUpTo(caller.session, address);
-    // A claim can bring unread messages that are older than the cursor.
-    const mark =
-      address.startsWith('issue:') && !isAuditor ? Math.min(after ?? readUpTo, readUpTo) : (after ?? readUpTo);
-    return { address, letters, mark, since, isBroadcast };
+/** The caller's addresses, merged only as far as the result is read. */
+function* ownLetters(context: Recipient, after: number | undefined): Generator<Letter> {
+  const heads = addressesOf(context).map((address) => {
+    const unseen = unseenAt(context, address, after);
+    return { unseen, letter: firstAfter(unseen, 0) };
   });
+  const positionOf = ({ letter }: (typeof heads)[number]): number => letter?.position ?? Infinity;
+  for (;;) {
+    const head = heads.reduce((first, other) => (positionOf(other) < positionOf(first) ? other : first));
+    if (!head.letter) return;
+    yield head.letter;
+    head.letter = firstAfter(head.unseen, head.letter.position);
+  }
+}
+
+/** An auditor reads every address. */
+function* allLetters(context: Recipient, after: number | undefined): Generator<Letter> {
+  const { letters } = context.project.mailboxes;
+  for (let index = startOf(letters, after ?? 0, 0); index < letters.length; index++) {
+    const letter = letters[index]!;
+    if (firstAfter(unseenAt(context, letter.address, after), letter.position - 1) === letter) yield letter;
+  }
+}
+
+/** The reader's own letters are passed in one search: the two lists agree up to the first that another sent. */
+function firstAfter({ letters, own, mark, since }: Unseen, position: number): Letter | undefined {
+  const start = startOf(letters, Math.max(mark, position), since);
+  const ownStart = startOf(own, Math.max(mark, position), since);
+  return letters[start + countWhile(own.length - ownStart, (step) => letters[start + step] === own[ownStart + step])];
 }
 
 /** The index of the first letter after that position and from that time on. Both only rise along a list. */
 function startOf(letters: Letter[], mark: number, since: Instant): number {
-  let [low, high] = [0, letters.length];
-  while (low < high) {
+  return countWhile(letters.length, (index) => {
+    const { position, at } = letters[index]!;
+    return position <= mark || at < since;
+  });
+}
+
+/** For how many indexes a test holds, if it never holds again once it has failed. */
+function countWhile(length: number, holds: (index: number) => boolean): number {
+  let low = 0;
+  for (let high = length; low < high;) {
     const middle = (low + high) >>> 1;
-    const { position, at } = letters[middle]!;
-    if (position <= mark || at < since) low = middle + 1;
+    if (holds(middle)) low = middle + 1;
     else high = middle;
   }
   return low;

@@ -32,8 +32,9 @@ export function actorOf({ member, keyId, session }: Caller): Actor {
 
 /** What a project's decisions need to know about the installation's people. */
 export interface Roster {
-  /** Members who are not auditors. */
-  workers(): string[];
+  /** Members who are not auditors. It is the same array until the members change. */
+  workers(): readonly string[];
+  isWorker(name: string): boolean;
   /** A current member's name as it was registered, from any letter case. */
   memberNamed(name: string): string | undefined;
   keyOpens(keyId: string, prefix: string): boolean;

@@ -14,9 +14,7 @@ interface Company {
 
 /** Its members who can still take work. */
 export function peopleOf(roster: Roster, { members }: OrgRole): string[] {
-  if (members.length === 0) return members;
-  const workers = roster.workers();
-  return members.filter((member) => workers.includes(member));
+  return members.filter((member) => roster.isWorker(member));
 }
 
 /** Whether the caller is a runner that has no worker for fresh work of that role, or of none. */

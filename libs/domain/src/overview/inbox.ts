@@ -1,15 +1,17 @@
 import { type Inbox, type InboxLists, questionLimits } from '#contract/operations/questions';
 import type { Addressee } from '#contract/org';
 import { deliveryOf } from '../delivery/events.js';
-import { isOverlooked, needsApproval, stuckOn } from '../delivery/merge-queue.js';
+import { isOverlooked, landingsForPeople, needsApproval, stuckOn } from '../delivery/merge-queue.js';
 import { pullRequestInfo, shipmentWait } from '../delivery/pull-request.js';
-import { offers, standingOfBucket } from '../dispatch/offers.js';
+import { offers, reviewsFor, standingOfBucket } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
+import { routeOf } from '../indexes/routing.js';
 import { cursorBeforeMissed } from '../messages/messages.js';
 import { branchOf } from '../model/branch.js';
 import { type Issue, landingOf, questionOf } from '../model/issue.js';
+import { orgChart } from '../model/org-chart.js';
 import { type Instant, iso } from '../model/time.js';
-import { addresseeOf } from '../org/staff.js';
+import { addresseeOf, firstPeopleFrom } from '../org/staff.js';
 import { outsiderText } from '../outsiders/events.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
@@ -52,14 +54,40 @@ function waitingIn(context: DecisionContext, only: IssueNode | undefined, all: b
   };
 }
 
-/** Every open Dash asks this after every change, so it sorts nothing and reads no text. */
+/** Every open Dash asks this after every change, so it looks only at the issues that have changed. */
 export function countInbox(context: DecisionContext): { count: number } {
-  const { forOthers, ...lists } = waitingIn(context, undefined, false);
-  const anywhere = fromAnywhere(context);
-  let count = Object.values(lists).reduce((sum, issues) => sum + issues.length, 0);
-  for (const bucket of context.project.indexes.ready.buckets())
-    if (bucket.authors && standingOfBucket(anywhere, bucket, false) === 'ready') count += bucket.all.size;
-  return { count };
+  const { project } = context;
+  const reviews = reviewsFor(fromAnywhere(context));
+  return { count: ownQuestionsAndHolds(context) + landingsForPeople(project) + project.withWaitingText.size + reviews };
+}
+
+function ownQuestionsAndHolds(context: DecisionContext): number {
+  const { project, caller } = context;
+  const chart = orgChart.of(project);
+  const countOfRole = project.indexes.tally('addressees').read(project.now, [chart], (issue) => {
+    const { waitingFor } = issue.parking!;
+    const route = (waitingFor === 'answer' || waitingFor === 'person') && routeOf(project, issue);
+    return { keys: route ? [route.role.name] : [] };
+  });
+  let count = project.indexes.waiting.answer.size + project.indexes.waiting.person.size;
+  for (const role of chart) {
+    const routed = countOfRole(role.name);
+    if (routed > 0 && firstPeopleFrom(context, role)?.members.includes(caller.member) === false) count -= routed;
+  }
+  return count;
+}
+
+/** The first reviews that the caller is offered, and how many more there are. */
+function reviewsIn(context: DecisionContext, only: IssueNode | undefined): { first: Issue[]; more: number } {
+  if (only) {
+    const bucket = only.placement?.bucket;
+    const isOffered = bucket?.authors && standingOfBucket(context, bucket, false) === 'ready';
+    return { first: isOffered ? [only.issue] : [], more: 0 };
+  }
+  const first: Issue[] = [];
+  for (const { issue } of offers(context, { kind: 'review', allLanes: false }))
+    if (first.push(issue) === questionLimits.inboxEntries) break;
+  return { first, more: reviewsFor(context) - first.length };
 }
 
 /** What waits for a person, in the whole project or on one issue. */
@@ -67,12 +95,10 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
   const { project } = context;
   const only = identifier === undefined ? undefined : project.node(identifier);
   const { forOthers, onForge, ...waiting } = waitingIn(context, only, all || only !== undefined);
-  const reviewable =
-    !only || only.issue.status === 'review' ? offers(fromAnywhere(context), { kind: 'review', allLanes: false }) : [];
   const addressed = (issue: Issue): { for?: Addressee } => ({ for: addresseeOf(context, issue) });
 
   const questions = oldestFirst(waiting.questions, (issue) => questionOf(issue)!.askedIn);
-  const reviews = [...reviewable].filter((node) => node === (only ?? node)).map(({ issue }) => issue);
+  const reviews = reviewsIn(fromAnywhere(context), only);
   const approvals = oldestFirst(waiting.approvals, (issue) => deliveryOf(issue).since);
   const texts = oldestFirst(waiting.texts, (issue) => outsiderText.of(issue).waiting!.at);
   const stuck = waiting.stuck.map((issue) => stuckOf(project, issue)).sort((a, b) => a.at.localeCompare(b.at));
@@ -83,14 +109,14 @@ export function inboxOf(context: DecisionContext, identifier: string | undefined
       ...addressed(issue),
       askedIn: questionOf(issue)!.askedIn,
     })),
-    reviews: shown(reviews).map(reviewOf),
+    reviews: reviews.first.map(reviewOf),
     approvals: shown(approvals).map((issue) => ({ ...approvalOf(issue), ...addressOf(project, issue) })),
     texts: shown(texts).map(waitingTextOf),
     stuck: shown(stuck),
     holds: shown(holds).flatMap((issue) => holdOf(issue).map((hold) => ({ ...hold, ...addressed(issue) }))),
     more: {
       questions: left(questions),
-      reviews: left(reviews),
+      reviews: reviews.more,
       approvals: left(approvals),
       texts: left(texts),
       stuck: left(stuck),

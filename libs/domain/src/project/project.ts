@@ -136,7 +136,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
         archive: [...(this.archive?.blocks ?? [])],
         sources: [...this.identifiersBySource],
         revisions: [...this.revisions],
-        letters: Array.from(this.mailboxes.lettersByAddress, ([address, letters]) => [address, [...letters]]),
+        letters: [...this.mailboxes.letters],
         readMarks: [...this.mailboxes.readMarks],
       },
     };
@@ -152,7 +152,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     for (const block of lists.archive) this.archive!.add(block);
     for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
     for (const [stream, revision] of lists.revisions) this.revisions.set(stream, revision);
-    for (const [address, letters] of lists.letters) for (const letter of letters) this.mailboxes.add(address, letter);
+    for (const letter of lists.letters) this.mailboxes.add(letter);
     for (const [reader, position] of lists.readMarks) this.mailboxes.readMarks.set(reader, position);
   }
 

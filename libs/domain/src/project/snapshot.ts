@@ -19,7 +19,7 @@ export interface ProjectSnapshot extends Featured {
     archive: ArchiveBlock[];
     sources: [source: string, identifier: string][];
     revisions: [stream: string, revision: number][];
-    letters: [address: string, letters: Letter[]][];
+    letters: Letter[];
     readMarks: [reader: string, position: number][];
   };
 }

@@ -108,8 +108,8 @@ function authorsOf({ caller }: DecisionContext, issue: Issue, holder: Author | n
 function reviewerFor(context: DecisionContext, authors: Author[], named: string | undefined): string | null {
   const reviewer = named === undefined ? null : requireWorker(context.roster, named);
   if (!reviewsByMember(context)) return reviewer;
-  const others = context.roster.workers().filter((member) => !authors.some((author) => author.member === member));
-  if (others.length === 0) {
+  const isOther = (member: string): boolean => !authors.some((author) => author.member === member);
+  if (!context.roster.workers().some(isOther)) {
     throw Refusal.explaining(
       'NO_REVIEWER',
       'No other member could review this.',
@@ -117,7 +117,7 @@ function reviewerFor(context: DecisionContext, authors: Author[], named: string 
         `session review (\`dibs project set ${context.project.prefix} reviewBy=session\`).`,
     );
   }
-  if (reviewer !== null && !others.includes(reviewer)) {
+  if (reviewer !== null && !isOther(reviewer)) {
     throw new Refusal(
       'AUTHOR_CANNOT_REVIEW',
       `${reviewer} is its author. Name another member, or leave "reviewer" out.`,

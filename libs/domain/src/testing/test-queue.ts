@@ -119,6 +119,7 @@ export class TestQueue {
     };
     const roster = {
       workers: () => this.members,
+      isWorker: (name) => this.members.includes(name),
       memberNamed: (sent) => this.members.find((one) => one === sent.toLowerCase()),
       keyOpens: (id) => id.startsWith('key_'),
     };
