@@ -13,9 +13,9 @@ export class Link implements EventStore {
 
   constructor(private readonly world) {}
 
-  async append(log, events) {
+  async append(log, events, follows) {
     const { world } = this;
-    const land = () => world.commit(log, events);
+    const land = () => world.commit(log, events, follows);
     const fate = world.isCalm ? 1 : world.random();
     if (fate > 0.12) return this.call(land);
 
@@ -29,6 +29,7 @@ export class Link implements EventStore {
   }
 
   head = (log) => this.call(() => this.world.store.head(log));
+  headWithHash = (log) => this.call(() => this.world.store.headWithHash(log));
   read = (log, after, limit) =>
     this.call(() => this.world.store.read(log, after, this.world.random() < 0.1 ? 2 : limit));
   readAt = (log, positions) => this.call(() => this.world.store.readAt(log, positions));

@@ -106,8 +106,8 @@ export class World {
     await sleep(5000 + 2 * leaseMs);
   }
 
-  async commit(name, events) {
-    await this.store.append(name, events);
+  async commit(name, events, follows) {
+    await this.store.append(name, events, follows);
     if (name === log) this.committedAt.push(...events.map(() => Date.now()));
     for (const watcher of this.store.watchers) watcher(name);
   }

@@ -44,6 +44,9 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   engine.on('loaded', (project, position, snapshotAt) =>
     options.logger.debug({ project, snapshotAt, position }, 'project loaded'),
   );
+  engine.on('reloaded', (log, lost) =>
+    options.logger.error({ log, lost }, 'the store has lost acknowledged events, so their log was loaded again'),
+  );
   let app: NestFastifyApplication | undefined;
 
   const stop = async (): Promise<void> => {

@@ -54,23 +54,23 @@ export async function copyEvents(
   const held = new Map<string, number>();
   for (const { log } of heads) held.set(log, await store.head(log));
   const maxBytes = Math.min(bytesPerAppend, store.maxAppendBytes);
-  let batch = { log: '', events: [] as StoredEvent[], bytes: 0 };
+  let batch = { log: '', events: [] as StoredEvent[], bytes: 0, follows: '' };
   const requireUnchanged = (now: LogHead[]): void => {
     if (sourceOf(now) !== sourceOf(heads)) throw new DamagedExport(path, 'it changed while it was being read');
   };
 
-  for await (const { log, event } of eventsIn(path, requireUnchanged)) {
+  for await (const { log, event, follows } of eventsIn(path, requireUnchanged)) {
     onEvent();
     if (event.position <= held.get(log)!) continue;
     const bytes = Buffer.byteLength(event.json);
     if (log !== batch.log || batch.events.length === eventsPerAppend || batch.bytes + bytes > maxBytes) {
-      if (batch.events.length > 0) await store.append(batch.log, batch.events);
-      batch = { log, events: [], bytes: 0 };
+      if (batch.events.length > 0) await store.append(batch.log, batch.events, batch.follows);
+      batch = { log, events: [], bytes: 0, follows };
     }
     batch.events.push(event);
     batch.bytes += bytes;
   }
-  if (batch.events.length > 0) await store.append(batch.log, batch.events);
+  if (batch.events.length > 0) await store.append(batch.log, batch.events, batch.follows);
 }
 
 /** Lets gateways in, once the store is seen to end where the export does. */
@@ -93,15 +93,20 @@ const sourceOf = (heads: LogHead[]): string => sha256(heads.map(notedHead).join(
 async function* eventsIn(
   path: string,
   onHeads: (heads: LogHead[]) => void,
-): AsyncGenerator<{ log: string; event: StoredEvent }> {
+): AsyncGenerator<{ log: string; event: StoredEvent; follows: string }> {
   let chain = new Chain('', chainHash);
   for await (const part of readExport(path)) {
     if ('heads' in part) onHeads(part.heads);
     if ('start' in part) chain = new Chain(part.start.log, chainHash);
     if (!('link' in part)) continue;
+    const follows = chain.head.hash;
     const event = chain.add(part.link);
     const { log } = chain.head;
     if (typeof event === 'string') throw new DamagedExport(path, `event ${chain.head.position + 1} of ${log} ${event}`);
-    yield { log, event: { position: event.position, stream: event.stream, revision: event.revision, ...part.link } };
+    yield {
+      log,
+      follows,
+      event: { position: event.position, stream: event.stream, revision: event.revision, ...part.link },
+    };
   }
 }

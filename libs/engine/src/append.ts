@@ -7,10 +7,10 @@ const resendDelaysMs = [0, 50, 200, 750];
  * Returns whether the events are now in the log; false means that others got there first. After a lost answer it sends
  * the same append until the position is filled, and looks whose events filled it.
  */
-export async function append(store: EventStore, log: string, events: StoredEvent[]): Promise<boolean> {
+export async function append(store: EventStore, log: string, events: StoredEvent[], follows: string): Promise<boolean> {
   let unknown: OutcomeUnknown;
   try {
-    await store.append(log, events);
+    await store.append(log, events, follows);
     return true;
   } catch (error) {
     if (error instanceof AppendConflict) return false;
@@ -23,7 +23,7 @@ export async function append(store: EventStore, log: string, events: StoredEvent
   for (const delayMs of resendDelaysMs) {
     if (delayMs > 0) await delay(delayMs);
     try {
-      await store.append(log, events).catch((error: unknown) => {
+      await store.append(log, events, follows).catch((error: unknown) => {
         if (!(error instanceof AppendConflict)) throw error;
       });
       // A store may refuse a rival before the winner can be read. The hash covers the command id.

@@ -1,7 +1,9 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { NewerEventVersion } from '#domain/project/envelope';
+import { systemActor } from '#domain/model/log-state';
 import { AppendConflict, OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { chainHash } from './hashing.js';
+import { MemorySnapshots } from './testing/memory-store.js';
 import { gate, log, Site } from './testing/site.js';
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
@@ -130,9 +132,9 @@ describe('two gateways', () => {
   test('answer a read although the other never stops writing', async () => {
     const site = new Site();
     const [one, two] = [await site.gateway(), await site.gateway()];
-    jest.spyOn(site.store, 'head').mockImplementation(async (name) => {
+    jest.spyOn(site.store, 'headWithHash').mockImplementation(async (name) => {
       if (name === log) await one.file();
-      return site.store.events.get(name).length;
+      return site.store.events.get(name).at(-1);
     });
     expect(await two.call('check_claim', { identifier: 'ACME-1' })).toMatchObject({ state: 'unclaimed' });
   });
@@ -155,16 +157,50 @@ describe('two gateways', () => {
     expect(one.loop.state.issueCount).toBe(0);
   });
 
-  test.each([0, 3])('stop if the store has lost events, also when %d others took their place', async (others) => {
+  describe.each([0, 1, 3])('load the log again if the store has lost an event, and %d took its place', (others) => {
+    async function afterLoss() {
+      const site = new Site();
+      const one = await site.gateway();
+      await one.file();
+      await one.file({ title: 'Lost' }, { receiptKey: 'lost' });
+      await one.engine.snapshots.save(one.loop);
+      site.store.events.get(log).pop();
+      const two = await site.gateway({ snapshots: new MemorySnapshots() });
+      await times(others, () => two.file());
+      return { site, one };
+    }
+
+    test('before a write, which keeps the chain whole', async () => {
+      const { site, one } = await afterLoss();
+      expect(await one.file({ title: 'Lost' }, { receiptKey: 'lost' })).toBe(`ACME-${others + 2}`);
+      const events = site.store.events.get(log);
+      expect(events.reduce((hash, { json }) => chainHash(hash, json), '')).toBe(events.at(-1).hash);
+      expect(await one.engine.isReady()).toBe(true);
+    });
+
+    test('before a read, and say so', async () => {
+      const { site, one } = await afterLoss();
+      const [lost, reloaded] = [one.loop.head, jest.fn()];
+      one.engine.on('reloaded', reloaded);
+      await one.loop.refresh();
+      expect(one.loop.head).toEqual(await site.store.headWithHash(log));
+      expect(one.loop.state.issueCount).toBe(others + 1);
+      expect(reloaded.mock.calls).toEqual([[log, lost]]);
+    });
+  });
+
+  test('load the directory again if the store has lost a member', async () => {
     const site = new Site();
+    const add = ({ engine: { directory } }, name) =>
+      directory.submit({
+        decide: () =>
+          directory.state.record('members', { type: 'MemberAdded', data: { name, role: 'member' } }, systemActor),
+      });
     const one = await site.gateway();
-    await times(2, () => one.file());
-    site.store.events.get(log).pop();
-    const two = await site.gateway();
-    await times(others, () => two.file());
-    await expect(one.loop.refresh()).rejects.toThrow('Restart the gateway');
-    await expect(one.file()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
-    expect([await one.engine.isReady(), await two.engine.isReady()]).toEqual([false, true]);
+    await add(one, 'lost');
+    site.store.events.get('directory').pop();
+    await add(await site.gateway(), 'kept');
+    expect((await one.engine.currentDirectory(true)).workers()).toEqual(['owner', 'kept']);
   });
 
   test('stop at an event of a newer Dibs, and say that they are not ready', async () => {

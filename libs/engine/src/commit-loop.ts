@@ -2,7 +2,7 @@ import { Refusal } from '#contract/refusal';
 import { deserialize, NewerEventVersion } from '#domain/project/envelope';
 import type { DomainEvent, LogState, Recorded } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
-import { type EventStore, OutcomeUnknown, type StoredEvent, StoreUnavailable } from '#store/port';
+import { type EventStore, type Head, OutcomeUnknown, type StoredEvent, StoreUnavailable } from '#store/port';
 import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';
 import { chainHash } from './hashing.js';
@@ -27,7 +27,11 @@ export interface LoopStart {
   receipts: ReceiptPlace[];
 }
 
-export interface LoopHooks {
+export interface LoopHooks<State> {
+  /** A new state, from which the log is folded again after the store has lost events. */
+  startOver(): Promise<{ state: State; start?: LoopStart }>;
+  /** The state has been replaced, because the log no longer holds that event. */
+  reloaded?(lost: Head): void;
   /** Awaited between catching up and deciding. */
   beforeBatch?(): Promise<unknown>;
   /** Records what an outage that ended at that time calls for. It runs before any other decision, and runs again
@@ -48,7 +52,7 @@ export class CommitLoop<State extends LogState> {
   head = { position: 0, hash: '' };
   /** Set when only a restart or an upgrade will help. */
   stuckOn: Error | undefined;
-  readonly receipts = new Receipts();
+  receipts = new Receipts();
   private readonly awaitingCommit: (() => void)[] = [];
   private readonly waiting: PendingCall[] = [];
   private running: Promise<void> | undefined;
@@ -57,14 +61,15 @@ export class CommitLoop<State extends LogState> {
   private recoveredAt: Instant = 0;
   private outageHandled: Instant = 0;
   /** The store's head at some moment after the batch's calls arrived. */
-  private headSeen: number | undefined;
+  private headSeen: Head | undefined;
 
   constructor(
     readonly log: string,
-    readonly state: State,
+    /** It is replaced if the store loses events, so read it anew for each decision. */
+    public state: State,
     private readonly store: EventStore,
     private readonly clock: StoreClock,
-    private readonly hooks: LoopHooks = {},
+    private readonly hooks: LoopHooks<State>,
   ) {}
 
   submit<Answer>(work: Work<Answer>): Promise<Answer> {
@@ -190,9 +195,9 @@ export class CommitLoop<State extends LogState> {
    */
   private async confirm({ events, newReceipts }: Batch): Promise<boolean> {
     const last = events.at(-1);
-    if (!last) return this.store.exclusive || this.head.position >= (this.headSeen ??= await this.storedHead());
+    if (!last) return this.store.exclusive || this.isAtHead();
     const startedAt = performance.now();
-    if (!(await append(this.store, this.log, events))) return false;
+    if (!(await append(this.store, this.log, events, this.head.hash))) return false;
     const committed = [...this.state.uncommitted];
     this.state.markCommitted();
     this.head = { position: last.position, hash: last.hash };
@@ -201,16 +206,27 @@ export class CommitLoop<State extends LogState> {
     return true;
   }
 
-  private async storedHead(): Promise<number> {
-    const position = await this.store.head(this.log);
-    if (position < this.head.position) throw this.rewound();
-    return position;
+  private async isAtHead(): Promise<boolean> {
+    if (this.headSeen) return this.head.position >= this.headSeen.position;
+    this.headSeen = await this.store.headWithHash(this.log);
+    return this.headSeen.hash === this.head.hash;
   }
 
-  /** As after a restore from a backup, or a failover that lost commits. Writing on would break the hash chain. */
-  private rewound(): Error {
-    const message = `The store no longer holds the events of ${this.log} that this gateway has seen. Restart the gateway.`;
-    return (this.stuckOn = new Refusal('UNAVAILABLE', message));
+  /**
+   * As after a failover that lost commits, or a restore from a backup. The log is the truth, so it is folded again.
+   * That is done aside, so that nobody sees half a state.
+   */
+  private async reload(): Promise<void> {
+    const lost = this.head;
+    const { state, start } = await this.hooks.startOver();
+    const fresh = new CommitLoop(this.log, state, this.store, this.clock, this.hooks);
+    await fresh.load(start);
+    this.state = state;
+    this.head = fresh.head;
+    this.receipts = fresh.receipts;
+    this.headSeen = undefined;
+    this.outageHandled = 0;
+    this.hooks.reloaded?.(lost);
   }
 
   private answer(call: PendingCall, outcome: Outcome): void {
@@ -246,9 +262,15 @@ export class CommitLoop<State extends LogState> {
     this.isBehind = false;
     for (let folded = eventsPerPage; folded === eventsPerPage;) {
       const page = await this.nextPage();
-      if (page[0] && page[0].hash !== chainHash(this.head.hash, page[0].json)) throw this.rewound();
+      if (await this.hasLostHead(page[0])) return this.reload();
       folded = await this.fold(page);
     }
+  }
+
+  private async hasLostHead(next: StoredEvent | undefined): Promise<boolean> {
+    if (next) return next.hash !== chainHash(this.head.hash, next.json);
+    this.headSeen = await this.store.headWithHash(this.log);
+    return this.headSeen.position <= this.head.position && this.headSeen.hash !== this.head.hash;
   }
 
   private nextPage(): Promise<StoredEvent[]> {

@@ -98,7 +98,7 @@ describe('an embedded store that refuses writes', () => {
 test('with a shared store down, reads fail too and the gateway is not ready, until it is back', async () => {
   const { site, one } = await withClaims(1);
   site.outage(5000);
-  for (const method of ['pulse', 'head'])
+  for (const method of ['pulse', 'headWithHash'])
     jest.spyOn(site.store, method).mockRejectedValue(new StoreUnavailable('down'));
   await expect(one.loop.refresh()).rejects.toThrow(StoreUnavailable);
   expect(await one.engine.isReady()).toBe(false);

@@ -6,7 +6,7 @@ import type { Recorded } from '#domain/model/log-state';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import type { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
-import type { EventStore, StoredEvent } from '#store/port';
+import type { EventStore, Head, StoredEvent } from '#store/port';
 import { CommitLoop } from './commit-loop.js';
 import { Snapshots } from './snapshots.js';
 import { pulseIntervalMs, StoreClock } from './store-clock.js';
@@ -30,6 +30,8 @@ interface EngineEvents {
   appended: [prefix: string, durationMs: number, events: Recorded<ProjectEvent>[], stored: StoredEvent[]];
   /** A project was folded up to that position, from a snapshot at the other, or from 0. */
   loaded: [prefix: string, position: number, snapshotAt: number];
+  /** The store has lost that event, and perhaps some before it, so the log was folded again. */
+  reloaded: [log: string, lost: Head];
   /** Another gateway wrote first, so a batch is decided again. */
   conflict: [];
   /** Background work failed, and will be tried again. */
@@ -61,7 +63,11 @@ export class Engine extends EventEmitter<EngineEvents> {
     this.clock = new StoreClock(store, localNow);
     this.snapshots = new Snapshots(store, snapshotStore, (error) => this.emit('trouble', error));
     const announce = this.announcer(() => this.directory);
-    this.directory = new CommitLoop(directoryLog, new Directory(), store, this.clock, { afterBatch: announce });
+    this.directory = new CommitLoop(directoryLog, new Directory(), store, this.clock, {
+      startOver: () => Promise.resolve({ state: new Directory() }),
+      reloaded: (lost) => this.emit('reloaded', directoryLog, lost),
+      afterBatch: announce,
+    });
   }
 
   /** Folds every log. It sends no pulse, because a gateway that is still loading cannot commit. */
@@ -158,7 +164,12 @@ export class Engine extends EventEmitter<EngineEvents> {
     const waitingPulls = new WaitingPulls();
     const announce = this.announcer(() => loop);
     const loop: CommitLoop<Project> = new CommitLoop(projectLog(prefix), project, this.store, this.clock, {
-      afterOutage: (resumedAt) => forgiveOutage(project, resumedAt),
+      startOver: () => this.snapshots.restore(prefix).then(({ project: state, start }) => ({ state, start })),
+      reloaded: (lost) => {
+        waitingPulls.wakeAll();
+        this.emit('reloaded', loop.log, lost);
+      },
+      afterOutage: (resumedAt) => forgiveOutage(loop.state, resumedAt),
       // Keys are checked again in each decision, which may come long after the call did. A sweep of lanes must know
       // every member who has an issue in the state that it sweeps.
       beforeBatch: () => this.currentDirectory(this.laneSweeps > 0),
@@ -166,7 +177,7 @@ export class Engine extends EventEmitter<EngineEvents> {
         this.emit('appended', prefix, durationMs, events as Recorded<ProjectEvent>[], stored),
       conflicted: () => this.emit('conflict'),
       afterBatch: () => {
-        waitingPulls.offer(project.indexes.counts.ready);
+        waitingPulls.offer(loop.state.indexes.counts.ready);
         announce();
       },
     });
@@ -177,11 +188,13 @@ export class Engine extends EventEmitter<EngineEvents> {
     return { loop, waitingPulls };
   }
 
-  private announcer(loopOf: () => { log: string; head: { position: number } }): () => void {
-    let announced = 0;
+  private announcer(loopOf: () => { log: string; head: Head }): () => void {
+    let announced = '';
     return () => {
       const { log, head } = loopOf();
-      if (head.position > announced) this.emit('advanced', log, (announced = head.position));
+      if (head.hash === announced) return;
+      announced = head.hash;
+      this.emit('advanced', log, head.position);
     };
   }
 

@@ -10,6 +10,9 @@ export interface StoredEvent {
   hash: string;
 }
 
+/** The last event of a log, or 0 and '' for an empty one. */
+export type Head = Pick<StoredEvent, 'position' | 'hash'>;
+
 export interface Pulse {
   /** The store's time, in milliseconds since 1970. */
   now: number;
@@ -48,12 +51,14 @@ export interface EventStore {
   readonly maxAppendBytes: number;
   /**
    * Appends all of the events or none, and resolves once they are durable. Their positions and revisions are the
-   * expectation: each must be the next of its log and of its stream.
+   * expectation: each must be the next of its log and of its stream. `follows` is the hash of the event before
+   * them, or '' at the start: after a store has lost a commit, another event may stand at that position.
    * Rejects with AppendConflict, StoreUnavailable or OutcomeUnknown.
    */
-  append(log: string, events: readonly StoredEvent[]): Promise<void>;
+  append(log: string, events: readonly StoredEvent[], follows: string): Promise<void>;
   /** The position of the last event, or 0. */
   head(log: string): Promise<number>;
+  headWithHash(log: string): Promise<Head>;
   /** Up to `limit` events in order. It may return fewer to bound memory, but none only at the head. */
   read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]>;
   /** The events at those positions, in any order. */
@@ -76,7 +81,11 @@ export class AppendConflict extends Error {
     readonly expected: number,
     readonly actual: number,
   ) {
-    super(`${subject} is at ${actual}, not at ${expected}`);
+    super(
+      actual === expected
+        ? `${subject} has another event at ${actual} than the append follows`
+        : `${subject} is at ${actual}, not at ${expected}`,
+    );
   }
 }
 

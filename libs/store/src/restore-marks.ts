@@ -20,9 +20,9 @@ export async function requireWholeStore(store: EventStore): Promise<void> {
   );
 }
 
-export function markRestore(store: EventStore, step: 'Started' | 'Finished', source: string): Promise<void> {
+export async function markRestore(store: EventStore, step: 'Started' | 'Finished', source: string): Promise<void> {
   const position = step === 'Started' ? 1 : 2;
   const json = JSON.stringify({ v: marksVersion, type: `Restore${step}`, source, at: new Date().toISOString() });
   const mark = { position, stream: 'dibs-restore-steps', revision: position, json, hash: hash('sha256', json) };
-  return store.append(restoreLog, [mark]);
+  await store.append(restoreLog, [mark], (await store.headWithHash(restoreLog)).hash);
 }

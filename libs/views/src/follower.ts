@@ -51,8 +51,11 @@ export class Follower {
       names
         .filter((name) => this.positionOf(name) < position)
         .sort((a, b) => this.positionOf(b) - this.positionOf(a))[0];
-    // Shared views can go back: another gateway rebuilds them, or a crash of the database loses their last page.
-    if (!this.places || (this.views.kind === 'postgres' && !nextBehind())) await this.checkedPlaces();
+    // Shared views can go back: another gateway rebuilds them, or a crash of the database loses their last page. A
+    // shared log can lose the very events that they hold.
+    const canGoBack = this.views.kind === 'postgres' || !this.store.exclusive;
+    if (!this.places || (canGoBack && !nextBehind()))
+      await this.check(await storedPlaces(this.views.db, this.prefix), this.store.exclusive ? this.seenHashes() : []);
     for (let name = nextBehind(); name && !shouldStop(); name = nextBehind()) {
       await (this.steps.get(name) ?? this.startStep(name, position));
       if (nextBehind()) await nextTurn();
@@ -94,6 +97,7 @@ export class Follower {
     // A page ends where the next projection stands, and from there they go on together.
     const gaps = Object.values(places).map(({ position }) => position - from.position);
     const page = await this.pageAfter(from.position, Math.min(eventsPerPage, ...gaps.filter((gap) => gap > 0)));
+    if (await this.isLost(from)) return this.reset(names);
     const events = page.map(({ json }) => deserialize<ProjectEvent>(json));
 
     const writes: Write[] = [];
@@ -109,7 +113,7 @@ export class Follower {
     }
     const { position, hash } = page.at(-1)!;
     const stored = await views.advance({ project, projections: names, from, to: { position, hash } }, writes);
-    await this.check(stored, hash);
+    await this.check(stored, [hash, ...this.seenHashes()]);
   }
 
   private async pageAfter(position: number, limit: number): Promise<StoredEvent[]> {
@@ -144,18 +148,27 @@ export class Follower {
   }
 
   private async checkedPlaces(): Promise<Places> {
-    return this.check(await storedPlaces(this.views.db, this.prefix));
+    return this.check(await storedPlaces(this.views.db, this.prefix), this.seenHashes());
+  }
+
+  private seenHashes(): string[] {
+    return Object.values(this.places ?? {}).map(({ hash }) => hash);
+  }
+
+  private async isLost({ position, hash }: Place): Promise<boolean> {
+    if (this.store.exclusive || position === 0) return false;
+    return (await this.store.readAt(logOf(this.prefix), [position]))[0]?.hash !== hash;
   }
 
   /** Starts the projections that are new, and those of another log, as after a restore from a backup. */
-  private async check(stored: ProjectionPlace[], soundHash = ''): Promise<Places> {
+  private async check(stored: ProjectionPlace[], soundHashes: string[]): Promise<Places> {
     const places = Object.fromEntries(stored.map((place) => [place.projection, place])) as Record<string, Place>;
     const missing = projectionNames.filter((name) => !places[name]);
     if (missing.length > 0) {
       await this.views.write([this.startRows(missing, 'DO NOTHING')]);
       return this.checkedPlaces();
     }
-    const sound = new Set([start.hash, soundHash, ...Object.values(this.places ?? {}).map(({ hash }) => hash)]);
+    const sound = new Set([start.hash, ...soundHashes]);
     const unknown = projectionNames.filter((name) => !sound.has(places[name]!.hash));
     if (unknown.length > 0) {
       const positions = new Set(unknown.map((name) => places[name]!.position));

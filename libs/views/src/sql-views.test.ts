@@ -44,6 +44,18 @@ describeOnEachDatabase('the views', (newUrl) => {
     }
   });
 
+  test.each([0, 1])('a follower drops what the log has lost, when it is asked for %d events more', async (more) => {
+    const [queue, fork] = [new TestQueue(), new TestQueue()];
+    queue.file({ title: 'Lost' });
+    fork.file({ title: 'Kept' });
+    if (more) fork.file({ title: 'Kept too' });
+    const views = await followed(queue);
+    views.replaceLog(fork.log);
+    await views.reach('ACME', fork.log.length);
+    expect(await views.issueCount('ACME', { query: 'lost' })).toBe(0);
+    expect(await views.issueCount('ACME', { query: 'kept' })).toBe(1 + more);
+  });
+
   test('search takes prefixes in any script, follows edits, and reads no text as syntax', async () => {
     const queue = new TestQueue();
     const label = "a'\\\0\ud800 $$ '); DROP TABLE issues; --";

@@ -86,8 +86,8 @@ function describeTarget(newUrls) {
     const [store, checked] = [await openStore(url, { readStoreUrl }), await checkExport(file, () => {})];
     await beginRestore(store, checked);
     const append = store.append.bind(store);
-    store.append = async (log, events) => {
-      await append(log, events.slice(0, 5));
+    store.append = async (log, events, follows) => {
+      await append(log, events.slice(0, 5), follows);
       throw new Error('power cut');
     };
     await expect(copyEvents(store, checked, () => {})).rejects.toThrow('power cut');

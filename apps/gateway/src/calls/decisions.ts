@@ -26,7 +26,9 @@ export class Decisions {
   constructor(
     readonly engine: Engine,
     readonly views: SqlViews,
-  ) {}
+  ) {
+    engine.on('reloaded', () => this.textEvents.clear());
+  }
 
   queueOf({ context }: Call): Promise<Queue> {
     return this.engine.queue(context.project!);

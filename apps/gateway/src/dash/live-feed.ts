@@ -61,8 +61,10 @@ export class LiveFeed {
   /** Each event makes a Dash ask again, so many Dashes on a busy queue hear less often. */
   private isDue({ queue, position, directoryPosition, sentAt }: Stream): boolean {
     const silentMs = performance.now() - sentAt;
+    // A head goes back if the store loses events.
     const events =
-      (queue?.loop.head.position ?? 0) - position + this.engine.directory.head.position - directoryPosition;
+      Math.abs((queue?.loop.head.position ?? 0) - position) +
+      Math.abs(this.engine.directory.head.position - directoryPosition);
     if (events === 0) return silentMs >= keepAliveMs;
     const rate = Math.min(busyEventsPerSecond, (1000 * events) / silentMs);
     return silentMs >= Math.min(longestPauseMs, shortestPauseMs + pauseMsPerEventAndStream * rate * this.streams.size);

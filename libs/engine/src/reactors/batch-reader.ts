@@ -14,6 +14,7 @@ export class BatchReader {
   readonly items: unknown[] = [];
   /** The last event that was read. */
   end: number;
+  private endHash: string | undefined;
   private firstAt: Instant = Infinity;
   private lastAt: Instant = 0;
 
@@ -25,16 +26,23 @@ export class BatchReader {
     this.end = after;
   }
 
+  /** False if the store has lost what was read. */
+  async isOfLog(): Promise<boolean> {
+    if (this.store.exclusive || this.endHash === undefined) return true;
+    return (await this.store.readAt(this.log, [this.end]))[0]?.hash === this.endHash;
+  }
+
   async readTo(position: number, reactor: Reactor, signal: AbortSignal): Promise<void> {
     for (; this.end < position && this.items.length < maxItems; await nextTurn()) {
       signal.throwIfAborted();
       const page = await this.store.read(this.log, this.end, Math.min(eventsPerPage, position - this.end));
       if (page.length === 0) throw new StoreUnavailable(`${this.log} has lost events. Run \`dibs audit verify\``);
-      for (const { json } of page) {
+      for (const { json, hash } of page) {
         if (this.items.length === maxItems) return;
         const event = deserialize<ProjectEvent>(json);
         const item = reactor.select(event);
         this.end = event.position;
+        this.endHash = hash;
         if (item !== undefined || reactor.gather?.promisesMore?.(event)) this.lastAt = event.at;
         if (item === undefined) continue;
         this.items.push(item);

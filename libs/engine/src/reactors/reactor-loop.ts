@@ -71,8 +71,14 @@ export class ReactorLoop {
 
     // A long read must not pass for a quiet time.
     const lookedAt = clock.now;
-    const end = batchEnd ?? (await store.head(this.log));
-    if (this.reader?.after !== position || this.reader.end > end)
+    const head = await store.head(this.log);
+    if (position > head) {
+      // The store has lost events that were dealt with. Those that take their place are new.
+      await stored.write({ position: head, failure });
+      return clock.now;
+    }
+    const end = Math.min(batchEnd ?? head, head);
+    if (this.reader?.after !== position || this.reader.end > end || !(await this.reader.isOfLog()))
       this.reader = new BatchReader(store, this.log, position);
     const { reader, reactor } = this;
     await reader.readTo(end, reactor, this.stopping.signal);
@@ -86,7 +92,8 @@ export class ReactorLoop {
     return clock.now;
   }
 
-  private async reactUnderLease(stored: StoredCursor, { items, end }: BatchReader): Promise<void> {
+  private async reactUnderLease(stored: StoredCursor, reader: BatchReader): Promise<void> {
+    const { items, end } = reader;
     const { clock } = this.engine;
     const lost = new AbortController();
     const signal = AbortSignal.any([lost.signal, this.stopping.signal]);
@@ -106,7 +113,9 @@ export class ReactorLoop {
     try {
       await hold({ batchEnd: end });
       signal.throwIfAborted();
-      await this.reactor.react(items, { signal, pass });
+      // Only now: a store that loses these events later loses the lease with them.
+      if (await reader.isOfLog()) await this.reactor.react(items, { signal, pass });
+      else outcome = { position: reader.after, failure: stored.value!.failure };
     } catch (error) {
       const { position, batchEnd, failure } = stored.value!;
       outcome = {

@@ -168,3 +168,19 @@ test('a wait that is asked for may pass the longest backoff, and one that is swi
   await pass(1000);
   expect(heard).toEqual(['a', 'b']);
 });
+
+test.each([
+  ['gathered', 1000, ['kept,next']],
+  ['dealt with', 5000, ['lost', 'next']],
+])('an event that the store loses once it is %s hides none after it', async (_, waitMs, expected) => {
+  const heard = [];
+  const one = await gatewayWith({ r: noting(heard) }, { gather: { quietMs: 2000, maxMs: 10_000 } });
+  await one.file({ title: 'lost' });
+  await pass(waitMs);
+  site.store.events.get(log).pop();
+  await (heard.length === 0 ? one.file({ title: 'kept' }) : one.loop.refresh());
+  await pass(1000);
+  await one.file({ title: 'next' });
+  await pass(5000);
+  expect(heard).toEqual(expected);
+});

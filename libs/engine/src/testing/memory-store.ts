@@ -25,9 +25,10 @@ export class MemoryStore implements EventStore {
 
   constructor(private readonly now: () => number) {}
 
-  async append(log: string, events: readonly StoredEvent[]) {
+  async append(log: string, events: readonly StoredEvent[], follows: string) {
     const stored = this.events.get(log) ?? [];
     if (events[0].position !== stored.length + 1) throw new AppendConflict(log, events[0].position - 1, stored.length);
+    if (follows !== (stored.at(-1)?.hash ?? '')) throw new AppendConflict(log, stored.length, stored.length);
     if (events.reduce((sum, { json }) => sum + Buffer.byteLength(json), 0) > this.maxAppendBytes)
       throw new Error('The append is over the limit');
     this.events.set(log, stored);
@@ -36,6 +37,11 @@ export class MemoryStore implements EventStore {
 
   async head(log: string) {
     return this.events.get(log)?.length ?? 0;
+  }
+
+  async headWithHash(log: string) {
+    const { position = 0, hash = '' } = this.events.get(log)?.at(-1) ?? {};
+    return { position, hash };
   }
 
   async read(log: string, afterPosition: number, limit: number) {

@@ -65,9 +65,14 @@ export class Site {
         session: `key:${session}`,
         agent: {},
       };
-      const context = { project: loop.state, caller, roster: directory, tokens: new CallSecrets('secret', session) };
+      const context = () => ({
+        project: loop.state,
+        caller,
+        roster: engine.directory.state,
+        tokens: new CallSecrets('secret', session),
+      });
       const parsed = parseArguments(operation, args);
-      return loop.submit({ decide: () => decisions[operation](context, parsed), ...work });
+      return loop.submit({ decide: () => decisions[operation](context(), parsed), ...work });
     };
     return {
       engine,

@@ -42,7 +42,7 @@ describeWithPostgres('against the stand-in', (cluster) => {
 
     test("an issue's stream fills by itself, and the plain client reads it", async () => {
       const event = { ...storedEvent(2, b, 1), json: '{"type":"IssueCreated","title":"日本語"}' };
-      await store.append(log, [...first, event]);
+      await store.append(log, [...first, event], '');
       await eventually(() => expect(server.events(b)).toHaveLength(1));
       const client = EventStoreDBClient.connectionString(server.url);
       const [copy] = await client.readStream(b).toArray();
@@ -60,13 +60,13 @@ describeWithPostgres('against the stand-in', (cluster) => {
       ['between its copies and its checkpoint', (name) => name === `dibs-relay-${log}`],
     ])('a relay that broke off %s is finished by the next gateway', async (_, breaksAt) => {
       server.onAppend = (name) => (breaksAt(name) ? 'time out' : undefined);
-      await store.append(log, first);
+      await store.append(log, first, '');
       await expectUnavailable(store.readStream(log, a, 0, 10));
 
       const next = await open();
-      await expect(next.append(log, [storedEvent(2, a, 1)])).rejects.toBeInstanceOf(AppendConflict);
+      await expect(next.append(log, [storedEvent(2, a, 1)], first[0].hash)).rejects.toBeInstanceOf(AppendConflict);
       server.onAppend = (name) => (name === log ? undefined : 'time out');
-      await next.append(log, second);
+      await next.append(log, second, first[0].hash);
       await Promise.all(opened.splice(0).map((each) => each.close()));
 
       server.onAppend = undefined;
@@ -76,17 +76,28 @@ describeWithPostgres('against the stand-in', (cluster) => {
     });
 
     test('a new gateway knows the revisions of streams that were relayed long ago', async () => {
-      await store.append(log, first);
+      await store.append(log, first, '');
       await store.readStream(log, a, 0, 1);
       const next = await open();
-      await expect(next.append(log, [storedEvent(2, a, 1)])).rejects.toMatchObject({ subject: a, actual: 1 });
-      await next.append(log, second);
+      await expect(next.append(log, [storedEvent(2, a, 1)], first[0].hash)).rejects.toMatchObject({
+        subject: a,
+        actual: 1,
+      });
+      await next.append(log, second, first[0].hash);
+    });
+
+    test('revisions are forgotten with the events that the server loses', async () => {
+      server.onAppend = (name) => (name === log ? undefined : 'time out');
+      await store.append(log, [...first, ...second], '');
+      server.events(log).pop();
+      await store.append(log, [storedEvent(2, a, 2)], first[0].hash);
+      expect(await store.head(log)).toBe(2);
     });
 
     test('a backlog is relayed in appends that the server takes', async () => {
       const events = [1, 2, 3, 4].map((n) => storedEvent(n, a, n, 'x'.repeat(400_000)));
       server.onAppend = (name) => (name === a ? 'time out' : undefined);
-      for (const event of events) await store.append(log, [event]);
+      for (const event of events) await store.append(log, [event], events[event.position - 2]?.hash ?? '');
       server.onAppend = undefined;
       expect(await eventually(() => store.readStream(log, a, 0, 10))).toEqual(events);
     });
@@ -95,9 +106,9 @@ describeWithPostgres('against the stand-in', (cluster) => {
       const count = Math.floor(store.maxAppendBytes / 200);
       const json = JSON.stringify({ type: 'CheckpointRecorded' }).padEnd(200);
       const events = Array.from({ length: count }, (_, index) => ({ ...storedEvent(index + 1, a, index + 1), json }));
-      await expectUnavailable(store.append(log, [storedEvent(1, a, 1, 'x'.repeat(1024 * 1024))]));
+      await expectUnavailable(store.append(log, [storedEvent(1, a, 1, 'x'.repeat(1024 * 1024))], ''));
       expect(await store.logs()).toEqual([]);
-      await store.append(log, events);
+      await store.append(log, events, '');
       expect(await store.head(log)).toBe(count);
     });
 
@@ -105,37 +116,37 @@ describeWithPostgres('against the stand-in', (cluster) => {
       'the outcome is unknown when the server does this: %s',
       async (fault) => {
         failOnce(log, fault);
-        await expect(store.append(log, first)).rejects.toBeInstanceOf(OutcomeUnknown);
-        await expect(store.append(log, first)).rejects.toBeInstanceOf(AppendConflict);
-        await store.append(log, second);
+        await expect(store.append(log, first, '')).rejects.toBeInstanceOf(OutcomeUnknown);
+        await expect(store.append(log, first, '')).rejects.toBeInstanceOf(AppendConflict);
+        await store.append(log, second, first[0].hash);
         expect(await store.readStream(log, a, 0, 10)).toEqual([...first, ...second]);
       },
     );
 
     test('the loser of a race can read the winner', async () => {
       failOnce(log, 'commit slowly');
-      const winning = store.append(log, first);
+      const winning = store.append(log, first, '');
       await eventually(() => expect(server.events(log)).toHaveLength(1));
-      await expect(store.append(log, [storedEvent(1, b, 1)])).rejects.toBeInstanceOf(AppendConflict);
+      await expect(store.append(log, [storedEvent(1, b, 1)], '')).rejects.toBeInstanceOf(AppendConflict);
       expect(await store.read(log, 0, 10)).toEqual(first);
       await winning;
     });
 
     test.each(['refuse', 'blackHole'])('calls fail during a network fault (%s), and work after it', async (fault) => {
-      await store.append(log, first);
+      await store.append(log, first, '');
       await store.readStream(log, a, 0, 1);
       link[fault]();
       await expectUnavailable(store.read(log, 0, 1), store.readStream(log, a, 0, 1), store.pulse(), store.logs());
-      await expectUnavailable(store.append(log, second));
+      await expectUnavailable(store.append(log, second, first[0].hash));
       link.heal();
       await eventually(() => store.pulse());
-      await store.append(log, second);
+      await store.append(log, second, first[0].hash);
     });
 
     test('a follower sends the store on to the leader', async () => {
       const leader = await startStandIn();
       server.leaderPort = leader.port;
-      await eventually(() => store.append(log, first));
+      await eventually(() => store.append(log, first, ''));
       expect([server.events(log).length, leader.events(log).length]).toEqual([0, 1]);
       leader.close();
     });
@@ -146,10 +157,10 @@ describeWithPostgres('against the stand-in', (cluster) => {
     });
 
     test("an issue's stream that has lost events is reported when the next one is copied", async () => {
-      await store.append(log, first);
+      await store.append(log, first, '');
       await store.readStream(log, a, 0, 1);
       server.events(a).pop();
-      await store.append(log, second);
+      await store.append(log, second, first[0].hash);
       await expect(store.readStream(log, a, 0, 10)).rejects.toThrow(`Event 0 of the EventStoreDB stream ${a} is not`);
     });
 
@@ -172,7 +183,7 @@ describeWithPostgres('against the stand-in', (cluster) => {
     );
 
     test('a user and password in the URL are accepted', async () => {
-      await (await open(server.url.replace('//', '//admin:hunter2@'))).append(log, first);
+      await (await open(server.url.replace('//', '//admin:hunter2@'))).append(log, first, '');
       expect(await store.head(log)).toBe(1);
     });
   });

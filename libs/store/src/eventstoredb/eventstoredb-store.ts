@@ -1,4 +1,4 @@
-import { type EventStore, OutcomeUnknown, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
+import { type EventStore, type Head, OutcomeUnknown, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
 import { StoreRefused, StoreUnavailable } from '../port.js';
 import { AppendHints } from '../postgres/append-hints.js';
 import { PostgresDatabase } from '../postgres/database.js';
@@ -56,16 +56,20 @@ export class EventStoreDbStore implements EventStore {
     }
   }
 
-  async append(log: string, events: readonly StoredEvent[]): Promise<void> {
+  async append(log: string, events: readonly StoredEvent[], follows: string): Promise<void> {
     if (events.length === 0) return;
     if (events[0]?.position === 1) await this.register(log);
-    await this.log(log).append(events);
+    await this.log(log).append(events, follows);
     this.hints.send(log, events.length);
     this.relaySoon(this.log(log));
   }
 
   async head(log: string): Promise<number> {
     return this.log(log).head();
+  }
+
+  async headWithHash(log: string): Promise<Head> {
+    return this.log(log).headWithHash();
   }
 
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AppendConflict, type StoredEvent, StoreUnavailable } from '../port.js';
+import { AppendConflict, type Head, type StoredEvent, StoreUnavailable } from '../port.js';
 import { concurrently } from './concurrently.js';
 import { damaged, eventOf, recordOf } from './records.js';
 import { Relay } from './relay.js';
@@ -11,6 +11,8 @@ export class Log {
   /** Holds at least the streams written between the relay's checkpoint, as first seen, and `notedTo`. */
   private readonly revisions = new Map<string, number>();
   private notedTo?: number;
+  /** The hash of the event at `notedTo`, if that was read. */
+  private notedHash?: string;
 
   constructor(
     private readonly streams: Streams,
@@ -23,21 +25,36 @@ export class Log {
     return (await this.streams.last(this.name))?.number ?? 0;
   }
 
+  async headWithHash(): Promise<Head> {
+    const last = await this.streams.last(this.name);
+    return last ? { position: last.number, hash: eventOf(last).hash } : { position: 0, hash: '' };
+  }
+
   async read(afterPosition: number, limit: number): Promise<StoredEvent[]> {
     const events = (await this.streams.read(this.name, afterPosition, limit)).map(eventOf);
     if (events[0] && events[0].position !== afterPosition + 1) throw damaged(this.name, afterPosition + 1);
     return events;
   }
 
-  async append(events: readonly StoredEvent[]): Promise<void> {
+  async append(events: readonly StoredEvent[], follows: string): Promise<void> {
     // Reading first turns an outage into "nothing was written", where a failed write would leave doubt.
-    const head = await this.head();
+    const { position: head, hash } = await this.headWithHash();
     events.forEach(({ position }, index) => {
       if (position !== head + index + 1) throw new AppendConflict(this.name, position - 1, head + index);
     });
+    if (head > 0 && hash !== follows) throw new AppendConflict(this.name, head, head);
+    if (this.notedHash !== hash) await this.forgetIfLost();
     await this.checkRevisions(head, events);
     if (!(await this.streams.append(this.name, head, events.map(recordOf)))) throw await this.lostRace(head);
     this.note(events);
+  }
+
+  /** Revisions that were noted from events which the server has since lost would refuse every later append. */
+  private async forgetIfLost(): Promise<void> {
+    const { notedTo, notedHash } = this;
+    if (!notedTo || notedHash === undefined || (await this.read(notedTo - 1, 1))[0]?.hash === notedHash) return;
+    this.revisions.clear();
+    this.notedTo = this.notedHash = undefined;
   }
 
   private async checkRevisions(head: number, events: readonly StoredEvent[]): Promise<void> {
@@ -68,7 +85,10 @@ export class Log {
 
   private note(events: readonly StoredEvent[]): void {
     for (const { stream, revision } of events) this.raise(stream, revision);
-    this.notedTo = Math.max(this.notedTo ?? 0, events.at(-1)?.position ?? 0);
+    const last = events.at(-1);
+    if (!last || last.position < (this.notedTo ?? 0)) return;
+    this.notedTo = last.position;
+    this.notedHash = last.hash;
   }
 
   private raise(stream: string, revision: number): void {

@@ -48,3 +48,21 @@ export const eventSchemaSteps = [
      INSERT INTO dibs_events SELECT log_name, * FROM unnest(positions, streams, revisions, jsons, hashes);
    END $$`,
 ];
+
+/** A part of its own, so that a Dibs that does not know it still opens the events. */
+export const chainSchemaSteps = [
+  `CREATE FUNCTION dibs_append_after(
+     follows text, log_name text, positions bigint[], streams text[], revisions bigint[], jsons text[], hashes text[]
+   )
+   RETURNS TABLE (subject text, expected bigint, actual bigint) LANGUAGE plpgsql
+   SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
+   BEGIN
+     PERFORM pg_advisory_xact_lock(hashtext('dibs logs'), hashtext(log_name));
+     RETURN QUERY
+       SELECT log_name, head.position, head.position FROM (
+         SELECT e.position, e.hash FROM dibs_events e WHERE e.log = log_name ORDER BY e.position DESC LIMIT 1
+       ) head WHERE head.position = positions[1] - 1 AND head.hash <> follows;
+     IF FOUND THEN RETURN; END IF;
+     RETURN QUERY SELECT * FROM dibs_append(log_name, positions, streams, revisions, jsons, hashes);
+   END $$`,
+];

@@ -39,30 +39,30 @@ describeWithPostgres(
       Promise.all(calls.map((call) => expect(call).rejects.toBeInstanceOf(StoreUnavailable)));
 
     test('an acknowledged append survives a crash, and the store comes back by itself', async () => {
-      await store.append(log, first);
+      await store.append(log, first, '');
       await cluster.stop();
       await expectUnavailable(store.read(log, 0, 1), store.head(log), store.logs(), store.pulse());
-      await expectUnavailable(store.append(log, [storedEvent(2, stream, 2)]));
+      await expectUnavailable(store.append(log, [storedEvent(2, stream, 2)], first[0].hash));
       await cluster.start();
       expect(await store.read(log, 0, 10)).toEqual(first);
-      await store.append(log, [storedEvent(2, stream, 2)]);
+      await store.append(log, [storedEvent(2, stream, 2)], first[0].hash);
     });
 
     test.each(['cut at the answer', 'lose the answer'])(
       'the outcome is unknown when the link fails: %s',
       async (fault) => {
         void failAt('dibs_append', fault);
-        await expect(store.append(log, first)).rejects.toBeInstanceOf(OutcomeUnknown);
-        await expect(store.append(log, first)).rejects.toBeInstanceOf(AppendConflict);
+        await expect(store.append(log, first, '')).rejects.toBeInstanceOf(OutcomeUnknown);
+        await expect(store.append(log, first, '')).rejects.toBeInstanceOf(AppendConflict);
         expect(await store.read(log, 0, 10)).toEqual(first);
       },
     );
 
     test('a gateway that stalls while it sends holds no lock', async () => {
       const stalled = failAt('dibs_append', 'stall before the end');
-      await expect(store.append(log, [storedEvent(1, stream, 1)])).rejects.toBeInstanceOf(OutcomeUnknown);
+      await expect(store.append(log, [storedEvent(1, stream, 1)], '')).rejects.toBeInstanceOf(OutcomeUnknown);
       await stalled;
-      await healthy.append(log, first);
+      await healthy.append(log, first, '');
       expect(await healthy.read(log, 0, 10)).toEqual(first);
     });
 
@@ -70,7 +70,7 @@ describeWithPostgres(
       await Promise.all(Array.from({ length: 6 }, () => store.head(log)));
       relay.blackHole();
       await expectUnavailable(store.read(log, 0, 1), store.pulse());
-      await expectUnavailable(store.append(log, first));
+      await expectUnavailable(store.append(log, first, ''));
       relay.heal();
       expect(await store.head(log)).toBe(0);
     });
@@ -79,7 +79,7 @@ describeWithPostgres(
       const blocker = new pg.Client(url);
       await blocker.connect();
       await blocker.query('BEGIN; LOCK dibs_events');
-      await expectUnavailable(store.append(log, first));
+      await expectUnavailable(store.append(log, first, ''));
       await blocker.end();
       expect(await store.head(log)).toBe(0);
     });
@@ -96,9 +96,10 @@ describeWithPostgres(
       let running = true;
       const write = async (writer) => {
         while (running) {
-          const next = (await eventually(() => writer.head(log))) + 1;
+          const head = await eventually(() => writer.headWithHash(log));
+          const next = head.position + 1;
           const event = storedEvent(next, stream, next);
-          const send = () => writer.append(log, [event]).catch((error) => error);
+          const send = () => writer.append(log, [event], head.hash).catch((error) => error);
           let error = await send();
           if (error instanceof OutcomeUnknown) {
             await eventually(async () => expect((await writer.head(log)) >= next || !(await send())).toBe(true));

@@ -62,7 +62,7 @@ describeWithPostgres(
     test('a page of large events is cut short, but never empty', async () => {
       const store = await openStore(await cluster.createDatabase());
       const events = [9_000_000, 1, 1].map((size, index) => storedEvent(index + 1, 'a', index + 1, 'x'.repeat(size)));
-      await store.append('log', events);
+      await store.append('log', events, '');
       expect((await store.read('log', 0, 10)).map(({ hash }) => hash)).toEqual([events[0].hash]);
       expect(await store.read('log', 1, 10)).toEqual(events.slice(1));
       await store.close();

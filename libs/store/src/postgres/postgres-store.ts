@@ -1,7 +1,7 @@
-import { AppendConflict, type EventStore, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
+import { AppendConflict, type EventStore, type Head, type Pulse, type RecordStore, type StoredEvent } from '../port.js';
 import { AppendHints } from './append-hints.js';
 import { defaultPatienceMs, PostgresDatabase } from './database.js';
-import { eventSchemaSteps } from './event-schema.js';
+import { chainSchemaSteps, eventSchemaSteps } from './event-schema.js';
 import { literal } from './literals.js';
 import { migrate } from './migrate.js';
 import { migrateRecords, PostgresRecords } from './postgres-records.js';
@@ -27,20 +27,21 @@ export class PostgresStore implements EventStore {
   static async open(url: string): Promise<PostgresStore> {
     const prepare = async (database: PostgresDatabase): Promise<void> => {
       await migrate(database, 'store', eventSchemaSteps);
+      await migrate(database, 'chain', chainSchemaSteps);
       await migratePulse(database);
       await migrateRecords(database);
     };
     return new PostgresStore(await PostgresDatabase.open(url, prepare));
   }
 
-  async append(log: string, events: readonly StoredEvent[]): Promise<void> {
+  async append(log: string, events: readonly StoredEvent[], follows: string): Promise<void> {
     const numbers = (column: 'position' | 'revision'): string =>
       literal(`{${events.map((event) => event[column]).join()}}`);
     const texts = (column: 'stream' | 'json' | 'hash'): string =>
       `ARRAY[${events.map((event) => literal(event[column])).join()}]::text[]`;
     const batch = [numbers('position'), texts('stream'), numbers('revision'), texts('json'), texts('hash')].join();
     const [conflict] = await this.database.commit<{ subject: string; expected: number; actual: number }>(
-      `SELECT * FROM dibs_append(${literal(log)}, ${batch})`,
+      `SELECT * FROM dibs_append_after(${literal(follows)}, ${literal(log)}, ${batch})`,
       defaultPatienceMs + Math.floor(batch.length / minAppendBytesPerMs),
     );
     if (conflict) throw new AppendConflict(conflict.subject, conflict.expected, conflict.actual);
@@ -48,11 +49,15 @@ export class PostgresStore implements EventStore {
   }
 
   async head(log: string): Promise<number> {
-    const [last] = await this.database.query<{ position: number }>(
-      'SELECT position FROM dibs_events WHERE log = $1 ORDER BY position DESC LIMIT 1',
+    return (await this.headWithHash(log)).position;
+  }
+
+  async headWithHash(log: string): Promise<Head> {
+    const [last] = await this.database.query<Head>(
+      'SELECT position, hash FROM dibs_events WHERE log = $1 ORDER BY position DESC LIMIT 1',
       [log],
     );
-    return last?.position ?? 0;
+    return last ?? { position: 0, hash: '' };
   }
 
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {

@@ -1,6 +1,7 @@
 import {
   AppendConflict,
   type EventStore,
+  type Head,
   outageGapMs,
   type Pulse,
   type RecordStore,
@@ -42,12 +43,16 @@ export class SqliteStore implements EventStore {
     this.records = new SqliteRecords(this.db);
   }
 
-  async append(log: string, events: readonly StoredEvent[]): Promise<void> {
-    commit(this.db, () => this.insertAll(log, events));
+  async append(log: string, events: readonly StoredEvent[], follows: string): Promise<void> {
+    commit(this.db, () => this.insertAll(log, events, follows));
   }
 
   async head(log: string): Promise<number> {
-    return this.positionOf(log);
+    return this.db.number('SELECT max(position) FROM events WHERE log = ?', [log]);
+  }
+
+  async headWithHash(log: string): Promise<Head> {
+    return this.headOf(log);
   }
 
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {
@@ -88,9 +93,12 @@ export class SqliteStore implements EventStore {
     this.db.close();
   }
 
-  private insertAll(log: string, events: readonly StoredEvent[]): void {
+  private insertAll(log: string, events: readonly StoredEvent[], follows: string): void {
     const insert = `INSERT INTO events (log, ${columns}) VALUES (?, ?, ?, ?, ?, ?)`;
-    let head = this.positionOf(log);
+    const last = this.headOf(log);
+    let head = last.position;
+    if (head > 0 && events[0]?.position === head + 1 && last.hash !== follows)
+      throw new AppendConflict(log, head, head);
     for (const { position, stream, revision, json, hash } of events) {
       if (position !== head + 1) throw new AppendConflict(log, position - 1, head);
       const current = this.revisionOf(log, stream);
@@ -100,8 +108,9 @@ export class SqliteStore implements EventStore {
     }
   }
 
-  private positionOf(log: string): number {
-    return this.db.number('SELECT max(position) FROM events WHERE log = ?', [log]);
+  private headOf(log: string): Head {
+    const select = 'SELECT position, hash FROM events WHERE log = ? ORDER BY position DESC LIMIT 1';
+    return { position: 0, hash: '', ...this.db.first<Head>(select, [log]) };
   }
 
   private revisionOf(log: string, stream: string): number {

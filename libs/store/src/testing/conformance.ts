@@ -32,8 +32,8 @@ export async function appendUntilHinted(writer: EventStore, watcher: EventStore)
   const hints: string[] = [];
   watcher.watch((hinted) => hints.push(hinted));
   await eventually(async () => {
-    const next = (await writer.head(log)) + 1;
-    await writer.append(log, [storedEvent(next, stream, next)]);
+    const { position, hash } = await writer.headWithHash(log);
+    await writer.append(log, [storedEvent(position + 1, stream, position + 1)], hash);
     expect(hints).toContain(log);
   });
   return log;
@@ -55,6 +55,7 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
 
     test('an unknown log is empty', async () => {
       expect(await store.head(log)).toBe(0);
+      expect(await store.headWithHash(log)).toEqual({ position: 0, hash: '' });
       expect(await store.read(log, 0, 10)).toEqual([]);
       expect(await store.readStream(log, a, 0, 10)).toEqual([]);
       expect(await store.logs()).not.toContain(log);
@@ -62,8 +63,9 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
 
     test('events come back by log, by stream and by position', async () => {
       const events = [storedEvent(1, a, 1), storedEvent(2, b, 1), storedEvent(3, a, 2), storedEvent(4, a, 3)];
-      await store.append(log, events.slice(0, 3));
-      await store.append(log, events.slice(3));
+      await store.append(log, events.slice(0, 3), '');
+      await store.append(log, events.slice(3), events[2].hash);
+      expect(await store.headWithHash(log)).toEqual({ position: 4, hash: events[3].hash });
       expect(await store.head(log)).toBe(4);
       expect(await store.read(log, 1, 2)).toEqual(events.slice(1, 3));
       expect(await store.read(log, 4, 2)).toEqual([]);
@@ -79,14 +81,22 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
       ['a gap in a stream', () => [storedEvent(2, b, 1), storedEvent(3, a, 3)]],
     ])('%s is a conflict, and none of the append is stored', async (_, events) => {
       const first = storedEvent(1, a, 1);
-      await store.append(log, [first]);
-      await expect(store.append(log, events())).rejects.toBeInstanceOf(AppendConflict);
+      await store.append(log, [first], '');
+      await expect(store.append(log, events(), first.hash)).rejects.toBeInstanceOf(AppendConflict);
       expect(await store.read(log, 0, 10)).toEqual([first]);
+    });
+
+    test('an append that follows another event than the last is a conflict', async () => {
+      const [lost, kept, next] = [storedEvent(1, a, 1), storedEvent(1, a, 1), storedEvent(2, a, 2)];
+      await store.append(log, [kept], '');
+      await expect(store.append(log, [next], lost.hash)).rejects.toBeInstanceOf(AppendConflict);
+      expect(await store.read(log, 0, 10)).toEqual([kept]);
+      await store.append(log, [next], kept.hash);
     });
 
     test('of many appends at one position, one wins whole', async () => {
       const rivals = Array.from({ length: 8 }, () => [storedEvent(1, a, 1), storedEvent(2, b, 1)]);
-      const outcomes = await Promise.allSettled(rivals.map((events) => store.append(log, events)));
+      const outcomes = await Promise.allSettled(rivals.map((events) => store.append(log, events, '')));
       const winners = rivals.filter((_, index) => outcomes[index].status === 'fulfilled');
       expect(winners).toHaveLength(1);
       expect(await store.read(log, 0, 10)).toEqual(winners[0]);
@@ -94,33 +104,33 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
 
     test('an append that is sent again is stored once', async () => {
       const events = [storedEvent(1, a, 1)];
-      await store.append(log, events);
-      await store.append(log, events).catch((error) => expect(error).toBeInstanceOf(AppendConflict));
+      await store.append(log, events, '');
+      await store.append(log, events, '').catch((error) => expect(error).toBeInstanceOf(AppendConflict));
       expect(await store.read(log, 0, 10)).toEqual(events);
     });
 
     test('logs do not share positions', async () => {
-      await store.append(log, [storedEvent(1, a, 1)]);
-      await store.append(`${log}X`, [storedEvent(1, `${a}X`, 1), storedEvent(2, `${a}X`, 2)]);
+      await store.append(log, [storedEvent(1, a, 1)], '');
+      await store.append(`${log}X`, [storedEvent(1, `${a}X`, 1), storedEvent(2, `${a}X`, 2)], '');
       expect([await store.head(log), await store.head(`${log}X`)]).toEqual([1, 2]);
     });
 
     test('any text comes back byte for byte', async () => {
       const event = storedEvent(1, a, 1, { text: `\0\u001b\ud800 日本語 🙂 '; -- ${'x'.repeat(300_000)}`, z: 1, a: 2 });
-      await store.append(log, [event]);
+      await store.append(log, [event], '');
       expect(await store.read(log, 0, 1)).toEqual([event]);
     });
 
     test('JSON is not reformatted', async () => {
       const event = { ...storedEvent(1, a, 1), json: '{ "type": "Odd", "b": 1.0, "2": "\\u0041", "b": 1e400 }' };
-      await store.append(log, [event]);
+      await store.append(log, [event], '');
       expect(await store.read(log, 0, 1)).toEqual([event]);
       expect(await store.readStream(log, a, 0, 1)).toEqual([event]);
     });
 
     test('a long log is read whole, page by page, after reopening', async () => {
       const events = Array.from({ length: 1500 }, (_, index) => storedEvent(index + 1, a, index + 1));
-      await store.append(log, events);
+      await store.append(log, events, '');
       await store.close();
       store = await open();
       const read = [];
@@ -156,27 +166,28 @@ export function describeSharedEventStore(name: string, prepare: () => Promise<()
       const events = [storedEvent(1, a, 1), storedEvent(2, b, 1)];
       expect(one.exclusive).toBe(false);
       expect(await other.readStream(log, b, 0, 10)).toEqual([]);
-      await one.append(log, events);
+      await one.append(log, events, '');
       expect(await other.readStream(log, b, 0, 10)).toEqual([events[1]]);
       expect(await other.head(log)).toBe(2);
       expect(await other.logs()).toContain(log);
     });
 
     test('a gateway that is behind learns where the log or the stream is', async () => {
-      await one.append(log, [storedEvent(1, a, 1)]);
-      await other.append(log, [storedEvent(2, a, 2), storedEvent(3, a, 3)]);
+      const [first, second, third] = [1, 2, 3].map((position) => storedEvent(position, a, position));
+      await one.append(log, [first], '');
+      await other.append(log, [second, third], first.hash);
       const conflict = (subject) => ({ subject, expected: 1, actual: 3 });
-      await expect(one.append(log, [storedEvent(2, b, 1)])).rejects.toMatchObject(conflict(log));
-      await expect(one.append(log, [storedEvent(4, a, 2)])).rejects.toMatchObject(conflict(a));
-      await one.append(log, [storedEvent(4, a, 4)]);
+      await expect(one.append(log, [storedEvent(2, b, 1)], first.hash)).rejects.toMatchObject(conflict(log));
+      await expect(one.append(log, [storedEvent(4, a, 2)], third.hash)).rejects.toMatchObject(conflict(a));
+      await one.append(log, [storedEvent(4, a, 4)], third.hash);
     });
 
     test('racing gateways leave a gapless log of exactly the acknowledged appends', async () => {
       const acknowledged = [];
       const race = async (store) => {
-        for (let head = 0; head < 60; head = await store.head(log)) {
+        for (let head = 0, hash = ''; head < 60; { position: head, hash } = await store.headWithHash(log)) {
           const events = [storedEvent(head + 1, a, head / 2 + 1), storedEvent(head + 2, b, head / 2 + 1)];
-          await store.append(log, events).then(
+          await store.append(log, events, hash).then(
             () => acknowledged.push(...events),
             (error) => expect(error).toBeInstanceOf(AppendConflict),
           );

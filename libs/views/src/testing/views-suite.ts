@@ -12,14 +12,18 @@ afterEach(() => Promise.all(opened.splice(0).map((views) => views.close())));
 /** Views of a TestQueue's log. `catchUp` follows it to its end. */
 export async function viewsOf(queue, url: string) {
   let stored = [];
-  const links = () => (stored.length === queue.log.length ? stored : (stored = chained(queue.log)));
+  let otherLog;
+  const links = () => otherLog ?? (stored.length === queue.log.length ? stored : (stored = chained(queue.log)));
   const store = {
     read: async (_, after, limit) => links().slice(after, after + Math.min(limit, queue.pageSize ?? limit)),
     readAt: async (_, positions) => positions.flatMap((position) => links()[position - 1] ?? []),
   };
   const views = new SqlViews(await openViewDatabase(url), store, () => {});
   opened.push(views);
-  return Object.assign(views, { catchUp: () => views.reach('ACME', queue.log.length) });
+  return Object.assign(views, {
+    replaceLog: (log) => (otherLog = chained(log)),
+    catchUp: () => views.reach('ACME', queue.log.length),
+  });
 }
 
 /** `newUrl` resolves to the URL of an empty database. */
