@@ -17,6 +17,8 @@ export interface ClientOptions extends CallSource {
   staffing?: Staffing;
   /** Room that a result must leave for each of its grants, which a proxy adds to. */
   grantRoomBytes?: number;
+  /** For a caller that repeats a call itself. By default each call gets a new one. */
+  idempotencyKey?: string;
   /** How long to keep trying while the gateway is away or overloaded. The default, 0, tries once. */
   retryMs?: number;
   /** Is told of each failure after which the call is tried again. */
@@ -33,6 +35,11 @@ export class Unreachable extends Refusal {
       `No Dibs server answers at ${url} (${cause}). Start one with \`dibs serve\`, or check DIBS_URL.`,
     );
   }
+}
+
+/** Whether the same call may succeed later. */
+export function mayPass(error: unknown): error is Refusal {
+  return error instanceof Refusal && (error.code === 'UNAVAILABLE' || error.code === 'OVERLOADED');
 }
 
 /** Longer than the longest wait of a pull. */
@@ -56,8 +63,7 @@ export class DibsClient {
         return (await this.post(name, body, sent, signal)) as Result<Name>;
       } catch (error) {
         signal?.throwIfAborted();
-        const mayPass = error instanceof Refusal && (error.code === 'UNAVAILABLE' || error.code === 'OVERLOADED');
-        if (!mayPass || performance.now() + pauseMs > giveUpAt) throw error;
+        if (!mayPass(error) || performance.now() + pauseMs > giveUpAt) throw error;
         this.options.onRetry?.(error);
         await delay(pauseMs, undefined, { signal });
       }
@@ -66,7 +72,8 @@ export class DibsClient {
 
   private headers(): OutgoingHttpHeaders {
     const { key, project, repository, rootCommit, session, agent = {}, grantRoomBytes, staffing } = this.options;
-    const sent: OutgoingHttpHeaders = { 'content-type': 'application/json', [headers.idempotencyKey]: randomUUID() };
+    const { idempotencyKey = randomUUID() } = this.options;
+    const sent: OutgoingHttpHeaders = { 'content-type': 'application/json', [headers.idempotencyKey]: idempotencyKey };
     if (!/^[!-~]*$/.test(key))
       throw new Refusal('UNAUTHORIZED', 'The key has characters that no key has. Check DIBS_KEY.');
     sent.authorization = `Bearer ${key}`;

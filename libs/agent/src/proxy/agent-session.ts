@@ -14,15 +14,13 @@ import { Holdings } from './holdings.js';
 import { withLocalRules } from './local-rules.js';
 import { Notices } from './notices.js';
 import type { ProxyMode } from './program.js';
+import { pullWaiting } from './waiting-pull.js';
 import { WorktreeWatch } from './worktree-watch.js';
 
 interface ModelCall {
   startedAt: number;
   signal: AbortSignal;
 }
-
-/** A long wait is made of short pulls, so that a canceled one ends soon, and yet no grant is ever cut off on its way. */
-const waitSliceSeconds = 1;
 
 /** Passes the model's calls to the gateway, and adds what only this machine knows. */
 export class AgentSession {
@@ -107,16 +105,25 @@ export class AgentSession {
     call: ModelCall,
   ): Promise<Outcome> {
     this.requireMayClaim();
-    const giveUpAt = call.startedAt + args.waitSeconds * 1000;
     await orNothing(this.watch.report(context));
-    for (;;) {
-      call.signal.throwIfAborted();
-      const waitSeconds = Math.min(waitSliceSeconds, Math.max(0, giveUpAt - performance.now()) / 1000);
-      const result = await context.client.call('next_issue', { ...args, waitSeconds });
-      if (result.issue !== null) return this.deliver(context, result, [result], call);
-      const warnings = await this.landWhatWaits(context, result);
-      if (performance.now() >= giveUpAt) return { result, warnings };
-    }
+    call.signal.throwIfAborted();
+    const result = await (args.waitSeconds > 0
+      ? this.waitForIssue(context, args, call)
+      : context.client.call('next_issue', args));
+    if (result.issue !== null) return this.deliver(context, result, [result], call);
+    return { result, warnings: await this.landWhatWaits(context, result) };
+  }
+
+  private async waitForIssue(
+    context: RepositoryContext,
+    args: Arguments<'next_issue'>,
+    { startedAt, signal }: ModelCall,
+  ): Promise<Result<'next_issue'>> {
+    // A landing may free what the pull waits for.
+    await orNothing(keepLanding(context));
+    const giveUpAt = startedAt + args.waitSeconds * 1000;
+    const isHeld = (identifier: string): boolean => this.holdings.of(identifier) !== undefined;
+    return pullWaiting({ client: context.client, args, giveUpAt, signal, isHeld });
   }
 
   private async nextBatch(
