@@ -6,6 +6,7 @@ import { orgChart, roleNamed } from '../model/org-chart.js';
 import type { Instant } from '../model/time.js';
 import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
+import { pathSearches } from './path-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
 import { reroutedBetween } from './rerouting.js';
@@ -20,6 +21,9 @@ interface Circumstances extends Featured {
   settings: Settings;
   now: Instant;
 }
+
+/** An update of an issue costs about as much as comparing this many paths. */
+const searchStepsPerStep = 20;
 
 /**
  * Everything that is derived from a project's issues. Folding an event only marks issues as stale, and `settle` does
@@ -83,14 +87,19 @@ export class Indexes {
       this.refresh(node);
       if (wasBlocked && (node.standing === 'ready' || node.standing === 'needsPerson')) unblocked.push(node);
     }
-    this.overlap.update(changed, settings, (node) => isReserved(node.issue, now));
-    for (const node of changed) {
-      const overlapping = this.overlap.holdsBack(node) ? 'overlapping' : null;
-      const role = node.ticket ? workingRoleOf(this.project, node.issue) : null;
-      this.ready.place(node, isReserved(node.issue, now) ? 'held' : overlapping, role);
-    }
-    this.steps += changed.size;
+    const searched = pathSearches.steps;
+    for (const gate of this.overlap.update(changed, settings, (node) => isReserved(node.issue, now)))
+      this.ready.follow(gate);
+    for (const node of changed) this.place(node);
+    this.steps += changed.size + Math.floor((pathSearches.steps - searched) / searchStepsPerStep);
     return unblocked;
+  }
+
+  private place(node: IssueNode): void {
+    const overlapping = this.overlap.holdsBackAlone(node) ? 'overlapping' : null;
+    const barrier = isReserved(node.issue, this.project.now) ? 'held' : overlapping;
+    const role = node.ticket ? workingRoleOf(this.project, node.issue) : null;
+    this.ready.place(node, barrier, role, this.overlap.gateOf(node));
   }
 
   /** A change of the chart changes no rank, so only the issues that get another role are moved. */
@@ -108,7 +117,7 @@ export class Indexes {
         if (!mayMove(node.issue)) continue;
         const role = workingRoleOf(this.project, node.issue);
         if (role === bucket.role) continue;
-        this.ready.place(node, bucket.barrier, role);
+        this.place(node);
         this.steps++;
       }
     }

@@ -68,10 +68,13 @@ export interface Footprint {
   patterns: Pattern[];
   /** What `patterns` was made from, compared by identity. */
   sources: unknown[];
-  /** A wanted issue that overlaps work in flight. */
-  passedOver: boolean;
-  /** An urgent issue that was passed over gets its paths before any that ranks lower. */
-  precedence: Slot<Ticket>[];
+}
+
+/** Opens and closes for many ready issues at once, none of which is filed again. */
+export interface Gate {
+  key: string;
+  isClosed: boolean;
+  buckets: Set<Bucket>;
 }
 
 /** What keeps a ready issue from every caller. */
@@ -87,6 +90,8 @@ export interface Bucket {
   /** Set for reviews. */
   authors: Author[] | null;
   barrier: Barrier;
+  /** With one, its barrier follows the gate. */
+  gate: Gate | undefined;
   all: Heap<Ticket>;
   byLabel: Map<string, Heap<Ticket>>;
 }

@@ -1,11 +1,14 @@
 import type { Settings } from '#contract/settings';
+import { none } from '../model/issue.js';
+import type { Seat, Want } from './cohorts.js';
 import { countedPatterns } from './counted-paths.js';
-import { Heap } from './heap.js';
-import type { Footprint, IssueNode, Ticket } from './issue-node.js';
-import { PathIndex } from './path-index.js';
+import { Heap, type Slot } from './heap.js';
+import type { Footprint, Gate, IssueNode, Ticket } from './issue-node.js';
+import { type Entry, PathIndex } from './path-index.js';
 import { inRepository, type Pattern } from './pattern.js';
 import { dispatchOrder, rankOf } from './rank.js';
 import { awaitsMerge, isInFlight, isNeededByFlight } from './wait-graph.js';
+import { Stale, WantedPaths } from './wanted-paths.js';
 
 export interface Collision {
   other: IssueNode;
@@ -13,44 +16,76 @@ export interface Collision {
   paths: [string, string];
 }
 
-const noFiles: string[] = [];
+type Changes = Map<string, { pattern: Pattern }>;
 
-/** Knows which ready issues must wait for files. It pays when flight changes, so that a pull pays nothing. */
+/** After this many collisions of one issue, each further path gives only one. */
+const maxCollisionsInFull = 2000;
+
+/**
+ * Knows which ready issues must wait for files. It pays when flight changes, so that a pull pays nothing. A change
+ * reaches the wanted paths that it overlaps, then their cohorts, and an issue only by a path that few others want.
+ */
 export class OverlapIndex {
+  /** How many wants, cohorts and shares were looked at so far. */
+  steps = 0;
   /** The paths of work in flight. */
   private readonly flying = new PathIndex<Set<IssueNode>>();
-  /** The paths of ready issues that overlap can hold back. */
-  private readonly wanted = new PathIndex<Set<IssueNode>>();
+  private readonly wanted = new WantedPaths();
   /** The paths of urgent issues that were passed over. */
   private readonly awaited = new PathIndex<Heap<Ticket>>();
+  private readonly flightChanges: Changes = new Map();
+  private readonly awaitedChanges: Changes = new Map();
 
-  /** Takes in the changed issues, and adds to them every issue whose overlap may have changed as a result. */
-  update(changed: Set<IssueNode>, settings: Settings, isReserved: (node: IssueNode) => boolean): void {
-    if (!someHavePaths(changed)) return;
-    const flightChanges = new Map<string, Pattern>();
-    const precedenceChanges = new Map<string, Pattern>();
-    for (const node of changed) this.refile(node, settings, flightChanges, precedenceChanges);
-    this.addWanting(flightChanges, changed);
+  /** Takes in the changed issues, and adds to them those that must be filed again. Returns the gates that may have moved. */
+  update(changed: Set<IssueNode>, settings: Settings, isReserved: (node: IssueNode) => boolean): Gate[] {
+    if (!someHavePaths(changed)) return none;
+    const stale = new Stale(changed);
+    for (const node of changed) if (hasPaths(node)) this.refile(node, settings, isReserved(node), stale);
+    for (const { pattern } of this.flightChanges.values())
+      if (this.flying.get(pattern)) this.wanted.widen(pattern, stale);
+    this.wanted.seatArrivals(stale);
+    this.followFlight(stale);
+    this.awaitPaths(stale);
+    this.followAwaited(stale);
 
-    for (const node of changed) {
-      const { footprint, ticket } = node;
-      if (footprint?.role !== 'wanted') continue;
-      footprint.passedOver = !this.collisions(node).next().done;
-      const goesFirst = footprint.passedOver && ticket!.rank >= rankOf.urgent && !isReserved(node);
-      this.setPrecedence(footprint, goesFirst ? ticket : undefined, precedenceChanges);
-    }
-    this.addWanting(precedenceChanges, changed);
+    for (const { pattern } of [...this.wanted.wide.entries()])
+      if (![this.wanted.own, this.flying, this.awaited].some((paths) => paths.get(pattern)))
+        this.wanted.wide.delete(pattern);
+    for (const cohort of stale.cohorts) cohort.setGates(changed);
+    this.steps += stale.wants.size + stale.cohorts.size + stale.shares.size;
+    return [...stale.cohorts].flatMap(({ gates }) => gates);
   }
 
   holdsBack(node: IssueNode): boolean {
-    return node.footprint?.role === 'wanted' && (node.footprint.passedOver || this.yieldsTo(node) !== undefined);
+    return this.holdsBackAlone(node) || this.gateOf(node)?.isClosed === true;
+  }
+
+  /** Whether it must wait, whatever its gate does. */
+  holdsBackAlone(node: IssueNode): boolean {
+    const seat = this.wanted.seats.get(node);
+    const standsInWay = ({ isInFlight, awaitedBy }: Want): boolean =>
+      isInFlight || (awaitedBy !== undefined && dispatchOrder(awaitedBy, seat!.ticket) < 0);
+    return seat !== undefined && someLoneWant(seat, standsInWay);
+  }
+
+  gateOf(node: IssueNode): Gate | undefined {
+    const seat = this.wanted.seats.get(node);
+    return seat?.cohort!.gateOf(seat);
   }
 
   /** The other work in flight that this issue overlaps. */
   *collisions(node: IssueNode): Generator<Collision> {
-    for (const mine of node.footprint?.patterns ?? []) {
-      for (const { pattern, value } of this.flying.overlapping(mine)) {
-        for (const other of value) if (other !== node) yield { other, paths: [mine.text, pattern.text] };
+    let count = 0;
+    const met = new Set<Entry<Set<IssueNode>>>();
+    const isSpent = (entry: Entry<Set<IssueNode>>): boolean => count >= maxCollisionsInFull && met.has(entry);
+    for (const mine of this.collidingPatternsOf(node)) {
+      for (const entry of this.flying.overlapping(mine, isSpent)) {
+        met.add(entry);
+        for (const other of entry.value) {
+          if (other === node) continue;
+          yield { other, paths: [mine.text, entry.pattern.text] };
+          if (++count >= maxCollisionsInFull) break;
+        }
       }
     }
   }
@@ -67,68 +102,147 @@ export class OverlapIndex {
     return undefined;
   }
 
-  private refile(
-    node: IssueNode,
-    settings: Settings,
-    flight: Map<string, Pattern>,
-    precedence: Map<string, Pattern>,
-  ): void {
-    const { issue, footprint: old } = node;
-    if (!hasPaths(node)) return;
-    const role = roleOf(node, settings);
-    const changedFiles = role === 'flying' ? issue.changedFiles : noFiles;
-    const sources = [issue.touches, changedFiles, settings.overlapIgnore, issue.repository];
-    if (old?.role === role && (!old || old.sources.every((source, index) => source === sources[index]))) return;
+  /** Of a ready issue it is known which patterns are worth a search. */
+  private collidingPatternsOf(node: IssueNode): Pattern[] {
+    const seat = this.wanted.seats.get(node);
+    if (!seat) return node.footprint?.patterns ?? none;
+    if (seat.wants.some((want) => want.isWide && want.isInFlight)) return seat.patterns;
+    return seat.patterns.filter((pattern) => this.wanted.own.get(pattern)!.isInFlight);
+  }
 
-    if (old) {
-      this.setPrecedence(old, undefined, precedence);
-      for (const pattern of old.patterns) {
-        const owners = this[old.role].get(pattern)!;
-        owners.delete(node);
-        if (owners.size > 0) continue;
-        this[old.role].delete(pattern);
-        if (old.role === 'flying') toggle(flight, pattern);
-      }
-    }
+  private refile(node: IssueNode, settings: Settings, isReserved: boolean, stale: Stale): void {
+    const { issue, footprint: old, ticket } = node;
+    const role = roleOf(node, settings);
+    const changedFiles = role === 'flying' ? issue.changedFiles : none;
+    const sources = [issue.touches, changedFiles, settings.overlapIgnore, issue.repository];
+    const isUrgent = role === 'wanted' && ticket!.rank >= rankOf.urgent && !isReserved;
+    const seat = this.wanted.seats.get(node);
+    const hasSamePaths = old?.sources.every((source, index) => source === sources[index]) === true;
+    const hasSameSeat = !seat || (seat.ticket === ticket && seat.isUrgent === isUrgent);
+    if (old?.role === role && (!old || (hasSamePaths && hasSameSeat))) return;
+
+    if (seat) {
+      this.setAwaiting(seat, false);
+      this.wanted.remove(seat, stale);
+    } else if (old) this.leaveFlight(node, old.patterns);
     node.footprint = undefined;
     if (!role) return;
 
-    const counted = countedPatterns(issue.touches, changedFiles, settings.overlapIgnore);
-    const patterns = counted.map((pattern) => inRepository(issue.repository, pattern));
-    node.footprint = { role, patterns, sources, passedOver: false, precedence: [] };
+    const patterns = hasSamePaths
+      ? old.patterns
+      : countedPatterns(issue.touches, changedFiles, settings.overlapIgnore).map((pattern) =>
+          inRepository(issue.repository, pattern),
+        );
+    node.footprint = { role, patterns, sources };
+    if (role === 'wanted') this.wanted.add(node, patterns, isUrgent);
+    else this.enterFlight(node, patterns);
+  }
+
+  private enterFlight(node: IssueNode, patterns: Pattern[]): void {
     for (const pattern of patterns) {
-      if (this[role].get(pattern)?.add(node)) continue;
-      this[role].set(pattern, new Set([node]));
-      if (role === 'flying') toggle(flight, pattern);
+      if (this.flying.get(pattern)?.add(node)) continue;
+      this.flying.set(pattern, new Set([node]));
+      toggle(this.flightChanges, pattern);
     }
   }
 
-  private setPrecedence(footprint: Footprint, ticket: Ticket | undefined, changes: Map<string, Pattern>): void {
-    if (footprint.precedence[0]?.value === ticket) return;
-    footprint.precedence.forEach((slot, index) => {
-      const pattern = footprint.patterns[index]!;
-      if (slot.index === 0) changes.set(pattern.key, pattern);
-      slot.heap.remove(slot);
-      if (slot.heap.size === 0) this.awaited.delete(pattern);
-    });
-    footprint.precedence = (ticket ? footprint.patterns : []).map((pattern) => {
-      let heap = this.awaited.get(pattern);
-      if (!heap) this.awaited.set(pattern, (heap = new Heap<Ticket>(dispatchOrder)));
-      const slot = heap.add(ticket!);
-      if (slot.index === 0) changes.set(pattern.key, pattern);
-      return slot;
-    });
+  private leaveFlight(node: IssueNode, patterns: Pattern[]): void {
+    for (const pattern of patterns) {
+      const holders = this.flying.get(pattern)!;
+      holders.delete(node);
+      if (holders.size > 0) continue;
+      this.flying.delete(pattern);
+      toggle(this.flightChanges, pattern);
+    }
   }
 
-  private addWanting(patterns: Map<string, Pattern>, nodes: Set<IssueNode>): void {
-    const seen = new Set<Set<IssueNode>>();
-    for (const pattern of patterns.values()) {
-      for (const { value: owners } of this.wanted.overlapping(pattern)) {
-        if (seen.has(owners)) continue;
-        seen.add(owners);
-        for (const node of owners) nodes.add(node);
-      }
+  private followFlight(stale: Stale): void {
+    const wants = this.takeChanges(this.flightChanges, stale);
+    const overlaps = this.flying.firstOverlaps(wants, this.isWide);
+    for (const want of stale.wants) {
+      const isInFlight = want.isWide ? this.flying.get(want.pattern) !== undefined : overlaps.has(want);
+      if (isInFlight !== want.isInFlight) spread(want, stale);
+      want.isInFlight = isInFlight;
     }
+  }
+
+  /** Passed-over urgent issues await their paths: each for itself, or the first of a cohort for the rest. */
+  private awaitPaths(stale: Stale): void {
+    for (const node of stale.nodes) {
+      const seat = this.wanted.seats.get(node);
+      if (seat) this.setAwaiting(seat, seat.isUrgent && someLoneWant(seat, (want) => want.isInFlight));
+    }
+    for (const cohort of stale.cohorts) {
+      const isInFlight = cohort.wants.some((want) => want.isInFlight);
+      if (isInFlight !== cohort.isInFlight) for (const share of cohort.contested) stale.shares.add(share);
+      cohort.isInFlight = isInFlight;
+    }
+    for (const share of stale.shares) {
+      const first = share.cohort.isInFlight && !share.isUncontested ? share.urgent!.first : undefined;
+      if (first === share.awaiting?.value) continue;
+      if (share.awaiting) this.stopAwaiting(share.want.pattern, share.awaiting);
+      share.awaiting = first && this.startAwaiting(share.want.pattern, first);
+    }
+  }
+
+  private followAwaited(stale: Stale): void {
+    const wants = this.takeChanges(this.awaitedChanges, stale).filter((want) => !want.isInFlight);
+    const overlaps = this.awaited.firstOverlaps(wants, this.isWide, (a, b) =>
+      dispatchOrder(a.value.first!, b.value.first!),
+    );
+    for (const want of stale.wants) {
+      const awaiting = want.isWide ? this.awaited.get(want.pattern) : overlaps.get(want)?.value;
+      const awaitedBy = want.isInFlight ? undefined : awaiting?.first;
+      if (awaitedBy !== want.awaitedBy) spread(want, stale);
+      want.awaitedBy = awaitedBy;
+    }
+  }
+
+  /** Marks the wants that the changes concern, and returns all stale ones that need a search. */
+  private takeChanges(changes: Changes, stale: Stale): Want[] {
+    const narrow = [];
+    for (const change of changes.values()) {
+      const wide = this.wanted.wide.get(change.pattern);
+      if (wide) stale.wants.add(wide);
+      else narrow.push(change);
+    }
+    changes.clear();
+    for (const want of this.wanted.own.overlappingAny(narrow).keys()) stale.wants.add(want);
+    return [...stale.wants].filter((want) => !want.isWide);
+  }
+
+  private readonly isWide = ({ pattern }: Entry<unknown>): boolean => this.wanted.wide.get(pattern) !== undefined;
+
+  private setAwaiting(seat: Seat, isAwaiting: boolean): void {
+    if (isAwaiting === seat.awaiting.length > 0) return;
+    seat.awaiting.forEach((slot, index) => this.stopAwaiting(seat.patterns[index]!, slot));
+    seat.awaiting = isAwaiting ? seat.patterns.map((pattern) => this.startAwaiting(pattern, seat.ticket)) : [];
+  }
+
+  private startAwaiting(pattern: Pattern, ticket: Ticket): Slot<Ticket> {
+    let heap = this.awaited.get(pattern);
+    if (!heap) this.awaited.set(pattern, (heap = new Heap<Ticket>(dispatchOrder)));
+    const slot = heap.add(ticket);
+    if (slot.index === 0) this.awaitedChanges.set(pattern.key, { pattern });
+    return slot;
+  }
+
+  private stopAwaiting(pattern: Pattern, slot: Slot<Ticket>): void {
+    if (slot.index === 0) this.awaitedChanges.set(pattern.key, { pattern });
+    slot.heap.remove(slot);
+    if (slot.heap.size === 0) this.awaited.delete(pattern);
+  }
+}
+
+/** Looks at the wants that are not its cohort's. */
+function someLoneWant({ wants, cohort }: Seat, test: (want: Want) => boolean): boolean {
+  return wants.some((want) => test(want) && !cohort!.wants.includes(want));
+}
+
+function spread(want: Want, stale: Stale): void {
+  for (const { cohort, seats } of want.shares.values()) {
+    if (cohort.wants.includes(want)) stale.cohorts.add(cohort);
+    else for (const { node } of seats) stale.nodes.add(node);
   }
 }
 
@@ -148,6 +262,6 @@ function roleOf(node: IssueNode, settings: Settings): Footprint['role'] | undefi
 }
 
 /** A path that leaves flight and enters it again in one step has not changed. */
-function toggle(changes: Map<string, Pattern>, pattern: Pattern): void {
-  if (!changes.delete(pattern.key)) changes.set(pattern.key, pattern);
+function toggle(changes: Changes, pattern: Pattern): void {
+  if (!changes.delete(pattern.key)) changes.set(pattern.key, { pattern });
 }

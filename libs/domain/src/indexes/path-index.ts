@@ -1,58 +1,129 @@
-import { mayOverlap, type Pattern } from './pattern.js';
+import { GlobSet } from './glob-set.js';
+import { isGlob, mayOverlap, type Pattern } from './pattern.js';
+import { Trie } from './trie.js';
 
 export interface Entry<Value> {
   pattern: Pattern;
   value: Value;
 }
 
-interface Folder<Value> {
-  entries?: Map<string, Entry<Value>>;
-  subfolders?: Map<string, Folder<Value>>;
-}
+/** How many pairs of paths all searches have looked at. Work that must stay bounded reads it before and after. */
+export const pathSearches = { steps: 0 };
 
 /** Patterns filed under their literal folders, so that a search compares only those above and below its own. */
 export class PathIndex<Value> {
-  private readonly root: Folder<Value> = {};
+  private readonly byKey = new Map<string, Entry<Value>>();
+  private readonly plain = new Trie<Entry<Value>[]>();
+  private readonly globs = new Trie<GlobSet<Entry<Value>>>();
+
+  static of<Value>(entries: Iterable<Entry<Value>>): PathIndex<Value> {
+    const index = new PathIndex<Value>();
+    for (const { pattern, value } of entries) index.set(pattern, value);
+    return index;
+  }
+
+  get size(): number {
+    return this.byKey.size;
+  }
+
+  entries(): Iterable<Entry<Value>> {
+    return this.byKey.values();
+  }
 
   get(pattern: Pattern): Value | undefined {
-    return this.foldersTo(pattern)[pattern.literalDepth]?.entries?.get(pattern.key)?.value;
+    return this.byKey.get(pattern.key)?.value;
   }
 
   set(pattern: Pattern, value: Value): void {
-    let folder = this.root;
-    for (const name of pattern.segments.slice(0, pattern.literalDepth)) {
-      const subfolders = (folder.subfolders ??= new Map<string, Folder<Value>>());
-      if (!subfolders.has(name)) subfolders.set(name, {});
-      folder = subfolders.get(name)!;
-    }
-    (folder.entries ??= new Map()).set(pattern.key, { pattern, value });
+    this.delete(pattern);
+    const entry = { pattern, value };
+    const folder = folderOf(pattern);
+    this.byKey.set(pattern.key, entry);
+    if (isGlob(pattern)) {
+      let globs = this.globs.get(folder);
+      if (!globs) this.globs.set(folder, (globs = new GlobSet(folder.length)));
+      globs.add(entry);
+    } else if (!this.plain.get(folder)?.push(entry)) this.plain.set(folder, [entry]);
   }
 
   delete(pattern: Pattern): void {
-    const folders = this.foldersTo(pattern);
-    folders[pattern.literalDepth]?.entries?.delete(pattern.key);
-    for (let depth = folders.length - 1; depth > 0; depth--) {
-      if (folders[depth]!.entries?.size || folders[depth]!.subfolders?.size) break;
-      folders[depth - 1]!.subfolders!.delete(pattern.segments[depth - 1]!);
+    const entry = this.byKey.get(pattern.key);
+    if (!entry) return;
+    const folder = folderOf(pattern);
+    this.byKey.delete(pattern.key);
+    if (isGlob(pattern)) {
+      const globs = this.globs.get(folder)!;
+      globs.delete(entry);
+      if (globs.all.size === 0) this.globs.delete(folder);
+    } else {
+      const entries = this.plain.get(folder)!;
+      entries.splice(entries.indexOf(entry), 1);
+      if (entries.length === 0) this.plain.delete(folder);
     }
   }
 
-  *overlapping(pattern: Pattern): Generator<Entry<Value>> {
-    const folders = this.foldersTo(pattern);
-    for (let index = 0; index < folders.length; index++) {
-      const { entries, subfolders } = folders[index]!;
-      for (const entry of entries?.values() ?? []) if (mayOverlap(pattern, entry.pattern)) yield entry;
-      if (index >= pattern.literalDepth) for (const below of subfolders?.values() ?? []) folders.push(below);
-    }
+  /** Plain paths come before globs. What `skips` accepts is not compared. */
+  *overlapping(pattern: Pattern, skips?: (entry: Entry<Value>) => boolean): Generator<Entry<Value>> {
+    if (this.size === 0) return;
+    const folder = folderOf(pattern);
+    const overlaps = (entry: Entry<Value>): boolean => {
+      pathSearches.steps++;
+      return !skips?.(entry) && mayOverlap(pattern, entry.pattern);
+    };
+    for (const entries of this.plain.inLineWith(folder)) for (const entry of entries) if (overlaps(entry)) yield entry;
+    for (const globs of this.globs.inLineWith(folder))
+      for (const entry of globs.candidatesFor(pattern)) if (overlaps(entry)) yield entry;
   }
 
-  private foldersTo({ segments, literalDepth }: Pattern): Folder<Value>[] {
-    const folders = [this.root];
-    for (let depth = 0; depth < literalDepth; depth++) {
-      const next = folders[depth]!.subfolders?.get(segments[depth]!);
-      if (!next) break;
-      folders.push(next);
+  /** Each value whose pattern overlaps any of these, with the first that it does. */
+  overlappingAny<Other extends { pattern: Pattern }>(others: Iterable<Other>): Map<Value, Other> {
+    const found = new Map<Value, Other>();
+    let rest: PathIndex<Value> | undefined;
+    let metAgain = 0;
+    const isFound = ({ value }: Entry<Value>): boolean => found.has(value) && ++metAgain > 0;
+    for (const other of others) {
+      if (found.size === this.size) break;
+      for (const { pattern, value } of [...(rest ?? this).overlapping(other.pattern, isFound)]) {
+        found.set(value, other);
+        rest?.delete(pattern);
+      }
+      // Once passing over what is found has cost as much as a copy, go on in a copy without it.
+      if (!rest && metAgain > this.size) rest = PathIndex.of([...this.entries()].filter((entry) => !isFound(entry)));
     }
-    return folders;
+    return found;
   }
+
+  /**
+   * For each item, the first entry that overlaps it: by `order`, or without one any. It searches item by item until
+   * that has cost as much as reading this index through, and then does that for the rest.
+   */
+  firstOverlaps<Item extends { pattern: Pattern }>(
+    items: Iterable<Item>,
+    skips: (entry: Entry<Value>) => boolean,
+    order?: (a: Entry<Value>, b: Entry<Value>) => number,
+  ): Map<Item, Entry<Value>> {
+    const found = new Map<Item, Entry<Value>>();
+    const rest = new PathIndex<Item>();
+    let lastStep = pathSearches.steps + stepsPerEntryRead * this.size;
+    for (const item of this.size > 0 ? items : []) {
+      lastStep += stepsPerEntryRead;
+      if (rest.size > 0 || pathSearches.steps > lastStep) {
+        rest.set(item.pattern, item);
+        continue;
+      }
+      for (const entry of this.overlapping(item.pattern, skips)) {
+        if (!found.has(item) || order!(entry, found.get(item)!) < 0) found.set(item, entry);
+        if (!order) break;
+      }
+    }
+    if (rest.size === 0) return found;
+    const entries = [...this.entries()].filter((entry) => !skips(entry));
+    return new Map([...found, ...rest.overlappingAny(order ? entries.sort(order) : entries)]);
+  }
+}
+
+const stepsPerEntryRead = 4;
+
+function folderOf(pattern: Pattern): string[] {
+  return isGlob(pattern) ? pattern.segments.slice(0, pattern.literalDepth) : pattern.segments;
 }

@@ -1,5 +1,7 @@
 import { shareRepository } from '#contract/repositories';
+import { none } from '../model/issue.js';
 import { expandBraces } from '../model/paths.js';
+import { haveCommonMatch, isWild, namesMayMatch, piecesOf } from './wildcards.js';
 
 /** A path or glob without braces, widened to `*`, `?` and `**`, so that comparing two can only err towards overlap. */
 export interface Pattern {
@@ -9,6 +11,8 @@ export interface Pattern {
   segments: string[];
   /** How many of the first segments hold no wildcard. */
   literalDepth: number;
+  /** The text between its wildcards, all of which is in any file that it matches. */
+  pieces: string[];
   /** Whether it may name a folder, and so everything below. */
   mayBeFolder: boolean;
   /** With none, it stands for those paths in every repository. */
@@ -24,7 +28,9 @@ const fileExtension = new RegExp(
 );
 const maxWildSegmentLength = 64;
 
-const isWild = (segment: string): boolean => segment.includes('*') || segment.includes('?');
+export const isGlob = ({ literalDepth, segments }: Pattern): boolean => literalDepth < segments.length;
+
+export const isFile = (pattern: Pattern): boolean => !pattern.mayBeFolder && !isGlob(pattern);
 
 // Some file systems ignore letter case and Unicode composition, so patterns do too.
 const folded = (path: string): string[] =>
@@ -60,6 +66,7 @@ function pattern(text: string, segments: string[], mayBeFolder: boolean): Patter
     key,
     segments,
     literalDepth: firstWild < 0 ? segments.length : firstWild,
+    pieces: firstWild < 0 ? none : piecesOf(segments.slice(firstWild)),
     mayBeFolder,
     repository: null,
   };
@@ -82,7 +89,13 @@ function widened(segment: string): string[] {
 /** Whether some file could match both. */
 export function mayOverlap(a: Pattern, b: Pattern): boolean {
   if (!shareRepository(a.repository, b.repository)) return false;
-  return liesWithin(a, b) || liesWithin(b, a) || haveCommonMatch(reach(a), reach(b), '**', segmentsMayMatch);
+  if (liesWithin(a, b) || liesWithin(b, a)) return true;
+  if (lacksPiece(a, b) || lacksPiece(b, a)) return false;
+  return haveCommonMatch(reach(a), reach(b), '**', namesMayMatch);
+}
+
+function lacksPiece(file: Pattern, glob: Pattern): boolean {
+  return isFile(file) && glob.pieces.some((piece) => !file.key.includes(piece));
 }
 
 function reach({ segments, mayBeFolder }: Pattern): string[] {
@@ -94,27 +107,4 @@ function liesWithin(inner: Pattern, outer: Pattern): boolean {
   const depth = outer.segments.length;
   if (outer.literalDepth < depth || inner.literalDepth < depth) return false;
   return outer.segments.every((segment, index) => segment === inner.segments[index]);
-}
-
-function segmentsMayMatch(a: string, b: string): boolean {
-  if (!isWild(a) && !isWild(b)) return a === b;
-  return haveCommonMatch([...a], [...b], '*', (x, y) => x === y || x === '?' || y === '?');
-}
-
-/** Whether one sequence fits both, where `star` stands for any run of items. It never backtracks. */
-function haveCommonMatch(a: string[], b: string[], star: string, match: (x: string, y: string) => boolean): boolean {
-  // reached[j]: some sequence fits both the items of `a` so far and the first j of `b`.
-  let reached: boolean[] = [true];
-  for (let i = 0; ; i++) {
-    const next: boolean[] = [];
-    for (let j = 0; j <= b.length; j++) {
-      if (!reached[j]) continue;
-      const [x, y] = [a[i], b[j]];
-      if (x === star || y === star) next[j] = reached[j + 1] = true;
-      else if (x !== undefined && y !== undefined && match(x, y)) next[j + 1] = true;
-    }
-    if (i === a.length) return reached[b.length] === true;
-    if (next.length === 0) return false;
-    reached = next;
-  }
 }

@@ -1,6 +1,6 @@
 import type { OrgRole } from '#contract/org';
 import { Heap } from './heap.js';
-import type { Barrier, Bucket, IssueNode, Ticket } from './issue-node.js';
+import type { Barrier, Bucket, Gate, IssueNode, Ticket } from './issue-node.js';
 import { dispatchOrder } from './rank.js';
 
 /** The issues that are ready. A pull looks at the top of each bucket that it may take from, and at nothing else. */
@@ -19,12 +19,12 @@ export class ReadyQueue {
     return this.bucketsByKey.values();
   }
 
-  /** Files the issue under its current ticket, or takes it out if it has none. */
-  place(node: IssueNode, barrier: Barrier, role: OrgRole | null): void {
+  /** Files the issue under its current ticket, or takes it out if it has none. A gate counts only without a barrier. */
+  place(node: IssueNode, barrier: Barrier, role: OrgRole | null, gate?: Gate): void {
     const { ticket, placement, issue } = node;
     if (!ticket) return this.remove(node);
     const authors = ticket.isReview ? issue.submission!.authors : null;
-    const key = `${barrier}/${role?.name ?? ''}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
+    const key = `${barrier ?? gate?.key}/${role?.name ?? ''}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
     if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
       return;
 
@@ -37,11 +37,13 @@ export class ReadyQueue {
         lane: issue.assignee,
         role,
         authors,
-        barrier,
+        barrier: barrier ?? barrierOf(gate),
+        gate: barrier ? undefined : gate,
         all: new Heap<Ticket>(dispatchOrder),
         byLabel: new Map(),
       };
       this.bucketsByKey.set(key, bucket);
+      bucket.gate?.buckets.add(bucket);
     }
     const slots = [bucket.all.add(ticket)];
     for (const label of issue.labels) {
@@ -50,6 +52,11 @@ export class ReadyQueue {
     }
     node.placement = { bucket, labels: issue.labels, slots };
     this.countReview(bucket, 1);
+  }
+
+  /** Opens or closes the gate's buckets to match it. */
+  follow(gate: Gate): void {
+    for (const bucket of gate.buckets) bucket.barrier = barrierOf(gate);
   }
 
   /** The issues on the accepted buckets that have all of the labels, in dispatch order. */
@@ -69,7 +76,10 @@ export class ReadyQueue {
     const { bucket, labels, slots } = node.placement;
     for (const slot of slots) slot.heap.remove(slot);
     for (const label of labels) if (bucket.byLabel.get(label)?.size === 0) bucket.byLabel.delete(label);
-    if (bucket.all.size === 0) this.bucketsByKey.delete(bucket.key);
+    if (bucket.all.size === 0) {
+      this.bucketsByKey.delete(bucket.key);
+      bucket.gate?.buckets.delete(bucket);
+    }
     this.countReview(bucket, -1);
     node.placement = undefined;
   }
@@ -79,6 +89,10 @@ export class ReadyQueue {
     this.allReviews += change;
     this.reviewsByRepository.set(repository, (this.reviewsByRepository.get(repository) ?? 0) + change);
   }
+}
+
+function barrierOf(gate: Gate | undefined): Barrier {
+  return gate?.isClosed ? 'overlapping' : null;
 }
 
 function narrowestHeap(bucket: Bucket, labels: string[]): Heap<Ticket> | undefined {
