@@ -46,7 +46,9 @@ export class Batch {
     if (signal?.aborted)
       return { error: new Refusal('UNAVAILABLE', 'The call was canceled before it ran. Nothing changed.') };
     const repeatOf =
-      key === undefined ? undefined : (this.newReceipts.get(key) ?? this.receipts.positionOf(key, this.state.now));
+      key === undefined
+        ? undefined
+        : (this.newReceipts.get(key) ?? this.receipts.positionOf(key, this.state.steadyNow));
     if (repeatOf !== undefined) return { repeatOf };
 
     const start = this.state.position;

@@ -6,6 +6,7 @@ import { type EventStore, type Head, OutcomeUnknown, type StoredEvent, StoreUnav
 import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';
 import { chainHash } from './hashing.js';
+import { LogClock } from './log-clock.js';
 import { delay, nextTurn } from './pauses.js';
 import { type ReceiptPlace, Receipts } from './receipts.js';
 import type { StoreClock } from './store-clock.js';
@@ -62,6 +63,7 @@ export class CommitLoop<State extends LogState> {
   private outageHandled: Instant = 0;
   /** The store's head at some moment after the batch's calls arrived. */
   private headSeen: Head | undefined;
+  private time: LogClock;
 
   constructor(
     readonly log: string,
@@ -70,7 +72,9 @@ export class CommitLoop<State extends LogState> {
     private readonly store: EventStore,
     private readonly clock: StoreClock,
     private readonly hooks: LoopHooks<State>,
-  ) {}
+  ) {
+    this.time = new LogClock(state, clock);
+  }
 
   submit<Answer>(work: Work<Answer>): Promise<Answer> {
     if (this.waiting.length >= maxPendingCalls) {
@@ -86,6 +90,11 @@ export class CommitLoop<State extends LogState> {
 
   get isIdle(): boolean {
     return this.running === undefined;
+  }
+
+  /** Whether the log may need a correction for the clock, which the next batch would record. */
+  get isTimeInDoubt(): boolean {
+    return this.time.isInDoubt;
   }
 
   /** Another gateway has appended, so the next batch catches up before it decides. */
@@ -160,15 +169,12 @@ export class CommitLoop<State extends LogState> {
     if (this.stuckOn) throw this.stuckOn;
     if (this.isBehind) await this.catchUp();
     await this.hooks.beforeBatch?.();
-    if (!this.clock.isCurrent) {
-      await this.clock.synchronize();
-      this.headSeen = undefined;
-    }
-    this.state.advanceTo(this.clock.now);
+    if (await this.time.synchronize()) this.headSeen = undefined;
 
     const batch = new Batch(this.state, this.head.hash, this.receipts, this.store.maxAppendBytes);
-    // While the only gateway cannot write, on a full disk for one, the outage goes on although the pulse is fine.
-    const resumedAt = this.isFailing ? this.state.now : Math.max(this.clock.resumedAt, this.recoveredAt);
+    batch.addWhatFits(() => this.time.advance());
+    const resumedAt = this.endOfOutage();
+    if (this.outageHandled > this.state.now) this.outageHandled = 0;
     const isForgiven = resumedAt <= this.outageHandled || batch.addWhatFits(() => this.hooks.afterOutage?.(resumedAt));
     const outcomes: Outcome[] = [];
     for (const call of isForgiven ? calls : []) {
@@ -178,6 +184,7 @@ export class CommitLoop<State extends LogState> {
     }
     if (!(await this.confirm(batch))) return false;
 
+    this.time.confirm();
     if (this.isFailing && batch.events.length > 0) {
       this.isFailing = false;
       this.recoveredAt = resumedAt;
@@ -187,6 +194,15 @@ export class CommitLoop<State extends LogState> {
     outcomes.forEach((outcome, index) => this.answer(calls[index]!, outcome));
     this.hooks.afterBatch?.();
     return true;
+  }
+
+  private endOfOutage(): Instant {
+    const { now, corrections } = this.state;
+    // While the only gateway cannot write, on a full disk for one, the outage goes on although the pulse is fine.
+    if (this.isFailing) return now;
+    // A jump of the clock may hide an outage.
+    const ends = [this.clock.resumedAt, this.recoveredAt, corrections.at(-1)?.to ?? 0];
+    return Math.max(0, ...ends.filter((end) => end <= now));
   }
 
   /**
@@ -201,7 +217,7 @@ export class CommitLoop<State extends LogState> {
     const committed = [...this.state.uncommitted];
     this.state.markCommitted();
     this.head = { position: last.position, hash: last.hash };
-    for (const [key, position] of newReceipts) this.receipts.add(key, position, this.state.now);
+    for (const [key, position] of newReceipts) this.receipts.add(key, position, this.state.steadyNow);
     this.hooks.appended?.(performance.now() - startedAt, committed, events);
     return true;
   }
@@ -222,6 +238,7 @@ export class CommitLoop<State extends LogState> {
     const fresh = new CommitLoop(this.log, state, this.store, this.clock, this.hooks);
     await fresh.load(start);
     this.state = state;
+    this.time = fresh.time;
     this.head = fresh.head;
     this.receipts = fresh.receipts;
     this.headSeen = undefined;
@@ -284,7 +301,7 @@ export class CommitLoop<State extends LogState> {
       this.head = { position, hash };
       // It was decided before the outage and landed after, so its lease has had no grace yet.
       if (event.at < this.outageHandled) this.outageHandled = 0;
-      if (event.receipt) this.receipts.add(event.receipt.key, position, event.at);
+      if (event.receipt) this.receipts.add(event.receipt.key, position, this.state.steady(event.at));
     }
     if (page.length > 100) await nextTurn();
     return page.length;

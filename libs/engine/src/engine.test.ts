@@ -119,10 +119,10 @@ test.each([-60_000, 60_000])("a gateway whose clock is off by %d ms goes by the 
   expect(site.events('LeaseExpired')).toMatchObject([{ at: site.now }]);
 });
 
-test("time never runs backwards in a log, even if the store's clock does", async () => {
+test("a log's time stands still while the store's clock makes up a small step back", async () => {
   const { site, one } = await withClaims(1);
   const before = site.now;
-  site.pass(-60_000);
+  site.jump(-4000);
   await one.file();
   expect(site.events().at(-1).at).toBe(before);
 });

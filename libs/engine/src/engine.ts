@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
 import { Directory, directoryLog } from '#domain/directory/directory';
+import { correctionOf, isClockCorrected, type Jump } from '#domain/model/clock';
 import { projectLog } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
 import type { ProjectEvent } from '#domain/project/catalogue';
@@ -32,6 +33,8 @@ interface EngineEvents {
   loaded: [prefix: string, position: number, snapshotAt: number];
   /** The store has lost that event, and perhaps some before it, so the log was folded again. */
   reloaded: [log: string, lost: Head];
+  /** This gateway recorded in that log that the clock has jumped. */
+  corrected: [log: string, jump: Jump];
   /** Another gateway wrote first, so a batch is decided again. */
   conflict: [];
   /** Background work failed, and will be tried again. */
@@ -57,15 +60,17 @@ export class Engine extends EventEmitter<EngineEvents> {
     readonly store: EventStore,
     localNow?: () => number,
     snapshotStore?: SnapshotStore,
+    steadyNow?: () => number,
   ) {
     super();
     this.setMaxListeners(0);
-    this.clock = new StoreClock(store, localNow);
+    this.clock = new StoreClock(store, localNow, steadyNow);
     this.snapshots = new Snapshots(store, snapshotStore, (error) => this.emit('trouble', error));
     const announce = this.announcer(() => this.directory);
     this.directory = new CommitLoop(directoryLog, new Directory(), store, this.clock, {
       startOver: () => Promise.resolve({ state: new Directory() }),
       reloaded: (lost) => this.emit('reloaded', directoryLog, lost),
+      appended: (_durationMs, events) => this.tellOfCorrection(directoryLog, events),
       afterBatch: announce,
     });
   }
@@ -173,8 +178,10 @@ export class Engine extends EventEmitter<EngineEvents> {
       // Keys are checked again in each decision, which may come long after the call did. A sweep of lanes must know
       // every member who has an issue in the state that it sweeps.
       beforeBatch: () => this.currentDirectory(this.laneSweeps > 0),
-      appended: (durationMs, events, stored) =>
-        this.emit('appended', prefix, durationMs, events as Recorded<ProjectEvent>[], stored),
+      appended: (durationMs, events, stored) => {
+        this.tellOfCorrection(loop.log, events);
+        this.emit('appended', prefix, durationMs, events as Recorded<ProjectEvent>[], stored);
+      },
       conflicted: () => this.emit('conflict'),
       afterBatch: () => {
         waitingPulls.offer(loop.state.indexes.counts.ready);
@@ -186,6 +193,10 @@ export class Engine extends EventEmitter<EngineEvents> {
     this.queues.set(prefix, { loop, waitingPulls });
     this.emit('loaded', prefix, loop.head.position, start?.head.position ?? 0);
     return { loop, waitingPulls };
+  }
+
+  private tellOfCorrection(log: string, [first]: Recorded[]): void {
+    if (isClockCorrected(first!)) this.emit('corrected', log, correctionOf(first));
   }
 
   private announcer(loopOf: () => { log: string; head: Head }): () => void {
@@ -203,9 +214,10 @@ export class Engine extends EventEmitter<EngineEvents> {
     for (const [prefix, { loop, waitingPulls }] of this.queues) {
       const { deadlines, shifts, counts } = loop.state.indexes;
       if (deadlines.nextAt <= now) this.chore(`deadlines ${prefix}`, () => meetDeadlines(prefix));
-      else if (shifts.nextAt <= now) this.chore(`refresh ${prefix}`, () => loop.refresh());
+      else if (shifts.nextAt <= now || loop.isTimeInDoubt) this.chore(`refresh ${prefix}`, () => loop.refresh());
       waitingPulls.offer(counts.ready);
     }
+    if (this.directory.isTimeInDoubt) this.chore('directory', () => this.directory.refresh());
     // This also finishes a removal that a crash cut short.
     if (this.directory.state.workers().join('\n') !== this.knownWorkers)
       this.chore('lanes', () => this.emptyDeadLanes());

@@ -8,7 +8,7 @@ export interface ReceiptPlace {
   at: Instant;
 }
 
-/** Where in the log the answers of the last hour's idempotent writes are. */
+/** Where in the log the answers of the last hour's idempotent writes are. Its times are a log's steady ones. */
 export class Receipts {
   /** Oldest first. */
   private readonly byKey = new Map<string, ReceiptPlace>();

@@ -1,6 +1,7 @@
 import { type AuditProblem, type LogHead, notedHeadPattern, type Verification } from '#contract/operations/audit';
 import { Directory } from '../directory/directory.js';
 import type { DirectoryEvent } from '../directory/events.js';
+import { correctionOf, isClockCorrected } from '../model/clock.js';
 import { projectLog } from '../model/events.js';
 import type { Recorded } from '../model/log-state.js';
 import type { ProjectEvent } from '../project/catalogue.js';
@@ -87,8 +88,10 @@ export class Verifier {
 }
 
 function replay(state: Project | Directory, event: Recorded): string | undefined {
-  if (event.at < state.now) return 'is earlier than the event before it';
   try {
+    const { from, to } = isClockCorrected(event) ? correctionOf(event) : { from: event.at, to: event.at };
+    if (!(from >= state.now)) return 'is earlier than the event before it';
+    if (to !== event.at) return 'corrects the clock to another time than its own';
     state.advanceTo(event.at);
     const breach =
       state instanceof Project

@@ -59,7 +59,9 @@ export const claimEvents = {
       `${afterOutage ? 'extended the lease after an outage,' : 'renewed the lease'} until ${expiresAt}`,
     isBookkeeping: true,
     evolve(issue, { at, data }) {
-      issue.claim = { ...issue.claim!, renewedAt: at, expiresAt: Date.parse(data.expiresAt) };
+      const expiresAt = Date.parse(data.expiresAt);
+      const promisedUntil = data.afterOutage ? issue.claim!.promisedUntil : expiresAt;
+      issue.claim = { ...issue.claim!, renewedAt: at, expiresAt, promisedUntil };
     },
   }),
   CheckpointRecorded: issueEventType<Provenance & { note: string }>({
@@ -113,6 +115,7 @@ function startLease(issue: Issue, { at, actor, data }: Recorded<{ type: string; 
     claimedAt: issue.claim?.claimedAt ?? at,
     renewedAt: at,
     expiresAt: Date.parse(data.expiresAt),
+    promisedUntil: Date.parse(data.expiresAt),
   };
 }
 

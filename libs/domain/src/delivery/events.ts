@@ -1,9 +1,11 @@
 import type { LandingAttempt, LandingOutcome, ReturnReason, WaitReason } from '#contract/operations/delivery';
 import { shareRepository } from '#contract/repositories';
 import type { Provenance } from '#contract/results';
+import { type Correction, movedDeadline, movedStart } from '../model/clock.js';
 import { asStated, issueEventType, type Move, projectEventType } from '../model/events.js';
 import {
   awaitLanding,
+  type Featured,
   FeatureState,
   handoverOf,
   isOpen,
@@ -190,6 +192,24 @@ export function followDelivery(issue: Issue, before: Issue, event: Recorded): vo
   } else if (deliveryOf(issue) !== noDelivery && (!isOpen(issue) || issue.parking?.waitingFor === 'person')) {
     deliveries.set(issue, noDelivery);
   }
+}
+
+export function retimeDelivery(issue: Issue, correction: Correction): void {
+  if (!landingOf(issue)) return;
+  const { since, wait } = deliveryOf(issue);
+  change(issue, {
+    since: movedStart(since, correction),
+    wait: wait && { ...wait, at: movedStart(wait.at, correction) },
+  });
+}
+
+export function retimeLanders(project: Featured, correction: Correction): void {
+  const moved = (lander: Lander): Lander => ({
+    ...lander,
+    startedAt: movedStart(lander.startedAt, correction),
+    expiresAt: movedDeadline(lander.expiresAt, correction),
+  });
+  landers.set(project, landers.of(project).map(moved));
 }
 
 function countsAsReturn({ type, data }: Recorded): boolean {

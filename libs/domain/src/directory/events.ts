@@ -1,8 +1,15 @@
 import type { InvitationInfo, LoginInfo } from '#contract/operations/people';
 import type { KeyKind, Role } from '#contract/vocabulary';
+import { clockEvents } from '../clock/events.js';
 import { type EventsOf, eventType } from '../model/events.js';
+import type { Instant } from '../model/time.js';
 
-export interface Invitation extends InvitationInfo {
+export interface Made {
+  /** When it was made, or last moved by a jump of the clock. */
+  madeAt: Instant;
+}
+
+export interface Invitation extends InvitationInfo, Made {
   codeHash: string;
 }
 
@@ -34,7 +41,7 @@ export const directoryEvents = {
     words: ({ name, role }) => `changed the role of ${name} to ${role}`,
   }),
   MemberRemoved: eventType<{ name: string }>({ version: 1, words: ({ name }) => `removed ${name}` }),
-  MemberInvited: eventType<Omit<Invitation, 'invitedBy'>>({
+  MemberInvited: eventType<Omit<Invitation, 'invitedBy' | 'madeAt'>>({
     version: 1,
     secrets: ['codeHash'],
     words: ({ name, role, again }) => `invited ${name} ${again ? 'to sign in again' : `as ${role}`}`,
@@ -71,6 +78,7 @@ export const directoryEvents = {
     secrets: ['secretHash'],
     words: () => 'signed out of the Dash',
   }),
+  ...clockEvents,
 };
 
 export type DirectoryEvent = EventsOf<typeof directoryEvents>;

@@ -69,6 +69,6 @@ export function revokeInvitation(
   return infoOf(invitation);
 }
 
-function infoOf({ codeHash, ...info }: Invitation): InvitationInfo {
+function infoOf({ codeHash, madeAt, ...info }: Invitation): InvitationInfo {
   return info;
 }

@@ -137,7 +137,11 @@ export class Indexes {
     const rank = rankIn(node.demand);
     const isReview = issue.status === 'review';
     if (node.standing !== 'ready') node.ticket = undefined;
-    else if (node.ticket?.rank !== rank || node.ticket.isReview !== isReview) {
+    else if (
+      node.ticket?.rank !== rank ||
+      node.ticket.isReview !== isReview ||
+      node.ticket.createdAt !== issue.createdAt
+    ) {
       node.ticket = { node, rank, isReview, createdAt: issue.createdAt, number: issue.number };
     }
 

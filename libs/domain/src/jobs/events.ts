@@ -1,5 +1,6 @@
 import type { GateName, GateOutcome, GateSummary } from '#contract/operations/jobs';
 import { countInWords, dollarsInWords } from '#contract/spending';
+import { type Correction, movedStart } from '../model/clock.js';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, handoverOf, isOpen, type Issue, landingOf } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
@@ -112,4 +113,9 @@ export function followJob(issue: Issue, before: Issue): void {
 
 function change(issue: Issue, changes: Partial<Job>): void {
   jobState.set(issue, { ...jobOf(issue)!, ...changes });
+}
+
+export function retimeJob(issue: Issue, correction: Correction): void {
+  const job = jobState.of(issue);
+  if (job) jobState.set(issue, { ...job, startedAt: movedStart(job.startedAt, correction) });
 }

@@ -58,6 +58,13 @@ export class Mailboxes {
     return () => steps.forEach((undo) => undo());
   }
 
+  /** Every letter keeps its age through a jump of the clock, so their times still rise along each list. */
+  moveBy(ms: number): Undo {
+    for (const letters of [this.letters, ...this.lettersByAddress.values(), ...this.lettersBySender.values()])
+      letters.forEach((letter, index) => (letters[index] = { ...letter, at: letter.at + ms }));
+    return () => this.moveBy(-ms);
+  }
+
   sentBy(session: string, address: string): Letter[] {
     return this.lettersBySender.get(`${session} ${address}`) ?? [];
   }

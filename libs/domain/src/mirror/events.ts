@@ -1,6 +1,8 @@
 import type { ForgeIssueLink } from '#contract/results';
+import type { Correction } from '../model/clock.js';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, type Issue, none } from '../model/issue.js';
+import { iso } from '../model/time.js';
 
 /** What each side had when they last agreed. The two differ where a text was cut, masked or held back. */
 export interface Agreed<Value> {
@@ -115,3 +117,10 @@ export const mirrorEvents = {
     },
   }),
 };
+
+/** An issue on the forge that is older than its publishing is not taken for it. */
+export function retimeMirror(issue: Issue, { to }: Correction): void {
+  const { publishing } = mirrors.of(issue);
+  if (publishing && Date.parse(publishing.at) > to)
+    mirrors.set(issue, { ...mirrors.of(issue), publishing: { ...publishing, at: iso(to) } });
+}

@@ -130,6 +130,8 @@ export interface Claim extends Author {
   claimedAt: Instant;
   renewedAt: Instant;
   expiresAt: Instant;
+  /** The end that its holder was last told. Outages and jumps of the clock do not move it. */
+  promisedUntil: Instant;
 }
 
 export interface Source {

@@ -1,3 +1,4 @@
+import { type Correction, movedStart } from '../model/clock.js';
 import { asStated, issueEventType, type Move } from '../model/events.js';
 import { FeatureState, isOpen, type Issue } from '../model/issue.js';
 import type { Instant } from '../model/time.js';
@@ -79,4 +80,9 @@ export function isWaitingAt(issue: Issue, position: number): boolean {
 
 function change(issue: Issue, changes: Partial<OutsiderText>): void {
   outsiderText.set(issue, { ...outsiderText.of(issue), ...changes });
+}
+
+export function retimeOutsiderText(issue: Issue, correction: Correction): void {
+  const { waiting } = outsiderText.of(issue);
+  if (waiting) change(issue, { waiting: { ...waiting, at: movedStart(waiting.at, correction) } });
 }

@@ -1,3 +1,4 @@
+import type { Correction } from '../model/clock.js';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, isOpen, type Issue, type MergeState, none } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
@@ -101,4 +102,9 @@ export function withReport(reports: CheckoutReport[], report: CheckoutReport): C
 
 function change(issue: Issue, changes: Partial<Sightings>): void {
   sightings.set(issue, { ...sightingsOf(issue), ...changes });
+}
+
+/** Activity that is dated in the future would hide all that is to come. */
+export function retimeSightings(issue: Issue, { to }: Correction): void {
+  if ((sightingsOf(issue).activitySeenAt ?? to) > to) change(issue, { activitySeenAt: to });
 }

@@ -1,4 +1,5 @@
 import type { Preview } from '#contract/operations/previews';
+import { type Correction, movedDeadline, movedStart } from '../model/clock.js';
 import { issueEventType } from '../model/events.js';
 import { FeatureState, isOpen, type Issue, none } from '../model/issue.js';
 import { type Instant, iso } from '../model/time.js';
@@ -54,4 +55,13 @@ export const previewEvents = {
 /** A closing, by any event, takes the addresses away. */
 export function followPreviews(issue: Issue): void {
   if (!isOpen(issue) && previews.of(issue).length > 0) previews.set(issue, none);
+}
+
+export function retimePreviews(issue: Issue, correction: Correction): void {
+  const moved = (preview: ShownPreview): ShownPreview => ({
+    ...preview,
+    startedAt: iso(movedStart(Date.parse(preview.startedAt), correction)),
+    expiresAt: movedDeadline(preview.expiresAt, correction),
+  });
+  if (previews.of(issue).length > 0) previews.set(issue, previews.of(issue).map(moved));
 }

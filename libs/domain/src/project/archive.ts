@@ -1,6 +1,8 @@
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen } from '../model/issue.js';
+import type { Instant } from '../model/time.js';
 import { isFollowed } from '../shipping/events.js';
+import { latestDateOf } from './retiming.js';
 import { type ArchiveBlock, type IssueRecord, type Packer, recordOf } from './snapshot.js';
 
 /** Enough to compress well, and few enough to unpack in a fraction of a millisecond. */
@@ -38,6 +40,12 @@ export class Archive {
     return records;
   }
 
+  /** Takes out the blocks that hold a date from that one on. */
+  takeOutSince(date: Instant): IssueRecord[] {
+    const recent = [...this.blocks].filter(({ latestDate }) => latestDate >= date);
+    return recent.flatMap(({ numbers }) => this.takeOut(numbers[0]!));
+  }
+
   /** Moves what it can out of `nodes`, in short steps. Before each, the project must be committed and settled. */
   *takeIn(nodes: Map<string, IssueNode>): Generator<undefined, undefined> {
     const staying = new Set<IssueNode>();
@@ -45,7 +53,9 @@ export class Archive {
     const packChosen = (): void => {
       if (chosen.size === 0) return;
       const records = [...chosen].map(recordOf);
-      this.add({ numbers: records.map(({ issue }) => issue.number), bytes: this.packer.pack(records) });
+      const numbers = records.map(({ issue }) => issue.number);
+      const latestDate = Math.max(...records.map(({ issue }) => latestDateOf(issue)));
+      this.add({ numbers, latestDate, bytes: this.packer.pack(records) });
       for (const { issue } of records) nodes.delete(issue.identifier);
       chosen.clear();
     };

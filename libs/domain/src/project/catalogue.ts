@@ -1,4 +1,5 @@
 import { claimEvents } from '../claims/events.js';
+import { clockEvents } from '../clock/events.js';
 import { commentEvents } from '../comments/events.js';
 import { deliveryEvents, followDelivery, landerEvents } from '../delivery/events.js';
 import { directoryEvents } from '../directory/events.js';
@@ -52,6 +53,7 @@ export const projectEventTypes = {
   ...messageEvents,
   ...settingsEvents,
   ...importEvents,
+  ...clockEvents,
 };
 
 export type IssueEvent = EventsOf<typeof issueEventTypes>;

@@ -2,13 +2,15 @@ import { quoted, Refusal } from '#contract/refusal';
 import type { Actor } from '#contract/results';
 import { defaultSettings, type Settings } from '#contract/settings';
 import { parseIdentifier } from '#contract/vocabulary';
+import { retimeLanders } from '../delivery/events.js';
 import { Indexes } from '../indexes/indexes.js';
 import { IssueNode } from '../indexes/issue-node.js';
 import type { LinkType } from '../issues/events.js';
 import { Mailboxes } from '../messages/events.js';
+import { type ClockCorrected, type Correction, earliestMovedDate, sizeOf } from '../model/clock.js';
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import { type Featured, isOpen, type Issue } from '../model/issue.js';
-import { LogState, put, type Recorded, systemActor, type Undo } from '../model/log-state.js';
+import { LogState, put, type Recorded, systemActor, together, type Undo } from '../model/log-state.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval, outsiderText } from '../outsiders/events.js';
 import { settingsAfter } from '../settings/events.js';
@@ -16,6 +18,7 @@ import { isFollowed } from '../shipping/events.js';
 import { Archive } from './archive.js';
 import { type FeatureEvent, featureEventTypes, type IssueEvent, type ProjectEvent } from './catalogue.js';
 import { evolve } from './evolve.js';
+import { retimed } from './retiming.js';
 import { type IssueRecord, type Packer, type ProjectSnapshot, recordOf } from './snapshot.js';
 
 const sourceKey = (format: string, key: string): string => `${format} ${key}`;
@@ -44,6 +47,10 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   ) {
     super();
     this.archive = packer && new Archive(packer);
+  }
+
+  protected get clockStream(): string {
+    return `clock-${this.prefix}`;
   }
 
   /** Reading this also brings the derived fields of every IssueNode up to date. */
@@ -131,6 +138,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return {
       settings: this.settings,
       features: this.features,
+      corrections: this.corrections,
       lists: {
         issues: Array.from(this.nodes.values(), recordOf),
         archive: [...(this.archive?.blocks ?? [])],
@@ -143,17 +151,36 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   }
 
   /** Makes an empty project what it was after that event. */
-  restore({ settings, features, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
+  restore({ settings, features, corrections, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
     this.settings = settings;
     this.features = features;
     this.position = last.position;
-    this.now = last.at;
+    this.now = this.committedAt = last.at;
+    this.setCorrections(corrections);
     this.adopt(lists.issues);
     for (const block of lists.archive) this.archive!.add(block);
     for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
     for (const [stream, revision] of lists.revisions) this.revisions.set(stream, revision);
     for (const letter of lists.letters) this.mailboxes.add(letter);
     for (const [reader, position] of lists.readMarks) this.mailboxes.readMarks.set(reader, position);
+  }
+
+  /** Priorities that have risen may fall again, for which no timer is set. */
+  override turnBackTo(now: Instant): void {
+    super.turnBackTo(now);
+    for (const node of this.nodes.values()) this.lazyIndexes.graph.markStale(node);
+  }
+
+  protected retime(correction: Correction): Undo {
+    if (this.archive) this.adopt(this.archive.takeOutSince(earliestMovedDate(correction)));
+    const { features } = this;
+    retimeLanders(this, correction);
+    const steps = [() => (this.features = features), this.mailboxes.moveBy(sizeOf(correction))];
+    for (const node of this.nodes.values()) {
+      const issue = retimed(node.issue, correction, this.settings.leaseSeconds);
+      if (issue !== node.issue) steps.push(this.replace(node, issue));
+    }
+    return together(steps);
   }
 
   protected override revisionOf(stream: string): number {
@@ -165,7 +192,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     if (identifierOfStream(stream) === undefined) super.setRevision(stream, revision);
   }
 
-  protected fold(event: Recorded<ProjectEvent>): Undo {
+  protected fold(event: Recorded<Exclude<ProjectEvent, ClockCorrected>>): Undo {
     switch (event.type) {
       case 'MessageSent':
       case 'MessagesRead':

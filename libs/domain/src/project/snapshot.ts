@@ -1,7 +1,9 @@
 import type { Settings } from '#contract/settings';
 import type { IssueNode } from '../indexes/issue-node.js';
 import type { Letter } from '../messages/events.js';
+import type { Correction } from '../model/clock.js';
 import type { Featured, Issue } from '../model/issue.js';
+import type { Instant } from '../model/time.js';
 
 /** All that the log says about one issue. The Issue goes in whole, so a new field of it needs nothing here. */
 export interface IssueRecord {
@@ -13,6 +15,7 @@ export interface IssueRecord {
 /** A project's fold as plain data, which later events do not change. Whatever is derived is left out. */
 export interface ProjectSnapshot extends Featured {
   settings: Settings;
+  corrections: readonly Correction[];
   /** Lists, so that they can be stored a slice at a time. */
   lists: {
     issues: IssueRecord[];
@@ -27,6 +30,7 @@ export interface ProjectSnapshot extends Featured {
 /** Closed issues, packed. No parent or blocker link leads out of a block. */
 export interface ArchiveBlock {
   numbers: number[];
+  latestDate: Instant;
   bytes: Uint8Array;
 }
 

@@ -1,5 +1,6 @@
 import type { PullRequestInfo, PullRequestWait } from '#contract/pull-requests';
 import type { FeedbackKind } from '#contract/results';
+import { type Correction, movedStart } from '../model/clock.js';
 import { asStated, issueEventType, type Move } from '../model/events.js';
 import { FeatureState, type Issue, none, showAsComment } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
@@ -194,4 +195,13 @@ function change(issue: Issue, changes: Partial<Shipping>): void {
 
 function changeShipment(issue: Issue, changes: Partial<Shipment>): void {
   change(issue, { shipment: { ...shipmentOf(issue)!, ...changes } });
+}
+
+export function retimeShipment(issue: Issue, correction: Correction): void {
+  const shipment = shipmentOf(issue);
+  if (!shipment) return;
+  const moved = (at: Instant): Instant => movedStart(at, correction);
+  const { at, readyAt, wait } = shipment;
+  const times = { at: moved(at), readyAt: readyAt && moved(readyAt), wait: { ...wait, at: moved(wait.at) } };
+  shipping.set(issue, { ...shipping.of(issue), shipment: { ...shipment, ...times } });
 }

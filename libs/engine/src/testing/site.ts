@@ -35,6 +35,7 @@ export const decisions = {
 /** An installation with the project ACME, whose time moves only when a test moves it. No timer runs by itself. */
 export class Site {
   now = Date.parse('2030-01-01T00:00:00Z');
+  private jumpedMs = 0;
   readonly store = new MemoryStore(() => this.now);
   readonly snapshots = new MemorySnapshots();
 
@@ -42,9 +43,14 @@ export class Site {
     Object.assign(this.store, storeTraits);
   }
 
-  async gateway({ skewMs = 0, snapshots = this.snapshots } = {}) {
+  /** The time without its jumps. */
+  get steadyNow() {
+    return this.now - this.jumpedMs;
+  }
+
+  async gateway({ skewMs = 0, ownClock = () => this.now + skewMs, snapshots = this.snapshots } = {}) {
     const troubles = [];
-    const engine = new Engine(this.store, () => this.now + skewMs, snapshots);
+    const engine = new Engine(this.store, ownClock, snapshots, () => this.steadyNow);
     await engine.on('trouble', (error) => troubles.push(error)).load();
     const directory = engine.directory.state;
     await engine.directory.submit({
@@ -94,6 +100,12 @@ export class Site {
   /** Time passes while none can. */
   outage(ms: number) {
     this.now += ms;
+  }
+
+  /** Every clock is set, and no time passes. */
+  jump(ms: number) {
+    this.now += ms;
+    this.jumpedMs += ms;
   }
 
   events(type?: string) {
