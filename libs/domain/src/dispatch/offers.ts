@@ -1,6 +1,7 @@
 import { countNames, type Counts, type Standing } from '#contract/results';
 import type { WaitingFor, WorkKind } from '#contract/vocabulary';
-import { isAuthor } from '../claims/authors.js';
+import { isAuthor, reviewsByMember } from '../claims/authors.js';
+import { type Branch, byMember, bySession, ticketsOf } from '../indexes/branch.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
 import { countSeenFrom, keysIn } from '../indexes/tally.js';
@@ -22,28 +23,53 @@ export function isFreshWorkPaused({ project: { settings, indexes }, caller }: De
 /** Where a bucket's issues count for this caller: the first that fits. */
 export function standingOfBucket(context: DecisionContext, bucket: Bucket, allLanes: boolean): Standing {
   if (!isInScope(context.caller, bucket)) return 'otherRepositories';
-  if (bucket.barrier === 'held') return 'held';
   const isInOtherLane = !allLanes && bucket.lane !== null && bucket.lane !== context.caller.member;
-  if (bucket.authors) return isInOtherLane || isAuthor(context, bucket.authors) ? 'awaitingReview' : 'ready';
-  if (isInOtherLane) return 'otherLanes';
+  const isOwn = bucket.authors !== null && isAuthor(context, bucket.authors);
+  return standingInGroup(context, bucket, allLanes, isInOtherLane || isOwn);
+}
+
+/** It reads only what all buckets of a group share. `isForOthers` is for another's lane, and for one's own submission. */
+function standingInGroup(context: DecisionContext, bucket: Bucket, allLanes: boolean, isForOthers: boolean): Standing {
+  if (bucket.barrier === 'held') return 'held';
+  if (bucket.authors) return isForOthers ? 'awaitingReview' : 'ready';
+  if (isForOthers) return 'otherLanes';
   if (isKeptForStaff(context, bucket.role, allLanes || bucket.lane !== null)) return 'otherRoles';
   if (bucket.barrier === 'overlapping') return 'overlapping';
   return isFreshWorkPaused(context) ? 'paused' : 'ready';
 }
 
+export function isOfKind({ kind }: PullFilter, bucket: Bucket): boolean {
+  return kind === 'any' || (kind === 'review') === (bucket.authors !== null);
+}
+
+/** The part of a group that is in no other member's lane. */
+function withinLane({ caller }: DecisionContext, group: Branch, allLanes: boolean): Branch | undefined {
+  return allLanes || group.bucket.lane === null ? group : group.branch(caller.member);
+}
+
+/** How many of a branch's issues the caller did not submit. */
+function notOwnIn(context: DecisionContext, branch: Branch): number {
+  return branch.size - branch.submittedBy((reviewsByMember(context) ? byMember : bySession)(context.caller));
+}
+
 /** What the caller is offered, in dispatch order. Valid until the next event. */
 export function* offers(context: DecisionContext, filter: PullFilter): Generator<IssueNode, undefined> {
-  const accepts = (bucket: Bucket): boolean =>
-    (filter.kind === 'any' || (filter.kind === 'review') === (bucket.authors !== null)) &&
-    standingOfBucket(context, bucket, filter.allLanes) === 'ready';
-  for (const ticket of context.project.indexes.ready.inOrder(accepts, filter.labels)) yield ticket.node;
+  const { labels, allLanes } = filter;
+  const branches = context.project.indexes.ready
+    .groups(labels, context.caller.repository)
+    .filter(({ bucket }) => isOfKind(filter, bucket) && standingInGroup(context, bucket, allLanes, false) === 'ready')
+    .flatMap((group) => withinLane(context, group, allLanes) ?? []);
+  for (const { node } of ticketsOf(branches, (branch) => notOwnIn(context, branch) > 0)) yield node;
 }
 
 /** How many reviews the caller is offered. */
 export function reviewsFor(context: DecisionContext): number {
   let count = 0;
-  for (const bucket of context.project.indexes.ready.buckets())
-    if (bucket.authors && standingOfBucket(context, bucket, false) === 'ready') count += bucket.all.size;
+  for (const group of context.project.indexes.ready.groups([], context.caller.repository)) {
+    const { authors, barrier } = group.bucket;
+    const branch = authors && barrier !== 'held' && withinLane(context, group, false);
+    if (branch) count += notOwnIn(context, branch);
+  }
   return count;
 }
 
@@ -52,9 +78,15 @@ export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
   const { repository } = context.caller;
   const seen = indexes.standings.seenFrom(repository);
   const counts: Counts = { ...(Object.fromEntries(countNames.map((name) => [name, 0])) as Counts), ...seen, ready: 0 };
-  for (const bucket of indexes.ready.buckets()) {
-    const standing = standingOfBucket(context, bucket, allLanes);
-    if (standing !== 'otherRepositories') counts[standing] = (counts[standing] ?? 0) + bucket.all.size;
+  const add = (group: Branch, isForOthers: boolean, size: number): void => {
+    const standing = standingInGroup(context, group.bucket, allLanes, isForOthers);
+    if (size > 0) counts[standing] = (counts[standing] ?? 0) + size;
+  };
+  for (const group of indexes.ready.groups([], repository)) {
+    const branch = withinLane(context, group, allLanes);
+    const forCaller = branch ? notOwnIn(context, branch) : 0;
+    add(group, false, forCaller);
+    add(group, true, group.size - forCaller);
   }
   if (repository !== undefined) counts.otherRepositories = totalOf(indexes.counts) - totalOf(seen);
   return counts;

@@ -1,7 +1,8 @@
 import type { CallSource } from '#contract/repositories';
 import type { Plan } from '#contract/results';
+import { ticketsOf } from '../indexes/branch.js';
 import { issueVertex, keyOf, type Vertex, waitedOnBy } from '../indexes/cycles.js';
-import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import type { IssueNode, Ticket } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
 import { isOpen } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
@@ -48,9 +49,8 @@ function simulate(project: Project, agents: number, source: CallSource): { waves
   /** Fills the caller's share of a wave, or that of the other repositories. */
   const fill = (claimed: IssueNode[], isOwn: boolean): IssueNode[] => {
     const share = claimed.filter(({ issue }) => isInScope(source, issue) === isOwn);
-    const isFree = (bucket: Bucket): boolean => bucket.barrier === null && isInScope(source, bucket) === isOwn;
     while (share.length < agents && project.indexes.steps < lastStep) {
-      const [next] = project.indexes.ready.inOrder(isFree);
+      const next = firstFree(project, source, isOwn);
       if (!next) break;
       const { identifier, repository, status } = next.node.issue;
       const lease = { tokenHash: '', expiresAt: '9999-01-01T00:00:00Z', agent: {}, branch: '' };
@@ -74,6 +74,15 @@ function simulate(project: Project, agents: number, source: CallSource): { waves
     }
   }
   return { waves, complete: false };
+}
+
+/** The next issue that nothing holds back, in the source's repository or in the others. */
+function firstFree({ indexes }: Project, source: CallSource, isOwn: boolean): Ticket | undefined {
+  if (!isOwn && source.repository === undefined) return undefined;
+  const groups = indexes.ready.groups([], isOwn ? source.repository : undefined);
+  const free = groups.filter(({ bucket }) => bucket.barrier === null);
+  const [first] = ticketsOf(free, ({ isLeaf, bucket }) => !isLeaf || isInScope(source, bucket) === isOwn);
+  return first;
 }
 
 /** The longest chain of open issues that wait on each other, from the one that must go first, to one of the source's. */

@@ -1,4 +1,4 @@
-import { shareRepository } from '#contract/repositories';
+import { ticketsOf } from '../indexes/branch.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder, type Place } from '../indexes/rank.js';
 import type { Project } from '../project/project.js';
@@ -18,18 +18,18 @@ export function readyPage(
   after: Place | undefined,
   limit: number,
 ): { nodes: IssueNode[]; total: number; hasMore: boolean } {
-  const { ready, standings } = project.indexes;
-  const isFiltered = filter.labels !== undefined || filter.matches !== undefined;
+  const { ready } = project.indexes;
+  const groups = ready.groups(filter.labels, filter.seenFrom);
   const nodes: IssueNode[] = [];
   let matching = 0;
   let hasMore = false;
-  for (const ticket of ready.inOrder((bucket) => shareRepository(filter.seenFrom, bucket.repository), filter.labels)) {
+  for (const ticket of ticketsOf(groups)) {
     if (filter.matches?.(ticket.node) === false) continue;
     matching++;
     if (after && dispatchOrder(ticket, after) <= 0) continue;
     if (nodes.length < limit) nodes.push(ticket.node);
     else hasMore = true;
-    if (hasMore && !isFiltered) break;
+    if (hasMore && !filter.matches) break;
   }
-  return { nodes, total: isFiltered ? matching : standings.seenFrom(filter.seenFrom).ready, hasMore };
+  return { nodes, total: filter.matches ? matching : groups.reduce((sum, { size }) => sum + size, 0), hasMore };
 }

@@ -38,8 +38,15 @@ export class Heap<Value> {
     if (last !== slot) this.sift(last, slot.index);
   }
 
-  /** Walks several heaps as one, in order, changing none. The first k values cost k log k, whatever their size. */
-  static *inOrder<Value>(heaps: Iterable<Heap<Value>>, compare: Compare<Value>): Generator<Value> {
+  /**
+   * Walks several heaps as one, in order, changing none. The first k values cost k log k, whatever their size.
+   * `inside` may give a further heap for a value, none of whose own values comes before it.
+   */
+  static *inOrder<Value>(
+    heaps: Iterable<Heap<Value>>,
+    compare: Compare<Value>,
+    inside?: (value: Value) => Heap<Value> | undefined,
+  ): Generator<Value> {
     const frontier = new Heap<Slot<Value>>((a, b) => compare(a.value, b.value));
     for (const heap of heaps) if (heap.slots[0]) frontier.add(heap.slots[0]);
     for (let next = frontier.slots[0]; next; next = frontier.slots[0]) {
@@ -47,6 +54,8 @@ export class Heap<Value> {
       yield value;
       frontier.remove(next);
       for (const child of heap.slots.slice(2 * index + 1, 2 * index + 3)) frontier.add(child);
+      const inner = inside?.(value)?.slots[0];
+      if (inner) frontier.add(inner);
     }
   }
 

@@ -113,7 +113,7 @@ export class Indexes {
     const mayMove = reroutedBetween(before, chart);
     if (!mayMove) return;
     for (const bucket of buckets) {
-      for (const { node } of bucket.all.values()) {
+      for (const node of [...bucket.nodes]) {
         if (!mayMove(node.issue)) continue;
         const role = workingRoleOf(this.project, node.issue);
         if (role === bucket.role) continue;

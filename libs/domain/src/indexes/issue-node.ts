@@ -2,7 +2,7 @@ import type { OrgRole } from '#contract/org';
 import type { WaitingFor } from '#contract/vocabulary';
 import type { Author, Issue } from '../model/issue.js';
 import type { Instant } from '../model/time.js';
-import type { Heap, Slot } from './heap.js';
+import type { Slot } from './heap.js';
 import type { Pattern } from './pattern.js';
 import type { Place } from './rank.js';
 
@@ -92,15 +92,16 @@ export interface Bucket {
   barrier: Barrier;
   /** With one, its barrier follows the gate. */
   gate: Gate | undefined;
-  all: Heap<Ticket>;
-  byLabel: Map<string, Heap<Ticket>>;
+  nodes: Set<IssueNode>;
 }
 
 export interface Placement {
   bucket: Bucket;
+  /** What it was filed with, compared by identity. */
+  ticket: Ticket;
   labels: string[];
-  /** In the bucket's `all`, then in the heap of each label. */
-  slots: Slot<Ticket>[];
+  /** What a pull can ask for: its labels and its repository. */
+  tags: string[];
 }
 
 export interface Timer {

@@ -1,11 +1,21 @@
 import type { OrgRole } from '#contract/org';
-import { Heap } from './heap.js';
+import { type Branch, ticketsOf } from './branch.js';
 import type { Barrier, Bucket, Gate, IssueNode, Ticket } from './issue-node.js';
-import { dispatchOrder } from './rank.js';
+import { Selections } from './selections.js';
 
-/** The issues that are ready. A pull looks at the top of each bucket that it may take from, and at nothing else. */
+/** Past so many, it is cheaper to look at every waiting pull. */
+const maxArrivals = 256;
+
+const labelTag = (label: string): string => `#${label}`;
+const repositoryTag = (repository: string | null): string => `/${repository ?? ''}`;
+
+/** The issues that are ready. A pull looks at the first of each group that it may take from, and at nothing else. */
 export class ReadyQueue {
+  readonly selections = new Selections();
+  /** Rises whenever a review leaves. */
+  reviewsGone = 0;
   private readonly bucketsByKey = new Map<string, Bucket>();
+  private arrivals: Set<IssueNode> | undefined;
   private allReviews = 0;
   private readonly reviewsByRepository = new Map<string | null, number>();
 
@@ -13,6 +23,10 @@ export class ReadyQueue {
   reviewsSeenFrom(repository: string | undefined): number {
     if (repository === undefined) return this.allReviews;
     return (this.reviewsByRepository.get(repository) ?? 0) + (this.reviewsByRepository.get(null) ?? 0);
+  }
+
+  countWith(label: string): number {
+    return this.selections.countWith(labelTag(label));
   }
 
   buckets(): Iterable<Bucket> {
@@ -25,8 +39,7 @@ export class ReadyQueue {
     if (!ticket) return this.remove(node);
     const authors = ticket.isReview ? issue.submission!.authors : null;
     const key = `${barrier ?? gate?.key}/${role?.name ?? ''}/${issue.repository ?? ''} ${issue.assignee ?? ''}/${authors ? JSON.stringify(authors) : ''}`;
-    if (placement?.bucket.key === key && placement.slots[0]!.value === ticket && placement.labels === issue.labels)
-      return;
+    if (placement?.bucket.key === key && placement.ticket === ticket && placement.labels === issue.labels) return;
 
     this.remove(node);
     let bucket = this.bucketsByKey.get(key);
@@ -39,53 +52,80 @@ export class ReadyQueue {
         authors,
         barrier: barrier ?? barrierOf(gate),
         gate: barrier ? undefined : gate,
-        all: new Heap<Ticket>(dispatchOrder),
-        byLabel: new Map(),
+        nodes: new Set(),
       };
       this.bucketsByKey.set(key, bucket);
       bucket.gate?.buckets.add(bucket);
     }
-    const slots = [bucket.all.add(ticket)];
-    for (const label of issue.labels) {
-      if (!bucket.byLabel.has(label)) bucket.byLabel.set(label, new Heap<Ticket>(dispatchOrder));
-      slots.push(bucket.byLabel.get(label)!.add(ticket));
-    }
-    node.placement = { bucket, labels: issue.labels, slots };
+    const tags = [...new Set(issue.labels.map(labelTag)), repositoryTag(issue.repository)];
+    node.placement = { bucket, ticket, labels: issue.labels, tags };
+    bucket.nodes.add(node);
+    this.selections.add(node);
     this.countReview(bucket, 1);
+    this.noteArrivals(bucket, [node]);
   }
 
   /** Opens or closes the gate's buckets to match it. */
   follow(gate: Gate): void {
-    for (const bucket of gate.buckets) bucket.barrier = barrierOf(gate);
+    const barrier = barrierOf(gate);
+    for (const bucket of gate.buckets) {
+      if (bucket.barrier === barrier) continue;
+      bucket.barrier = barrier;
+      for (const selection of this.selections.all()) selection.move(bucket);
+      this.noteArrivals(bucket, bucket.nodes);
+    }
   }
 
-  /** The issues on the accepted buckets that have all of the labels, in dispatch order. */
-  *inOrder(accepts: (bucket: Bucket) => boolean, labels: string[] = []): Generator<Ticket> {
-    const heaps: Heap<Ticket>[] = [];
-    for (const bucket of this.bucketsByKey.values()) {
-      const heap = accepts(bucket) ? narrowestHeap(bucket, labels) : undefined;
-      if (heap) heaps.push(heap);
-    }
-    for (const ticket of Heap.inOrder(heaps, dispatchOrder)) {
-      if (labels.every((label) => ticket.node.issue.labels.includes(label))) yield ticket;
+  /**
+   * The first level of the tree of the issues that have all of the labels, and are of that repository or of none.
+   * Valid until the next event.
+   */
+  groups(labels: string[] = [], repository?: string): Branch[] {
+    const tags = labels.map(labelTag);
+    const wanted = repository === undefined ? [tags] : [repository, null].map((name) => [...tags, repositoryTag(name)]);
+    return wanted.flatMap((some) => [...this.selections.of(some).root.branches()]);
+  }
+
+  /** The issues of the accepted buckets, in dispatch order. Each bucket that it passes over costs a step. */
+  inOrder(accepts: (bucket: Bucket) => boolean): Generator<Ticket> {
+    return ticketsOf(this.groups(), (branch) => !branch.isLeaf || accepts(branch.bucket));
+  }
+
+  /**
+   * The issues that may be on offer to somebody new since the last call, for the one reader that wakes waiting pulls.
+   * Undefined at the first call, and if there were too many to remember.
+   */
+  takeArrivals(): Iterable<IssueNode> | undefined {
+    const { arrivals } = this;
+    this.arrivals = new Set();
+    return arrivals;
+  }
+
+  private noteArrivals({ barrier, authors }: Bucket, nodes: Iterable<IssueNode>): void {
+    if (barrier === 'held' || (barrier === 'overlapping' && !authors)) return;
+    for (const node of nodes) {
+      if (!this.arrivals) return;
+      if (this.arrivals.add(node).size > maxArrivals) this.arrivals = undefined;
     }
   }
 
   private remove(node: IssueNode): void {
     if (!node.placement) return;
-    const { bucket, labels, slots } = node.placement;
-    for (const slot of slots) slot.heap.remove(slot);
-    for (const label of labels) if (bucket.byLabel.get(label)?.size === 0) bucket.byLabel.delete(label);
-    if (bucket.all.size === 0) {
+    const { bucket } = node.placement;
+    this.selections.remove(node);
+    bucket.nodes.delete(node);
+    if (bucket.nodes.size === 0) {
       this.bucketsByKey.delete(bucket.key);
       bucket.gate?.buckets.delete(bucket);
     }
     this.countReview(bucket, -1);
+    this.arrivals?.delete(node);
     node.placement = undefined;
   }
 
   private countReview({ authors, repository }: Bucket, change: 1 | -1): void {
     if (!authors) return;
+    if (change < 0) this.reviewsGone++;
     this.allReviews += change;
     this.reviewsByRepository.set(repository, (this.reviewsByRepository.get(repository) ?? 0) + change);
   }
@@ -93,14 +133,4 @@ export class ReadyQueue {
 
 function barrierOf(gate: Gate | undefined): Barrier {
   return gate?.isClosed ? 'overlapping' : null;
-}
-
-function narrowestHeap(bucket: Bucket, labels: string[]): Heap<Ticket> | undefined {
-  let narrowest = bucket.all;
-  for (const label of labels) {
-    const heap = bucket.byLabel.get(label);
-    if (!heap) return undefined;
-    if (heap.size < narrowest.size) narrowest = heap;
-  }
-  return narrowest;
 }
