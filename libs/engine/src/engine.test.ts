@@ -2,7 +2,6 @@ import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { systemActor } from '#domain/model/log-state';
 import { StoreUnavailable } from '#store/port';
 import { log, Site } from './testing/site.js';
-import { WaitingPulls } from './waiting-pulls.js';
 
 afterEach(() => void jest.restoreAllMocks());
 
@@ -17,6 +16,21 @@ async function withClaims(count, storeTraits?) {
 
 const recordIn = ({ engine: { directory } }, type, data) =>
   directory.submit({ decide: () => directory.state.record('members', { type, data }, systemActor) });
+
+/** Lets a pull wait. `woken` settles when it would pull again. */
+async function waitIn(
+  gateway,
+  filter = {},
+  { keyId = 'key', timeoutMs = 600_000, signal = new AbortController().signal } = {},
+) {
+  const roster = gateway.engine.directory.state;
+  if (!roster.keys.has(keyId))
+    await recordIn(gateway, 'KeyCreated', { id: keyId, keyHash: keyId, member: 'owner', project: null });
+  const context = { project: gateway.loop.state, roster, caller: { member: 'owner', keyId, session: keyId } };
+  const { waitingPulls } = await gateway.engine.queue('ACME');
+  const woken = waitingPulls.wait({ context, filter: { kind: 'any', allLanes: false, ...filter } }, timeoutMs, signal);
+  return { woken, waitingPulls };
+}
 
 describe('an outage', () => {
   test('leaves holders a third of a lease, once, however many gateways come back', async () => {
@@ -161,8 +175,7 @@ test.each(['a hint', 'polling'])("an engine learns of another's append by %s", a
     two.engine.on('advanced', (name, position) => name === log && resolve(position)),
   );
   // Only a waiting pull makes a hint urgent.
-  if (way === 'a hint')
-    void (await two.engine.queue('ACME')).waitingPulls.wait(() => false, 600_000, new AbortController().signal);
+  if (way === 'a hint') await waitIn(two, { labels: ['never'] });
   await one.file();
   if (way === 'a hint') for (const watcher of site.store.watchers) watcher(log);
   expect(await advanced).toBe(1);
@@ -170,30 +183,40 @@ test.each(['a hint', 'polling'])("an engine learns of another's append by %s", a
 });
 
 describe('waiting pulls', () => {
-  const never = new AbortController().signal;
+  test("wake for another gateway's write, and only if it concerns them", async () => {
+    const site = new Site();
+    const [one, two] = [await site.gateway(), await site.gateway()];
+    await waitIn(two, { labels: ['ui'] });
+    const { woken, waitingPulls } = await waitIn(two, { labels: ['api'] });
+    await one.file({ labels: ['api'] });
+    await two.loop.refresh();
+    await woken;
+    expect(waitingPulls.size).toBe(1);
+    waitingPulls.wakeAll();
+  });
 
-  test('wake longest waiting first, only if offered something, and no more than there is work for', async () => {
-    const [pulls, woken] = [new WaitingPulls(), []];
-    let isReady = false;
-    for (const name of ['picky', 'first', 'second'])
-      void pulls.wait(() => isReady && name !== 'picky', 600_000, never).then(() => woken.push(name));
-    isReady = true;
-    pulls.offer(1);
-    await new Promise(setImmediate);
-    expect(woken).toEqual(['first']);
-    pulls.wakeAll();
-    expect(pulls.size).toBe(0);
+  test('wake when their key is revoked', async () => {
+    const one = await new Site().gateway();
+    await waitIn(one);
+    const { woken, waitingPulls } = await waitIn(one, {}, { keyId: 'leaked' });
+    await recordIn(one, 'KeyRevoked', { id: 'leaked' });
+    await one.loop.refresh();
+    await woken;
+    expect(waitingPulls.size).toBe(1);
+    waitingPulls.wakeAll();
   });
 
   test('end with their time or their caller, and do not begin when work is already there', async () => {
-    const [pulls, caller] = [new WaitingPulls(), new AbortController()];
+    const one = await new Site().gateway();
+    const caller = new AbortController();
+    await one.file();
     const waits = [
-      pulls.wait(() => false, 1, never),
-      pulls.wait(() => false, 600_000, caller.signal),
-      pulls.wait(() => true, 600_000, never),
+      await waitIn(one, { kind: 'review' }, { timeoutMs: 1 }),
+      await waitIn(one, { kind: 'review' }, { signal: caller.signal }),
+      await waitIn(one),
     ];
     caller.abort();
-    await Promise.all(waits);
-    expect(pulls.size).toBe(0);
+    await Promise.all(waits.map(({ woken }) => woken));
+    expect(waits[0].waitingPulls.size).toBe(0);
   });
 });

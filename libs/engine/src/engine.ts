@@ -166,7 +166,7 @@ export class Engine extends EventEmitter<EngineEvents> {
 
   private async loadQueue(prefix: string): Promise<Queue> {
     const { project, start } = await this.snapshots.restore(prefix);
-    const waitingPulls = new WaitingPulls();
+    const waitingPulls = new WaitingPulls(() => this.directory.state);
     const announce = this.announcer(() => loop);
     const loop: CommitLoop<Project> = new CommitLoop(projectLog(prefix), project, this.store, this.clock, {
       startOver: () => this.snapshots.restore(prefix).then(({ project: state, start }) => ({ state, start })),
@@ -184,7 +184,7 @@ export class Engine extends EventEmitter<EngineEvents> {
       },
       conflicted: () => this.emit('conflict'),
       afterBatch: () => {
-        waitingPulls.offer(loop.state.indexes.counts.ready);
+        waitingPulls.offer();
         announce();
       },
     });
@@ -212,10 +212,10 @@ export class Engine extends EventEmitter<EngineEvents> {
   private tick(meetDeadlines: (prefix: string) => Promise<unknown>): void {
     const { now } = this.clock;
     for (const [prefix, { loop, waitingPulls }] of this.queues) {
-      const { deadlines, shifts, counts } = loop.state.indexes;
+      const { deadlines, shifts } = loop.state.indexes;
       if (deadlines.nextAt <= now) this.chore(`deadlines ${prefix}`, () => meetDeadlines(prefix));
       else if (shifts.nextAt <= now || loop.isTimeInDoubt) this.chore(`refresh ${prefix}`, () => loop.refresh());
-      waitingPulls.offer(counts.ready);
+      waitingPulls.offer();
     }
     if (this.directory.isTimeInDoubt) this.chore('directory', () => this.directory.refresh());
     // This also finishes a removal that a crash cut short.

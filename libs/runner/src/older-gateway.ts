@@ -60,6 +60,7 @@ const jobCalls: Translations = {
   park_job: (input, send) => send('park_job', { ...input, reason: nearestReasons[input.reason] ?? input.reason }),
   ask_person: ({ identifier, claimToken, question }, send) =>
     send('park_job', { identifier, claimToken, reason: 'stopped', note: `The worker asks: ${question}` }),
+  wait_for_work: async () => ({ isOffered: false }),
   record_usage: async ({ identifier }) => ({ identifier }),
   get_settings: async (input, send) => ({
     settings: { ...defaultSettings, ...(await send('get_settings', input)).settings },
@@ -77,6 +78,7 @@ function landingCalls(lock: string): Translations {
       const landings = (await jobsAwaitingLanding(send)).map(landingOf);
       return { landings, lander: null, settings: { ...defaultSettings, ...settings }, nextCursor: null };
     },
+    wait_for_landings: async () => ({ mark: '' }),
     start_landing: (_, __, signal) =>
       new Promise((resolve, reject) => {
         const landingToken = randomUUID();

@@ -15,6 +15,7 @@ import type { Admission, Slot } from './machine/admission.js';
 import type { Staff } from './org/staff.js';
 import { defaultLimitWaitSeconds, ProviderLimits } from './usage/provider-limits.js';
 import { RunBudget, type RunLimits } from './usage/run-budget.js';
+import { waitForWork } from './waiting.js';
 import type { Outcome, RunnerContext } from './context.js';
 
 export interface RunOrder {
@@ -122,8 +123,20 @@ export class Runner {
         return;
       }
       if (issue === undefined && (this.hasParked || Date.now() >= this.sweptAt + sweepEveryMs)) void this.sweep();
-      await pause(idleMs, undefined, { signal: this.nap.signal }).catch(() => undefined);
+      const { signal } = this.nap;
+      await (found === 'empty' ? this.waitForWork(signal) : pause(idleMs, undefined, { signal })).catch(
+        (error: unknown) => {
+          if (!signal.aborted) throw error;
+        },
+      );
     }
+  }
+
+  /** Until the next sweep at the latest. One that is under way ends the wait itself. */
+  private waitForWork(signal: AbortSignal): Promise<void> {
+    const maxMs = this.sweeping ? Infinity : this.sweptAt + sweepEveryMs - Date.now();
+    const filter = { kind: 'work' as const, labels: this.order.labels };
+    return waitForWork(this.context.client, filter, { signal, maxMs, isOverHere: () => this.admission.hasOrphans() });
   }
 
   private sweep(): Promise<boolean> {

@@ -14,6 +14,7 @@ import { plan, queueStatus, usage, whoAmI } from './status.js';
 const bindings = [
   bind('next_issue', Pulls, (pulls, call) => pulls.nextIssue(call)),
   bind('next_batch', Pulls, (pulls, call) => pulls.nextBatch(call)),
+  bind('wait_for_work', Pulls, (pulls, call) => pulls.waitForWork(call)),
   command('claim_issue', ClaimIssueHandler, (call) => {
     const { identifier, allowOverlap, claimToken, seenRevision } = call.args;
     return new ClaimIssue(call, identifier, allowOverlap, claimToken, seenRevision);

@@ -3,8 +3,8 @@ import type { Result } from '#contract/operations';
 import type { EmptyPull } from '#contract/results';
 import { releaseUndelivered } from '#domain/claims/claims';
 import type { GrantRef } from '#domain/claims/grants';
-import { offers } from '#domain/dispatch/offers';
 import { nextBatch, nextIssue, type PulledRef } from '#domain/dispatch/pull';
+import { isOffered } from '#domain/dispatch/waiters';
 import { strayWarnings } from '#domain/repositories/strays';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
@@ -44,20 +44,32 @@ export class Pulls {
     return presenter.fit({ issues, ...rest, ...warningsAbout(call, grants) }, grants.length * grantRoomBytes);
   }
 
-  private async pullOrWait(call: Call<'next_issue'>): Promise<PulledRef | EmptyPull> {
+  waitForWork(call: Call<'wait_for_work'>): Promise<Result<'wait_for_work'>> {
+    const look = (): Promise<Result<'wait_for_work'>> =>
+      this.decisions.inProject(call, (context) => ({ isOffered: isOffered({ context, filter: call.args }) }));
+    return this.untilFound(call, look, (answer) => answer.isOffered);
+  }
+
+  private pullOrWait(call: Call<'next_issue'>): Promise<PulledRef | EmptyPull> {
+    const pull = (): Promise<PulledRef | EmptyPull> =>
+      this.decisions.inProject(call, (context) => nextIssue(context, call.args), pullReceipt);
+    return this.untilFound(call, pull, (answer) => 'grant' in answer);
+  }
+
+  private async untilFound<Answer>(
+    call: Call<'next_issue' | 'wait_for_work'>,
+    look: () => Promise<Answer>,
+    isFound: (answer: Answer) => boolean,
+  ): Promise<Answer> {
     const giveUpAt = performance.now() + call.args.waitSeconds * 1000;
+    const queue = await this.decisions.queueOf(call);
     for (;;) {
-      const answer = await this.decisions.inProject(call, (context) => nextIssue(context, call.args), pullReceipt);
+      const answer = await look();
       const timeLeftMs = giveUpAt - performance.now();
-      if ('grant' in answer || timeLeftMs <= 0 || this.decisions.engine.isStopping) return answer;
-      const queue = await this.decisions.queueOf(call);
-      const context = this.decisions.contextOf(call, queue);
+      if (isFound(answer) || timeLeftMs <= 0 || this.decisions.engine.isStopping) return answer;
+      const waiter = { context: this.decisions.contextOf(call, queue), filter: call.args };
       this.options.logger.debug({ keyId: call.context.caller.keyId }, 'pull waiting');
-      await queue.waitingPulls.wait(
-        () => !offers(context, call.args).next().done,
-        Math.ceil(timeLeftMs),
-        call.context.signal,
-      );
+      await queue.waitingPulls.wait(waiter, Math.ceil(timeLeftMs), call.context.signal);
     }
   }
 }

@@ -9,6 +9,7 @@ import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
 import { approveWaitingText } from '../forge/waiting-text.js';
 import { readCursor } from '../results/cursor.js';
+import { waitForLandings } from './wait-for-landings.js';
 
 const bindings = [
   inProject('finish_batch', finishBatch),
@@ -20,6 +21,7 @@ const bindings = [
   inProject('list_landings', (context, { cursor }) =>
     listLandings(context, Math.max(0, readCursor(cursor, 1)?.[0] ?? 0)),
   ),
+  bind('wait_for_landings', Decisions, waitForLandings),
   bind('start_landing', Decisions, async (decisions, call) => {
     const { tokenAt, ...lease } = await decisions.inProject(call, (context) => startLanding(context, call.args));
     return { landingToken: tokenAt === null ? null : call.secrets.at(tokenAt), ...lease };

@@ -69,6 +69,11 @@ export const claimOperations = {
     access: 'worker',
     tool: true,
   }),
+  wait_for_work: query<{ isOffered: boolean }>()({
+    description: 'Waits until next_issue would give you something, and claims nothing.',
+    input: { ...pullFilter, waitSeconds: z.number().min(0).max(limits.waitSeconds).default(0) },
+    access: 'worker',
+  }),
   claim_issue: command<Grant & { rules: string; rebound: boolean }>()({
     description:
       'Claims one named issue; prefer next_issue. With its claimToken, moves your claim to this session, with a new token.',

@@ -127,6 +127,14 @@ export const deliveryOperations = {
     input: { cursor: z.string().max(20).optional() },
     access: 'reader',
   }),
+  wait_for_landings: query<{ mark: string }>()({
+    description: 'Waits until what awaits landing, or the lander at work, has changed.',
+    input: {
+      mark: z.string().max(200).optional().describe('From the last answer. Without one, the call does not wait'),
+      waitSeconds: z.number().min(0).max(limits.waitSeconds).default(0),
+    },
+    access: 'worker',
+  }),
   start_landing: command<{ landingToken: string | null; leaseSeconds: number; lander: LanderInfo }>()({
     description:
       "Runner and person keys only. Takes the repository's landing lease. The token is null if another lander has it.",

@@ -58,6 +58,16 @@ export function landingStatus({ project, caller }: DecisionContext): LandingStat
   };
 }
 
+/** Differs whenever a lander should read the queue again. Every gateway gives the same. */
+export function markOfLandings(context: DecisionContext): string {
+  const { project, caller } = context;
+  let checksum = 0;
+  for (const { issue } of awaitingLanding(context))
+    checksum ^= Math.imul(issue.number * 65_537 + issue.revision, 0x9e3779b1);
+  const { delivery, mergeApproval } = project.settings;
+  return [checksum, delivery, mergeApproval, landerAtWork(project, caller.repository ?? null)?.startedAt].join(' ');
+}
+
 /** How many landings of all repositories wait for a person: to approve, to review on the forge, or to see to them. */
 export function landingsForPeople(project: Project): number {
   const count = countLandings(project);

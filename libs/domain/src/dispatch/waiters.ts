@@ -13,7 +13,7 @@ export interface Waiter {
 }
 
 /** Waiters who differ only in their session, and so are offered the same but for their own submissions. */
-interface Party<One> {
+interface Party {
   key: string;
   /** With no session. */
   context: DecisionContext;
@@ -22,7 +22,7 @@ interface Party<One> {
   label: string;
   addresses: string[];
   /** Each with its place in the line. */
-  waiters: Map<One, number>;
+  waiters: Map<Waiter, number>;
 }
 
 /** Neither is a member's or a repository's name. */
@@ -33,32 +33,34 @@ const anywhere = '*';
  * Finds the waiting pulls that would now get something. It goes from the issues that have become ready to those who
  * could take them, so a pull that nothing concerns is not looked at.
  */
-export class Waiters<One extends Waiter> {
+export class Waiters {
   /** How often a party was looked at. */
   looks = 0;
-  private readonly partyOf = new Map<One, Party<One>>();
-  private readonly parties = new Map<string, Party<One>>();
-  private readonly byLabel = new SetMap<string, Party<One>>();
-  private readonly byAddress = new SetMap<string, Party<One>>();
+  private readonly partyOf = new Map<Waiter, Party>();
+  private readonly parties = new Map<string, Party>();
+  private readonly byLabel = new SetMap<string, Party>();
+  private readonly byAddress = new SetMap<string, Party>();
   /** The parties that `reviewLimit` has kept from fresh work, by their repository. */
-  private readonly paused = new SetMap<string, Party<One>>();
+  private readonly paused = new SetMap<string, Party>();
   /** Issues for which a waiter was woken. It may take another, or none, so they are offered until they are gone. */
   private promised = new Set<IssueNode>();
   private rules: unknown[] = [];
+  private haveRulesChanged = false;
   private reviewsGone = 0;
   private nextPlace = 0;
 
   constructor(
-    private readonly project: Project,
-    private readonly roster: Roster,
+    readonly project: Project,
+    private readonly roster: () => Roster,
   ) {}
 
   /** False, and nothing is added, if there is something for it already. */
-  add(waiter: One): boolean {
+  add(waiter: Waiter): boolean {
     if (isOffered(waiter)) return false;
+    this.noteRules();
     if (this.partyOf.size === 0) {
       this.project.indexes.ready.takeArrivals();
-      this.haveRulesChanged();
+      this.haveRulesChanged = false;
     }
     const party = this.partyFor(waiter);
     party.waiters.set(waiter, this.nextPlace++);
@@ -67,7 +69,7 @@ export class Waiters<One extends Waiter> {
     return true;
   }
 
-  delete(waiter: One): void {
+  delete(waiter: Waiter): void {
     const party = this.partyOf.get(waiter);
     if (!party) return;
     this.partyOf.delete(waiter);
@@ -80,12 +82,16 @@ export class Waiters<One extends Waiter> {
   }
 
   /** Takes out those who should pull again: for each new issue, the one that has waited longest for such an issue. */
-  takeDue(): One[] {
-    const arrivals = this.partyOf.size > 0 ? this.project.indexes.ready.takeArrivals() : [];
-    const promised = this.promised;
-    this.promised = new Set();
+  takeDue(): Waiter[] {
+    const { promised } = this;
+    if (promised.size > 0) this.promised = new Set();
     if (this.partyOf.size === 0) return [];
-    if (this.haveRulesChanged() || !arrivals) return this.takeOffered(this.parties.values());
+    const arrivals = this.project.indexes.ready.takeArrivals();
+    this.noteRules();
+    if (this.haveRulesChanged || !arrivals) {
+      this.haveRulesChanged = false;
+      return this.takeOffered(this.parties.values());
+    }
 
     const due = this.takeOffered(this.resumed());
     for (const node of new Set([...promised, ...arrivals])) {
@@ -98,11 +104,11 @@ export class Waiters<One extends Waiter> {
     return due;
   }
 
-  private firstToTake({ issue }: IssueNode, bucket: Bucket): One | undefined {
+  private firstToTake({ issue }: IssueNode, bucket: Bucket): Waiter | undefined {
     const lanes = bucket.lane === null ? [unbound] : [bucket.lane, anywhere];
     const repositories = bucket.repository === null ? [unbound] : [bucket.repository, anywhere];
     const labels = [unbound, ...issue.labels].filter((label) => this.byLabel.get(label).size > 0);
-    let first: One | undefined;
+    let first: Waiter | undefined;
     let firstPlace = Infinity;
     for (const address of addressesOf(lanes, repositories, labels)) {
       for (const party of this.byAddress.get(address)) {
@@ -120,7 +126,7 @@ export class Waiters<One extends Waiter> {
     return first;
   }
 
-  private mayTake(party: Party<One>, bucket: Bucket, labels: string[]): boolean {
+  private mayTake(party: Party, bucket: Bucket, labels: string[]): boolean {
     const { context, filter } = party;
     this.looks++;
     if (!isOfKind(filter, bucket) || filter.labels?.some((label) => !labels.includes(label))) return false;
@@ -129,8 +135,8 @@ export class Waiters<One extends Waiter> {
   }
 
   /** For a change that may have freed any issue. Those who then find nothing left begin to wait again. */
-  private takeOffered(parties: Iterable<Party<One>>): One[] {
-    const due: [One, number][] = [];
+  private takeOffered(parties: Iterable<Party>): Waiter[] {
+    const due: [Waiter, number][] = [];
     for (const party of parties) {
       this.looks++;
       this.noteIfPaused(party);
@@ -141,7 +147,7 @@ export class Waiters<One extends Waiter> {
   }
 
   /** The parties whose pause has ended. */
-  private resumed(): Party<One>[] {
+  private resumed(): Party[] {
     const { reviewsGone } = this.project.indexes.ready;
     if (reviewsGone === this.reviewsGone) return [];
     this.reviewsGone = reviewsGone;
@@ -154,19 +160,19 @@ export class Waiters<One extends Waiter> {
     });
   }
 
-  private noteIfPaused(party: Party<One>): void {
+  private noteIfPaused(party: Party): void {
     if (isFreshWorkPaused(party.context)) this.paused.add(party.context.caller.repository ?? anywhere, party);
   }
 
   /** Besides the ready issues, this is all that decides what a caller is offered. */
-  private haveRulesChanged(): boolean {
+  private noteRules(): void {
     const before = this.rules;
     const { reviewBy, reviewLimit } = this.project.settings;
-    this.rules = [reviewBy, reviewLimit, orgChart.of(this.project), this.roster.workers()];
-    return this.rules.some((rule, index) => rule !== before[index]);
+    this.rules = [reviewBy, reviewLimit, orgChart.of(this.project), this.roster().workers()];
+    this.haveRulesChanged ||= this.rules.some((rule, index) => rule !== before[index]);
   }
 
-  private partyFor({ context, filter }: One): Party<One> {
+  private partyFor({ context, filter }: Waiter): Party {
     const { member, repository, staffing } = context.caller;
     const { labels = [], kind, allLanes } = filter;
     const key = JSON.stringify([member, repository, staffing, labels, kind, allLanes]);
@@ -175,7 +181,7 @@ export class Waiters<One extends Waiter> {
 
     const label = this.rarestOf(labels);
     const lanes = [unbound, allLanes ? anywhere : member];
-    const party: Party<One> = {
+    const party: Party = {
       key,
       context: { ...context, caller: { ...context.caller, session: '' } },
       filter,
@@ -198,7 +204,7 @@ export class Waiters<One extends Waiter> {
   }
 }
 
-function isOffered({ context, filter }: Waiter): boolean {
+export function isOffered({ context, filter }: Waiter): boolean {
   return !offers(context, filter).next().done;
 }
 

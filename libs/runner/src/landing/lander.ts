@@ -7,7 +7,8 @@ import { discardWarmWorktrees } from '#workspace/worktrees/warm';
 import { contextFor, type Outcome, type RunnerContext } from '../context.js';
 import { hasComeToConflict, ship } from '../shipping/ship.js';
 import { PullRequestWatch } from '../shipping/watch.js';
-import { LandingLease, LeaseLost, leasePollMs, rivalInWords } from './lease.js';
+import { LandingChanges } from '../waiting.js';
+import { LandingLease, LeaseLost, rivalInWords, waitForRival } from './lease.js';
 import { Ledger, movedOn } from './ledger.js';
 import { MergeQueue } from './merge-queue.js';
 import { keyOf, Retries } from './retries.js';
@@ -37,6 +38,8 @@ interface Pass {
 
 /** After so long a lander lets another member's have the lease. */
 const turnMs = 300_000;
+/** Long enough for a lander that waits to take it. */
+const betweenTurnsMs = 2000;
 
 /** Works through what awaits landing in one repository. */
 export class Lander {
@@ -82,17 +85,18 @@ export class Lander {
       hasChanged: false,
       shipped: new Set(),
     };
+    const changes = new LandingChanges(this.context.client);
     let lastRival = '';
     // This also looks again after the lease is given up, for work whose author saw this lander and started none.
     while ((await this.due(pass)).works.length > 0) {
       const lease = await LandingLease.take(this.context);
       if (lease instanceof LandingLease) {
-        if (await this.takeTurn(pass, lease)) continue;
-      } else if (lease.startedAt !== lastRival) {
-        lastRival = lease.startedAt;
-        this.context.say(rivalInWords(lease));
+        if (!(await this.takeTurn(pass, lease))) await pause(betweenTurnsMs, undefined, { signal });
+        continue;
       }
-      await pause(lease instanceof LandingLease ? 2 * leasePollMs : leasePollMs, undefined, { signal });
+      if (lease.startedAt !== lastRival) this.context.say(rivalInWords(lease));
+      lastRival = lease.startedAt;
+      await changes.next(waitForRival(this.context, lease, signal));
     }
     return (await this.seeToPullRequests(signal, asksForge || pass.shipped.size > 0)) || pass.hasChanged;
   }

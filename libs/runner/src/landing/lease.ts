@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isClaimLost } from '#agent/claims/lease-keeper';
@@ -6,11 +7,20 @@ import type { LanderInfo } from '#contract/results';
 import { readRecord, replaceFile } from '#workspace/files';
 import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
 import type { RunnerContext } from '../context.js';
+import { LandingChanges, type Wait } from '../waiting.js';
 
-/** How often a lander asks for a lease that another has. */
-export const leasePollMs = 1000;
+/** A rival that comes and goes between two looks leaves no change to wait for. */
+const rivalWaitMs = 15_000;
 /** A lease that cannot be given up runs out. */
 const endRetryMs = 5000;
+
+/** The last lander of this clone. */
+interface LastLander {
+  token: string;
+  holder: ProcessRef;
+}
+
+const lastLanderFile = (folder: string): string => join(folder, 'lander.json');
 
 export class LeaseLost extends Error {
   constructor() {
@@ -32,8 +42,8 @@ export class LandingLease {
 
   /** Resolves to the lander that has it, if another does. One that has died on this machine is not waited for. */
   static async take({ client, folder }: RunnerContext): Promise<LandingLease | LanderInfo> {
-    const file = join(folder, 'lander.json');
-    const last = readRecord<{ token: string; holder: ProcessRef }>(file);
+    const file = lastLanderFile(folder);
+    const last = readRecord<LastLander>(file);
     const landingToken = isRunning(last?.holder) ? undefined : last?.token;
     const { landingToken: token, leaseSeconds, lander } = await client.call('start_landing', { landingToken });
     if (token === null) return lander;
@@ -82,12 +92,23 @@ export async function withLandingLease<T>(
   signal: AbortSignal,
   use: (lease: LandingLease) => Promise<T>,
 ): Promise<T> {
+  const changes = new LandingChanges(context.client);
   for (let isFirstTry = true; ; isFirstTry = false) {
     const lease = await LandingLease.take(context);
     if (lease instanceof LandingLease) return use(lease).finally(() => lease.end());
     if (isFirstTry) context.say(rivalInWords(lease));
-    await pause(leasePollMs, undefined, { signal });
+    await changes.next(waitForRival(context, lease, signal));
   }
+}
+
+/** The gateway cannot tell that a lander on this machine has died. */
+export function waitForRival({ folder }: RunnerContext, { machine }: LanderInfo, signal: AbortSignal): Wait {
+  const mayBeHere = machine === null || machine === hostname();
+  return {
+    signal,
+    maxMs: rivalWaitMs,
+    isOverHere: () => mayBeHere && !isRunning(readRecord<LastLander>(lastLanderFile(folder))?.holder),
+  };
 }
 
 export function rivalInWords({ member, machine }: LanderInfo): string {

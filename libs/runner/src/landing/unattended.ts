@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as pause } from 'node:timers/promises';
 import { deliveringFrom } from '#agent/delivery/delivering';
 import { readQueue } from '#agent/delivery/landings';
 import { Refusal } from '#contract/refusal';
 import type { Repository } from '#workspace/repository/repository';
 import type { GateOptions, Outcome, RunnerContext } from '../context.js';
+import { LandingChanges } from '../waiting.js';
 import type { Scope } from './lander.js';
 import { keyOf } from './retries.js';
 import { Sweeper } from './sweeper.js';
@@ -32,9 +32,14 @@ export async function landUnattended(context: RunnerContext, order: UnattendedOr
   let sweeper = new Sweeper(context, onOutcome, scope);
   const waiting = async (): Promise<string> =>
     (await sweeper.lander.landable(await readQueue(context.client, signal))).map(keyOf).join();
-  const takeNewCommands = (): boolean => {
+  const changes = new LandingChanges(context.client);
+  const hasNewCommands = (): boolean => {
     const { verify, setup } = order.commands();
-    if (verify === context.options.verify && setup === context.options.setup) return false;
+    return verify !== context.options.verify || setup !== context.options.setup;
+  };
+  const takeNewCommands = (): boolean => {
+    if (!hasNewCommands()) return false;
+    const { verify, setup } = order.commands();
     Object.assign(context.options, { verify, setup });
     sweeper = new Sweeper(context, onOutcome, scope);
     return true;
@@ -53,7 +58,7 @@ export async function landUnattended(context: RunnerContext, order: UnattendedOr
         sweepAt = 0;
         changedAt = Date.now();
       }
-      if (Date.now() < sweepAt) await pause(lookEveryMs, undefined, { signal });
+      if (Date.now() < sweepAt) await changes.next({ signal, maxMs: sweepAt - Date.now(), isOverHere: hasNewCommands });
       else {
         await sweeper.sweep(signal);
         pauseMs = Math.min(2 * pauseMs, longestPauseMs);
