@@ -2,12 +2,13 @@ import { chmodSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { Developer } from '../e2e/cli/testing/developer.js';
+import { expectProxyToWaitWell } from '../e2e/cli/testing/waiting-proxy.js';
 import { describeWithPostgres } from '../support/postgres.js';
 
 const developer = new Developer();
 
 // The release is built without its install scripts, so it has no SQLite.
-describeWithPostgres("today's runner with the released gateway", (cluster) => {
+describeWithPostgres("today's runner and proxy with the released gateway", (cluster) => {
   beforeAll(async () => {
     const { main } = developer;
     developer.main = resolve(process.env.DIBS_RELEASED ?? '', 'dist/apps/cli/src/main.js');
@@ -36,6 +37,8 @@ describeWithPostgres("today's runner with the released gateway", (cluster) => {
     expect((await shop.owner('list_jobs', { state: 'held' })).jobs).toHaveLength(2);
     expect(JSON.stringify(await shop.issue(asking))).toContain('The worker asks: Which one?');
   });
+
+  test('waits with one request, and leaves no claim behind', () => expectProxyToWaitWell(developer));
 
   test('stops at a budget, with the work checkpointed', async () => {
     const shop = await developer.bound();

@@ -80,7 +80,7 @@ const loads = {
   },
 };
 
-test.each(Object.entries(loads))('calls cost hardly more among eight times the %s', (_, load) => {
+test.each(Object.entries(loads))('calls cost hardly more among eight times as many: %s', (_, load) => {
   const [few, many] = [25, 200].map((count) => {
     const members = ['owner', ...Array.from({ length: count }, (_, index) => `member${index}`)];
     const queue = new LandingQueue(load.settings, members);
@@ -88,8 +88,8 @@ test.each(Object.entries(loads))('calls cost hardly more among eight times the %
     const caller = queue.caller('owner', 'agent', 'caller', load.source);
     return readsOf(queue.project, () => everydayCalls(queue, caller, load.filter));
   });
-  // A binary search takes three more steps.
-  expect(many).toBeLessThanOrEqual(1.5 * few);
+  // Heaps and binary searches take a few more steps.
+  expect(many).toBeLessThan(2 * few);
 });
 
 test('a filter stays right when it was forgotten for a thousand others, each of which cost only its rarest label', () => {

@@ -45,8 +45,8 @@ test('1,000 pulls that wait are not looked at while nothing that they could take
     expect(woken()).toEqual([]);
     fileBacklog();
   }
-  // Those that wait for both labels count as one, which is looked at for an issue that has one of them.
-  expect(waiters.looks).toBeLessThanOrEqual(10);
+  // Those that wait for both labels count as one. It is looked at when an issue with one of them is filed or peeked at.
+  expect(waiters.looks).toBeLessThanOrEqual(3 * 5);
   queue.file({ assignee: 'member7', repository: 'web' });
   expect(woken()).toEqual(['own-lane']);
 });

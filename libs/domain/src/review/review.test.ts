@@ -82,6 +82,20 @@ test.each([
   expect(queue.person.refusal('save_issue', { identifier, status: 'done', force: true }).code).toBe(code);
 });
 
+test("an author's agent may cancel its submission until a reviewer holds it, which accepts nothing", () => {
+  const cancel = { status: 'canceled', note: 'A wrong turn' };
+  const held = submitted();
+  held.reviewer.claim(held.identifier);
+  expect(held.author.refusal('save_issue', { identifier: held.identifier, ...cancel }).code).toBe('ALREADY_CLAIMED');
+
+  const { queue, identifier, author, done } = submitted();
+  expect(author.save(identifier, cancel).issue.summary.status).toBe('canceled');
+  expect(queue.person.call('list_landings').landings).toEqual([]);
+  author.save(identifier, { status: 'todo' });
+  author.claim(identifier);
+  expect(done(author)).toBe('REVIEW_REQUIRED');
+});
+
 test('having someone else submit it again does not make the author a reviewer', () => {
   const { queue, identifier, done } = submitted({}, ['owner', 'second', 'third']);
   const helper = queue.caller('second', 'person', 'terminal');
