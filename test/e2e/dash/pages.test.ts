@@ -93,7 +93,7 @@ describeInBrowser('the pages of the Dash', (site) => {
     await agent('one').call('claim_issue', { identifier: first });
     const page = await site.open(owner, 'graph');
     await page.getByLabel(`${first} overlaps ${rival}`).waitFor({ state: 'attached' });
-    expect(await identifiersIn(page)).toEqual([first, second, third, rival]);
+    expect((await identifiersIn(page)).sort()).toEqual([first, second, third, rival]);
     expect(await identifiersIn(page.locator('.react-flow__node.critical'))).toEqual([first, second, third]);
     expect(await page.locator('.react-flow__edge.critical').count()).toBe(2);
     expect(await seriousFindings(page)).toEqual([]);

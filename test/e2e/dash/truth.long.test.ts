@@ -231,4 +231,73 @@ describeInBrowser('what the Dash says is so', (site) => {
     await region(page, 'Log').getByText('In the range').waitFor({ state: 'detached' });
     await region(page, 'Log').getByText('At 02:32').waitFor();
   });
+
+  test('the graph shows a backlog whole, folds epics, names shared files, narrows, and is the same after Back', async () => {
+    const { owner, agent, file } = await site.server.project();
+    const first = await file({ touches: ['api/'] });
+    const epic = await file({ blockedBy: [first] });
+    const child = await file({ parent: epic });
+    const waiting = await file({ blockedBy: [child], touches: ['api/pay.ts'] });
+    const last = await file({ title: 'Open the shop', blockedBy: [waiting] });
+    // Five strands of four, each with a line that skips a layer.
+    const strands = [];
+    for (let index = 0; index < 20; index++) {
+      const above = [strands[index - 5] ?? first, index >= 15 ? strands[(index + 1) % 5] : first];
+      strands.push(await file({ blockedBy: [...new Set(above)] }));
+    }
+    const alone = await file();
+    await agent('one').call('claim_issue', { identifier: first });
+
+    const page = await signIn(await site.page({ viewport: { width: 1280, height: 800 } }), owner, 'graph');
+    const card = (identifier) => page.locator(`.react-flow__node[data-id="${identifier}"]`);
+    const view = () => page.locator('.react-flow__viewport').getAttribute('style');
+    const survey = () =>
+      page.locator('.drawing').evaluate((drawing) => {
+        const holds = (box, { x, y }, inset) =>
+          x > box.left + inset && x < box.right - inset && y > box.top + inset && y < box.bottom - inset;
+        const boxes = [...drawing.querySelectorAll('.issue-box')].map((box) => box.getBoundingClientRect());
+        const frame = drawing.getBoundingClientRect();
+        const points = [...drawing.querySelectorAll('.route')].flatMap((line) =>
+          Array.from({ length: line.getTotalLength() / 15 }, (_, step) =>
+            line.getPointAtLength(15 * step).matrixTransform(line.getScreenCTM()),
+          ),
+        );
+        return {
+          inView: boxes.filter((box) => holds(frame, box, 0) && holds(frame, { x: box.right, y: box.bottom }, 0))
+            .length,
+          isLegible: boxes.every(({ height }) => height > 38),
+          hasLines: points.length > 100,
+          behind: points.filter((point) => boxes.some((box) => holds(box, point, 2))).length,
+        };
+      });
+    await page.getByRole('img', { name: `${first} overlaps ${waiting} at api/pay.ts` }).waitFor();
+    await page.locator('.route').first().waitFor({ state: 'attached' });
+    expect(await survey()).toEqual({ inView: 24, isLegible: true, hasLines: true, behind: 0 });
+    const critical = page.locator('.react-flow__node.critical');
+    expect((await identifiersIn(critical)).length).toBe((await page.locator('.react-flow__edge.critical').count()) + 1);
+
+    await page.getByRole('button', { name: `1 issue under ${epic}` }).press('Enter');
+    await card(child).waitFor();
+    await page.getByLabel(`${child} blocks ${waiting}`).waitFor({ state: 'attached' });
+    expect((await survey()).behind).toBe(0);
+    expect(await seriousFindings(page)).toEqual([]);
+
+    for (let step = 0; step < 4; step++) await page.getByRole('button', { name: 'Zoom In' }).press('Enter');
+    await card(last).getByRole('link').first().focus();
+    const { y, height } = await card(last).boundingBox();
+    expect(y + height).toBeLessThan(800);
+    const left = await view();
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { name: 'Open the shop' }).waitFor();
+    await page.goBack();
+    await card(child).waitFor();
+    expect(await view()).toBe(left);
+
+    await page.getByRole('link', { name: `Around ${last}` }).press('Enter');
+    await page.getByText('2 issues', { exact: true }).waitFor();
+    await card(last).waitFor();
+    expect(await identifiersIn(page)).toEqual([waiting, last]);
+    await page.getByLabel('Around an issue').fill(alone);
+    await card(alone).waitFor();
+  });
 });

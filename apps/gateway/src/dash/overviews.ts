@@ -47,9 +47,9 @@ export class Overviews {
   }
 
   graph(call: Call<'dash_graph'>): Promise<Result<'dash_graph'>> {
-    const { around } = call.args;
+    const { around, steps } = call.args;
     return this.ask(call, ({ project }, index) =>
-      graphOf(project, index, around === undefined ? undefined : project.node(around)),
+      graphOf(project, index, around === undefined ? undefined : project.node(around), steps),
     );
   }
 

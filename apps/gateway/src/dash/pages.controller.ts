@@ -49,7 +49,7 @@ export class PagesController implements OnModuleInit {
   /** Each name holds a hash of the content. */
   @Get('assets/:name')
   asset(@Param('name') name: string, @Res() reply: FastifyReply): FastifyReply {
-    if (!/^[\w-]+\.(js|css|svg)$/.test(name)) throw noSuchFile();
+    if (!/^([\w-]+\.)+(js|css|svg)$/.test(name)) throw noSuchFile();
     return sendBuilt(`assets/${name}`, 'public, max-age=31536000, immutable', reply);
   }
 }

@@ -104,6 +104,8 @@ export interface GraphEdge {
   from: string;
   to: string;
   type: 'blocks' | 'child' | 'overlap';
+  /** In an overlap, the first few paths at which the two meet: that of `from`, then that of `to`. */
+  paths?: [string, string][];
 }
 
 export interface GraphView {
@@ -182,7 +184,10 @@ export const dashOperations = {
   }),
   dash_graph: query<GraphView>()({
     description: 'Linked open issues, or the issues around one, with the critical path and overlaps.',
-    input: { around: identifier.optional() },
+    input: {
+      around: identifier.optional(),
+      steps: z.int().min(1).optional().describe('How many links to follow from `around`. Without it, all.'),
+    },
     access: 'reader',
   }),
   dash_issue: query<IssueView>()({
