@@ -7,8 +7,11 @@ export interface Backlog {
   issues: BacklogIssue[];
   /** In file order, and only between issues above: a reader reports every other link as a warning. */
   links: BacklogLink[];
-  /** One line per row that was left out, with its file, its line and the cause. */
+  /** The rows that were left out, with their files, their lines and the causes. Rows of one kind may share a line. */
   skipped: string[];
+  skippedCount: number;
+  /** The fields and folders that have data, and no place in an issue. */
+  leftOut: string[];
   warnings: string[];
   /** How columns, statuses and people were understood, one line each. */
   mappings: string[];

@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '#contract/refusal';
+import { missingExport } from './formats/beads-export.js';
 import { isChecklistItem } from './formats/markdown.js';
 import { headOf, readTextFile } from './input/text-file.js';
 import type { Format } from './recognise-format.js';
@@ -47,10 +48,10 @@ export async function chooseBacklog(
     const choices = found.map((backlog) => `--format ${backlog.format} (${backlog.path})`).join(' or ');
     throw new Refusal('INVALID', `${folder} holds several backlogs. Choose one with ${choices}.`);
   }
-  throw new Refusal(
-    'NOT_FOUND',
-    `${folder} holds no ${format ?? 'known'} backlog. Dibs looks for .beads/issues.jsonl, backlog/tasks/, .taskmaster/tasks/tasks.json and TODO.md. Give the path of the file itself.`,
-  );
+  const advice =
+    ((format ?? 'beads') === 'beads' && (await missingExport(folder))) ||
+    'Dibs looks for .beads/issues.jsonl, backlog/tasks/, .taskmaster/tasks/tasks.json and TODO.md. Give the path of the file itself.';
+  throw new Refusal('NOT_FOUND', `${folder} holds no ${format ?? 'known'} backlog. ${advice}`);
 }
 
 async function namesIn(folder: string, recursive = false): Promise<string[]> {

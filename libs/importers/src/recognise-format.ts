@@ -8,7 +8,17 @@ import { headOf, type TextFile } from './input/text-file.js';
 import type { UserMap } from './rows/user-map.js';
 import { findHeader, likelyHeaders } from './sheets/header.js';
 
-export const formats = ['beads', 'backlog-md', 'taskmaster', 'github', 'csv', 'jira', 'linear', 'markdown'] as const;
+export const formats = [
+  'beads',
+  'backlog-md',
+  'taskmaster',
+  'github',
+  'csv',
+  'jira',
+  'linear',
+  'markdown',
+  'dibs',
+] as const;
 export type Format = (typeof formats)[number];
 
 const recordsSearched = 100;
@@ -54,6 +64,7 @@ function jsonFormat(file: TextFile, head: string): Format | undefined {
 
 function formatOfRecord(record: Fields, inArray: boolean): Format | undefined {
   if (record.title === undefined) return undefined;
+  if (record.identifier !== undefined && record.blockedby !== undefined && record.work !== undefined) return 'dibs';
   const url = record.htmlurl ?? record.url;
   if (record.number !== undefined || (typeof url === 'string' && /\/issues\/\d+$/.test(url))) return 'github';
   if (inArray && record.body !== undefined && Array.isArray(record.labels)) return 'github';
@@ -66,7 +77,7 @@ function textFormat(file: TextFile, head: string, map: UserMap): Format | undefi
   if (startsAsJson(head)) return undefined;
   if (/\.[ct]sv$/i.test(file.name)) return 'csv';
   const lines = head.split(/\r\n?|\n/);
-  const task = yamlFields(splitFrontMatter(lines)?.yaml ?? []);
+  const task = fieldsOf(yamlFields(splitFrontMatter(lines)?.yaml ?? []));
   if (task.id !== undefined && task.title !== undefined) return 'backlog-md';
   const hasChecklist = lines.some(isChecklistItem);
   if (/\.(md|markdown)$/i.test(file.name)) return hasChecklist ? 'markdown' : undefined;

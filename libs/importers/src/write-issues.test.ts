@@ -73,3 +73,15 @@ test('JSON Lines has one issue a line, unchanged', async () => {
   const lines = (await textOf(writeJsonLines(issues))).trimEnd().split(/[\n\u2028\u009b]/);
   expect(lines.map((line) => JSON.parse(line))).toEqual(issues);
 });
+
+test('JSON Lines, and the list as JSON, import as the CSV does', async () => {
+  const issues = [
+    issue(1, { status: 'blocked', title: ' Spaced ', body: 'Text\n', labels: ['a, b'], repository: 'api' }),
+    issue(2, { status: 'review', work: false, parent: 'ACME-1', dueAt: '2026-05-01T00:00:00.000Z' }),
+    issue(3, { blockedBy: ['ACME-2'], touches: ['src/{a,b}.ts'], assignee: 'dev', priority: 'none' }),
+  ].map((one) => ({ ...one, branch: 'acme/work' }));
+  const fromCsv = await read('out', await textOf(writeCsv(issues, true)));
+  const expected = { format: 'dibs', issues: fromCsv.issues, links: fromCsv.links, leftOut: ['branch'] };
+  expect(await read('out', await textOf(writeJsonLines(issues)))).toMatchObject(expected);
+  expect(await read('out', JSON.stringify({ issues, total: 3 }, null, 2))).toMatchObject(expected);
+});

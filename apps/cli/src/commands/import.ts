@@ -10,7 +10,7 @@ export function defineImport(program: Command): void {
     .addOption(projectOption())
     .option(
       '--format <format>',
-      'beads, backlog-md, taskmaster, github, csv, jira, linear or markdown (default: recognised)',
+      'beads, backlog-md, taskmaster, github, csv, jira, linear, markdown or dibs (default: recognised)',
     )
     .option(
       '--map <rule>',
@@ -18,7 +18,12 @@ export function defineImport(program: Command): void {
       repeated,
     )
     .addOption(new Option('--date-order <order>', 'how to read dates such as 03/04/2026').choices(['dmy', 'mdy']))
+    .option('--plain-tasks', 'also import Backlog.md task files that have no front matter')
     .option('--dry-run', 'show what would happen, and store nothing')
+    .addHelpText(
+      'after',
+      '\nAn imported due date without a time is the end of that day in UTC, as trackers mean it.\nA date typed after --due is an ISO 8601 time, and so the start of that day.',
+    )
     .addHelpText(
       'after',
       examples('dibs import . --project ACME', 'dibs import tasks.csv --map column:Summary=title --dry-run'),

@@ -111,6 +111,6 @@ function withFields(command: Command): Command {
     .option('--blocked-by <id>', 'an issue that must close first; repeatable', repeated)
     .option('--touches <path>', 'a path, folder or glob that the work will change; repeatable', repeated)
     .option('--repository <name>', "where its work is; a new issue's default is this repository")
-    .option('--due <time>', 'ISO 8601, such as 2027-03-01')
+    .option('--due <time>', 'ISO 8601; 2027-03-01 is the start of that day in UTC, where an import reads it as the end')
     .option('--person', 'only a person can do it');
 }

@@ -92,7 +92,7 @@ export function countsOf({ created, existing, skipped, warnings }: ImportResult)
   return `${created} created, ${existing} already there, ${skipped} skipped, ${warnings.length} warning${warnings.length === 1 ? '' : 's'}`;
 }
 
-function printProblems({ warnings, skippedRows }: ImportResult, options: OutputOptions): void {
+function printProblems({ warnings, skippedRows, leftOut }: ImportResult, options: OutputOptions): void {
   if (options.json) return;
   for (const [label, lines] of [
     ['skipped', skippedRows],
@@ -102,4 +102,5 @@ function printProblems({ warnings, skippedRows }: ImportResult, options: OutputO
     if (lines.length > linesShown)
       printNotice(`${label}: and ${lines.length - linesShown} more; --json lists them all`);
   }
+  if (leftOut) printNotice(`not imported, though they have data: ${leftOut.join(', ')}`);
 }

@@ -11,10 +11,13 @@ export interface ImportResult {
   warnings: string[];
   /** Each skipped row, with its file, its line and the cause. */
   skippedRows: string[];
+  /** The fields and folders that have data and were not imported. Absent if there are none. */
+  leftOut?: string[];
 }
 
-export function emptyResult({ skipped, warnings }: Backlog): ImportResult {
-  return { created: 0, existing: 0, skipped: skipped.length, warnings: [...warnings], skippedRows: skipped };
+export function emptyResult({ skipped, skippedCount, warnings, leftOut }: Backlog): ImportResult {
+  const problems = { warnings: [...warnings], skippedRows: skipped, ...(leftOut.length > 0 && { leftOut }) };
+  return { created: 0, existing: 0, skipped: skippedCount, ...problems };
 }
 
 /** Nothing of the backlog is dispatched until the last request is in. */

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { readBacklog } from '../read-backlog.js';
-import { each, folderWith, linksOf } from '../testing/scratch.js';
+import { each, folderWith, linksOf, offeredOf } from '../testing/scratch.js';
 
 const task = (fields: string, body = '') => `---\n${fields}\n---\n${body}`;
 const backlogOf = (files: Record<string, string>, config = 'project_name: Shop\ntask_prefix: "back"') =>
@@ -73,10 +74,58 @@ test('tasks that share an id are both created, and keep their keys when one is c
   const after = await backlogOf({ 'tasks/back-5 - a.md': a, 'completed/back-5 - b.md': b });
   expect(new Set(each(before, 'key')).size).toBe(2);
   expect(before.warnings).toEqual([expect.stringContaining('Both are created')]);
-  expect(after.issues).toEqual(before.issues);
+  expect(each(after, 'key')).toEqual(each(before, 'key'));
+  expect(each(after, 'title')).toEqual(each(before, 'title'));
 });
 
 test('a field nested without end is kept as text', async () => {
   const backlog = await backlogOf({ 'tasks/a.md': task(`id: back-1\ntitle: A\nlabels: ${'['.repeat(20_000)}`) });
   expect(each(backlog, 'labels')).toEqual([['['.repeat(200)]]);
+});
+
+const plainTasks = {
+  'backlog/tasks/task-epic-1.1-Read.md': '# Task 1.1: Read the table\n\n**Status:** ✅ Completed (at last)\n',
+  'backlog/tasks/task-epic-1.2-Write.md':
+    '# Task: Write it\n\n## Status\n\nNot Started\n\n**Priority**: High\n**Parent:** task-9\n\n## Dependencies\n\n- task-epic-1.1 (needs 2.0)\n',
+  'backlog/tasks/task-3-Notes.md': '# Notes on caching\n',
+  'backlog/tasks/task-4-More.md': '# More\n- Status: Pending\n- Depends on: 1.2',
+  'backlog/tasks/task-9.md': task('id: task-9\ntitle: Tables\ndependencies: [task-epic-1.1]'),
+  'backlog/tasks/task-10.md': task('id: task-10\ntitle: Charts\ndependencies: [task-4]'),
+};
+
+test('task files with no front matter are reported in one line, and hold up what depends on them', async () => {
+  const backlog = await readBacklog(folderWith(plainTasks));
+  expect(backlog).toMatchObject({ skippedCount: 4, skipped: [expect.stringMatching(/and 1 more: .*--plain-tasks/)] });
+  expect(offeredOf(backlog)).toEqual(['task-9']);
+});
+
+test('--plain-tasks reads them with their statuses and links, and parks one that has no status', async () => {
+  const backlog = await readBacklog(folderWith(plainTasks), { plainTasks: true });
+  expect(backlog.issues.slice(2)).toMatchObject([
+    { id: 'task-3', title: 'Notes on caching', status: 'blocked' },
+    { id: 'task-4', status: 'todo' },
+    { id: 'task-epic-1.1', title: 'Read the table', status: 'done' },
+    { id: 'task-epic-1.2', title: 'Write it', status: 'todo', priority: 'high' },
+  ]);
+  expect(linksOf(backlog).slice(2)).toEqual([
+    'task-4 blocked_by task-epic-1.2',
+    'task-epic-1.2 parent task-9',
+    'task-epic-1.2 blocked_by task-epic-1.1',
+  ]);
+});
+
+test('what is off the board is not ready, however it is reached, and what is not read is named', async () => {
+  const open = (id: string, more = '') => task(`id: ${id}\ntitle: T\nstatus: To Do\n${more}`);
+  const folder = folderWith({
+    'backlog/tasks/a.md': open('task-1', 'milestone: Spring'),
+    'backlog/tasks/archive/b.md': open('task-2'),
+    'backlog/completed/c.md': open('task-3'),
+    'backlog/tasks/d.md': open('DRAFT-4'),
+    'backlog/archive/tasks/task-5.md': open('task-5'),
+  });
+  const backlog = await readBacklog(folder);
+  expect([offeredOf(backlog), backlog.leftOut]).toEqual([['task-1'], ['milestone', 'archive/']]);
+  for (const path of ['backlog/archive', 'backlog/archive/tasks/task-5.md']) {
+    expect(each(await readBacklog(join(folder, path)), 'status')).toEqual(['blocked']);
+  }
 });

@@ -1,11 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { each, linksOf, read, refusal } from '../testing/scratch.js';
+import { each, linksOf, offeredOf, read, refusal } from '../testing/scratch.js';
 import { blockersIn } from './github-references.js';
 
 const issue = (number: number, more: object = {}) => ({
   number,
   title: `Issue ${number}`,
   state: 'OPEN',
+  blockedBy: { nodes: [], totalCount: 0 },
   url: `https://github.com/o/r/issues/${number}`,
   ...more,
 });
@@ -72,6 +74,7 @@ test('a list with few fields imports, and says what it lacks', async () => {
   expect(backlog.warnings).toEqual([
     expect.stringMatching(/and 1 more: there is no state/),
     expect.stringContaining('no number'),
+    expect.stringMatching(/blockers.*parent,blockedBy/),
   ]);
 });
 
@@ -79,4 +82,71 @@ test('a download that stopped between two issues is refused', async () => {
   await expect(read('issues.json', `[${JSON.stringify(issue(1))},`, { format: 'github' })).rejects.toMatchObject(
     refusal('INVALID', /ends before/),
   );
+});
+
+const node = (number: number, state = 'OPEN', repository = 'o/r') => ({
+  number,
+  state,
+  url: `https://github.com/${repository}/issues/${number}`,
+});
+const listed = (...nodes: object[]) => ({ nodes, totalCount: nodes.length });
+
+test("GitHub's own links are read from either end", async () => {
+  const backlog = await issuesOf(
+    issue(1, { subIssues: listed(node(2)), subIssuesSummary: { total: 2, completed: 0 } }),
+    issue(2, { blocking: listed(node(4)) }),
+    issue(3, { parent: node(1), blockedBy: listed(node(2)) }),
+    issue(4, { blockedBy: undefined, issue_dependencies_summary: { blocked_by: 1, total_blocked_by: 1 } }),
+  );
+  expect(linksOf(backlog)).toEqual(['2 parent 1', '4 blocked_by 2', '3 parent 1', '3 blocked_by 2']);
+  expect(backlog.warnings).toEqual([]);
+  expect(offeredOf(backlog)).toHaveLength(4);
+});
+
+test('links that are only counted give a warning, and open ones park the issue', async () => {
+  const backlog = await issuesOf(
+    issue(1, { issue_dependencies_summary: { blocked_by: 1, total_blocked_by: 2 } }),
+    issue(2, { sub_issues_summary: { total: 3, completed: 1 } }),
+    issue(3, { blockedBy: { nodes: [], totalCount: 1 } }),
+    issue(4, { issue_dependencies_summary: { blocked_by: 0, total_blocked_by: 2 } }),
+    issue(5, { sub_issues_summary: { total: 3, completed: 3 } }),
+  );
+  expect(offeredOf(backlog)).toEqual(['4', '5']);
+  expect(backlog.warnings.filter((line) => line.includes('parent,blockedBy'))).toEqual([
+    expect.stringContaining('and 2 more: GitHub counts blockers'),
+    expect.stringContaining('and 1 more: GitHub counts sub-issues'),
+  ]);
+});
+
+test('a blocker outside the file parks the issue, unless it is known to be closed', async () => {
+  const backlog = await issuesOf(
+    issue(1, { blockedBy: listed(node(1, 'OPEN', 'o/other')) }),
+    issue(2, { body: 'Depends on #90' }),
+    issue(3, { blockedBy: listed(node(91, 'CLOSED')), body: 'Blocked by #91' }),
+    issue(4, { body: 'Depends on #5' }),
+    issue(5, { pull_request: {}, state: 'closed' }),
+  );
+  expect(offeredOf(backlog)).toEqual(['3', '4']);
+});
+
+test('labels, milestones, boards, titles and pins set an issue aside, and --map overrules a label', async () => {
+  const issues = [
+    { labels: ['status: on hold'] },
+    { labels: ['blocked-upstream'] },
+    { labels: ['wontfix'] },
+    { milestone: { title: 'Icebox' } },
+    { projectItems: [{ status: { name: 'Blocked' } }] },
+    { title: '[Draft] Sync' },
+    { isPinned: true },
+    { issueType: { name: 'Epic' } },
+    { labels: ['blocker', 'unblocked', 'triage'], title: 'Show drafts (in the list)' },
+  ].map((more, at) => issue(at + 1, more));
+  expect(offeredOf(await issuesOf(...issues))).toEqual(['9']);
+  const map = ['status:wontfix=todo', 'status:triage=blocked'];
+  expect(offeredOf(await read('issues.json', JSON.stringify(issues), { map }))).toEqual(['3']);
+});
+
+test('the documented command asks for every field that a link needs', () => {
+  const manual = readFileSync('docs/import.md', 'utf8');
+  expect(/--json (\S+)/.exec(manual)?.[1]?.split(',')).toEqual(expect.arrayContaining(['url', 'parent', 'blockedBy']));
 });

@@ -1,20 +1,31 @@
+import { quoted } from '#contract/refusal';
 import { jsonRecords } from '../input/json-records.js';
-import { fieldsOf, folded, isFields, listOf, textOf, type Fields } from '../input/loose-values.js';
+import { fieldsOf, folded, isTrue, textOf, type Fields } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
 import type { Row, RowLink } from '../rows/row.js';
-import { issueUrl, priorityOf } from './github-issue.js';
-import { blockersIn, type Reference } from './github-references.js';
+import { setAsideByLabel, setAsideRemark } from '../rows/set-aside.js';
+import { priorityOf } from './github-issue.js';
+import { linkFields, NativeLinks, nodesOf, urlOf } from './github-links.js';
+import { blockersIn } from './github-references.js';
+
+const fieldsRead = new Set([
+  ...['number', 'url', 'htmlurl', 'title', 'body', 'state', 'statereason', 'closed', 'labels', 'assignee', 'assignees'],
+  ...['createdat', 'comments', 'ispinned', ...linkFields],
+]);
 
 export function readGitHub(file: TextFile, backlog: BacklogBuilder): void {
   const seen = new Set<string>();
+  const native = new NativeLinks(backlog);
   for (const { value, where } of jsonRecords(file, backlog)) {
-    for (const issue of unwrapped(value).map(fieldsOf)) {
+    for (const record of unwrapped(value)) {
+      const issue = fieldsOf(record);
+      const open = stateOf(issue) === 'open';
       const [, host, repository = '', kind = '', numberInUrl = ''] = urlOf(issue) ?? [];
       const number = textOf(issue.number).replace(/^#/, '') || numberInUrl;
       const name = number === '' ? '' : `${repository}#${number}`;
       if (issue.pullrequest || issue.headrefname || /^pull/i.test(kind)) {
-        backlog.skip(where, `#${number.slice(0, 20)} is a pull request`, name);
+        backlog.skip(where, `#${number.slice(0, 20)} is a pull request`, { name, state: open ? 'open' : 'closed' });
       } else if (host !== undefined && seen.has(`${name} ${textOf(issue.title)}`)) {
         // An issue filed while the pages were being fetched pushes another onto two of them.
         backlog.skip(where, `#${number.slice(0, 20)} is listed twice`);
@@ -22,10 +33,14 @@ export function readGitHub(file: TextFile, backlog: BacklogBuilder): void {
         if (host !== undefined) seen.add(`${name} ${textOf(issue.title)}`);
         warnOfGaps(issue, where, backlog);
         const identity = host === undefined ? 'creation time' : { scope: host.toLowerCase() };
-        backlog.add({ where, id: number, name, identity, ...contentOf(issue, repository, backlog) });
+        const content = contentOf(issue, backlog);
+        const links = withStatedBlockers(native.of(issue, { name, repository, where, open }), content.body, repository);
+        backlog.add({ where, id: number, name, identity, ...content, links });
+        backlog.leaveOutFields(record, fieldsRead);
       }
     }
   }
+  native.reportMissing();
 }
 
 /** The search API wraps each page in an object. */
@@ -34,8 +49,8 @@ export function unwrapped(value: Fields): unknown[] {
   return Array.isArray(page) && value.title === undefined ? page : [value];
 }
 
-function urlOf(issue: Fields): RegExpExecArray | null {
-  return issueUrl.exec(textOf(issue.htmlurl ?? issue.url));
+function stateOf(issue: Fields): string {
+  return textOf(issue.state).toLowerCase() || (issue.closed || issue.closedat ? 'closed' : 'open');
 }
 
 function warnOfGaps(issue: Fields, where: string, backlog: BacklogBuilder): void {
@@ -52,22 +67,20 @@ function warnOfGaps(issue: Fields, where: string, backlog: BacklogBuilder): void
 
 type Content = Omit<Row, 'where' | 'id' | 'identity'>;
 
-function contentOf(issue: Fields, repository: string, backlog: BacklogBuilder): Content {
+function contentOf(issue: Fields, backlog: BacklogBuilder): Content {
   const body = textOf(issue.body).replaceAll('\r\n', '\n');
   const labels = namesOf(issue.labels);
-  const state = textOf(issue.state).toLowerCase() || (issue.closed || issue.closedat ? 'closed' : 'open');
+  const state = stateOf(issue);
   const reason = folded(textOf(issue.statereason));
   const abandoned = state === 'closed' && { notplanned: 'not planned', duplicate: 'duplicate' }[reason];
-  const link = (type: RowLink['type']) => (to: Reference) => ({
-    type,
-    target: `${to.repository ?? repository}#${to.number}`,
-  });
   const assignees = namesOf(issue.assignees);
   return {
     title: textOf(issue.title),
     body,
     status: { text: typeof abandoned === 'string' ? abandoned : state },
     priority: priorityOf(labels, backlog.map.priorities),
+    work: !isTrue(issue.ispinned) && !/^epic$/i.test(namesOf(issue.issuetype ?? issue.type)[0] ?? ''),
+    withheld: whyWithheld(issue, labels, backlog),
     labels,
     assignees: assignees.length > 0 ? assignees : namesOf(issue.assignee),
     created: textOf(issue.createdat),
@@ -78,16 +91,30 @@ function contentOf(issue: Fields, repository: string, backlog: BacklogBuilder): 
         author: namesOf(author ?? user)[0],
         at: textOf(createdat),
       })),
-    links: [
-      ...referencesOf(issue.parent ?? issue.parentissueurl).map(link('parent')),
-      ...[...referencesOf(issue.blockedby), ...blockersIn(body)].map(link('blocked_by')),
-    ],
   };
 }
 
-/** GraphQL puts a list under `nodes`. */
-function nodesOf(value: unknown): unknown[] {
-  return listOf(isFields(value) && 'nodes' in value ? value.nodes : value);
+/** GitHub has only open and closed, so people say the rest with labels, milestones, boards and titles. */
+function whyWithheld(issue: Fields, labels: string[], { map }: BacklogBuilder): string | undefined {
+  const columns = nodesOf(issue.projectitems).flatMap((item) => namesOf(fieldsOf(item).status));
+  const milestone = textOf(fieldsOf(issue.milestone).title);
+  const remark = setAsideRemark(textOf(issue.title));
+  return (
+    setAsideByLabel([...labels, ...columns, milestone].filter(Boolean), map) ??
+    (remark && `its title says ${quoted(remark)}`)
+  );
+}
+
+/** GitHub's own link comes first, since it knows whether the blocker is closed. */
+function withStatedBlockers(links: RowLink[], body: string, repository: string): RowLink[] {
+  const known = new Set(
+    links.filter((link) => link.type === 'blocked_by' && !link.reversed).map(({ target }) => target),
+  );
+  const stated = blockersIn(body).map((blocker) => `${blocker.repository ?? repository}#${blocker.number}`);
+  return [
+    ...links,
+    ...stated.filter((target) => !known.has(target)).map((target): RowLink => ({ type: 'blocked_by', target })),
+  ];
 }
 
 function namesOf(value: unknown): string[] {
@@ -96,12 +123,4 @@ function namesOf(value: unknown): string[] {
     return textOf(login ?? name ?? item);
   };
   return nodesOf(value).map(nameOf).filter(Boolean);
-}
-
-function referencesOf(value: unknown): Reference[] {
-  return nodesOf(value).flatMap((item) => {
-    const fields = isFields(item) ? fieldsOf(item) : { url: item, number: item };
-    const [, , repository, , number = textOf(fields.number)] = urlOf(fields) ?? [];
-    return number === '' ? [] : { repository, number };
-  });
 }

@@ -1,16 +1,36 @@
+import { quoted } from '#contract/refusal';
 import { proseTracker } from '../input/markdown-prose.js';
 import { linesOf, type TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
-import type { ImportedStatus } from '../rows/user-map.js';
+import { commonStatus } from '../rows/common-words.js';
+import type { RowLink } from '../rows/row.js';
+import { meansSetAside, setAsideRemark } from '../rows/set-aside.js';
+import type { ImportedStatus, UserMap } from '../rows/user-map.js';
+import { ChecklistLinks, handleOf, type NumberedItem } from './checklist-links.js';
+import { idOf } from './checklist-order.js';
 
-interface Item {
-  line: number;
+interface Item extends NumberedItem {
   indent: number;
   mark: string;
-  title: string;
-  section: string;
+  /** All that follows the box. */
+  text: string;
+  isOptional: boolean;
+  /** The headings above it, the nearest last. */
+  headings: Heading[];
   parent: Item | undefined;
-  notes: string[];
+}
+
+interface Heading {
+  level: number;
+  text: string;
+  setsAside: boolean;
+}
+
+interface Checklist {
+  items: Item[];
+  /** The lines outside every item, with the cause if one looks like an item itself. */
+  others: { text: string; line: number; notAnItem?: string }[];
+  codeBlocks: { line: number; lines: string[] }[];
 }
 
 const bullet = /^(?:[-*+•–]|\d{1,9}[.)])/;
@@ -27,58 +47,106 @@ export function isChecklistItem(line: string): boolean {
 }
 
 export function readChecklist(file: TextFile, backlog: BacklogBuilder): void {
-  for (const { line, mark, title, section, parent, notes } of itemsOf(file, backlog)) {
+  const { items, others, codeBlocks } = checklistOf(file, backlog.map);
+  const order = new ChecklistLinks(items, file.name);
+  for (const { lines, line } of codeBlocks) order.readWaves(lines.join('\n'), line);
+  const notItems = others.filter(({ text, line }) => !order.readNote(text, line));
+  for (const item of items) {
+    const { line, id, mark, text, title, headings, parent, notes } = item;
+    const section = headings.at(-1)?.text;
+    const blockers = order.of(item);
+    const above = parent ?? order.parentByNumber(item);
+    const parents: RowLink[] = above ? [{ type: 'parent', target: handleOf(above), written: above.title }] : [];
     backlog.add({
       where: `${file.name}:${line}`,
       id: '',
       // Not the line or the heading: items are sorted, and moved under "Done".
-      name: parent ? `${parent.title.slice(0, 200)}\n${title}` : title,
-      aliases: [`\0${line}`],
+      name: parent ? `${parent.text.slice(0, 200)}\n${text}` : text,
+      aliases: id === undefined ? [handleOf(item)] : [handleOf(item), id],
       identity: 'source',
       title,
       body: [notes.join('\n').trim(), section && `Listed under: ${section}`].filter(Boolean).join('\n\n'),
       status: { text: mark, means: marks.get(mark) },
+      withheld: whyWithheld(item, blockers),
       priority: { text: '' },
-      links: parent && [{ type: 'parent', target: `\0${parent.line}`, written: parent.title }],
+      labels: item.isOptional ? ['optional'] : [],
+      links: [...parents, ...blockers],
     });
   }
+  for (const { line, notAnItem } of notItems) if (notAnItem) backlog.fail(`${file.name}:${line}`, notAnItem);
+  const phases = new Set(items.map(({ headings }) => headings.find(({ text }) => /^\W*phase \d/i.test(text))));
+  phases.delete(undefined);
+  if (phases.size > 1) {
+    backlog.warnOfFile(
+      `${file.name}: its phases do not wait for each other. Only an order stated by task numbers became links.`,
+    );
+  }
+}
+
+function whyWithheld({ title, headings }: Item, links: RowLink[]): string | undefined {
+  const heading = headings.find(({ setsAside }) => setsAside);
+  if (heading) return `it is listed under ${quoted(heading.text)}`;
+  if (/^(\S{1,12} )?(\[\w{1,6}\] ){0,3}~~.+~~/.test(title)) return 'it is struck out';
+  const remark = setAsideRemark(title);
+  const isLinked = links.some(({ reversed }) => !reversed) && /^(blocked by|waiting (for|on))/i.test(remark ?? '');
+  return remark === undefined || isLinked ? undefined : `it says ${quoted(remark)}`;
+}
+
+function headingOf(line: string, map: UserMap): Heading {
+  const text = line.replace(/^#+\s+/, '').slice(0, 200);
+  const mapped = map.statuses.get(text);
+  const parts = text.replace(/\b(tasks|items|work)\b/gi, '').split(/[:/]/);
+  const setsAside = mapped
+    ? mapped !== 'todo'
+    : commonStatus(text) === 'done' || parts.some(meansSetAside) || setAsideRemark(text) !== undefined;
+  return { level: line.search(/[^#]/), text, setsAside };
 }
 
 /**
  * Goes by lines and indentation, since people's checklists are not CommonMark. `mdast-util-from-markdown` finds no
  * list in `•` bullets or right under `<details>`, nests nothing two spaces under `1.`, and is slow on long lists.
  */
-function itemsOf(file: TextFile, backlog: BacklogBuilder): Item[] {
+function checklistOf(file: TextFile, map: UserMap): Checklist {
   const items: Item[] = [];
+  const others: Checklist['others'] = [];
+  const codeBlocks: Checklist['codeBlocks'] = [];
   const isProse = proseTracker();
   let open: Item[] = [];
-  let section = '';
+  let headings: Heading[] = [];
   for (const { text, line } of linesOf(file)) {
     const prose = isProse(text);
     const content = text.trim();
+    if (!prose && /^(```|~~~)/.test(content)) codeBlocks.push({ line, lines: [] });
+    else if (!prose) codeBlocks.at(-1)?.lines.push(content);
     if (content === '') {
       open.at(-1)?.notes.push('');
       continue;
     }
     const indent = indentOf(text);
-    const [, mark, title = ''] = (prose && box.exec(content)) || [];
+    const [, mark, rest = ''] = (prose && box.exec(content)) || [];
     // One stray space does not nest an item.
     while (indent < (open.at(-1)?.indent ?? -2) + 2) open.pop();
     const parent = open.at(-1);
     if (mark !== undefined && (bullet.test(content) || /^[\sx]*$/i.test(mark))) {
       const written = `[${mark.replace('\uFE0F', '').trim().toLowerCase() || ' '}]`;
-      const item = { line, indent, mark: written, title: title.trim(), section, parent, notes: [] };
+      // Kiro puts a star right after the box of an optional task.
+      const title = rest.replace(/^\\?\*(?=\s|\d+[. ])/, '').trim();
+      const isOptional = title !== rest.trim();
+      const texts = { text: rest.trim(), title, id: idOf(title), isOptional };
+      const item = { line, indent, mark: written, ...texts, headings, parent, notes: [] };
       items.push(item);
       open.push(item);
     } else if (parent) parent.notes.push(' '.repeat(Math.min(indent - parent.indent - 2, 200)) + content);
-    else if (prose && /^#{1,6}\s/.test(content)) [section, open] = [content.replace(/^#+\s+/, '').slice(0, 200), []];
-    else if (prose && /^([-*+•]|\d+[.)])\s+[^\s*-]/.test(content))
-      backlog.fail(`${file.name}:${line}`, 'this item has no checkbox');
-    else if (isChecklistItem(content.replace(/^[>\s]+/, ''))) {
-      backlog.fail(`${file.name}:${line}`, 'this item is inside a quotation, a comment or a code block');
-    }
+    else if (prose && /^#{1,6}\s/.test(content)) {
+      const heading = headingOf(content, map);
+      headings = [...headings.filter(({ level }) => level < heading.level), heading];
+    } else if (prose && /^([-*+•]|\d+[.)])\s+[^\s*-]/.test(content)) {
+      others.push({ text: content, line, notAnItem: 'this item has no checkbox' });
+    } else if (isChecklistItem(content.replace(/^[>\s]+/, ''))) {
+      others.push({ text: '', line, notAnItem: 'this item is inside a quotation, a comment or a code block' });
+    } else if (prose && /T\d{3}/.test(content)) others.push({ text: content, line });
   }
-  return items;
+  return { items, others, codeBlocks };
 }
 
 function indentOf(text: string): number {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { exportedColumns } from '../sheets/exported-columns.js';
-import { each, linksOf, read, refusal } from '../testing/scratch.js';
+import { each, linksOf, offeredOf, read, refusal } from '../testing/scratch.js';
 
 const sheet = (text: string, ...map: string[]) => read('tasks.csv', text, { map });
 
@@ -138,7 +138,10 @@ test("Linear's long dates, guarded cells and short rows are understood", async (
   expect(backlog.issues).toMatchObject([
     { title: '-v flag', status: 'blocked', priority: 'none', createdAt: '2026-03-02T00:00:00.000Z' },
   ]);
-  expect(backlog.warnings).toEqual([expect.stringContaining('shorter than the header')]);
+  expect(backlog.warnings).toEqual([
+    expect.stringContaining('shorter than the header'),
+    expect.stringContaining('"Team"'),
+  ]);
 });
 
 test("the column repository counts only in Dibs's own export, in whatever order its columns are", async () => {
@@ -148,4 +151,95 @@ test("the column repository counts only in Dibs's own export, in whatever order 
   };
   expect(await repositoryIn([...exportedColumns, 'repository'].reverse())).toBe('api');
   expect(await repositoryIn(['title', 'repository'])).toBeUndefined();
+});
+
+test.each([
+  [
+    'French',
+    'Résumé,Clé de ticket,État,Priorité,Création,Clé parent,Lien du ticket entrant (Blocks)',
+    'À faire,Terminé(e),Élevée,05/août/26 2:47 PM',
+  ],
+  [
+    'Spanish',
+    'Resumen,Clave de incidencia,Estado,Prioridad,Creada,Clave principal,Enlace a la incidencia interna (Blocks)',
+    'Tareas por hacer,Listo,Alta,05/ago/26 2:47 p. m.',
+  ],
+  [
+    'German',
+    'Zusammenfassung,Vorgangsschlüssel,Status,Priorität,Erstellt,Übergeordnet,Verknüpfung zu eingehendem Vorgang (Blocks)',
+    'Zu erledigen,Fertig,Hoch,05/Aug./26 14:47',
+  ],
+  [
+    'Portuguese',
+    'Resumo,Chave da item,Status,Prioridade,Criado,Chave pai,Link de item de entrada (Blocks)',
+    'Tarefas pendentes,Concluído,Alta,05/ago/26 2:47 PM',
+  ],
+  [
+    'Italian',
+    'Riepilogo,Chiave ticket,Stato,Priorità,Creati,Principale,Collegamento ticket in entrata (Blocks)',
+    'Da completare,Completato,Alta,05/ago/26 2:47 PM',
+  ],
+  [
+    'Russian',
+    'Тема,Ключ проблемы,Статус,Приоритет,Создано,Родитель,Входящая связь задачи (Blocks)',
+    'Сделать,Готово,Высокий,05/авг/26 14:47',
+  ],
+  [
+    'Japanese',
+    '要約,課題キー,ステータス,優先度,作成日,親,内向きの課題リンク (Blocks)',
+    '進行中,完了,高,2026/08/05 午後 2:47',
+  ],
+  [
+    'Chinese',
+    '摘要,事务密钥,状态,优先级,已创建,父项关键字,内向事务链接（Blocks）',
+    '待办,已完成,高,05/八月/26 2:47 下午',
+  ],
+])('Jira in %s gives its statuses, priorities, dates and links', async (_, header, words) => {
+  const [todo, done, high, date] = words.split(',');
+  const backlog = await sheet(
+    `${header}\nA,SH-1,${done},,,,\nB,SH-2,${todo},,,,\nC,SH-3,${todo},${high},${date},SH-1,SH-2`,
+  );
+  expect(backlog).toMatchObject({ format: 'jira', warnings: [] });
+  expect(each(backlog, 'status')).toEqual(['done', 'todo', 'todo']);
+  expect(backlog.issues[2]).toMatchObject({ title: 'C', priority: 'high', createdAt: '2026-08-05T14:47:00.000Z' });
+  expect(linksOf(backlog)).toEqual(['SH-3 parent SH-1', 'SH-3 blocked_by SH-2']);
+});
+
+test("columns with data that are not imported are named, and so are a team's own link types", async () => {
+  const backlog = await sheet(
+    'Summary,Issue key,Sprint,Votes,,Outward issue link (Tests),Lien de ticket sortant (Bloquer).1,Outward issue link (Dependency)\nA,SH-1,Spring,,x,SH-2,SH-2,SH-3\nB,SH-2,,,,,,\nC,SH-3,,,,,,',
+  );
+  expect(linksOf(backlog)).toEqual(['SH-1 blocked_by SH-3', 'SH-2 blocked_by SH-1', 'SH-1 related SH-2']);
+  expect(backlog.warnings).toEqual([
+    expect.stringContaining('not imported: "Sprint", "Column 5".'),
+    expect.stringContaining('became related: "Outward issue link (Tests)".'),
+  ]);
+});
+
+test.each([
+  [
+    'Jira',
+    'Summary,Issue key,Status,Status Category,Resolution,Custom field (Flagged),Inward issue link (Blocks)',
+    [
+      'Legal,To Do,,,',
+      'Waiting for legal,In Progress,,,',
+      'Open,To Do,,Impediment,',
+      "Open,To Do,Won't Do,,",
+      'Open,To Do,,,OPS-9',
+      ',,Done,,',
+    ],
+  ],
+  [
+    'Linear',
+    'Title,ID,Team,Parent issue,Status,Archived,Snoozed until',
+    ['Eng,,Todo,,2020-01-01', 'Eng,,Todo,2026-01-02T00:00:00Z,', 'Eng,,Todo,,2999-01-01'],
+  ],
+  [
+    'a plain sheet',
+    'Title,ID,Archived,On hold,Tags,Depends on',
+    ['FALSE,no,,', 'TRUE,,,', ',until May,,', ',,someday,', ',,,Sign-off'],
+  ],
+])('what %s keeps back is not ready', async (_, header, rows) => {
+  const backlog = await sheet([header, ...rows.map((row, at) => `Work,A-${at},${row}`)].join('\n'));
+  expect([backlog.issues.length, offeredOf(backlog)]).toEqual([rows.length, ['A-0']]);
 });

@@ -3,9 +3,11 @@ import { exportedColumns, isOwnExport } from '../sheets/exported-columns.js';
 import { folded } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
+import { setAsideByLabel } from '../rows/set-aside.js';
 import { unguardFormula } from '../sheets/cell-text.js';
 import type { Dialect } from '../sheets/columns.js';
 import { findHeader, likelyHeaders, type Header } from '../sheets/header.js';
+import { jiraLinkField } from '../sheets/jira-headers.js';
 import { eachRecord, tidyCell } from '../sheets/records.js';
 import { rowOf } from '../sheets/sheet-row.js';
 
@@ -19,6 +21,7 @@ export function readSheet(file: TextFile, backlog: BacklogBuilder, dialect?: Dia
   const ownExport = isOwnExport(header.cells);
   // A list of titles alone has no delimiter, so its commas are text.
   const delimiter = width === 1 ? '\x1f' : header.delimiter;
+  const filled = new Set<number>();
   eachRecord(file, { delimiter, start: header.end }, ({ cells: raw, line }) => {
     const cells = raw.map((cell) => unguardFormula(tidyCell(cell)));
     if (cells.every((cell) => /^(:?-{3,}:?)?$/.test(cell))) return;
@@ -36,11 +39,38 @@ export function readSheet(file: TextFile, backlog: BacklogBuilder, dialect?: Dia
     const row = rowOf(cells, header, where);
     const isTotal = /^(grand |sub-?)?totals?:?$/i.test(cells.find(Boolean) ?? '') && row.status.text === '';
     if (isTotal && width > 1) return backlog.fail(where, 'it is a row of totals');
-    if (!ownExport) return backlog.add(row);
+    for (const [index, cell] of cells.entries()) if (cell !== '') filled.add(index);
+    if (!ownExport) {
+      return backlog.add({ ...row, withheld: row.withheld ?? setAsideByLabel(row.labels ?? [], backlog.map) });
+    }
     const exact = (name: 'title' | 'body'): string => unguardFormula(raw[exportedColumns.indexOf(name)] ?? '');
     const body = header.columns.others.length === 0 ? exact('body') : row.body;
     backlog.add({ ...row, identity: 'creation time', verbatim: true, title: exact('title'), body });
   });
+  warnOfColumns(header, filled, `${file.name}:${header.line}`, backlog);
+}
+
+/** Jira and Linear write many columns that are empty in every row, so only the filled ones are worth a warning. */
+function warnOfColumns({ cells, columns }: Header, filled: Set<number>, where: string, backlog: BacklogBuilder): void {
+  const namesOf = (indexes: number[]): string => {
+    const names = indexes.filter((index) => filled.has(index)).map((index) => cells[index] || `Column ${index + 1}`);
+    return [...new Set(names)].map(quoted).join(', ');
+  };
+  const dropped = columns.dialect === 'csv' ? '' : namesOf(columns.others);
+  if (dropped !== '') {
+    backlog.warn(
+      where,
+      `these columns have data and were not imported: ${dropped}. Read one with --map column:HEADER=FIELD`,
+    );
+  }
+  const isOwnType = (header: string): boolean =>
+    jiraLinkField(header) !== undefined &&
+    !/\((relat|clon|duplic)/i.test(header) &&
+    backlog.map.columns.get(header) === undefined;
+  const loose = namesOf((columns.of.get('related') ?? []).filter((index) => isOwnType(cells[index] ?? '')));
+  if (loose !== '') {
+    backlog.warn(where, `these links became related: ${loose}. If one blocks, add --map column:HEADER=blocked-by`);
+  }
 }
 
 function explainColumns({ cells, columns, line }: Header, where: string, backlog: BacklogBuilder): void {

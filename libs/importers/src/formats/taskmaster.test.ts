@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { each, linksOf, read, refusal } from '../testing/scratch.js';
+import { each, linksOf, offeredOf, read, refusal } from '../testing/scratch.js';
 
 const tasksOf = (document: object) => read('tasks.json', JSON.stringify(document, null, 1));
 const task = (id: unknown, more: object = {}) => ({ id, title: `Task ${id}`, ...more });
@@ -53,4 +53,23 @@ test('a file that is cut short is refused with its line', async () => {
   await expect(read('tasks.json', '{"tasks": [\n{"id": 1, "title": "A"},\n{"id"')).rejects.toMatchObject(
     refusal('INVALID', /^tasks.json:3:/),
   );
+});
+
+test('a subtask with no title takes the first line of its description', async () => {
+  const { issues } = await tasksOf({ tasks: [task(1, { subtasks: [{ id: 1, description: 'Read it\nWith care' }] })] });
+  expect(issues[1]).toMatchObject({ id: '1.1', title: 'Read it', body: 'With care' });
+});
+
+test('what Task Master would never offer is parked, and fields with no place are named', async () => {
+  const backlog = await tasksOf({
+    tasks: [
+      task(1, { status: 'cancelled', subtasks: [task(1)] }),
+      task(2, { status: 'done', subtasks: [task(1)] }),
+      task(3, { dependencies: [1] }),
+      task(4, { dependencies: [99] }),
+      task(5, { dependencies: [2], complexity: 7 }),
+    ],
+  });
+  expect(offeredOf(backlog)).toEqual(['5']);
+  expect(backlog.leftOut).toEqual(['complexity']);
 });

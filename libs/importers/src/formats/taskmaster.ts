@@ -13,6 +13,11 @@ interface Parent {
   priority: string;
 }
 
+const fieldsRead = new Set([
+  ...['id', 'title', 'description', 'details', 'acceptancecriteria', 'teststrategy', 'status', 'priority', 'labels'],
+  ...['tags', 'assignee', 'createdat', 'dependencies', 'subtasks'],
+]);
+
 export function readTaskMaster(file: TextFile, backlog: BacklogBuilder): void {
   const { root, lines, repeats } = parseJsonDocument(file);
   const whereIs = (value: unknown): string => `${file.name}:${lines.get(value) ?? 1}`;
@@ -45,6 +50,7 @@ class TagReader {
 
   read(tasks: unknown[], parent?: Parent): void {
     for (const value of tasks) {
+      this.backlog.leaveOutFields(value, fieldsRead);
       if (isFields(value)) this.readTask(fieldsOf(value), this.whereIs(value), parent);
       else if (parent && textOf(value) !== '') this.readTask({ title: value }, this.whereIs(tasks), parent);
       else this.backlog.fail(this.whereIs(tasks), 'an entry of this list is not a task');
@@ -52,10 +58,11 @@ class TagReader {
   }
 
   private readTask(task: Fields, where: string, parent?: Parent): void {
+    const { title, description } = headOf(task);
     const written = idOf(task.id);
     const own =
       (parent && written.startsWith(`${parent.id}.`) ? written.slice(parent.id.length + 1) : written) ||
-      textOf(task.title).slice(0, 80);
+      title.slice(0, 80);
     const id = parent ? `${parent.id}.${own}` : own;
     const name = parent ? `${parent.handle}.${own}` : this.prefix + own;
     const count = (this.timesSeen.get(name) ?? 0) + 1;
@@ -65,15 +72,21 @@ class TagReader {
     const blockers = Array.isArray(task.dependencies)
       ? task.dependencies.map((item: unknown) => fieldsOf(item).id ?? item)
       : task.dependencies;
-    const links = textsOf(blockers).map((target) => this.blocker(idOf(target), parent));
+    // Task Master offers a task only once its dependencies are done, and no subtask of a closed task.
+    const links = textsOf(blockers).map((target): RowLink => ({
+      type: 'blocked_by',
+      target: this.nameOfBlocker(idOf(target), parent),
+      withheldWhile: ['canceled'],
+    }));
+    if (parent) links.unshift({ type: 'parent', target: parent.handle, withheldWhile: ['done', 'canceled'] });
     this.backlog.add({
       where,
       id: this.prefix + id,
       name,
       aliases: handle === this.prefix + id ? undefined : [count === 1 ? this.prefix + id : handle],
       identity: 'source',
-      title: textOf(task.title),
-      body: bodyOf(textOf(task.description), {
+      title,
+      body: bodyOf(description, {
         Details: textOf(task.details),
         'Acceptance criteria': textOf(task.acceptancecriteria),
         'Test strategy': textOf(task.teststrategy),
@@ -83,17 +96,26 @@ class TagReader {
       labels: [...(this.prefix === '' ? [] : [this.tag]), ...textsOf(task.labels ?? task.tags)],
       assignees: textsOf(task.assignee),
       created: textOf(task.createdat),
-      links: parent ? [{ type: 'parent', target: parent.handle }, ...links] : links,
+      links,
     });
     this.read(listOf(task.subtasks), { id, handle, priority });
   }
 
-  private blocker(id: string, parent?: Parent): RowLink {
+  private nameOfBlocker(id: string, parent?: Parent): string {
     const isSibling = parent !== undefined && !id.includes('.');
-    if (isSibling) return { type: 'blocked_by', target: `${parent.handle}.${id}` };
+    if (isSibling) return `${parent.handle}.${id}`;
     const inFamily = parent !== undefined && id.startsWith(`${parent.id}.`);
-    return { type: 'blocked_by', target: inFamily ? parent.handle + id.slice(parent.id.length) : this.prefix + id };
+    return inFamily ? parent.handle + id.slice(parent.id.length) : this.prefix + id;
   }
+}
+
+/** Where there is no title, the description gives up its first line. */
+function headOf(task: Fields): { title: string; description: string } {
+  const description = textOf(task.description);
+  const title = textOf(task.title) || textOf(task.name);
+  if (title !== '') return { title, description };
+  const [firstLine = ''] = (description || textOf(task.details)).split(/[\r\n]/, 1);
+  return { title: firstLine, description: description.slice(firstLine.length).trim() };
 }
 
 /** Subtasks count from 1, so `4.0` is the task 4 after a trip through floating point. */

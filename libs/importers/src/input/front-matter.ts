@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { fieldsOf, type Fields } from './loose-values.js';
+import type { Fields } from './loose-values.js';
 
 const maxYamlCharacters = 50_000;
 const maxNestingMarks = 100;
@@ -24,7 +24,7 @@ export function yamlFields(lines: string[]): Fields {
     if (name === undefined) block.push(line);
     else blocks.set(name, (block = [value.trim()]));
   }
-  return fieldsOf(Object.fromEntries([...blocks].map(([name, [first = '', ...rest]]) => [name, valueOf(first, rest)])));
+  return Object.fromEntries([...blocks].map(([name, [first = '', ...rest]]) => [name, valueOf(first, rest)]));
 }
 
 function valueOf(first: string, rest: string[]): unknown {

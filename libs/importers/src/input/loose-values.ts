@@ -48,8 +48,21 @@ export function folded(text: string): string {
 export function fieldsOf(value: unknown): Fields {
   const fields = Object.create(null) as Fields;
   if (!isFields(value)) return fields;
-  for (const name of Object.keys(value)) fields[name.toLowerCase().replace(/(?<=[a-z])[_ -]|\s/g, '')] ??= value[name];
+  for (const name of Object.keys(value)) fields[plainName(name)] ??= value[name];
   return fields;
+}
+
+function plainName(name: string): string {
+  return name.toLowerCase().replace(/(?<=[a-z])[_ -]|\s/g, '');
+}
+
+/** The names as they are written. `except` has them as `fieldsOf` gives them. */
+export function fieldsWithData(record: unknown, except: ReadonlySet<string>): string[] {
+  if (!isFields(record)) return [];
+  const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+  const hasData = (value: unknown): boolean =>
+    !isEmpty(value) && !(isFields(value) && Object.values(value).every(isEmpty));
+  return Object.keys(record).filter((name) => !except.has(plainName(name)) && hasData(record[name]));
 }
 
 export function parseJson(text: string): unknown {

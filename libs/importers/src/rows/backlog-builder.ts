@@ -2,11 +2,13 @@ import { quoted, Refusal } from '#contract/refusal';
 import { isRepositoryName, repositoryNameRule } from '#contract/repositories';
 import type { Priority } from '#contract/vocabulary';
 import type { Backlog, BacklogComment, BacklogIssue } from '../backlog.js';
+import { fieldsWithData } from '../input/loose-values.js';
 import { commonPriority, commonStatus } from './common-words.js';
 import { DateOrderEvidence, instantOf, parseDate, type DateOrder, type WrittenDate } from './dates.js';
 import { cutCharacters, fitLimits } from './fit-limits.js';
 import { LinkTable, type Linked } from './link-table.js';
-import type { Row } from './row.js';
+import type { Row, SkippedRow } from './row.js';
+import { SkippedRows } from './skipped-rows.js';
 import { minuteOf, sourceKey } from './source-key.js';
 import type { ImportedStatus, UserMap } from './user-map.js';
 
@@ -15,6 +17,7 @@ interface Pending extends Linked {
   identity: Row['identity'];
   created: WrittenDate | undefined;
   due: WrittenDate | undefined;
+  deferredUntil: WrittenDate | undefined;
 }
 
 /** Past this many unreadable rows with none read, the file is something else. */
@@ -24,11 +27,12 @@ const maxLeadingFailures = 1000;
 export class BacklogBuilder {
   private readonly rows: Pending[] = [];
   private readonly commentDates = new Map<BacklogComment, WrittenDate>();
-  private readonly skipped: string[] = [];
+  private readonly skipped = new SkippedRows();
+  private readonly leftOut = new Set<string>();
   private readonly warnings: string[] = [];
   private readonly repeatedWarnings = new Map<string, { where: string; index: number; more: number }>();
   private readonly mappings = new Set<string>();
-  private readonly links = new LinkTable();
+  private readonly links = new LinkTable<Pending>();
   private readonly dateOrder = new DateOrderEvidence();
   private failures = 0;
 
@@ -64,7 +68,11 @@ export class BacklogBuilder {
     fitLimits(issue, (problem) => this.warn(where, problem));
     const name = (row.name ?? row.id) || title;
     const [created, due] = [this.dateOf(row.created, where), this.dateOf(row.due, where)];
-    const pending = { where, issue, name, identity: row.identity, created, due, links: row.links };
+    const deferredUntil = this.dateOf(row.deferredUntil, where);
+    const pending = { where, issue, name, identity: row.identity, created, due, deferredUntil, links: row.links };
+    if (row.withheld) this.parkAndWarn(pending, row.withheld);
+    if (row.deferredUntil && !deferredUntil)
+      this.parkAndWarn(pending, `it is deferred until ${quoted(row.deferredUntil)}`);
     const earlier = this.links.register(pending, row.aliases);
     if (earlier && row.id !== '') {
       this.warn(where, `the id ${quoted(row.id)} is also at ${earlier.where}. Both are created; links go to the first`);
@@ -72,16 +80,37 @@ export class BacklogBuilder {
     this.rows.push(pending);
   }
 
+  /** Parks a row that was added before the cause was known. */
+  withhold(name: string, reason: string): void {
+    const row = this.links.named(name);
+    if (row) this.parkAndWarn(row, reason);
+  }
+
   /** Leaves out a row that the format's rules say is not an issue. */
-  skip(where: string, cause: string, name = ''): void {
-    this.skipped.push(`${where}: ${cause}.`);
-    if (name !== '') this.links.registerSkipped(name);
+  skip(where: string, cause: string, row?: SkippedRow): void {
+    this.skipped.add(where, cause);
+    if (row) this.links.registerSkipped(row);
+  }
+
+  /** Like `skip`, with one line for all the rows that have this cause. */
+  skipAlike(where: string, cause: string, row: SkippedRow): void {
+    this.skipped.addAlike(where, cause);
+    this.links.registerSkipped(row);
   }
 
   /** Leaves out a row that cannot be read. */
   fail(where: string, cause: string, name = ''): void {
-    this.skip(where, cause, name);
+    this.skip(where, cause, { name });
     if (++this.failures >= maxLeadingFailures && this.rows.length === 0) throw this.nothingToImport();
+  }
+
+  leaveOut(name: string): void {
+    this.leftOut.add(cutCharacters(name, 80));
+  }
+
+  /** Names a record's fields that have data, other than those that its reader takes. */
+  leaveOutFields(record: unknown, fieldsRead: ReadonlySet<string>): void {
+    for (const name of fieldsWithData(record, fieldsRead)) this.leaveOut(name);
   }
 
   warn(where: string, problem: string): void {
@@ -105,28 +134,41 @@ export class BacklogBuilder {
   }
 
   async finish(origin: () => Promise<string | undefined>, givenOrder?: DateOrder): Promise<Backlog> {
-    if (this.rows.length === 0 && this.failures === this.skipped.length) throw this.nothingToImport();
+    if (this.rows.length === 0 && this.failures === this.skipped.count) throw this.nothingToImport();
     this.settleDates(givenOrder);
     await this.assignKeys(origin);
-    const links = this.links.resolve(this.rows, (where, problem) => this.warn(where, problem));
+    const links = this.links.resolve(this.rows, {
+      leftOut: ({ issue, where }, problem, parks) => {
+        const isParked = parks && park(issue, problem);
+        this.warn(where, isParked ? `${problem}. The issue is parked, since it may have to wait` : problem);
+      },
+      withhold: (row, reason) => this.parkAndWarn(row, reason),
+    });
     for (const entry of this.map.unused()) this.warnings.push(`--map ${quoted(entry)} matched nothing.`);
-    const { format, skipped, warnings } = this;
+    const { format, warnings } = this;
     return {
       format,
       issues: this.rows.map(({ issue }) => issue),
       links,
-      skipped,
+      skipped: this.skipped.lines(),
+      skippedCount: this.skipped.count,
+      leftOut: [...this.leftOut],
       warnings,
       mappings: [...this.mappings],
     };
   }
 
   private nothingToImport(): Refusal {
-    const cause = this.skipped[0] === undefined ? '' : ` ${this.skipped[0]}`;
+    const [first] = this.skipped.lines();
+    const cause = first === undefined ? '' : ` ${first}`;
     return new Refusal(
       'INVALID',
       `${this.sourceName} holds no issues in the format ${this.format}.${cause} Check the path, or name another format with --format.`,
     );
+  }
+
+  private parkAndWarn({ issue, where }: Pending, reason: string): void {
+    if (park(issue, reason)) this.warnOnce(where, `the issue is parked, because ${reason}`);
   }
 
   private statusOf({ status: { text, means }, note, where }: Row): { status: ImportedStatus; note?: string } {
@@ -186,7 +228,10 @@ export class BacklogBuilder {
     const settled = this.dateOrder.settle(given);
     const order = settled?.order ?? 'dmy';
     if (settled) this.explain(`dates → ${order === 'dmy' ? 'day' : 'month'} first, from ${settled.because}`);
-    for (const { issue, created, due } of this.rows) {
+    for (const row of this.rows) {
+      const { issue, created, due, deferredUntil } = row;
+      const until = deferredUntil && instantOf(deferredUntil, order);
+      if (until && Date.parse(until) > Date.now()) this.parkAndWarn(row, `it is deferred until ${until}`);
       if (created) issue.createdAt = instantOf(created, order);
       if (due) issue.dueAt = instantOf(due, order, 'end');
     }
@@ -207,4 +252,12 @@ export class BacklogBuilder {
     }
     if (await source) this.explain('source → known by its path. If it may move, name it with --map source=NAME');
   }
+}
+
+/** Returns false for an issue that is closed or parked already. */
+function park(issue: BacklogIssue, reason: string): boolean {
+  if (issue.status !== 'todo') return false;
+  issue.status = 'blocked';
+  issue.note = `Parked on import, because ${reason}.`;
+  return true;
 }

@@ -12,7 +12,7 @@ export interface WrittenDate extends Record<DateOrder, number | undefined> {
 const dayMs = 86_400_000;
 const spreadsheetEpochMs = Date.UTC(1899, 11, 30);
 const timeOfDay =
-  /(?:T|,?\s+(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?: utc| \(.*\))?$/i;
+  /(?:T|,?\s+(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.? ?m\.?)?\s*(z|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?: utc| \(.*\))?$/i;
 
 /**
  * Reads a date in any common spelling. A time without a zone is UTC.
@@ -22,7 +22,7 @@ const timeOfDay =
  */
 export function parseDate(written: string): WrittenDate | undefined {
   if (written.length > 100) return undefined;
-  const text = written.normalize('NFKC').replace(/^'/, '').trim();
+  const text = withAmOrPm(written.normalize('NFKC').replace(/^'/, '').trim());
   if (/^(\d{5}(\.\d+)?|\d{10}|\d{13})$/.test(text)) return fromNumber(Number(text));
   const time = timeOfDay.exec(text);
   const sinceMidnight = time ? millisecondsOf(time) : 0;
@@ -30,6 +30,12 @@ export function parseDate(written: string): WrittenDate | undefined {
   const [dmy, mdy] = daysOf(text.slice(0, time?.index)).map((day) => (day === undefined ? day : day + sinceMidnight));
   if (dmy === undefined && mdy === undefined) return undefined;
   return { dmy, mdy, wholeDay: sinceMidnight === 0 && !time?.[6] && !time?.[7] };
+}
+
+/** Chinese and Japanese have words of their own for them, before or after the time. */
+function withAmOrPm(text: string): string {
+  const half = /上午|午前/.test(text) ? 'am' : /下午|午後/.test(text) ? 'pm' : undefined;
+  return half ? `${text.replace(/\s?(上午|午前|下午|午後)\s?/, ' ').trim()} ${half}` : text;
 }
 
 /** A spreadsheet's day number, or Unix time in seconds or milliseconds. */
@@ -58,9 +64,11 @@ function daysOf(text: string): (number | undefined)[] {
     if (first.length === 4) return both(dayOf(first, second, third));
     return [dayOf(third, second, first), dayOf(third, first, second)];
   }
+  const [, day, monthNumber = '', year = ''] = /^(\d+)\/(\d+) ?月\/(\d+)$/.exec(plain) ?? [];
+  if (day !== undefined) return both(dayOf(year, monthNumber, day));
   // The month follows any weekday, and "mar" is both in some languages.
   const month = plain
-    .match(/\p{L}{3,}/gu)
+    .match(/\p{L}{3,}|\p{L}月/gu)
     ?.map(monthOf)
     .findLast(Boolean);
   if (numbers.length !== 2 || month === undefined) return [];
@@ -78,21 +86,30 @@ function dayOf(year: string, month: string | number, day: string): number | unde
   return date.getUTCMonth() === Number(month) - 1 && date.getUTCDate() === Number(day) ? date.getTime() : undefined;
 }
 
+const locales = ['en', 'en-GB', 'de', 'fr', 'es', 'pt', 'it', 'nl', 'sv', 'ru', 'zh'];
+/** Java, and so Jira, has short names that `Intl` has not. */
+const javaMonths = { mrz: 3, фев: 2, сен: 9, ноя: 11 };
 const months = new Map<string, number>();
 
 function monthOf(word: string): number | undefined {
   if (months.size === 0) {
-    for (const locale of ['en', 'en-GB', 'de', 'fr', 'es', 'pt', 'it', 'nl', 'sv', 'ru']) {
-      for (const length of ['long', 'short'] as const) {
-        const format = new Intl.DateTimeFormat(locale, { day: 'numeric', month: length, timeZone: 'UTC' });
-        for (let month = 1; month <= 12; month++) {
-          const name = format.formatToParts(Date.UTC(2000, month - 1)).find(({ type }) => type === 'month');
-          months.set(folded(name?.value ?? ''), month);
-        }
+    for (const [name, month] of Object.entries(javaMonths)) months.set(name, month);
+    for (const locale of locales) {
+      // A month's name may differ beside a day.
+      for (const day of ['numeric', undefined] as const) {
+        for (const length of ['long', 'short'] as const) learnMonths(locale, { day, month: length, timeZone: 'UTC' });
       }
     }
   }
   return months.get(folded(word));
+}
+
+function learnMonths(locale: string, options: Intl.DateTimeFormatOptions): void {
+  const format = new Intl.DateTimeFormat(locale, options);
+  for (let month = 1; month <= 12; month++) {
+    const name = format.formatToParts(Date.UTC(2000, month - 1)).find(({ type }) => type === 'month');
+    months.set(folded(name?.value ?? ''), month);
+  }
 }
 
 /** Works out whether a backlog puts the day or the month first, from the dates that can be read only one way. */

@@ -1,7 +1,7 @@
 import { limits } from '#contract/limits';
 import { quoted } from '#contract/refusal';
 import type { BacklogIssue, BacklogLink } from '../backlog.js';
-import type { RowLink } from './row.js';
+import type { RowLink, SkippedRow } from './row.js';
 
 export interface Linked {
   where: string;
@@ -10,43 +10,66 @@ export interface Linked {
   links: RowLink[] | undefined;
 }
 
+interface Reports<Row> {
+  /** `parks` says that the row must stay back for it. */
+  leftOut(row: Row, problem: string, parks: boolean): void;
+  withhold(row: Row, reason: string): void;
+}
+
 const phrases = { parent: 'parent link', blocked_by: 'blocking link', related: 'related link' };
 
 /** Finds the rows that links name, once every row is known. */
-export class LinkTable {
-  private readonly byName = new Map<string, Linked>();
-  private readonly byAlias = new Map<string, Linked | 'several'>();
-  private readonly skippedNames = new Set<string>();
+export class LinkTable<Row extends Linked> {
+  private readonly byName = new Map<string, Row>();
+  private readonly byAlias = new Map<string, Row | 'several'>();
+  private readonly skipped = new Map<string, SkippedRow['state']>();
   private readonly links: BacklogLink[] = [];
   private readonly seen = new Set<string>();
   private readonly counts = new Map<Linked, number>();
 
   /** Returns the earlier row of the same name, which keeps it. */
-  register(row: Linked, aliases: string[] = []): Linked | undefined {
+  register(row: Row, aliases: string[] = []): Row | undefined {
     for (const alias of aliases.map(plain)) this.byAlias.set(alias, this.byAlias.has(alias) ? 'several' : row);
     const earlier = this.byName.get(plain(row.name));
     if (!earlier) this.byName.set(plain(row.name), row);
     return earlier;
   }
 
-  registerSkipped(name: string): void {
-    this.skippedNames.add(plain(name));
+  registerSkipped({ name, state }: SkippedRow): void {
+    if (name !== '') this.skipped.set(plain(name), state);
   }
 
-  resolve(rows: readonly Linked[], warn: (where: string, problem: string) => void): BacklogLink[] {
+  named(name: string): Row | undefined {
+    return this.byName.get(plain(name));
+  }
+
+  resolve(rows: readonly Row[], reports: Reports<Row>): BacklogLink[] {
     for (const row of rows) {
       for (const link of (row.links ?? []).flatMap((listed) => this.oneByOne(listed))) {
         const cause = this.add(row, link);
-        if (cause === undefined) continue;
-        const ends = `from ${quoted(row.issue.id)} to ${quoted(link.written ?? link.target)}`;
-        warn(row.where, `the ${phrases[link.type]} ${ends} was left out: ${cause}`);
+        const other = this.find(link.target);
+        const status = typeof other === 'object' && other !== row ? other.issue.status : undefined;
+        const target = quoted(link.written ?? link.target);
+        if (cause !== undefined) {
+          const problem = `the ${phrases[link.type]} from ${quoted(row.issue.id)} to ${target} was left out: ${cause}`;
+          reports.leftOut(row, problem, other !== row && this.wouldHoldBack(link, status));
+        } else if (status && link.withheldWhile?.includes(status)) {
+          reports.withhold(row, `its ${link.type === 'parent' ? 'parent' : 'blocker'} ${target} is ${status}`);
+        }
       }
     }
     return this.links;
   }
 
-  private find(name: string): Linked | 'several' | undefined {
-    return this.byName.get(plain(name)) ?? this.byAlias.get(plain(name));
+  /** A blocker that the file does not show as closed may be open. */
+  private wouldHoldBack({ type, target, reversed, settled }: RowLink, status?: BacklogIssue['status']): boolean {
+    if (reversed || settled || type === 'related' || status === 'done' || status === 'canceled') return false;
+    const state = this.skipped.get(plain(target));
+    return type === 'parent' ? state === 'withheld' : state !== 'closed';
+  }
+
+  private find(name: string): Row | 'several' | undefined {
+    return this.named(name) ?? this.byAlias.get(plain(name));
   }
 
   private oneByOne(link: RowLink): RowLink[] {
@@ -57,7 +80,7 @@ export class LinkTable {
   /** Returns why the link cannot be kept. */
   private add(row: Linked, { type, target, reversed }: RowLink): string | undefined {
     const other = this.find(target);
-    if (!other) return this.skippedNames.has(plain(target)) ? 'that row was skipped' : 'that row is missing';
+    if (!other) return this.skipped.has(plain(target)) ? 'that row was skipped' : 'that row is missing';
     if (other === 'several') return 'several rows have that name';
     if (other === row) return 'it points at its own row';
     const [from, to] = reversed ? [other.issue.key, row.issue.key] : [row.issue.key, other.issue.key];

@@ -20,6 +20,10 @@ export interface Row {
   status: Word<ImportedStatus>;
   priority: Word<Priority>;
   note?: string;
+  /** Why the source keeps it back although its status is open, as in "it is archived". Such an issue is parked. */
+  withheld?: string;
+  /** The source keeps it back until this date. */
+  deferredUntil?: string;
   work?: boolean;
   labels?: string[];
   touches?: string[];
@@ -47,6 +51,16 @@ export interface RowLink {
   parts?: string[];
   /** The link starts at the other row, as in "this blocks that". */
   reversed?: boolean;
+  /** The file says that this blocker holds nothing up any more, so it does no harm if its row is missing. */
+  settled?: boolean;
+  /** The source keeps this row back while the other has one of these statuses, which here would not. */
+  withheldWhile?: ImportedStatus[];
+}
+
+/** A row that is not imported, as links see it. What a template or a draft withholds, it withholds from its children. */
+export interface SkippedRow {
+  name: string;
+  state?: 'open' | 'closed' | 'withheld';
 }
 
 /** Joins a description and its titled parts, leaving out the empty ones. */

@@ -1,6 +1,7 @@
 import { folded } from '../input/loose-values.js';
 import { oneOf, type UserMap } from '../rows/user-map.js';
 import { hasExportedColumns, repositoryColumn } from './exported-columns.js';
+import { customFieldName, jiraHeadersOf, jiraLinkField } from './jira-headers.js';
 
 /** The headers that each field is known by, the best first. */
 const headersOf = {
@@ -13,8 +14,8 @@ const headersOf = {
   priority: 'priority, prio, priorität, priorité, prioridad, prioridade',
   labels: 'labels, label, tags, tag, etiquetas, stichwörter, étiquettes',
   'blocked-by':
-    'blocked by, depends on, dependencies, dependency, deps, blockers, predecessors, inward issue link (blocks)',
-  blocks: 'blocks, blocking, outward issue link (blocks)',
+    'blocked by, depends on, dependencies, dependency, deps, blockers, predecessors, is blocked by, prerequisites, waiting on',
+  blocks: 'blocks, blocking',
   related: 'related, related to, relates to, duplicate of',
   parent: 'parent key, parent, parent id, parent issue, parent task, custom field (epic link), epic link',
   due: 'due, due date, due at, due on, deadline, fecha de vencimiento, fälligkeitsdatum, échéance',
@@ -23,21 +24,25 @@ const headersOf = {
   assignee: 'assignee, assignees, assigned to, owner, persona asignada, bearbeiter, responsable',
   comment: 'comment, comments',
   work: 'work, agent work',
-} as const;
-
-/** Jira's own columns, which mean nothing elsewhere. */
-const jiraHeadersOf = {
-  'jira-id': 'issue id, id de la incidencia',
-  type: 'issue type, tipo de incidencia',
-  resolution: 'resolution, resolución',
-  category: 'status category',
+  withheld:
+    'withheld, archived, archived at, archived date, is archived, on hold, blocked, is blocked, deferred, draft, is draft, template, is template, deleted, deleted at, trashed',
+  'deferred-until': 'deferred until, defer until, defer date, snoozed until, hold until, wait until, not before',
 } as const;
 
 /** In a sheet that Dibs did not write, a column "Repository" may hold anything, so only `--map` makes it that field. */
 export type Field = keyof typeof headersOf | keyof typeof jiraHeadersOf | 'repository';
 export type Dialect = 'csv' | 'jira' | 'linear';
 
-const repeatable: readonly Field[] = ['labels', 'blocked-by', 'blocks', 'related', 'files', 'comment', 'assignee'];
+const repeatable: readonly Field[] = [
+  'withheld',
+  'labels',
+  'blocked-by',
+  'blocks',
+  'related',
+  'files',
+  'comment',
+  'assignee',
+];
 /** These head a title only beside a column that marks a backlog: a list of people has a name too. */
 const weakTitles = ['name', 'issue', 'item', 'story', 'userstory', 'feature', 'todo', 'description'];
 const backlogFields: readonly Field[] = ['status', 'done', 'priority', 'due', 'blocked-by'];
@@ -103,17 +108,22 @@ export function columnsOf(headers: string[], map: UserMap, given?: Dialect): Col
 }
 
 function dialectOf(keys: string[]): Dialect {
-  if (keys.some((key) => /^(issuekey|clavedeincidencia|vorgangsschlussel|cledeticket)$/.test(key))) return 'jira';
+  if (keys.some((key) => knownInJira.get(key)?.field === 'id')) return 'jira';
   const hasLinearColumn = keys.some((key) => /^(cyclenumber|cyclename|parentissue|slastatus)$/.test(key));
   return keys.includes('team') && hasLinearColumn ? 'linear' : 'csv';
 }
 
 function recognise(header: string, dialect: Dialect): { field: Field; rank: number } | undefined {
   const key = keyOf(header);
-  const exact = (dialect === 'jira' ? knownInJira.get(key) : undefined) ?? known.get(key);
+  const lookUpKey = (name: string): ReturnType<typeof recognise> =>
+    (dialect === 'jira' ? knownInJira.get(name) : undefined) ?? known.get(name);
+  const exact = lookUpKey(key);
   if (exact) return exact;
-  if (/^(in|out)wardissuelink/.test(key) && !key.includes('linkblocks')) return { field: 'related', rank: 99 };
+  const link = jiraLinkField(header);
+  if (link) return { field: link, rank: 99 };
+  const custom = dialect === 'jira' ? knownInJira.get(keyOf(customFieldName(header) ?? '')) : undefined;
+  if (custom?.field === 'parent' || custom?.field === 'withheld') return custom;
   // "Due (UTC)" has a hint, and "Labels.1" or "Labels_2" is a repeated column that some tool renamed.
-  const near = known.get(keyOf(header.slice(0, 200).replace(/[._ ]\d+$|\([^()]*\)$/, '')));
+  const near = lookUpKey(keyOf(header.slice(0, 200).replace(/[._ ]\d+$|\([^()]*\)$/, '')));
   return near && { field: near.field, rank: 99 };
 }

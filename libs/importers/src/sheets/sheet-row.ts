@@ -1,13 +1,16 @@
-import { folded, isTrue } from '../input/loose-values.js';
+import { quoted } from '#contract/refusal';
+import { isTrue } from '../input/loose-values.js';
 import { commonStatus } from '../rows/common-words.js';
 import { parseDate } from '../rows/dates.js';
 import type { Row, RowLink, Word } from '../rows/row.js';
+import { meansSetAside } from '../rows/set-aside.js';
 import type { ImportedStatus } from '../rows/user-map.js';
 import { isBlank, splitList } from './cell-text.js';
 import type { Field } from './columns.js';
 import type { Header } from './header.js';
 
-const no = /^(false|no|n|0)$/i;
+const no = /^(false|no|n|0|non|nein|falso|faux|falsch|☐)$/i;
+const epic = /^(epic|épic[oa]|epica|épopée|эпик|エピック|长篇故事|史诗)$/iu;
 
 export function rowOf(cells: string[], { cells: headers, columns }: Header, where: string): Row {
   const all = (field: Field): string[] => (columns.of.get(field) ?? []).map((at) => cells[at] ?? '').filter(Boolean);
@@ -17,7 +20,12 @@ export function rowOf(cells: string[], { cells: headers, columns }: Header, wher
   const links = (field: Field, type: RowLink['type'], reversed?: true): RowLink[] =>
     filled(field).map((cell) => linkOf(columns.dialect === 'jira' ? ungrouped(cell) : cell, type, reversed));
   const isPlain = columns.dialect === 'csv';
-  const others = isPlain ? columns.others.filter((at) => cells[at]) : [];
+  const mark = columns.of.get('withheld')?.find((at) => !isBlank(cells[at] ?? '') && !no.test(cells[at] ?? ''));
+  // A mark may be a reason, which is worth keeping.
+  const others = [...(isPlain ? columns.others : []), ...(mark === undefined ? [] : [mark])].filter((at) => cells[at]);
+  const parents = links('parent', 'parent');
+  // Jira gives one parent twice, by its key and by its number.
+  const parentsByKey = isPlain ? parents : parents.filter(({ target }) => !/^\d+$/.test(target));
   const extras = others.map((at) => `${headers[at] || `Column ${at + 1}`}: ${cells[at]}`).join('\n');
   const id = value('id');
   return {
@@ -32,7 +40,9 @@ export function rowOf(cells: string[], { cells: headers, columns }: Header, wher
       ? tickOf(value('done'))
       : statusOf(value('status'), value('category'), value('resolution')),
     priority: { text: /^none$/i.test(text('priority')) ? text('priority') : value('priority') },
-    work: !no.test(value('work')) && folded(value('type')) !== 'epic',
+    work: !no.test(value('work')) && !epic.test(value('type').normalize()),
+    withheld: mark === undefined ? undefined : `its column ${quoted(headers[mark] ?? '')} is filled in`,
+    deferredUntil: value('deferred-until'),
     labels: filled('labels').flatMap(splitList),
     touches: filled('files').flatMap(splitList),
     repository: text('repository'),
@@ -41,7 +51,7 @@ export function rowOf(cells: string[], { cells: headers, columns }: Header, wher
     due: value('due'),
     comments: filled('comment').map(commentOf),
     links: [
-      ...links('parent', 'parent'),
+      ...(parentsByKey.length > 0 ? parentsByKey : parents),
       ...links('blocked-by', 'blocked_by'),
       ...links('blocks', 'blocked_by', true),
       ...links('related', 'related'),
@@ -72,10 +82,14 @@ function linkOf(cell: string, type: RowLink['type'], reversed?: true): RowLink {
 
 /** Jira says what a team's own status amounts to, and keeps "Won't Do" apart from the status. */
 function statusOf(text: string, category: string, resolution: string): Word<ImportedStatus> {
-  if (category === '' && resolution === '') return { text };
-  const means = commonStatus(text) ?? commonStatus(category);
-  const abandoned = means === 'done' && commonStatus(resolution) === 'canceled';
-  return abandoned ? { text: resolution } : { text, means };
+  // A category has no word for a status such as "Waiting for legal".
+  const waits = commonStatus(category) !== 'done' && meansSetAside(text);
+  const means = commonStatus(text) ?? (waits ? 'blocked' : commonStatus(category));
+  const outcome = commonStatus(resolution);
+  // A reopened issue may have kept its old resolution, so a person should look.
+  if (outcome === 'canceled' && means === 'todo') return { text: resolution, means: 'blocked' };
+  if (outcome === 'canceled' && means !== 'canceled' && means !== 'blocked') return { text: resolution };
+  return text === '' && means === undefined && outcome === 'done' ? { text: resolution } : { text, means };
 }
 
 function tickOf(cell: string): Word<ImportedStatus> {

@@ -37,3 +37,8 @@ export function each<K extends keyof Backlog['issues'][number]>({ issues }: Back
 export function refusal(code: string, message: RegExp) {
   return { code, message: expect.stringMatching(message) };
 }
+
+/** The old ids of the issues that only a link could still keep from an agent. */
+export function offeredOf({ issues }: Backlog): string[] {
+  return issues.filter(({ status, work }) => status === 'todo' && work).map(({ id }) => id);
+}
