@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { Machine } from '../support/dibs.js';
 import { startPostgres } from '../support/postgres-cluster.js';
 import { answersOf, newRepository, otherAnswersOf, repositoryMark } from './installation.js';
+import { misdatedWork } from './recorded-clock.js';
 import { deliveredWork } from './recorded-delivery.js';
 import { organisedWork } from './recorded-org.js';
 import { outsidersWork } from './recorded-outsiders.js';
@@ -21,6 +22,7 @@ mkdirSync(folder);
 const save = (name, content) => writeFileSync(join(folder, name), name.endsWith('.gz') ? gzipSync(content) : content);
 const [machine, cluster] = [new Machine(), await startPostgres()];
 try {
+  await misdatedWork(machine);
   const server = await machine.serve();
   const repository = newRepository(machine);
   const { owner, claim } = await everydayWork(server);
@@ -35,7 +37,7 @@ try {
   const local = await localWork(server, repository);
   const { heads } = await machine.json(['export', 'export.jsonl']);
   const answers = await answersOf(owner);
-  const otherProjects = ['RARE', 'LAND', 'SHOW', 'COST', 'OUT', 'PULL', 'LOCAL'];
+  const otherProjects = ['RARE', 'LAND', 'SHOW', 'COST', 'OUT', 'PULL', 'LOCAL', 'TIME'];
   const otherAnswers = await otherAnswersOf(server, otherProjects);
   save('expected.json', `${JSON.stringify({ heads, claim, local, answers, otherProjects, otherAnswers }, null, 1)}\n`);
   await server.stop();

@@ -15,6 +15,7 @@ import { LeaseExpired } from './claims/commands.js';
 import { Rounds } from './forge/rounds.js';
 import { GatewayModule } from './gateway.module.js';
 import { createHttpApp } from './http/http-app.js';
+import { logClockJumps } from './monitoring/clock.js';
 import { Notifier } from './notifications/notifier.js';
 import type { GatewayOptions } from './options.js';
 
@@ -47,6 +48,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   engine.on('reloaded', (log, lost) =>
     options.logger.error({ log, lost }, 'the store has lost acknowledged events, so their log was loaded again'),
   );
+  logClockJumps(engine, options.logger);
   let app: NestFastifyApplication | undefined;
 
   const stop = async (): Promise<void> => {

@@ -55,7 +55,7 @@ export class Runner {
   private failure: Error | undefined;
   private holds: HoldReason[] = [];
   private sweeping: Promise<boolean> | undefined;
-  private sweptAt = 0;
+  private sweptAt = -Infinity;
   private hasTakenNamed = false;
   /** Whether a job has left work for the next sweep. */
   private hasParked = false;
@@ -122,7 +122,8 @@ export class Runner {
         if (await this.sweep()) continue;
         return;
       }
-      if (issue === undefined && (this.hasParked || Date.now() >= this.sweptAt + sweepEveryMs)) void this.sweep();
+      if (issue === undefined && (this.hasParked || performance.now() >= this.sweptAt + sweepEveryMs))
+        void this.sweep();
       const { signal } = this.nap;
       await (found === 'empty' ? this.waitForWork(signal) : pause(idleMs, undefined, { signal })).catch(
         (error: unknown) => {
@@ -134,7 +135,7 @@ export class Runner {
 
   /** Until the next sweep at the latest. One that is under way ends the wait itself. */
   private waitForWork(signal: AbortSignal): Promise<void> {
-    const maxMs = this.sweeping ? Infinity : this.sweptAt + sweepEveryMs - Date.now();
+    const maxMs = this.sweeping ? Infinity : this.sweptAt + sweepEveryMs - performance.now();
     const filter = { kind: 'work' as const, labels: this.order.labels };
     return waitForWork(this.context.client, filter, { signal, maxMs, isOverHere: () => this.admission.hasOrphans() });
   }
@@ -146,7 +147,7 @@ export class Runner {
       .catch((error: unknown) => Boolean(this.stop(error)))
       .finally(() => {
         this.sweeping = undefined;
-        this.sweptAt = Date.now();
+        this.sweptAt = performance.now();
         this.nap.abort();
       }));
   }

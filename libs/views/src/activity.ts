@@ -1,5 +1,6 @@
 import { type Kysely, sql } from 'kysely';
 import type { Activity, Stays } from '#contract/operations/audit';
+import { type Correction, dateOf } from '#domain/model/clock';
 import type { Measure, Tables } from './database.js';
 
 interface Sum {
@@ -9,17 +10,23 @@ interface Sum {
   ms: number;
 }
 
+interface LogTime {
+  now: number;
+  corrections: readonly Correction[];
+}
+
 /** What happened in each of `count` periods of one length. They must start and end on a quarter of an hour. */
 export async function activityIn(
   db: Kysely<Tables>,
   project: string,
   { start, lengthMs, count }: { start: number; lengthMs: number; count: number },
+  clock: LogTime,
 ): Promise<{ periods: Activity[]; totals: Activity }> {
   const sums: Sum[] = await db
     .selectFrom('activity')
     .where('project', '=', project)
     .where('start', '>=', start)
-    .where('start', '<', start + lengthMs * count)
+    .where('start', '<', Math.min(start + lengthMs * count, clock.now + 1))
     .select([
       sql<number>`(start - (${sql.lit(start)})) / ${sql.lit(lengthMs)}`.as('period'),
       'measure',
@@ -28,9 +35,26 @@ export async function activityIn(
     ])
     .groupBy(['period', 'measure'])
     .execute();
+  const ahead = await db
+    .selectFrom('activity')
+    .selectAll()
+    .where('project', '=', project)
+    .where('start', '>', clock.now)
+    .execute();
+  for (const sum of ahead) {
+    const period = Math.floor((dateOfSlotAhead(sum.start, clock) - start) / lengthMs);
+    if (period >= 0 && period < count) sums.push({ ...sum, period });
+  }
   const byPeriod = Array.from({ length: count }, (): Sum[] => []);
   for (const sum of sums) byPeriod[sum.period]!.push(sum);
   return { periods: byPeriod.map(activityOf), totals: activityOf(sums) };
+}
+
+/** What lies in the future was counted under a wrong clock, before the last jump back from there. */
+function dateOfSlotAhead(start: number, { now, corrections }: LogTime): number {
+  const jump = corrections.findLast(({ from, to }) => to < start && start <= from);
+  if (!jump) return now;
+  return dateOf({ position: jump.position - 1, at: Math.max(start, jump.undoes?.to ?? start) }, corrections);
 }
 
 function activityOf(sums: Sum[]): Activity {

@@ -1,4 +1,5 @@
 import { type Kysely, sql } from 'kysely';
+import { type Correction, dateOf } from '#domain/model/clock';
 import { storable } from '#store/postgres/literals';
 import type { Tables } from './database.js';
 
@@ -11,6 +12,8 @@ export interface LogFilter {
   number?: number | undefined;
   since?: number | undefined;
   until?: number | undefined;
+  /** The log's own. `since` and `until` go by the dates that these give. */
+  corrections?: readonly Correction[];
 }
 
 export interface LogPage {
@@ -35,17 +38,8 @@ export async function entriesInLog(
   { order, cursor, limit }: LogPage,
 ): Promise<LogRow[]> {
   const entries = db.selectFrom('log_entries').where('project', '=', project);
-  // Time never runs backwards in a log, so bisecting it saves every write an index.
-  const firstAtOrAfter = async (at: number): Promise<number> => {
-    let [low, high] = [1, head + 1];
-    while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      const entry = await entries.select('at').where('position', '=', middle).executeTakeFirst();
-      if (entry && entry.at < at) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
+  const firstAtOrAfter = (at: number): Promise<number> =>
+    firstPositionSince(db, project, head, at, filter.corrections ?? []);
   let first = filter.since === undefined ? 1 : await firstAtOrAfter(filter.since);
   let last = filter.until === undefined ? head : (await firstAtOrAfter(filter.until + 1)) - 1;
   if (cursor !== undefined && order === 'oldest') first = Math.max(first, cursor + 1);
@@ -64,4 +58,23 @@ export async function entriesInLog(
     .orderBy('position', order === 'newest' ? 'desc' : 'asc')
     .limit(limit)
     .execute();
+}
+
+/** Corrected dates never fall along a log, so bisecting it saves every write an index. */
+export async function firstPositionSince(
+  db: Kysely<Tables>,
+  project: string,
+  head: number,
+  since: number,
+  corrections: readonly Correction[],
+): Promise<number> {
+  const entries = db.selectFrom('log_entries').where('project', '=', project).select(['position', 'at']);
+  let [low, high] = [1, head + 1];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    const entry = await entries.where('position', '=', middle).executeTakeFirst();
+    if (entry && dateOf(entry, corrections) < since) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

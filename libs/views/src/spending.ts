@@ -13,16 +13,16 @@ const sums = [
   sql<number>`count(*) - count(micro_usd)`.as('runsWithoutCost'),
 ];
 
-/** Since a time, for the whole project or for the issue with that number. */
+/** From a position of the log on, for the whole project or for the issue with that number. */
 export async function spendingIn(
   db: Kysely<Tables>,
   project: string,
-  { since, number }: { since: number; number?: number },
+  { fromPosition, number }: { fromPosition: number; number?: number },
 ): Promise<SpendingReport> {
   const runs = db
     .selectFrom('agent_runs')
     .where('project', '=', project)
-    .where('at', '>=', since)
+    .where('position', '>=', fromPosition)
     .$if(number !== undefined, (query) => query.where('number', '=', number!))
     .select(sums);
   const [{ issueCount, ...total }, members, runtimes, issues] = await Promise.all([

@@ -117,7 +117,7 @@ describeOnEachDatabase('the views', (newUrl) => {
     const views = await followed(queue);
 
     const range = { start: startOfTests - hour, lengthMs: hour, count: 4 };
-    const { periods, totals } = await activityIn(views.database.db, 'ACME', range);
+    const { periods, totals } = await activityIn(views.database.db, 'ACME', range, queue.project);
     const stay = (meanSeconds) => ({ count: 1, meanSeconds });
     expect(periods).toMatchObject([
       { created: 0, inQueue: { count: 0, meanSeconds: null } },
@@ -128,6 +128,32 @@ describeOnEachDatabase('the views', (newUrl) => {
     expect(totals).toMatchObject({ completed: 1, inQueue: { count: 2, meanSeconds: 1000 } });
     const usage = [{ member: 'owner', runtime: null, claims: 3, completions: 2, lapses: 1 }];
     expect(await views.usage('ACME', 0)).toEqual(usage);
+  });
+
+  test.each([1, 1000])('what a wrong clock dated counts when it happened (pages of %d)', async (pageSize) => {
+    const queue = new TestQueue({ leaseSeconds: 1800 });
+    const [author, identifier] = [queue.agent('author'), queue.file()];
+    author.claim(identifier);
+    queue.pass(100);
+    queue.jump(30 * 86_400);
+    queue.file();
+    const misdated = queue.log.length;
+    queue.pass(100);
+    author.save(identifier, { status: 'done' });
+    queue.jump(-30 * 86_400);
+    queue.pass(3600);
+    queue.file();
+    queue.pageSize = pageSize;
+    const views = await followed(queue);
+    const { db } = views.database;
+
+    const { periods } = await activityIn(db, 'ACME', { start: startOfTests, lengthMs: hour, count: 2 }, queue.project);
+    expect(periods).toMatchObject([{ created: 2, completed: 1, inWork: { meanSeconds: 200 } }, { created: 1 }]);
+    const { corrections } = queue.project;
+    const filter = { type: 'IssueCreated', since: startOfTests + 1, until: startOfTests + hour, corrections };
+    const page = { order: 'oldest', limit: 9 };
+    expect(await positionsInLog(db, 'ACME', queue.log.length, filter, page)).toEqual([misdated]);
+    expect(await differenceOf(views, queue.log)).toBeUndefined();
   });
 
   test('a job that awaits landing is a completion, and a held one is not', async () => {
@@ -152,7 +178,7 @@ describeOnEachDatabase('the views', (newUrl) => {
     record('second', second, 'work', 'claude', { tokens: 20, costUsd: 0.2 });
     record('second', second, 'review', 'codex', { tokens: 5 });
     const views = await followed(queue);
-    const report = (filter) => spendingIn(views.database.db, 'ACME', { since: 0, ...filter });
+    const report = (filter) => spendingIn(views.database.db, 'ACME', { fromPosition: 1, ...filter });
 
     const unknown = { rounds: 1, reviews: 0, tokens: null, costUsd: null, runsWithoutTokens: 1, runsWithoutCost: 1 };
     expect(await report()).toMatchObject({
@@ -169,7 +195,7 @@ describeOnEachDatabase('the views', (newUrl) => {
       issueCount: 2,
     });
     expect((await report({ number: 1 })).total).toEqual(unknown);
-    expect(await report({ since: startOfTests + hour })).toMatchObject({
+    expect(await report({ fromPosition: queue.log.length + 1 })).toMatchObject({
       total: { rounds: 0, tokens: null },
       byIssue: [],
     });

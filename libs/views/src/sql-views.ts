@@ -75,11 +75,11 @@ export class SqlViews {
     return Number(total);
   }
 
-  async usage(prefix: string, since: number): Promise<UsageRow[]> {
+  async usage(prefix: string, fromPosition: number): Promise<UsageRow[]> {
     const rows = await this.database.db
       .selectFrom('claim_outcomes')
       .where('project', '=', prefix)
-      .where('at', '>=', since)
+      .where('position', '>=', fromPosition)
       .groupBy(['member', 'runtime'])
       .orderBy('member')
       .orderBy('runtime', (order) => order.asc().nullsLast())

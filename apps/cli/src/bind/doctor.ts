@@ -14,6 +14,7 @@ import { shellWords } from '#workspace/shell-words';
 import { checkChannels } from '../notifications/trouble.js';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
+import { checkClock } from './clock.js';
 import { storedTestCommand } from './delivery.js';
 import { forgeTrouble } from './forge-trouble.js';
 import { installedLaunch, wiredRoot } from './launch.js';
@@ -42,10 +43,15 @@ export async function doctor(options: OutputOptions): Promise<void> {
   if (await check('server', () => checkServer(chosenServer()))) {
     const server = chosenServer();
     const key = personKey(server);
-    if (key !== undefined && (await check('your key', () => checkPersonKey(server))))
-      checks.push(...(await checkChannels(clientFor(server, key), bindingTo(server, folder)?.project)));
+    const isPerson = key !== undefined && (await check('your key', () => checkPersonKey(server)));
+    if (isPerson) checks.push(...(await checkChannels(clientFor(server, key), bindingTo(server, folder)?.project)));
     const binding = (await check('agent key', () => checkAgentKey(server, folder))) && bindingTo(server, folder);
     if (binding) await check('delivery', () => checkDelivery(server, folder, binding.project));
+    const reader = isPerson ? key : binding && agentKey(server, folder);
+    if (reader)
+      await check('clock', () =>
+        checkClock(clientFor(server, reader).with({ project: bindingTo(server, folder)?.project })),
+      );
   }
   checks.push(...(await checkWiring(folder).catch(() => [])));
 

@@ -17,7 +17,10 @@ export async function activityStats(
   const { lengthMs, usualCount } = intervals[interval];
   const offsetMs = utcOffsetMinutes * 60_000;
   const views = await decisions.currentViews(call, ['activity']);
-  const now = Math.max(decisions.engine.clock.now, (await decisions.queueOf(call)).loop.state.now);
+  const { now, corrections } = await decisions.inProject(call, ({ project: { now, corrections } }) => ({
+    now,
+    corrections,
+  }));
 
   const startOfPeriod = (at: number): number => Math.floor((at + offsetMs) / lengthMs) * lengthMs - offsetMs;
   const last = startOfPeriod(until === undefined ? now : instantOf(until));
@@ -27,7 +30,8 @@ export async function activityStats(
   if (count > maxPeriods)
     throw new Refusal('TOO_LARGE', `The range is over the limit of ${maxPeriods} ${interval}s. Shorten it.`);
 
-  const { periods, totals } = await activityIn(views.database.db, call.context.project!, { start, lengthMs, count });
+  const range = { start, lengthMs, count };
+  const { periods, totals } = await activityIn(views.database.db, call.context.project!, range, { now, corrections });
   const dated = periods.map((period, index) => ({ start: iso(start + index * lengthMs), ...period }));
   return { interval, periods: dated, totals };
 }

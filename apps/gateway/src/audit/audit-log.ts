@@ -5,6 +5,7 @@ import { quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
 import { requirePermission } from '#domain/directory/access';
 import { type Directory, directoryLog } from '#domain/directory/directory';
+import type { Correction } from '#domain/model/clock';
 import { identifierOfStream } from '#domain/model/events';
 import { iso } from '#domain/model/time';
 import { publicData } from '#domain/project/catalogue';
@@ -49,6 +50,7 @@ export async function selectLog(decisions: Decisions, call: Call<'audit_log' | '
     number: identifier === undefined ? undefined : numberIn(subject, identifier),
     since: since === undefined ? undefined : instantOf(since),
     until: until === undefined ? undefined : instantOf(until),
+    corrections: (since ?? until) === undefined ? [] : await correctionsIn(decisions, subject),
   };
   const log = logOf(subject);
   const head = await engine.store.head(log);
@@ -71,6 +73,12 @@ export async function readEvents(decisions: Decisions, log: string, positions: n
     }
   }
   return events;
+}
+
+async function correctionsIn({ engine }: Decisions, subject: string): Promise<readonly Correction[]> {
+  const loop = subject === directoryLog ? engine.directory : (await engine.queue(subject)).loop;
+  await loop.refresh();
+  return loop.state.corrections;
 }
 
 function subjectOf(call: Call<'audit_log' | 'dash_log'>): string {

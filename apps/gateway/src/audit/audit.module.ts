@@ -5,6 +5,7 @@ import { requirePermission } from '#domain/directory/access';
 import { bind, handlersOf } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
+import { clockStatus } from '../monitoring/clock.js';
 import { activityStats } from './activity-stats.js';
 import { auditLog } from './audit-log.js';
 import { Verifications } from './verifications.js';
@@ -15,6 +16,7 @@ const anExport = 'An export holds the hashes of all keys, so it';
 const bindings = [
   bind('audit_log', Decisions, auditLog),
   bind('activity_stats', Decisions, activityStats),
+  bind('clock_status', Decisions, clockStatus),
   bind('audit_verify', Verifications, (verifications, call) => verifications.follow(call)),
   bind('export_heads', Decisions, async ({ engine }, { context }) => {
     requirePermission(context.caller, 'oversee', anExport);

@@ -1,5 +1,4 @@
 import { jsonBytes } from '#contract/bytes';
-import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { landingStatus } from '#domain/delivery/merge-queue';
 import { countsFor, waitsFor } from '#domain/dispatch/offers';
@@ -7,6 +6,7 @@ import { planOf } from '#domain/dispatch/plan';
 import { liveClaimsOf } from '#domain/project/context';
 import { claimSummaryOf } from '#domain/project/describe';
 import { isInScope } from '#domain/repositories/scope';
+import { startOfPeriod } from '../audit/period.js';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readCursor } from '../results/cursor.js';
@@ -59,8 +59,7 @@ export async function plan(decisions: Decisions, call: Call<'plan'>): Promise<Re
 }
 
 export async function usage(decisions: Decisions, call: Call<'usage'>): Promise<Result<'usage'>> {
+  const fromPosition = await startOfPeriod(decisions, call, call.args.since);
   const views = await decisions.currentViews(call, ['usage']);
-  return {
-    usage: await views.usage(call.context.project!, call.args.since === undefined ? 0 : instantOf(call.args.since)),
-  };
+  return { usage: await views.usage(call.context.project!, fromPosition) };
 }

@@ -1,5 +1,6 @@
 import type { Result } from '#contract/operations';
 import type { Lapse } from '#contract/operations/dash-log';
+import { dateOf } from '#domain/model/clock';
 import { iso } from '#domain/model/time';
 import { mentionOf } from '#domain/project/describe';
 import { entriesInLog, type LogRow } from '#views/log-index';
@@ -12,7 +13,8 @@ const shownForMs = 86_400_000;
 
 export async function dashLapses(decisions: Decisions, call: Call<'dash_lapses'>): Promise<Result<'dash_lapses'>> {
   const prefix = call.context.project!;
-  const head = (await decisions.queueOf(call)).loop.head.position;
+  const { loop } = await decisions.queueOf(call);
+  const head = loop.head.position;
   const { db } = (await decisions.currentViews(call, ['log'])).database;
   const presenter = decisions.presenterFor(call);
   const latest = await entriesInLog(
@@ -22,7 +24,9 @@ export async function dashLapses(decisions: Decisions, call: Call<'dash_lapses'>
     { type: 'LeaseExpired' },
     { order: 'newest', limit: lapsesShown + 1 },
   );
-  const recent = latest.filter(({ at }) => at > decisions.engine.clock.now - shownForMs);
+  const recent = latest
+    .map((row) => ({ ...row, at: dateOf(row, loop.state.corrections) }))
+    .filter(({ at }) => at > decisions.engine.clock.now - shownForMs);
 
   const takeoverAfter = async ({ position, number }: LogRow): Promise<Lapse['takeover']> => {
     const claims = { type: 'IssueClaimed', number: number! };

@@ -1,4 +1,3 @@
-import type { Instant } from '#domain/model/time';
 import { leaseMs } from '#engine/reactors/reactor-loop';
 import type { FencedRecord } from '#engine/records';
 import type { StoreClock } from '#engine/store-clock';
@@ -12,7 +11,8 @@ export class RoundLease {
   private readonly lost = new AbortController();
   private readonly renewal = setInterval(() => void this.renew(), leaseMs / 3);
   private expiry: NodeJS.Timeout | undefined;
-  private until: Instant = 0;
+  /** By the steady clock. */
+  private until = 0;
 
   constructor(
     private readonly stored: FencedRecord<RoundRecord>,
@@ -27,18 +27,18 @@ export class RoundLease {
   }
 
   async renew(): Promise<void> {
-    const until = this.clock.now + leaseMs;
-    const lease = { holder: this.holder, until };
+    const until = this.clock.steadyNow() + leaseMs;
+    const lease = { holder: this.holder, until: this.clock.now + leaseMs };
     if (!(await this.stored.write({ ...this.record, lease }).catch(() => false))) return this.lose();
     if (!this.isShared) return;
     this.until = until;
     // A store that hangs refuses no renewal, and yet the lease ends.
     clearTimeout(this.expiry);
-    this.expiry = setTimeout(() => this.lose(), until - this.clock.now).unref();
+    this.expiry = setTimeout(() => this.lose(), until - this.clock.steadyNow()).unref();
   }
 
   requireHeld(): void {
-    if (this.isShared && this.clock.now >= this.until) this.lose();
+    if (this.isShared && this.clock.steadyNow() >= this.until) this.lose();
     this.signal.throwIfAborted();
   }
 

@@ -5,6 +5,8 @@ import type { Instant } from '#domain/model/time';
 import type { Project } from '#domain/project/project';
 import type { CommitLoop } from '#engine/commit-loop';
 import type { Engine } from '#engine/engine';
+import { LeaseWatch } from '#engine/lease-watch';
+import { leaseMs } from '#engine/reactors/reactor-loop';
 import { FencedRecord } from '#engine/records';
 import { type Forge, ForgeFault, isFault } from '#forge/port';
 import { failedInGateway, failureAfter } from './faults.js';
@@ -31,6 +33,7 @@ export interface Surroundings {
 export class RoundLoop {
   private readonly holder = randomUUID();
   private readonly stopping = new AbortController();
+  private readonly leases: LeaseWatch;
   private opened: { forge: Forge; key: string; closing: AbortController } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
@@ -45,7 +48,9 @@ export class RoundLoop {
     private readonly surroundings: Surroundings,
     private readonly loop: CommitLoop<Project>,
     private readonly id: string,
-  ) {}
+  ) {
+    this.leases = new LeaseWatch(surroundings.engine.clock, leaseMs);
+  }
 
   ask(at: Instant): void {
     this.askedAt = Math.max(this.askedAt, at);
@@ -81,7 +86,12 @@ export class RoundLoop {
       });
     } while (this.isWoken && !signal.aborted);
     this.running = undefined;
-    if (!signal.aborted) this.timer = setTimeout(() => this.wake(), Math.max(0, nextAt - engine.clock.now));
+    // The clock may have jumped back since the look.
+    const pauseMs = Math.min(
+      nextAt - engine.clock.now,
+      Math.max(troublePauseMs, this.loop.state.settings.forgePollSeconds * 1000),
+    );
+    if (!signal.aborted) this.timer = setTimeout(() => this.wake(), Math.max(0, pauseMs));
   }
 
   /** Runs a round if one is due. Resolves to the time of the next look. */
@@ -96,7 +106,7 @@ export class RoundLoop {
     if (!stored.value) return latestLookAt;
     const { lease, lastRound } = stored.value;
     // On a store that one process holds, another holder is a gateway that died.
-    if (lease && lease.holder !== this.holder && !store.exclusive && lease.until > clock.now)
+    if (lease && lease.holder !== this.holder && !store.exclusive && this.leases.endOf(lease) > clock.now)
       return clock.now + leasePollMs;
     const dueAt = this.dueAt(stored.value);
     this.isGathering = this.eventAt >= (lastRound?.startedAt ?? Infinity);
@@ -114,6 +124,11 @@ export class RoundLoop {
 
   private dueAt(record: RoundRecord): Instant {
     const { lastRound, failure } = record;
+    const { clock } = this.surroundings.engine;
+    // After a jump back, these would lie ahead and hide every later one.
+    if (clock.isBehind(this.askedAt)) this.askedAt = clock.now;
+    if (clock.isBehind(this.eventAt)) this.eventAt = clock.now;
+    if (lastRound && clock.isBehind(lastRound.endedAt)) return 0;
     const regular = nextRoundAt(record, this.loop.state.settings.forgePollSeconds);
     if (!lastRound || failure?.kind === 'rate-limit') return regular;
     if (this.askedAt >= lastRound.startedAt) return Math.min(regular, this.askedAt + 1);
@@ -148,7 +163,8 @@ export class RoundLoop {
     } finally {
       signal.removeEventListener('abort', close);
     }
-    record.lastRound = { startedAt, endedAt: engine.clock.now, did };
+    const endedAt = engine.clock.now;
+    record.lastRound = { startedAt: Math.min(startedAt, endedAt), endedAt, did };
     if (Object.keys(did).length > 0) record.lastChange = { at: engine.clock.now, did };
     record.isRenewed = undefined;
   }

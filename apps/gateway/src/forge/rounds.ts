@@ -8,6 +8,7 @@ import type { Recorded } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { Engine } from '#engine/engine';
+import { endOfWait } from '#engine/reactors/failure';
 import { changeRecord, FencedRecord } from '#engine/records';
 import { GatewayOptions } from '../options.js';
 import { ForgeAccess } from './forge-access.js';
@@ -89,8 +90,10 @@ export class Rounds implements OnModuleDestroy {
     this.loopOf(prefix, connection)?.ask(askedAt);
     for (;;) {
       const record = await this.recordOf(prefix, connection);
-      if (!record || (record.lastRound?.startedAt ?? 0) > askedAt) return true;
-      if (record.failure?.kind === 'rate-limit' && record.failure.retryAt! > this.engine.clock.now) return true;
+      const startedAt = record?.lastRound?.startedAt ?? 0;
+      if (!record || (startedAt > askedAt && !this.engine.clock.isBehind(startedAt))) return true;
+      if (record.failure?.kind === 'rate-limit' && endOfWait(record.failure, this.engine.clock) > this.engine.clock.now)
+        return true;
       if (signal.aborted || this.engine.isStopping) return false;
       await pause(waitPollMs);
     }

@@ -3,6 +3,7 @@ import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import type { HistoryEvent } from '#contract/results';
 import { PastIssue } from '#domain/issues/past';
+import { dateOf } from '#domain/model/clock';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
 import { type IssueEvent, publicData } from '#domain/project/catalogue';
@@ -24,9 +25,10 @@ export async function issueHistory(
 ): Promise<Result<'issue_history'>> {
   const [after = 0] = readCursor(call.args.cursor, 1) ?? [];
   const at = call.args.at === undefined ? undefined : instantOf(call.args.at);
-  const { current, settings } = await decisions.inProject(call, ({ project }) => ({
+  const { current, settings, corrections } = await decisions.inProject(call, ({ project }) => ({
     current: refOf(project, project.node(call.args.identifier)),
     settings: project.settings,
+    corrections: project.corrections,
   }));
   const { identifier, revision } = current.summary;
 
@@ -36,8 +38,12 @@ export async function issueHistory(
     identifier,
     at === undefined ? Math.max(0, after) : 0,
   )) {
-    if (event.revision > revision || (at === undefined ? events.length > eventsPerPage : event.at > at)) break;
-    if (at !== undefined) past.fold(event);
+    if (
+      event.revision > revision ||
+      (at === undefined ? events.length > eventsPerPage : dateOf(event, corrections) > at)
+    )
+      break;
+    if (at !== undefined) past.fold({ ...event, at: dateOf(event, corrections) });
     if (event.revision > after && events.length <= eventsPerPage) events.push(historyEventOf(identifier, event));
   }
 

@@ -1,6 +1,6 @@
-import { instantOf } from '#contract/fields';
 import type { Result } from '#contract/operations';
 import { spendingIn } from '#views/spending';
+import { startOfPeriod } from '../audit/period.js';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 
@@ -10,6 +10,7 @@ export async function spending(decisions: Decisions, call: Call<'spending'>): Pr
     identifier === undefined
       ? undefined
       : await decisions.inProject(call, ({ project }) => project.node(identifier).issue.number);
+  const fromPosition = await startOfPeriod(decisions, call, since);
   const { database } = await decisions.currentViews(call, ['spending']);
-  return spendingIn(database.db, call.context.project!, { since: since === undefined ? 0 : instantOf(since), number });
+  return spendingIn(database.db, call.context.project!, { fromPosition, number });
 }

@@ -27,6 +27,7 @@ export class Metrics {
       set(Math.max(0, loop.head.position - views.follower(loop.state.prefix).position)),
     );
     this.countEngineEvents();
+    this.watchClock();
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
   }
 
@@ -59,6 +60,31 @@ export class Metrics {
         const lapsed = appended.filter(({ type }) => type === 'LeaseExpired').length;
         if (lapsed > 0) lapses.inc({ project }, lapsed);
       });
+  }
+
+  private watchClock(): void {
+    const { engine } = this;
+    const registers = [this.registry];
+    const jumps = new Counter({
+      name: 'dibs_clock_jumps_total',
+      help: "Jumps of the store's clock, or of this gateway's own, that it has seen",
+      labelNames: ['clock'],
+      registers,
+    });
+    const corrections = new Counter({
+      name: 'dibs_clock_corrections_total',
+      help: 'Corrections for a jump that this gateway recorded, one in each log',
+      registers,
+    });
+    const offset: Gauge = new Gauge({
+      name: 'dibs_clock_offset_seconds',
+      help: "By how much the store's clock is ahead of this gateway's",
+      registers,
+      collect: () => offset.set(engine.clock.offsetMs / 1000),
+    });
+    for (const clock of ['store', 'gateway']) jumps.inc({ clock }, 0);
+    engine.clock.on('jumped', (clock) => jumps.inc({ clock }));
+    engine.on('corrected', () => corrections.inc());
   }
 
   private gauge(

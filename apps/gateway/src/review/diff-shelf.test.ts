@@ -41,3 +41,12 @@ test("a slot that was given away and never written shows nothing of another issu
   await expect(new DiffShelf({ ...records, write }, 'A', 1).keep('A-2', diff('b'))).rejects.toThrow('away');
   expect(await new DiffShelf(records, 'A', 1).read('A-2')).toBeNull();
 });
+
+test('a diff from before a jump of the clock gives way, though it is dated later', async () => {
+  const shelf = new DiffShelf(newRecords(), 'A');
+  await shelf.keep('A-1', diff('a', '2'));
+  expect([await shelf.keep('A-1', diff('b'), undefined, 1), await shelf.keep('A-1', diff('a', '2'))]).toEqual([
+    true,
+    false,
+  ]);
+});

@@ -10,6 +10,8 @@ interface Place {
 interface Slot {
   identifier: string;
   diff: SuppliedDiff;
+  /** How often the project's clock had jumped. Times compare only between two jumps. */
+  jumps?: number;
 }
 
 /**
@@ -37,14 +39,14 @@ export class DiffShelf {
   }
 
   /** False if that handover, or a later one, has a diff already. On a full shelf `spare` goes, or else the oldest. */
-  async keep(identifier: string, diff: SuppliedDiff, spare?: string): Promise<boolean> {
+  async keep(identifier: string, diff: SuppliedDiff, spare?: string, jumps = 0): Promise<boolean> {
     const places = await changeRecord<Place[], Place[]>(this.records, this.keyOf(), (places = []) => {
       const placeOf = (wanted?: string): Place | undefined => places.find((one) => one.identifier === wanted);
       const taken = placeOf(identifier) ?? (places.length < this.slots ? undefined : (placeOf(spare) ?? places[0]));
       return [...places.filter((one) => one !== taken), { identifier, slot: taken?.slot ?? places.length }];
     });
     const kept = await changeRecord<Slot, Slot>(this.records, this.keyOf(places.at(-1)), (slot) =>
-      slot?.identifier === identifier && outranks(slot.diff, diff) ? slot : { identifier, diff },
+      slot?.identifier === identifier && outranks(slot, diff, jumps) ? slot : { identifier, diff, jumps },
     );
     return kept.diff === diff;
   }
@@ -59,6 +61,7 @@ export class DiffShelf {
   }
 }
 
-function outranks(kept: SuppliedDiff, sent: SuppliedDiff): boolean {
+function outranks({ diff: kept, jumps: keptJumps = 0 }: Slot, sent: SuppliedDiff, jumps: number): boolean {
+  if (keptJumps !== jumps) return keptJumps > jumps;
   return kept.handedOverAt === sent.handedOverAt ? kept.commit === sent.commit : kept.handedOverAt > sent.handedOverAt;
 }

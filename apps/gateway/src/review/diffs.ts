@@ -17,13 +17,14 @@ export async function uploadDiff(decisions: Decisions, call: Call<'upload_diff'>
   }
   const shelf = shelfOf(decisions, call);
   const crowd = await shelf.crowd();
-  const { identifier, spare, ...times } = await decisions.inProject(call, (context) => {
+  const { identifier, spare, jumps, ...times } = await decisions.inProject(call, (context) => {
     const { project } = context;
     const { issue } = project.node(named);
     return {
       identifier: issue.identifier,
       handedOverAt: requireOwnHandover(context, issue, sent.commit).at,
       at: iso(project.now),
+      jumps: project.corrections.length,
       spare: crowd.find((other) => !openHandoverOf(context, project.node(other).issue)),
     };
   });
@@ -31,7 +32,7 @@ export async function uploadDiff(decisions: Decisions, call: Call<'upload_diff'>
   const files = sent.files.map(masked);
   const isMasked = JSON.stringify(files) !== JSON.stringify(sent.files);
   const diff = { ...sent, files, isMasked, by: member, machine: agent.machine ?? null, ...times };
-  return { isKept: await shelf.keep(identifier, diff, spare) };
+  return { isKept: await shelf.keep(identifier, diff, spare, jumps) };
 }
 
 export async function getDiff(decisions: Decisions, call: Call<'get_diff'>): Promise<Result<'get_diff'>> {

@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { afterEach, expect, jest, test } from '@jest/globals';
 import { Refusal } from '#contract/refusal';
 import { keepLease } from './lease-keeper.js';
 
@@ -12,6 +12,8 @@ function keep(steps, more = {}) {
   const renew = async (told) => steps[renewals.push(told) - 1](stopping);
   return { renewals, stopping, ended: keepLease({ client, renew, signal: stopping.signal, ...more }) };
 }
+
+afterEach(() => void jest.restoreAllMocks());
 
 const fine = () => {};
 const stop = (stopping) => stopping.abort();
@@ -40,4 +42,11 @@ test("a fresh grant is not renewed at once, though this machine's clock says tha
   stopping.abort();
   await ended;
   expect(renewals).toEqual([]);
+});
+
+test("it goes on renewing when this machine's clock is set back", async () => {
+  const setBack = () => void jest.spyOn(Date, 'now').mockReturnValue(0);
+  const { ended, renewals } = keep([setBack, fine, stop]);
+  await ended;
+  expect(renewals).toHaveLength(3);
 });

@@ -12,7 +12,14 @@ export interface Lease {
   signal: AbortSignal;
 }
 
+interface Moment {
+  wall: number;
+  running: number;
+}
+
 const clockCheckMs = 1000;
+
+const moment = (): Moment => ({ wall: Date.now(), running: performance.now() });
 
 /** Whether a holder's call was refused because the claim is no longer the caller's. */
 export function isClaimLost(error: unknown): error is Refusal {
@@ -23,25 +30,26 @@ export function isClaimLost(error: unknown): error is Refusal {
 export async function keepLease({ grant, client, renew, signal }: Lease): Promise<Refusal | undefined> {
   // Both times are the server's, so this machine's clock may be wrong.
   let periodMs = grant ? (Date.parse(grant.claimExpiresAt) - Date.parse(grant.issue.updatedAt)) / 3 : clockCheckMs;
-  if (grant) await wallClockReaches(Date.now() + periodMs, signal);
+  if (grant) await timePasses(periodMs, moment(), signal);
   while (!signal.aborted) {
-    const startedAt = Date.now();
+    const start = moment();
     try {
       const settings = (await client().call('whoami', {}, signal)).settings!;
       periodMs = (settings.leaseSeconds * 1000) / 3;
       await renew(settings);
-      await wallClockReaches(startedAt + periodMs, signal);
+      await timePasses(periodMs, start, signal);
     } catch (error) {
       if (isClaimLost(error)) return signal.aborted ? undefined : error;
       // After an outage there is only a third of a lease in which to renew.
-      await wallClockReaches(Date.now() + Math.min(clockCheckMs, periodMs / 4), signal);
+      await timePasses(Math.min(clockCheckMs, periodMs / 4), moment(), signal);
     }
   }
   return undefined;
 }
 
-/** Timers stand still while a machine sleeps, and leases do not. */
-async function wallClockReaches(timeMs: number, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted && Date.now() < timeMs)
-    await pause(Math.min(clockCheckMs, timeMs - Date.now()), undefined, { signal }).catch(() => undefined);
+/** By either clock: timers stand still while a machine sleeps, and the wall clock may be set back. */
+async function timePasses(ms: number, since: Moment, signal: AbortSignal): Promise<void> {
+  const leftMs = (): number => ms - Math.max(Date.now() - since.wall, performance.now() - since.running);
+  while (!signal.aborted && leftMs() > 0)
+    await pause(Math.min(clockCheckMs, leftMs()), undefined, { signal }).catch(() => undefined);
 }

@@ -110,6 +110,12 @@ export const auditOperations = {
     },
     access: 'reader',
   }),
+  clock_status: query<{ now: string; lastJump: { from: string; to: string } | null }>()({
+    description: "The server's time, and the last jump of its clock that it has corrected for.",
+    input: {},
+    access: 'reader',
+    project: 'optional',
+  }),
   export_heads: query<{ heads: LogHead[] }>()({
     description: 'For owners and auditors: a consistent end for every log, up to which to export it.',
     input: {},

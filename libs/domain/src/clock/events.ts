@@ -7,12 +7,12 @@ const units = { days: 86_400_000, hours: 3_600_000, minutes: 60_000 };
 export const clockEvents = {
   ClockCorrected: eventType<ClockCorrected['data']>({
     version: 2,
-    words: ({ from, to }) => {
-      const ms = Date.parse(to) - Date.parse(from);
-      return `corrected for a clock that jumped ${ms < 0 ? 'back' : 'ahead'} by ${spanInWords(ms)}, from ${from} to ${to}`;
-    },
+    words: ({ from, to }) =>
+      `corrected for a clock that jumped ${jumpInWords(Date.parse(to) - Date.parse(from))}, from ${from} to ${to}`,
   }),
 };
+
+export const jumpInWords = (ms: number): string => `${ms < 0 ? 'back' : 'ahead'} by ${spanInWords(ms)}`;
 
 /** Roughly, and without its sign. */
 export function spanInWords(ms: number): string {

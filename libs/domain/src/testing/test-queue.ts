@@ -179,6 +179,12 @@ export class TestQueue {
     while (this.project.indexes.deadlines.nextAt <= this.project.now) this.commit(() => meetDeadlines(this.project));
   }
 
+  /** The clock is set, and no time passes. */
+  jump(seconds) {
+    const { project } = this;
+    this.commit(() => project.correctClock({ from: project.now, to: project.now + seconds * 1000 }));
+  }
+
   commit(decide) {
     try {
       const answer = decide();

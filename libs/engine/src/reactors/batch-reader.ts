@@ -40,6 +40,8 @@ export class BatchReader {
       for (const { json, hash } of page) {
         if (this.items.length === maxItems) return;
         const event = deserialize<ProjectEvent>(json);
+        // The times of what is gathered no longer tell how long it has waited.
+        if (event.type === 'ClockCorrected' && this.items.length > 0) this.firstAt = -Infinity;
         const item = reactor.select(event);
         this.end = event.position;
         this.endHash = hash;

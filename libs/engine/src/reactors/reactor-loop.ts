@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Instant } from '#domain/model/time';
 import type { Engine } from '../engine.js';
+import { LeaseWatch } from '../lease-watch.js';
 import { BatchReader } from './batch-reader.js';
 import { type Cursor, readCursor, type StoredCursor } from './cursor.js';
-import { nextFailure } from './failure.js';
+import { endOfWait, nextFailure } from './failure.js';
 import type { Reactor } from './reactor.js';
 
 export const leaseMs = 6000;
@@ -18,6 +19,7 @@ const maxUnstoredEvents = 2000;
 export class ReactorLoop {
   private readonly holder = randomUUID();
   private readonly stopping = new AbortController();
+  private readonly leases: LeaseWatch;
   private reader: BatchReader | undefined;
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
@@ -27,7 +29,9 @@ export class ReactorLoop {
     private readonly engine: Engine,
     private readonly log: string,
     public reactor: Reactor,
-  ) {}
+  ) {
+    this.leases = new LeaseWatch(engine.clock, leaseMs);
+  }
 
   wake(): void {
     clearTimeout(this.timer);
@@ -66,7 +70,7 @@ export class ReactorLoop {
     const { position, batchEnd, lease, failure } = stored.value;
     // On a store that one process holds, another holder is a gateway that died.
     const isTaken = lease && lease.holder !== this.holder && !store.exclusive;
-    const freeAt = Math.max(isTaken ? lease.until : 0, failure?.retryAt ?? 0);
+    const freeAt = Math.max(isTaken ? this.leases.endOf(lease) : 0, endOfWait(failure, clock));
     if (freeAt > clock.now) return freeAt;
 
     // A long read must not pass for a quiet time.

@@ -184,3 +184,33 @@ test.each([
   await pass(5000);
   expect(heard).toEqual(expected);
 });
+
+test('a jump back holds up neither a gathered batch nor the next try', async () => {
+  let tries = 0;
+  const failOnce = async () => {
+    if (++tries === 1) throw new Error('down');
+  };
+  const { file, loop } = await gatewayWith({ r: failOnce }, { gather: { quietMs: 2000, maxMs: 4500 } });
+  await file({ title: 'a' });
+  for (const expected of [1, 2]) {
+    site.jump(-3_600_000);
+    await loop.refresh();
+    await pass(700);
+    expect(tries).toBe(expected);
+  }
+});
+
+test.each([3_600_000, -3_600_000])("a dead gateway's lease lasts as long through a jump of %d ms", async (ms) => {
+  const heard = [];
+  const { file, loop } = await gatewayWith({ r: noting(heard) });
+  const { version, value } = await site.store.records.read('reactor-r');
+  const lease = { holder: 'another', until: site.now + leaseMs };
+  await site.store.records.write('reactor-r', version, JSON.stringify({ ...JSON.parse(value), lease }));
+  await file({ title: 'a' });
+  site.jump(ms);
+  await loop.refresh();
+  await pass(leaseMs - 100);
+  expect(heard).toEqual([]);
+  await pass(1000);
+  expect(heard).toEqual(['a']);
+});

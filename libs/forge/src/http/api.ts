@@ -26,7 +26,8 @@ const maxPages = 100;
 
 /** A forge's REST API: addresses, faults, the shape of answers, and lists. */
 export class Api {
-  private limit: ForgeFault | null = null;
+  /** It ends if the clock jumps back. */
+  private limit: { fault: ForgeFault; since: number } | null = null;
 
   constructor(
     readonly root: string,
@@ -78,11 +79,12 @@ export class Api {
   /** Any status from 300 on is a fault, but for `expectedStatus`. */
   async send(request: ApiRequest, expectedStatus?: number): Promise<Answer> {
     // Asking on during a rate limit can get the credential banned.
-    if (this.limit && Date.now() < (this.limit.retryAt ?? 0)) throw this.limit;
+    const now = Date.now();
+    if (this.limit && this.limit.since <= now && now < (this.limit.fault.retryAt ?? 0)) throw this.limit.fault;
     const { secret, ...answer } = await this.sender.send(request);
     if (answer.status < 300 || answer.status === expectedStatus) return answer;
     const refusal = refusalOf(answer, { ...request, secret });
-    if (refusal.kind === 'rate-limit') this.limit = refusal;
+    if (refusal.kind === 'rate-limit') this.limit = { fault: refusal, since: Date.now() };
     throw refusal;
   }
 

@@ -78,7 +78,7 @@ export class Lander {
   async drain(signal: AbortSignal, { asksForge = false } = {}): Promise<boolean> {
     const pass: Pass = {
       signal,
-      dueBy: Date.now(),
+      dueBy: performance.now(),
       open: new Map(),
       contexts: new Map(),
       queues: new Map(),
@@ -111,10 +111,10 @@ export class Lander {
   /** Resolves to whether nothing more is due. */
   private async takeTurn(pass: Pass, lease: LandingLease): Promise<boolean> {
     const signal = AbortSignal.any([pass.signal, lease.signal]);
-    const endsAt = Date.now() + turnMs;
+    const endsAt = performance.now() + turnMs;
     let isManual = false;
     try {
-      while (Date.now() < endsAt) {
+      while (performance.now() < endsAt) {
         const { works, settings } = await this.due(pass);
         isManual = settings.delivery === 'manual';
         if (works.length === 0) return true;
@@ -159,7 +159,7 @@ export class Lander {
       throw error;
     });
     if (!ruling) return;
-    if (ruling.verdict.result === 'landed') pass.dueBy = Date.now();
+    if (ruling.verdict.result === 'landed') pass.dueBy = performance.now();
     for (const outcome of await ledger.settle(ruling)) {
       const work = ruling.works.find(({ identifier }) => identifier === outcome.identifier)!;
       pass.open.delete(keyOf(work));

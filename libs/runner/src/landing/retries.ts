@@ -23,7 +23,7 @@ export class Retries {
     const doubled = 2 * (this.retries.get(keyOf(work))?.pauseMs ?? 0);
     const pauseMs = Math.min(Math.max(firstMs, doubled), longestMs);
     const failingBase = reason === 'base-failing' || reason === 'command-missing' ? base?.commit : undefined;
-    this.retries.set(keyOf(work), { atMs: Date.now() + pauseMs, pauseMs, failingBase });
+    this.retries.set(keyOf(work), { atMs: performance.now() + pauseMs, pauseMs, failingBase });
   }
 
   /** Whether its pause had ended at `timeMs`. It asks for the base's commit only where that matters. */

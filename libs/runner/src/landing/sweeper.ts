@@ -46,7 +46,7 @@ export class Sweeper {
 
   private async openPullRequests(offline: string | undefined, signal: AbortSignal): Promise<void> {
     for (const job of await jobsLackingPullRequest(this.context.client, signal)) {
-      if (Date.now() < (this.retries.get(job.commit!)?.atMs ?? 0)) continue;
+      if (performance.now() < (this.retries.get(job.commit!)?.atMs ?? 0)) continue;
       if (offline) this.report({ identifier: job.identifier, outcome: 'awaiting-landing', message: offline });
       else {
         this.report(await retryPullRequest(this.context, job, signal));
@@ -57,7 +57,7 @@ export class Sweeper {
 
   private postpone({ commit }: JobSummary): void {
     const pauseMs = Math.min(2 * (this.retries.get(commit!)?.pauseMs ?? firstPauseMs / 2), longestPauseMs);
-    this.retries.set(commit!, { atMs: Date.now() + pauseMs, pauseMs });
+    this.retries.set(commit!, { atMs: performance.now() + pauseMs, pauseMs });
   }
 
   private report(outcome: Outcome): void {

@@ -58,11 +58,12 @@ export async function landUnattended(context: RunnerContext, order: UnattendedOr
         sweepAt = 0;
         changedAt = Date.now();
       }
-      if (Date.now() < sweepAt) await changes.next({ signal, maxMs: sweepAt - Date.now(), isOverHere: hasNewCommands });
+      if (performance.now() < sweepAt)
+        await changes.next({ signal, maxMs: sweepAt - performance.now(), isOverHere: hasNewCommands });
       else {
         await sweeper.sweep(signal);
         pauseMs = Math.min(2 * pauseMs, longestPauseMs);
-        sweepAt = Date.now() + pauseMs;
+        sweepAt = performance.now() + pauseMs;
       }
     }
     // The gateway has ended the last of its pull requests, whose worktree may now go.

@@ -152,9 +152,9 @@ export class Host {
 
   private async awaitApp(port: number): Promise<void> {
     const { startSeconds } = this.settings;
-    const deadline = Date.now() + startSeconds * 1000;
+    const deadline = performance.now() + startSeconds * 1000;
     while (!(await this.front.reach(port))) {
-      if (Date.now() > deadline) {
+      if (performance.now() > deadline) {
         const next = 'Have it use that variable, or allow more time with `dibs preview config --start-seconds`';
         throw new Error(`The app did not listen on $PORT (${port}) within ${startSeconds} s. ${next}.`);
       }
@@ -168,7 +168,9 @@ export class Host {
     warnings.push(...(await this.issue.show(url)));
     this.url = url;
     front.usedAtMs = Date.now();
-    for (let savedMs = 0; Date.now() - front.usedAtMs < idleMs;) {
+    let use = { atMs: front.usedAtMs, seenAt: performance.now() };
+    for (let savedMs = 0; use.atMs !== front.usedAtMs || performance.now() - use.seenAt < idleMs;) {
+      if (use.atMs !== front.usedAtMs) use = { atMs: front.usedAtMs, seenAt: performance.now() };
       if (savedMs !== front.usedAtMs && !record.isAskedToStop) {
         savedMs = front.usedAtMs;
         record.saveStatus({ state: 'running', url, usedAtMs: savedMs, warnings });

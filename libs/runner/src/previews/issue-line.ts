@@ -51,7 +51,7 @@ export class IssueLine {
       if (isClosed(issue.status)) return true;
       // A closing and a reopening may both have come since the last look.
       const isShown = previews.some((preview) => preview.url === url);
-      if (url && (!isShown || Date.now() - this.shownAtMs > renewEveryMs)) await this.show(url);
+      if (url && (!isShown || Math.abs(Date.now() - this.shownAtMs) > renewEveryMs)) await this.show(url);
       return false;
     } catch (error) {
       return error instanceof Refusal && (error.code === 'UNAUTHORIZED' || error.code === 'NOT_FOUND');

@@ -1,10 +1,14 @@
+import type { Kysely } from 'kysely';
+import type { Status } from '#contract/vocabulary';
+import { type Correction, correctionOf, movedStart, sizeOf } from '#domain/model/clock';
 import { moveOf } from '#domain/project/catalogue';
-import { insert, type Measure, type Tables } from '../database.js';
+import { insert, type Measure, type Tables, type Write } from '../database.js';
 import { byNumber, compareInRanges, firstUnlike, isLike, rowsInRange } from './comparing.js';
 import { earlierIssues, numberOf } from './projection.js';
 import type { CheckedViews, Difference, LoggedEvent, Projection, ProjectionCheck } from './projection.js';
 
 const slotMs = 15 * 60_000;
+const timedStatuses: Status[] = ['todo', 'doing', 'review'];
 
 const replaceStay = `(project, number) DO UPDATE
   SET status = excluded.status, since = excluded.since, imported = excluded.imported`;
@@ -14,11 +18,13 @@ const addToSum = `(project, start, measure) DO UPDATE
 /** What was filed, completed and lapsed, and how long issues stayed in each status. */
 export const activity: Projection = {
   tables: ['issue_stays', 'activity'],
-  writesFor: async ({ project, events, earlierRows }) => {
+  writesFor: async ({ db, project, events, earlierRows }) => {
     const moves = events.filter(counts);
     const tally = new Tally(project, await earlierRows('issue_stays', earlierIssues(moves)));
     tally.add(moves);
+    const corrections = moves.filter((event) => event.type === 'ClockCorrected').map(correctionOf);
     return [
+      ...corrections.map((correction) => moveStays(db, project, correction)),
       insert('issue_stays', [...tally.stays.values()], replaceStay),
       insert('activity', [...tally.sums.values()], addToSum),
     ];
@@ -27,7 +33,17 @@ export const activity: Projection = {
 };
 
 function counts(event: LoggedEvent): boolean {
-  return event.type === 'LeaseExpired' || moveOf(event).status !== undefined;
+  return event.type === 'LeaseExpired' || event.type === 'ClockCorrected' || moveOf(event).status !== undefined;
+}
+
+/** As `movedStart` does, so that a jump of the clock is no time in a status. */
+function moveStays(db: Kysely<Tables>, project: string, correction: Correction): Write {
+  return db
+    .updateTable('issue_stays')
+    .set((row) => ({ since: row('since', '+', sizeOf(correction)) }))
+    .where('project', '=', project)
+    .where('status', 'in', timedStatuses)
+    .$if(sizeOf(correction) < 0 && !correction.undoes, (stays) => stays.where('since', '>', correction.to));
 }
 
 class Tally {
@@ -40,7 +56,16 @@ class Tally {
   ) {}
 
   add(moves: LoggedEvent[]): void {
-    for (const event of moves) this.addMove(numberOf(event)!, event);
+    for (const event of moves) {
+      if (event.type === 'ClockCorrected') this.correct(correctionOf(event));
+      else this.addMove(numberOf(event)!, event);
+    }
+  }
+
+  private correct(correction: Correction): void {
+    for (const [number, stay] of this.stays)
+      if (timedStatuses.includes(stay.status))
+        this.stays.set(number, { ...stay, since: movedStart(stay.since, correction) });
   }
 
   private addMove(number: number, event: LoggedEvent): void {

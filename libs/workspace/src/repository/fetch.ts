@@ -21,9 +21,12 @@ const maxTries = 3;
 
 /** All calls share one deadline. */
 function remoteCalls({ mainCheckout }: Repository, { timeoutMs = 10_000, signal }: FetchOptions): RemoteCall {
-  const deadline = Date.now() + timeoutMs;
+  const deadline = performance.now() + timeoutMs;
   return (args) =>
-    tryGit(mainCheckout, [...withoutHooks, ...args], { networkTimeoutMs: Math.max(deadline - Date.now(), 1), signal });
+    tryGit(mainCheckout, [...withoutHooks, ...args], {
+      networkTimeoutMs: Math.max(Math.ceil(deadline - performance.now()), 1),
+      signal,
+    });
 }
 
 /**
