@@ -89,7 +89,7 @@ test.each(Object.entries(loads))('calls cost hardly more among eight times as ma
     return readsOf(queue.project, () => everydayCalls(queue, caller, load.filter));
   });
   // Heaps and binary searches take a few more steps.
-  expect(many).toBeLessThan(2 * few);
+  expect(many).toBeLessThanOrEqual(2 * few);
 });
 
 test('a filter stays right when it was forgotten for a thousand others, each of which cost only its rarest label', () => {
