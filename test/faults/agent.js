@@ -1,47 +1,19 @@
 // On the global timer, so that the simulation's clock drives it.
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** An agent session that files, claims and finishes work, and notes in `run.history` what it saw. */
+/** A session that calls the gateways, and notes in `run.history` what it saw. */
 export class Agent {
   calls = 0;
-  /** Grants that it walked away from. */
-  abandoned = [];
 
   /** `run` has the history, the flags `isOver` and `isAborted`, and `send`, which resolves to a body or to nothing. */
   constructor(run, number, random) {
     Object.assign(this, { run, number, random, at: number % 3 });
   }
 
-  async work() {
-    while (!this.run.isOver) {
-      if (this.random() < 0.85) await this.file();
-      const { result: grant } = await this.call('next_issue', () => ({ allLanes: true }));
-      if (grant?.issue) await this.workOn({ identifier: grant.issue.identifier, claimToken: grant.claimToken });
-      // Sometimes that is within its lease, and sometimes long after.
-      if (this.abandoned.length > 0 && this.random() < 0.2)
-        await this.call('checkpoint', (note) => ({ ...this.abandoned.shift(), note }));
-    }
-  }
-
-  async file() {
-    const { mark, result } = await this.call('save_issue', (title) => ({ title, noDependency: 'stands alone' }));
-    if (!result || this.random() > 0.1) return;
-    const { identifier } = result.issue;
-    this.moveOn();
-    if (this.random() < 0.7) await this.call('get_issue', () => ({ identifier }), identifier);
-    else await this.call('list_issues', () => ({ query: mark }), identifier);
-  }
-
-  async workOn(held) {
-    await this.call('checkpoint', (note) => ({ ...held, note }));
-    if (this.random() < 0.3) await this.call('save_comment', (body) => ({ identifier: held.identifier, body }));
-    const ending = this.random();
-    if (ending < 0.04) this.abandoned.push(held);
-    else if (ending < 0.12) await this.call('release_issue', (note) => ({ ...held, note }));
-    else await this.call('save_issue', (note) => ({ ...held, status: 'done', note }));
-  }
-
-  /** Repeats a call, on one gateway after another, until it has an answer. Its mark is in its text and nowhere else. */
+  /**
+   * Repeats a call, on one gateway after another, until it has an answer. Its mark is in its text and nowhere else.
+   * `mustSee` is the call that filed an issue which this one reads.
+   */
   async call(operation, argsWith, mustSee) {
     const mark = `a${this.number}n${++this.calls}x`;
     const call = {
@@ -49,7 +21,8 @@ export class Agent {
       mark,
       operation,
       args: argsWith(mark),
-      mustSee,
+      mustSee: mustSee?.result.issue.identifier,
+      filedBy: mustSee?.mark,
       sentAt: performance.now(),
       failures: 0,
     };
@@ -63,12 +36,10 @@ export class Agent {
       await sleep(20 + this.random() * 100);
     }
     const answers = [answer, await twin].filter(Boolean);
-    const results = answers.filter((one) => !one.error).map(summaryOf);
+    const results = answers.filter((one) => !one.error).map((body) => this.summaryOf(body));
     // An empty pull stores nothing, so its twin may be luckier.
-    const [result, twinResult] =
-      results.length > 1
-        ? [results.find((one) => one.issue) ?? results[0], results.findLast((one) => one.issue)]
-        : results;
+    const lucky = results.filter(({ issue, landingToken }) => issue ?? landingToken);
+    const [result, twinResult] = [lucky[0] ?? results[0], lucky[1]];
     Object.assign(call, {
       answeredAt: performance.now(),
       result,
@@ -90,10 +61,18 @@ export class Agent {
   moveOn() {
     this.at = (this.at + 1) % 3;
   }
-}
 
-function summaryOf({ issue, issues, claimToken, claimExpiresAt, rules }) {
-  const brief = ({ identifier, revision, status }) => ({ identifier, revision, status });
-  const needsReview = rules?.includes('with status "review"');
-  return { issue: issue && brief(issue), issues: issues?.map(brief), claimToken, claimExpiresAt, needsReview };
+  /** What the history keeps of an answer. */
+  summaryOf({ issue, issues, claimToken, claimExpiresAt, rules, feedback }) {
+    const brief = ({ identifier, revision, status }) => ({ identifier, revision, status });
+    const answers = feedback?.filter(({ kind }) => kind === 'answer').map(({ text }) => text);
+    return {
+      issue: issue && brief(issue),
+      issues: issues?.map(brief),
+      claimToken,
+      claimExpiresAt,
+      needsReview: rules?.includes('with status "review"') || undefined,
+      answers: answers?.length ? answers : undefined,
+    };
+  }
 }

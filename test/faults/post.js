@@ -1,19 +1,29 @@
 import { Agent, request } from 'node:http';
-import { json } from 'node:stream/consumers';
 
-const agent = new Agent({ keepAlive: true });
+const agent = new Agent({ keepAlive: true, noDelay: true });
 
 /** Resolves to the answer's body, or to nothing. With `fetch`, the agents would cost more than the gateways. */
-export function post(url, headers, body, patienceMs) {
+export function post({ port }, operation, headers, args, patienceMs) {
   return new Promise((resolve) => {
-    const giveUp = () => resolve(void sending.destroy());
+    const body = JSON.stringify(args);
     const options = {
+      host: '127.0.0.1',
+      port,
+      path: `/api/v1/${operation}`,
       method: 'POST',
       agent,
-      headers: { 'content-type': 'application/json', ...headers },
-      timeout: patienceMs,
+      headers: { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers },
     };
-    const sending = request(url, options, (response) => json(response).then(resolve, giveUp));
-    sending.on('error', giveUp).on('timeout', giveUp).end(JSON.stringify(body));
+    const sending = request(options, (response) => {
+      let text = '';
+      response.setEncoding('utf8').on('data', (part) => (text += part));
+      response.on('end', () => end(JSON.parse(text))).on('error', () => end());
+    });
+    const timer = setTimeout(() => sending.destroy(), patienceMs);
+    const end = (answer) => {
+      clearTimeout(timer);
+      resolve(answer);
+    };
+    sending.on('error', () => end()).end(body);
   });
 }
