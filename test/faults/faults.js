@@ -41,8 +41,8 @@ async function loseCommits(run, { gateway: paused }) {
 
   run.holdWorkers();
   for (const other of gateways) if (other !== paused) other.relay.refuse();
-  // Any call makes it catch up.
-  await run.ask(paused, 'count_inbox', {}, 2000);
+  // Once it has answered, it has caught up, and has dealt with the calls that came before.
+  await run.ask(paused, 'count_inbox', {}, 20_000);
   paused.server?.child.kill('SIGSTOP');
   paused.relay.refuse();
   const tail = await database.rowsAfter(durableUpTo);

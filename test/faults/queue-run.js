@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { figure } from '../bench/measure.js';
 import { checkRun } from './checker.js';
 import { readEvidence, startEvidence } from './evidence.js';
 import { EmbeddedFleet, PostgresFleet } from './fleet.js';
@@ -49,7 +50,9 @@ async function play() {
   evidence.flush();
   run.webhook.close();
   await fleet.remove();
+  const { user, system } = process.cpuUsage();
   console.log(`The ${options.store} store, seed ${options.seed}. The webhook failed ${run.webhook.failures} requests.`);
+  console.log(`Callers and relays took ${figure((user + system) / 1e6)} s of processor time.`);
 }
 
 if (!options.judge) await play();
