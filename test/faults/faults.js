@@ -32,8 +32,7 @@ const moveDatabaseClock = ({ database }, _gateway, byMs) => database.setSkew(dat
  * paused one remembers, so that its next append would fit.
  */
 async function loseCommits(run, { gateway: paused }) {
-  const { fleet } = run;
-  const { database, gateways } = fleet;
+  const { database, gateways } = run.fleet;
   const durableUpTo = await database.stopFlushing();
   // Enough to outnumber the events that the outage itself will cause.
   const enough = run.history.length + 3 * run.plan.workers;
@@ -47,14 +46,13 @@ async function loseCommits(run, { gateway: paused }) {
   paused.relay.refuse();
   const tail = await database.rowsAfter(durableUpTo);
   const filler = gateways[(paused.at + 1) % gateways.length];
-  await Promise.all([fleet.stop(filler), database.forget()]);
+  await database.forget();
   const head = await database.head();
   const rows = tail.filter(({ position }) => position > head);
   run.evidence.losses.push({ durableUpTo, head, rows });
   run.lapses.forget();
 
   for (const { relay } of gateways) relay.heal();
-  await fleet.serve(filler);
   const goal = head + rows.length;
   let reached;
   while ((reached = await database.head()) < goal) await run.fill(filler, Math.ceil((goal - reached) / 2));

@@ -67,12 +67,12 @@ class Fleet {
   }
 }
 
-/** A throwaway PostgreSQL and three gateways with clocks a minute apart, each behind a relay of its own. */
+/** A throwaway PostgreSQL and up to three gateways with clocks a minute apart, each behind a relay of its own. */
 export class PostgresFleet extends Fleet {
   database = new Database(log);
 
-  constructor(folder) {
-    super(folder, [-60_000, 0, 60_000]);
+  constructor(folder, count) {
+    super(folder, [-60_000, 60_000, 0].slice(0, count));
   }
 
   async start() {

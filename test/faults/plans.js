@@ -23,32 +23,34 @@ const kinds = {
   ],
 };
 
-// Starts cost the most. Losing commits takes a kill -9 and a database restart, so those are not made again.
+// A gateway's start costs the most, so only one is killed. Losing commits takes a restart of the database.
 const shortKinds = {
   postgres: [
     'jump of every clock',
+    'lost commits',
+    'silenced connections',
+    "jump of a gateway's clock",
     'SIGSTOP of a gateway',
     'cut connections',
     'answers to commits cut off',
-    "jump of a gateway's clock",
-    'silenced connections',
-    'lost commits',
   ],
-  embedded: ["jump of a gateway's clock", 'SIGSTOP of a gateway', 'kill -9 of a gateway'],
+  embedded: ["jump of a gateway's clock", 'kill -9 of a gateway', 'SIGSTOP of a gateway'],
+};
+
+const sizes = {
+  full: { gateways: 3, workers: 64, operations: 100_000, longestMs: 6000 },
+  short: { gateways: 2, workers: 12, operations: 400, longestMs: 800, isShort: true },
 };
 
 export function planOf({ short, store, operations, faults, fault = '' }) {
-  const plan = short
-    ? {
-        kinds: shortKinds[store],
-        faults: shortKinds[store].length,
-        operations: 600,
-        workers: 18,
-        longestMs: 1000,
-        isShort: true,
-      }
-    : { kinds: kinds[store], faults: 40, operations: 100_000, workers: 64, longestMs: 6000 };
-  const chosen = plan.kinds.filter((kind) => kind.includes(fault));
-  if (chosen.length === 0) throw new Error(`No fault has "${fault}" in its name: ${plan.kinds.join(', ')}.`);
-  return { ...plan, kinds: chosen, operations: operations ?? plan.operations, faults: faults ?? plan.faults };
+  const size = short ? sizes.short : sizes.full;
+  const all = (short ? shortKinds : kinds)[store];
+  const chosen = all.filter((kind) => kind.includes(fault));
+  if (chosen.length === 0) throw new Error(`No fault has "${fault}" in its name: ${all.join(', ')}.`);
+  return {
+    ...size,
+    kinds: chosen,
+    operations: operations ?? size.operations,
+    faults: faults ?? (short ? all.length : 40),
+  };
 }

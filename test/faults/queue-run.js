@@ -18,7 +18,7 @@ const folder = options.judge ?? options.keep ?? mkdtempSync(join(tmpdir(), 'dibs
 
 async function play() {
   const evidence = startEvidence(folder);
-  const fleet = options.store === 'embedded' ? new EmbeddedFleet(folder) : new PostgresFleet(folder);
+  const fleet = options.store === 'embedded' ? new EmbeddedFleet(folder) : new PostgresFleet(folder, plan.gateways);
   const run = new QueueRun(fleet, plan, evidence, options.seed);
   const abort = async (reason) => {
     console.error(`${reason}\nWhat was seen until then is in ${folder}`);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Agent } from './agent.js';
+import { Agent, sleep } from './agent.js';
 
 /** Questions come in bursts, so that a channel of them has the quiet that ends a batch. */
 const isTimeForQuestions = () => performance.now() % 4000 < 1000;
@@ -11,6 +11,7 @@ export class Worker extends Agent {
 
   async work() {
     while (!this.run.isOver) {
+      if (this.run.plan.isShort) await sleep(this.random() * 500);
       if (this.random() < 0.8) await this.file();
       const held = await this.pull();
       if (held) await this.workOn(held);

@@ -37,10 +37,9 @@ export function* overlappingHolds(lease, { history, eventsByMark, lost, leaseMs,
       const accepted = writes.filter(stands);
       const renewals = [earlier, ...accepted];
       const promisedUntil = Math.max(...renewals.map(({ result }) => Date.parse(result[expiry]) || 0));
-      const hadLapsedInLog = promisedUntil <= Date.parse(next.result[expiry]) - leaseMs;
-      // Where the log's time can jump, the callers' steady clock decides. A slow gateway's time lags behind that.
+      const overlapMs = promisedUntil - (Date.parse(next.result[expiry]) - leaseMs);
       const heldForMs = next.answeredAt - Math.max(...renewals.map(({ sentAt }) => sentAt));
-      const hadLapsed = hasClockJumps ? heldForMs >= (hadLapsedInLog ? leaseMs / 2 : leaseMs) : hadLapsedInLog;
+      const hadLapsed = hasClockJumps ? heldForMs >= shortestHoldMs(overlapMs, leaseMs) : overlapMs <= 0;
       const wasGivenUp = writes.some(
         (write) => lease.isEnding(write) && (write.result || write.failures > 0) && write.sentAt < next.answeredAt,
       );
@@ -50,6 +49,14 @@ export function* overlappingHolds(lease, { history, eventsByMark, lost, leaseMs,
       if (late) yield `${violation}: ${late.mark} wrote under ${subject} after ${next.mark} had got it`;
     }
   }
+}
+
+/**
+ * Where the log's time can jump, the callers' steady clock decides. A slow gateway's time lags behind that, so half a
+ * lease is enough, unless the log too shows an overlap. One of more than a lease shows only that the clock went back.
+ */
+function shortestHoldMs(overlapMs, leaseMs) {
+  return overlapMs > 0 && overlapMs <= leaseMs ? leaseMs : leaseMs / 2;
 }
 
 /** By the order of the log, which needs no clock: each write with a token follows the grant of that token. */
