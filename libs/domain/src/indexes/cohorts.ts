@@ -13,6 +13,8 @@ export class Want {
   isInFlight = false;
   /** The first urgent issue that awaits it. Not kept while it is in flight. */
   awaitedBy: Ticket | undefined;
+  /** Of a wide want: the first urgent issue of each of its cohorts that is passed over. */
+  awaitedWithin: Heap<Ticket> | undefined;
 
   /** A wide want is had by the issues that overlap its pattern, and only that very pattern stands in its way. */
   constructor(
@@ -27,6 +29,9 @@ export interface Share {
   want: Want;
   cohort: Cohort;
   seats: Set<Seat>;
+  /** What its issues are filed by, unless the want is the cohort's own. It lags while the cohort holds them back anyway. */
+  isInFlight: boolean;
+  awaitedBy: Ticket | undefined;
   urgent: Heap<Ticket> | undefined;
   /** Whoever else wants these files is passed over whenever the cohort is, so its urgent issues need not await them. */
   isUncontested: boolean;
@@ -60,6 +65,8 @@ export class Cohort {
   isInFlight = false;
   /** The shares whose urgent issues await their paths while the cohort is passed over. */
   readonly contested = new Set<Share>();
+  /** The shares that may differ from their wants. */
+  readonly lagging = new Set<Share>();
   readonly gates: [ahead: Gate, behind: Gate];
   private readonly ahead = new Heap<Seat>((a, b) => inOrder(b, a));
   private readonly behind = new Heap<Seat>(inOrder);
@@ -76,6 +83,10 @@ export class Cohort {
 
   get size(): number {
     return this.ahead.size + this.behind.size;
+  }
+
+  get holdsBackAll(): boolean {
+    return this.isInFlight || (this.gates[1].isClosed && this.ahead.size === 0);
   }
 
   add(seat: Seat): void {

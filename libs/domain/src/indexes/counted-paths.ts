@@ -1,49 +1,49 @@
-import picomatch from 'picomatch';
-import { coarsePatternOf, type Pattern, patternOfFile, patternsOfGlob } from './pattern.js';
+import { Covers } from './covers.js';
+import { coarsePatternOf, isGlob, type Pattern, patternOfFile, patternsOfGlob } from './pattern.js';
 
 const maxGlobs = 32;
 const maxPatterns = 1000;
+const maxWildFileLength = 255;
 
-const matchers = new WeakMap<string[], (path: string) => boolean>();
+const coversByList = new WeakMap<string[], Covers<true>>();
 
-function matcherFor(ignored: string[]): (path: string) => boolean {
-  let matcher = matchers.get(ignored);
-  if (!matcher) {
-    const globs = ignored.map((glob) => glob.replace(/\/$/, '')).flatMap((glob) => [glob, `${glob}/**`]);
-    matchers.set(ignored, (matcher = globs.length === 0 ? () => false : picomatch(globs, { dot: true })));
-  }
-  return matcher;
-}
-
-/** Tells whether a path or glob lies whole within any of these. */
-export function coverOf(globs: string[]): (path: string) => boolean {
-  const matches = matcherFor(globs);
-  return (path) => {
-    const glob = path.replace(/\/$/, '');
-    // Read as a plain path, `**` would pass for a single level: try it as several too.
-    return matches(glob) && matches(glob.replaceAll('**', '*/*/*'));
-  };
+function coversOf(ignored: string[]): Covers<true> {
+  let covers = coversByList.get(ignored);
+  if (covers) return covers;
+  coversByList.set(ignored, (covers = new Covers()));
+  for (const glob of ignored) covers.add(glob, true);
+  return covers;
 }
 
 /** The patterns that count for overlap: each once, and without those that `overlapIgnore` covers whole. */
 export function countedPatterns(touches: string[], changedFiles: string[], ignored: string[]): Pattern[] {
-  const isIgnored = matcherFor(ignored);
-  const isCovered = coverOf(ignored);
-  const patterns = [
-    ...boundedPatterns(touches.filter((glob) => !isCovered(glob))),
-    ...changedFiles.filter((file) => !isIgnored(file)).map(patternOfFile),
-  ];
-  return [...new Map(patterns.map((pattern) => [pattern.key, pattern])).values()];
+  const covers = coversOf(ignored);
+  return distinct([
+    ...boundedPatterns(touches.filter((glob) => covers.of(glob).length === 0)),
+    ...patternsOfFiles(changedFiles.filter((file) => covers.ofFile(file).length === 0)),
+  ]);
 }
 
-/** Globs are compared pair by pair, so where an issue has too many, each counts as its whole folder. */
-function boundedPatterns(touches: string[]): Pattern[] {
+/** Globs are compared pair by pair, so where there are too many, each counts as its whole folder. */
+export function boundedPatterns(paths: string[], limit = maxPatterns): Pattern[] {
   const patterns: Pattern[] = [];
   let globs = 0;
-  for (const path of touches) {
+  for (const path of paths) {
     const expanded = patternsOfGlob(path);
-    globs += expanded.filter(({ segments, literalDepth }) => literalDepth < segments.length).length;
-    if (patterns.push(...expanded) > maxPatterns || globs > maxGlobs) return touches.map(coarsePatternOf);
+    globs += expanded.filter(isGlob).length;
+    if (patterns.push(...expanded) > limit || globs > maxGlobs) return distinct(paths.map(coarsePatternOf));
   }
-  return patterns;
+  return distinct(patterns);
+}
+
+/** A reported name with a wildcard counts as a glob, and so has the same bounds. */
+function patternsOfFiles(files: string[]): Pattern[] {
+  const patterns = files.map(patternOfFile);
+  const globs = patterns.filter(isGlob);
+  if (globs.length <= maxGlobs && globs.every(({ text }) => text.length <= maxWildFileLength)) return patterns;
+  return patterns.map((pattern) => (isGlob(pattern) ? coarsePatternOf(pattern.text) : pattern));
+}
+
+function distinct(patterns: Pattern[]): Pattern[] {
+  return patterns.length < 2 ? patterns : [...new Map(patterns.map((pattern) => [pattern.key, pattern])).values()];
 }

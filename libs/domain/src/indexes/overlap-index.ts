@@ -1,11 +1,11 @@
 import type { Settings } from '#contract/settings';
 import { none } from '../model/issue.js';
-import type { Seat, Want } from './cohorts.js';
+import type { Seat, Share, Want } from './cohorts.js';
 import { countedPatterns } from './counted-paths.js';
 import { Heap, type Slot } from './heap.js';
 import type { Footprint, Gate, IssueNode, Ticket } from './issue-node.js';
 import { type Entry, PathIndex } from './path-index.js';
-import { inRepository, type Pattern } from './pattern.js';
+import { inRepository, mayOverlap, type Pattern } from './pattern.js';
 import { dispatchOrder, rankOf } from './rank.js';
 import { awaitsMerge, isInFlight, isNeededByFlight } from './wait-graph.js';
 import { Stale, WantedPaths } from './wanted-paths.js';
@@ -18,8 +18,8 @@ export interface Collision {
 
 type Changes = Map<string, { pattern: Pattern }>;
 
-/** After this many collisions of one issue, each further path gives only one. */
-const maxCollisionsInFull = 2000;
+const plentyOfCollisions = 500;
+const maxCollisionsPerPattern = 1000;
 
 /**
  * Knows which ready issues must wait for files. It pays when flight changes, so that a pull pays nothing. A change
@@ -35,23 +35,27 @@ export class OverlapIndex {
   private readonly awaited = new PathIndex<Heap<Ticket>>();
   private readonly flightChanges: Changes = new Map();
   private readonly awaitedChanges: Changes = new Map();
+  /** The `awaitedChanges` of the last update, which came too late to be made wide in it. */
+  private lastAwaited: { pattern: Pattern }[] = [];
 
   /** Takes in the changed issues, and adds to them those that must be filed again. Returns the gates that may have moved. */
   update(changed: Set<IssueNode>, settings: Settings, isReserved: (node: IssueNode) => boolean): Gate[] {
     if (!someHavePaths(changed)) return none;
     const stale = new Stale(changed);
     for (const node of changed) if (hasPaths(node)) this.refile(node, settings, isReserved(node), stale);
-    for (const { pattern } of this.flightChanges.values())
-      if (this.flying.get(pattern)) this.wanted.widen(pattern, stale);
+    for (const { pattern } of [...this.flightChanges.values(), ...this.lastAwaited]) this.wanted.widen(pattern, stale);
     this.wanted.seatArrivals(stale);
     this.followFlight(stale);
     this.awaitPaths(stale);
     this.followAwaited(stale);
 
-    for (const { pattern } of [...this.wanted.wide.entries()])
-      if (![this.wanted.own, this.flying, this.awaited].some((paths) => paths.get(pattern)))
-        this.wanted.wide.delete(pattern);
-    for (const cohort of stale.cohorts) cohort.setGates(changed);
+    this.dropIdleWide();
+    for (const cohort of stale.cohorts) {
+      cohort.setGates(changed);
+      if (cohort.holdsBackAll) continue;
+      catchUp(cohort.lagging, 'awaitedBy', stale);
+      cohort.lagging.clear();
+    }
     this.steps += stale.wants.size + stale.cohorts.size + stale.shares.size;
     return [...stale.cohorts].flatMap(({ gates }) => gates);
   }
@@ -63,9 +67,9 @@ export class OverlapIndex {
   /** Whether it must wait, whatever its gate does. */
   holdsBackAlone(node: IssueNode): boolean {
     const seat = this.wanted.seats.get(node);
-    const standsInWay = ({ isInFlight, awaitedBy }: Want): boolean =>
+    const standsInWay = ({ isInFlight, awaitedBy }: Share): boolean =>
       isInFlight || (awaitedBy !== undefined && dispatchOrder(awaitedBy, seat!.ticket) < 0);
-    return seat !== undefined && someLoneWant(seat, standsInWay);
+    return seat !== undefined && someLoneShare(seat, standsInWay);
   }
 
   gateOf(node: IssueNode): Gate | undefined {
@@ -73,19 +77,21 @@ export class OverlapIndex {
     return seat?.cohort!.gateOf(seat);
   }
 
-  /** The other work in flight that this issue overlaps. */
-  *collisions(node: IssueNode): Generator<Collision> {
+  /** The other work in flight that this issue overlaps. Each of its patterns gives only so many, and fewer once there are plenty. */
+  *collisions(node: IssueNode, perPattern = Infinity): Generator<Collision> {
     let count = 0;
-    const met = new Set<Entry<Set<IssueNode>>>();
-    const isSpent = (entry: Entry<Set<IssueNode>>): boolean => count >= maxCollisionsInFull && met.has(entry);
     for (const mine of this.collidingPatternsOf(node)) {
-      for (const entry of this.flying.overlapping(mine, isSpent)) {
-        met.add(entry);
-        for (const other of entry.value) {
+      const others = new Set<IssueNode>();
+      const limit = count < plentyOfCollisions ? perPattern : Math.min(perPattern, 3);
+      const start = count;
+      for (const { pattern, value: holders } of this.flying.overlapping(mine)) {
+        for (const other of holders) {
           if (other === node) continue;
-          yield { other, paths: [mine.text, entry.pattern.text] };
-          if (++count >= maxCollisionsInFull) break;
+          yield { other, paths: [mine.text, pattern.text] };
+          count++;
+          if (others.add(other).size >= limit) break;
         }
+        if (others.size >= limit || count - start >= maxCollisionsPerPattern) break;
       }
     }
   }
@@ -97,6 +103,11 @@ export class OverlapIndex {
       for (const { pattern, value } of this.awaited.overlapping(mine)) {
         const first = value.first!;
         if (dispatchOrder(first, node.ticket!) < 0) return { other: first.node, paths: [mine.text, pattern.text] };
+      }
+      const first = this.wanted.wide.get(mine)?.awaitedWithin!.first;
+      if (first && dispatchOrder(first, node.ticket!) < 0) {
+        const theirs = first.node.footprint!.patterns.find((pattern) => mayOverlap(mine, pattern))!;
+        return { other: first.node, paths: [mine.text, theirs.text] };
       }
     }
     return undefined;
@@ -168,31 +179,43 @@ export class OverlapIndex {
 
   /** Passed-over urgent issues await their paths: each for itself, or the first of a cohort for the rest. */
   private awaitPaths(stale: Stale): void {
-    for (const node of stale.nodes) {
-      const seat = this.wanted.seats.get(node);
-      if (seat) this.setAwaiting(seat, seat.isUrgent && someLoneWant(seat, (want) => want.isInFlight));
-    }
     for (const cohort of stale.cohorts) {
       const isInFlight = cohort.wants.some((want) => want.isInFlight);
       if (isInFlight !== cohort.isInFlight) for (const share of cohort.contested) stale.shares.add(share);
       cohort.isInFlight = isInFlight;
+      if (!isInFlight) catchUp(cohort.lagging, 'isInFlight', stale);
+    }
+    for (const node of stale.nodes) {
+      const seat = this.wanted.seats.get(node);
+      if (seat) this.setAwaiting(seat, seat.isUrgent && someLoneShare(seat, (share) => share.isInFlight));
     }
     for (const share of stale.shares) {
       const first = share.cohort.isInFlight && !share.isUncontested ? share.urgent!.first : undefined;
       if (first === share.awaiting?.value) continue;
-      if (share.awaiting) this.stopAwaiting(share.want.pattern, share.awaiting);
-      share.awaiting = first && this.startAwaiting(share.want.pattern, first);
+      const { pattern, awaitedWithin } = share.want;
+      if (awaitedWithin) {
+        if (share.awaiting) awaitedWithin.remove(share.awaiting);
+        share.awaiting = first && awaitedWithin.add(first);
+        const owned = this.wanted.own.get(pattern);
+        if (owned) stale.wants.add(owned);
+      } else {
+        if (share.awaiting) this.stopAwaiting(pattern, share.awaiting);
+        share.awaiting = first && this.startAwaiting(pattern, first);
+      }
     }
   }
 
   private followAwaited(stale: Stale): void {
+    this.lastAwaited = [...this.awaitedChanges.values()];
     const wants = this.takeChanges(this.awaitedChanges, stale).filter((want) => !want.isInFlight);
     const overlaps = this.awaited.firstOverlaps(wants, this.isWide, (a, b) =>
       dispatchOrder(a.value.first!, b.value.first!),
     );
     for (const want of stale.wants) {
-      const awaiting = want.isWide ? this.awaited.get(want.pattern) : overlaps.get(want)?.value;
-      const awaitedBy = want.isInFlight ? undefined : awaiting?.first;
+      const heaps = want.isWide
+        ? [this.awaited.get(want.pattern)]
+        : [overlaps.get(want)?.value, this.wanted.wide.get(want.pattern)?.awaitedWithin];
+      const awaitedBy = want.isInFlight ? undefined : earlierOf(heaps[0]?.first, heaps[1]?.first);
       if (awaitedBy !== want.awaitedBy) spread(want, stale);
       want.awaitedBy = awaitedBy;
     }
@@ -211,7 +234,14 @@ export class OverlapIndex {
     return [...stale.wants].filter((want) => !want.isWide);
   }
 
-  private readonly isWide = ({ pattern }: Entry<unknown>): boolean => this.wanted.wide.get(pattern) !== undefined;
+  /** Its issues keep the want, but nothing will stand in its way again. */
+  private dropIdleWide(): void {
+    const { own, wide } = this.wanted;
+    for (const { pattern } of [...wide.entries()])
+      if (![own, this.flying, this.awaited].some((paths) => paths.get(pattern))) wide.delete(pattern);
+  }
+
+  private readonly isWide = ({ pattern }: Entry<unknown>): boolean => this.wanted.isWide(pattern);
 
   private setAwaiting(seat: Seat, isAwaiting: boolean): void {
     if (isAwaiting === seat.awaiting.length > 0) return;
@@ -235,15 +265,27 @@ export class OverlapIndex {
 }
 
 /** Looks at the wants that are not its cohort's. */
-function someLoneWant({ wants, cohort }: Seat, test: (want: Want) => boolean): boolean {
-  return wants.some((want) => test(want) && !cohort!.wants.includes(want));
+function someLoneShare({ wants, cohort }: Seat, test: (share: Share) => boolean): boolean {
+  return wants.some((want) => !cohort!.wants.includes(want) && test(want.shares.get(cohort!)!));
 }
 
 function spread(want: Want, stale: Stale): void {
-  for (const { cohort, seats } of want.shares.values()) {
-    if (cohort.wants.includes(want)) stale.cohorts.add(cohort);
-    else for (const { node } of seats) stale.nodes.add(node);
+  for (const share of want.shares.values()) {
+    stale.cohorts.add(share.cohort);
+    if (!share.cohort.wants.includes(want)) share.cohort.lagging.add(share);
   }
+}
+
+function catchUp(shares: Set<Share>, field: 'isInFlight' | 'awaitedBy', stale: Stale): void {
+  for (const share of shares) {
+    if (share[field] === share.want[field]) continue;
+    Object.assign(share, { [field]: share.want[field] });
+    for (const { node } of share.seats) stale.nodes.add(node);
+  }
+}
+
+function earlierOf(a: Ticket | undefined, b: Ticket | undefined): Ticket | undefined {
+  return !a || (b && dispatchOrder(b, a) < 0) ? b : a;
 }
 
 function hasPaths({ footprint, issue }: IssueNode): boolean {

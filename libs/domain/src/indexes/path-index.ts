@@ -1,5 +1,6 @@
 import { GlobSet } from './glob-set.js';
 import { isGlob, mayOverlap, type Pattern } from './pattern.js';
+import { PlainPaths } from './plain-paths.js';
 import { Trie } from './trie.js';
 
 export interface Entry<Value> {
@@ -13,7 +14,7 @@ export const pathSearches = { steps: 0 };
 /** Patterns filed under their literal folders, so that a search compares only those above and below its own. */
 export class PathIndex<Value> {
   private readonly byKey = new Map<string, Entry<Value>>();
-  private readonly plain = new Trie<Entry<Value>[]>();
+  private readonly plain = new PlainPaths<Entry<Value>>();
   private readonly globs = new Trie<GlobSet<Entry<Value>>>();
 
   static of<Value>(entries: Iterable<Entry<Value>>): PathIndex<Value> {
@@ -43,7 +44,7 @@ export class PathIndex<Value> {
       let globs = this.globs.get(folder);
       if (!globs) this.globs.set(folder, (globs = new GlobSet(folder.length)));
       globs.add(entry);
-    } else if (!this.plain.get(folder)?.push(entry)) this.plain.set(folder, [entry]);
+    } else this.plain.add(entry);
   }
 
   delete(pattern: Pattern): void {
@@ -55,11 +56,7 @@ export class PathIndex<Value> {
       const globs = this.globs.get(folder)!;
       globs.delete(entry);
       if (globs.all.size === 0) this.globs.delete(folder);
-    } else {
-      const entries = this.plain.get(folder)!;
-      entries.splice(entries.indexOf(entry), 1);
-      if (entries.length === 0) this.plain.delete(folder);
-    }
+    } else this.plain.delete(entry);
   }
 
   /** Plain paths come before globs. What `skips` accepts is not compared. */
@@ -70,7 +67,7 @@ export class PathIndex<Value> {
       pathSearches.steps++;
       return !skips?.(entry) && mayOverlap(pattern, entry.pattern);
     };
-    for (const entries of this.plain.inLineWith(folder)) for (const entry of entries) if (overlaps(entry)) yield entry;
+    for (const entry of this.plain.candidatesFor(pattern, folder)) if (overlaps(entry)) yield entry;
     for (const globs of this.globs.inLineWith(folder))
       for (const entry of globs.candidatesFor(pattern)) if (overlaps(entry)) yield entry;
   }

@@ -1,6 +1,7 @@
 import { shareRepository } from '#contract/repositories';
 import { none } from '../model/issue.js';
 import { expandBraces } from '../model/paths.js';
+import { Trie } from './trie.js';
 import { haveCommonMatch, isWild, namesMayMatch, piecesOf } from './wildcards.js';
 
 /** A path or glob without braces, widened to `*`, `?` and `**`, so that comparing two can only err towards overlap. */
@@ -92,6 +93,21 @@ export function mayOverlap(a: Pattern, b: Pattern): boolean {
   if (liesWithin(a, b) || liesWithin(b, a)) return true;
   if (lacksPiece(a, b) || lacksPiece(b, a)) return false;
   return haveCommonMatch(reach(a), reach(b), '**', namesMayMatch);
+}
+
+/** Without those that lie in a folder which is among them, since they overlap nothing that it does not. */
+export function outermost(patterns: Pattern[]): Pattern[] {
+  if (patterns.length < 2) return patterns;
+  const folders = new Trie<Pattern>();
+  for (const pattern of patterns) {
+    const { segments, literalDepth, mayBeFolder } = pattern;
+    if (mayBeFolder && segments.slice(literalDepth).every((segment) => segment === '**'))
+      folders.set(segments.slice(0, literalDepth), pattern);
+  }
+  return patterns.filter((pattern) => {
+    const [outer = pattern] = folders.above(pattern.segments.slice(0, pattern.literalDepth));
+    return outer === pattern;
+  });
 }
 
 function lacksPiece(file: Pattern, glob: Pattern): boolean {

@@ -1,9 +1,8 @@
 import type { OrgRole } from '#contract/org';
 import type { Featured, Issue } from '../model/issue.js';
 import { chainFrom, orgChart } from '../model/org-chart.js';
-import { coverOf } from './counted-paths.js';
-import { PathIndex } from './path-index.js';
-import { coarsePatternOf, patternsOfGlob } from './pattern.js';
+import { Covers } from './covers.js';
+import { coarsePatternOf, mayOverlap, type Pattern, patternsOfGlob } from './pattern.js';
 
 /** A role, and the label or path of its own by which it gets an issue. */
 export interface Route {
@@ -19,12 +18,13 @@ interface Rule extends Route {
   place: number;
 }
 
-type PathRule = Rule & { covers: (path: string) => boolean };
+/** One alternative of a role's path. */
+type PathRule = Rule & { pattern: Pattern };
 
 /** The routes of one state of the chart. An issue's costs a lookup for each of its labels and paths. */
 class Router {
   private readonly byLabel = new Map<string, Rule>();
-  private readonly byPath = new PathIndex<PathRule[]>();
+  private readonly byPath = new Covers<PathRule[]>();
   private readonly known = new WeakMap<Issue, Rule | null>();
   private hasPaths = false;
 
@@ -49,17 +49,24 @@ class Router {
 
   private addPath(role: OrgRole, text: string, place: number): void {
     this.hasPaths = true;
-    const covers = coverOf([text]);
-    for (const pattern of patternsOfGlob(text)) {
-      const rule: PathRule = { role, by: 'path', text, depth: pattern.literalDepth, place, covers };
-      if (!this.byPath.get(pattern)?.push(rule)) this.byPath.set(pattern, [rule]);
-    }
+    const rules = patternsOfGlob(text).map((pattern): PathRule => ({
+      role,
+      by: 'path',
+      text,
+      depth: pattern.literalDepth,
+      place,
+      pattern,
+    }));
+    this.byPath.add(text, rules);
   }
 
   private *pathRulesOf({ touches }: Issue): Generator<Rule> {
-    for (const path of this.hasPaths ? touches : [])
-      for (const { value } of this.byPath.overlapping(coarsePatternOf(path)))
-        yield* value.filter(({ covers }) => covers(path));
+    for (const path of this.hasPaths ? touches : []) {
+      for (const rules of this.byPath.of(path)) {
+        const folder = rules.some(({ depth }) => depth !== rules[0]!.depth) && coarsePatternOf(path);
+        yield* folder ? rules.filter(({ pattern }) => mayOverlap(folder, pattern)) : rules;
+      }
+    }
   }
 }
 

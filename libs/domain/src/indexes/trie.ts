@@ -46,6 +46,13 @@ export class Trie<Value> {
     }
   }
 
+  /** The values under every start of these keys, shortest first. */
+  above(keys: Keys): Value[] {
+    return this.branchesTo(keys).flatMap(({ value, depth }) =>
+      value !== undefined && depth <= keys.length ? [value] : [],
+    );
+  }
+
   /** The values under every start of these keys, then under all that starts with them, shortest first. */
   *inLineWith(keys: Keys): Generator<Value> {
     const branches = this.branchesTo(keys);

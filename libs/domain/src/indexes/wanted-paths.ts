@@ -2,7 +2,7 @@ import { type Cohort, Cohorts, type Seat, type Share, Want } from './cohorts.js'
 import { Heap } from './heap.js';
 import type { IssueNode, Ticket } from './issue-node.js';
 import { PathIndex } from './path-index.js';
-import { isFile, isGlob, type Pattern } from './pattern.js';
+import { isFile, isGlob, outermost, type Pattern } from './pattern.js';
 import { dispatchOrder } from './rank.js';
 
 const maxWide = 16;
@@ -34,10 +34,14 @@ export class WantedPaths {
     return Cohorts.hotSizeAmong(this.seats.size);
   }
 
+  isWide(pattern: Pattern): boolean {
+    return this.wide.get(pattern) !== undefined;
+  }
+
   /** It counts only after `seatArrivals`. */
   add(node: IssueNode, patterns: Pattern[], isUrgent: boolean): void {
     const places = { cohort: undefined, slot: undefined, urgentSlots: [], awaiting: [] };
-    const seat: Seat = { node, ticket: node.ticket!, patterns, isUrgent, wants: [], ...places };
+    const seat: Seat = { node, ticket: node.ticket!, patterns: outermost(patterns), isUrgent, wants: [], ...places };
     this.seats.set(node, seat);
     this.arriving.add(seat);
   }
@@ -47,12 +51,14 @@ export class WantedPaths {
     this.seats.delete(seat.node);
   }
 
-  /** Makes a pattern that enters flight wide, if that will pay. */
+  /** Makes a pattern wide, if that will pay. */
   widen(pattern: Pattern, stale: Stale): void {
-    if (isFile(pattern) || this.wide.size === maxWide || this.wide.get(pattern) || !this.own.get(pattern)?.size) return;
+    if (isFile(pattern) || this.wide.size === maxWide || this.isWide(pattern) || !this.own.get(pattern)?.size) return;
     const overlapped = [...this.own.overlapping(pattern)];
     if (overlapped.length < this.hotSize) return;
-    this.wide.set(pattern, this.newWant(pattern, true, stale));
+    const wide = this.newWant(pattern, true, stale);
+    wide.awaitedWithin = new Heap<Ticket>(dispatchOrder);
+    this.wide.set(pattern, wide);
     for (const { value: want } of overlapped) {
       stale.wants.add(want);
       for (const { seats } of want.shares.values()) for (const seat of seats) this.seatAgain(seat, stale);
@@ -112,12 +118,13 @@ export class WantedPaths {
     for (const want of seat.wants) {
       let share = want.shares.get(cohort);
       if (!share) {
-        share = { want, cohort, seats: new Set(), urgent: undefined, isUncontested: false, awaiting: undefined };
+        share = newShare(want, cohort);
         want.shares.set(cohort, share);
+        if (!cohort.wants.includes(want)) cohort.lagging.add(share);
         if (!want.isWide) made.push(share);
       }
       share.seats.add(seat);
-      if (!seat.isUrgent || want.isWide || cohort.wants.length === 0) continue;
+      if (!seat.isUrgent || cohort.wants.length === 0) continue;
       if (!share.urgent) firstUrgent.push(share);
       seat.urgentSlots.push((share.urgent ??= new Heap<Ticket>(dispatchOrder)).add(seat.ticket));
       stale.shares.add(share);
@@ -137,6 +144,7 @@ export class WantedPaths {
       if (share.seats.size > 0) continue;
       want.shares.delete(cohort);
       cohort.contested.delete(share);
+      cohort.lagging.delete(share);
       this.shrunk.add(want);
     }
   }
@@ -159,17 +167,20 @@ export class WantedPaths {
   }
 
   /** Where that would take long to tell, it counts as contested, which is never wrong. */
-  private isUncontested({ want: { pattern }, cohort }: Share): boolean {
-    if (isGlob(pattern) && pattern.literalDepth === 0) return false;
+  private isUncontested({ want: { pattern, isWide }, cohort }: Share): boolean {
+    if (isWide || (isGlob(pattern) && pattern.literalDepth === 0)) return false;
     let examined = 0;
     for (const { value: neighbour } of this.own.overlapping(pattern)) {
       if (++examined > maxNeighboursExamined) return false;
+      if (this.isWide(neighbour.pattern)) continue;
       for (const other of neighbour.shares.keys()) if (!other.isPassedOverWith(cohort)) return false;
     }
     return true;
   }
 
+  /** Those who want a wide pattern are held back through its `awaitedWithin`, so they contest nothing. */
   private contestWith(newcomer: Share, stale: Stale): void {
+    if (this.isWide(newcomer.want.pattern)) return;
     for (const { value: neighbour } of this.uncontested.overlapping(newcomer.want.pattern)) {
       for (const share of neighbour.shares.values()) {
         if (!share.isUncontested || newcomer.cohort.isPassedOverWith(share.cohort)) continue;
@@ -179,4 +190,17 @@ export class WantedPaths {
       }
     }
   }
+}
+
+function newShare(want: Want, cohort: Cohort): Share {
+  return {
+    want,
+    cohort,
+    seats: new Set(),
+    isInFlight: false,
+    awaitedBy: undefined,
+    urgent: undefined,
+    isUncontested: false,
+    awaiting: undefined,
+  };
 }

@@ -15,6 +15,11 @@ export function namesMayMatch(a: string, b: string): boolean {
   return haveCommonMatch(charactersOf(a), charactersOf(b), '*', charactersMayMatch);
 }
 
+/** Whether the name, taken as plain text, fits the glob. */
+export function nameFits(glob: string, name: string): boolean {
+  return fits(glob, name, '*', (wanted, character) => wanted === character || wanted === '?');
+}
+
 /** Whether one sequence fits both, where `star` stands for any run of items. */
 export function haveCommonMatch(a: Sequence, b: Sequence, star: string, match: Match): boolean {
   if (!b.includes(star)) return fits(a, b, star, match);

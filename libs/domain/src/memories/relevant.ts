@@ -1,7 +1,8 @@
-import { countedPatterns } from '../indexes/counted-paths.js';
+import { memoryLimits } from '#contract/operations/memories';
+import { boundedPatterns } from '../indexes/counted-paths.js';
 import { PathIndex } from '../indexes/path-index.js';
 import type { Pattern } from '../indexes/pattern.js';
-import { type Featured, none } from '../model/issue.js';
+import type { Featured } from '../model/issue.js';
 import { memories, type MemoryRef } from './events.js';
 
 /** Each list is newest first. */
@@ -12,6 +13,7 @@ interface MemoryIndex {
 
 /** The list is replaced at each change, so its index is made once, by the first grant after that. */
 const indexes = new WeakMap<MemoryRef[], MemoryIndex>();
+const patterns = new WeakMap<MemoryRef, Pattern[]>();
 
 /** Those whose paths could match, then those with no paths. Lazy, so that a grant pays only for those that it shows. */
 export function* memoriesFor(project: Featured, touches: string[]): Generator<MemoryRef, undefined> {
@@ -22,8 +24,10 @@ export function* memoriesFor(project: Featured, touches: string[]): Generator<Me
 
 function* matching(byPath: PathIndex<MemoryRef[]>, touches: string[]): Generator<MemoryRef, undefined> {
   const seen = new Set<MemoryRef>();
-  for (const pattern of patternsOf(touches)) {
-    for (const { value } of byPath.overlapping(pattern)) {
+  const read = new Set<MemoryRef[]>();
+  for (const pattern of boundedPatterns(touches)) {
+    for (const { value } of byPath.overlapping(pattern, (entry) => read.has(entry.value))) {
+      read.add(value);
       for (const memory of value) {
         if (!seen.has(memory)) yield memory;
         seen.add(memory);
@@ -38,7 +42,7 @@ function indexOf(all: MemoryRef[]): MemoryIndex {
   indexes.set(all, (index = { general: [] }));
   for (const memory of all.toReversed()) {
     if (memory.paths.length === 0) index.general.push(memory);
-    for (const pattern of patternsOf(memory.paths)) {
+    for (const pattern of patternsOf(memory)) {
       const byPath = (index.byPath ??= new PathIndex());
       if (!byPath.get(pattern)?.push(memory)) byPath.set(pattern, [memory]);
     }
@@ -46,6 +50,7 @@ function indexOf(all: MemoryRef[]): MemoryIndex {
   return index;
 }
 
-function patternsOf(paths: string[]): Pattern[] {
-  return countedPatterns(paths, none, none);
+function patternsOf(memory: MemoryRef): Pattern[] {
+  if (!patterns.has(memory)) patterns.set(memory, boundedPatterns(memory.paths, memoryLimits.paths));
+  return patterns.get(memory)!;
 }

@@ -24,13 +24,22 @@ interface Sightings {
   activitySeenAt: Instant | null;
   /** Issues in flight whose overlap with this one was already announced. */
   collisions: string[];
+  /** The paths that those announcements named. */
+  collidingPaths: string[];
 }
 
 /** One checkout's share of a report. `files` is left out where they are all of the issue's changed files. */
 type ReportedBy = { checkout?: string; files?: string[]; unmerged: boolean };
 
+/** How many overlaps of one issue are announced while it is in flight. */
+export const maxNotices = 20;
 const maxCheckouts = 16;
-const sightings = new FeatureState<Sightings>('overlap', { checkouts: none, activitySeenAt: null, collisions: none });
+const sightings = new FeatureState<Sightings>('overlap', {
+  checkouts: none,
+  activitySeenAt: null,
+  collisions: none,
+  collidingPaths: none,
+});
 
 export const sightingsOf = (issue: Issue): Sightings => sightings.of(issue);
 
@@ -68,8 +77,15 @@ export const overlapEvents = {
     version: 1,
     words: (data) => `noticed an overlap with ${data.with}: ${someOf(data.paths)}`,
     isBookkeeping: true,
-    evolve: (issue, { data }) =>
-      change(issue, { collisions: [...new Set([...sightingsOf(issue).collisions, data.with])] }),
+    evolve(issue, { data }) {
+      const { collisions, collidingPaths } = sightingsOf(issue);
+      // Older logs have a notice for every pair.
+      if (collisions.length >= maxNotices) return;
+      change(issue, {
+        collisions: [...new Set([...collisions, data.with])],
+        collidingPaths: [...new Set([...collidingPaths, ...data.paths])],
+      });
+    },
   }),
 };
 
@@ -80,7 +96,7 @@ export function followSightings(issue: Issue, before: Issue, { at }: Recorded): 
   if (issue.status === before.status && issue.parking === before.parking) return;
 
   if (collisions.length > 0 && issue.status !== 'doing' && issue.status !== 'review')
-    change(issue, { collisions: none });
+    change(issue, { collisions: none, collidingPaths: none });
   if (checkouts.length === 0) return;
   if (issue.status === 'doing') {
     // Other members' checkouts, and sessions of the past, will not report again.

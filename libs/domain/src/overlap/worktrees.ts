@@ -1,17 +1,18 @@
 import { instantOf } from '#contract/fields';
 import type { Arguments } from '#contract/operations';
-import type { WorktreesNoted } from '#contract/results';
+import type { Overlap, WorktreesNoted } from '#contract/results';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, isReserved, type Issue, type MergeState } from '../model/issue.js';
 import { iso, secondsAfter } from '../model/time.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
 import { isInScope } from '../repositories/scope.js';
-import { announceCollisions, overlapsOf } from './collisions.js';
+import { announceCollisions, maxOverlapsListed, overlapsOf } from './collisions.js';
 import { type CheckoutReport, isSameReporter, type Reporter, sightingsOf, withReport } from './events.js';
 
 type Report = Arguments<'report_worktrees'>['worktrees'][number];
 
+const maxReportsPerIssue = 3;
 const maxUnconfirmed = 100;
 const recentCommitMs = 24 * 60 * 60 * 1000;
 
@@ -24,22 +25,27 @@ export function reportWorktrees(
   const { member, session } = context.caller;
   const nodes = new Set<IssueNode>();
   const unknown: string[] = [];
-  for (const report of worktrees) {
-    const node = project.find(report.identifier);
+  const found = worktrees.map(({ identifier }) => project.find(identifier));
+  for (const [index, report] of worktrees.entries()) {
+    const node = found[index];
     if (!node) unknown.push(report.identifier);
     else if (isInScope(context.caller, node.issue) && speaksFor(member, node.issue)) {
       nodes.add(node);
-      noteReport(context, node, report, { member, session, checkout });
+      // Each may write all of the issue's files again, and a later one replaces it anyway.
+      const later = found.slice(index + 1).filter((other) => other === node).length;
+      if (later < maxReportsPerIssue) noteReport(context, node, report, { member, session, checkout });
       reserveIfActive(context, node, report);
     }
   }
   for (const node of nodes) announceCollisions(context, node);
+  const overlaps: Overlap[] = [];
+  for (const node of nodes) overlaps.push(...overlapsOf(project, node, maxOverlapsListed - overlaps.length));
   const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>
     status === 'done' && merge === 'unmerged' && handedOver ? [{ identifier, commit: handedOver.commit }] : [],
   );
   return {
     held: identifiersOf([...nodes].filter((node) => isReserved(node.issue, project.now))),
-    overlaps: [...nodes].flatMap((node) => overlapsOf(project, node)),
+    overlaps,
     unknown: unknown.slice(0, 20),
     ...(checkout !== undefined && { unconfirmed: unconfirmed.slice(-maxUnconfirmed) }),
   };
