@@ -15,7 +15,7 @@ interface MemoryIndex {
 const indexes = new WeakMap<MemoryRef[], MemoryIndex>();
 const patterns = new WeakMap<MemoryRef, Pattern[]>();
 
-/** Those whose paths could match, then those with no paths. Lazy, so that a grant pays only for those that it shows. */
+/** Those whose paths could match, then those with no paths. For each path, the widest come first. */
 export function* memoriesFor(project: Featured, touches: string[]): Generator<MemoryRef, undefined> {
   const { general, byPath } = indexOf(memories.of(project));
   if (byPath) yield* matching(byPath, touches);
@@ -26,7 +26,11 @@ function* matching(byPath: PathIndex<MemoryRef[]>, touches: string[]): Generator
   const seen = new Set<MemoryRef>();
   const read = new Set<MemoryRef[]>();
   for (const pattern of boundedPatterns(touches)) {
-    for (const { value } of byPath.overlapping(pattern, (entry) => read.has(entry.value))) {
+    const found = [...byPath.overlapping(pattern, (entry) => read.has(entry.value))];
+    found.sort(
+      (a, b) => a.pattern.literalDepth - b.pattern.literalDepth || b.value[0]!.position - a.value[0]!.position,
+    );
+    for (const { value } of found) {
       read.add(value);
       for (const memory of value) {
         if (!seen.has(memory)) yield memory;
