@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { listLandings } from './delivery/merge-queue.js';
 import { countsFor, offers } from './dispatch/offers.js';
+import { Cohorts } from './indexes/cohorts.js';
 import { memoriesFor } from './memories/relevant.js';
 import { summaryOf } from './project/describe.js';
 import { Project } from './project/project.js';
@@ -11,6 +12,9 @@ import { Player, settings } from './testing/player.js';
 import { randomHistory } from './testing/random-history.js';
 import { tokenOf } from './testing/test-queue.js';
 import fc from 'fast-check';
+
+// The histories have few issues, so paths must count as hot early.
+Cohorts.minHotSize = 2;
 
 const filters = [
   {},

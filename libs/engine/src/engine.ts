@@ -9,6 +9,7 @@ import type { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
 import type { EventStore, Head, StoredEvent } from '#store/port';
 import { CommitLoop } from './commit-loop.js';
+import { nextTurn } from './pauses.js';
 import { Snapshots } from './snapshots.js';
 import { pulseIntervalMs, StoreClock } from './store-clock.js';
 import { WaitingPulls } from './waiting-pulls.js';
@@ -177,14 +178,20 @@ export class Engine extends EventEmitter<EngineEvents> {
       afterOutage: (resumedAt) => forgiveOutage(loop.state, resumedAt),
       // Keys are checked again in each decision, which may come long after the call did. A sweep of lanes must know
       // every member who has an issue in the state that it sweeps.
-      beforeBatch: () => this.currentDirectory(this.laneSweeps > 0),
+      beforeBatch: async () => {
+        // A change that concerns a whole backlog is followed in slices, between which other projects are served.
+        while (!loop.state.settleSome()) await nextTurn();
+        await this.currentDirectory(this.laneSweeps > 0);
+      },
       appended: (durationMs, events, stored) => {
         this.tellOfCorrection(loop.log, events);
         this.emit('appended', prefix, durationMs, events as Recorded<ProjectEvent>[], stored);
       },
       conflicted: () => this.emit('conflict'),
       afterBatch: () => {
-        waitingPulls.offer();
+        if (loop.state.settleSome()) waitingPulls.offer();
+        // If this batch is refused or fails, the next one or the tick goes on.
+        else loop.refresh().catch(() => {});
         announce();
       },
     });
@@ -212,6 +219,7 @@ export class Engine extends EventEmitter<EngineEvents> {
   private tick(meetDeadlines: (prefix: string) => Promise<unknown>): void {
     const { now } = this.clock;
     for (const [prefix, { loop, waitingPulls }] of this.queues) {
+      if (!loop.state.settleSome()) continue;
       const { deadlines, shifts } = loop.state.indexes;
       if (deadlines.nextAt <= now) this.chore(`deadlines ${prefix}`, () => meetDeadlines(prefix));
       else if (shifts.nextAt <= now || loop.isTimeInDoubt) this.chore(`refresh ${prefix}`, () => loop.refresh());

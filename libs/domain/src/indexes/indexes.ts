@@ -24,6 +24,7 @@ interface Circumstances extends Featured {
 
 /** An update of an issue costs about as much as comparing this many paths. */
 const searchStepsPerStep = 20;
+const issuesPerSlice = 500;
 
 /**
  * Everything that is derived from a project's issues. Folding an event only marks issues as stale, and `settle` does
@@ -51,6 +52,8 @@ export class Indexes {
   private readonly tallies = new Map<string, Tally>();
   /** The chart by which the ready issues are filed. */
   private chart: OrgRole[] | undefined;
+  /** The changes of the chart that have not yet reached every issue. */
+  private readonly reroutings: Iterator<void>[] = [];
 
   constructor(private readonly project: Circumstances) {}
 
@@ -72,15 +75,27 @@ export class Indexes {
 
   /** Returns the issues that stopped waiting on others. */
   settle(): IssueNode[] {
+    return this.settleUpTo(Infinity);
+  }
+
+  /** Does a slice of what `settle` would, so that others can be served in between. True if nothing is left. */
+  settleSome(): boolean {
+    this.settleUpTo(issuesPerSlice);
+    return this.graph.isSettled && this.reroutings.length === 0;
+  }
+
+  private settleUpTo(limit: number): IssueNode[] {
     for (const node of this.shifts.due(this.project.now)) this.graph.markStale(node);
-    const unblocked = this.graph.isSettled ? [] : this.refreshStale();
     this.followChart();
+    const unblocked = this.graph.isSettled ? [] : this.refreshStale(limit);
+    for (let done = 0; done < limit && this.graph.isSettled && this.reroutings.length > 0; done++)
+      if (this.reroutings[0]!.next().done) this.reroutings.shift();
     return unblocked;
   }
 
-  private refreshStale(): IssueNode[] {
+  private refreshStale(limit: number): IssueNode[] {
     const { settings, now } = this.project;
-    const changed = this.graph.settle(settings, now);
+    const changed = this.graph.settle(settings, now, limit);
     const unblocked: IssueNode[] = [];
     for (const node of changed) {
       const wasBlocked = node.standing === 'blocked';
@@ -108,17 +123,19 @@ export class Indexes {
     const before = this.chart ?? chart;
     this.chart = chart;
     if (chart === before) return;
-    const buckets = [...this.ready.buckets()];
-    for (const bucket of buckets) bucket.role &&= roleNamed(chart, bucket.role.name) ?? bucket.role;
+    for (const bucket of this.ready.buckets()) bucket.role &&= roleNamed(chart, bucket.role.name) ?? bucket.role;
     const mayMove = reroutedBetween(before, chart);
-    if (!mayMove) return;
-    for (const bucket of buckets) {
-      for (const node of [...bucket.nodes]) {
-        if (!mayMove(node.issue)) continue;
-        const role = workingRoleOf(this.project, node.issue);
-        if (role === bucket.role) continue;
-        this.place(node);
-        this.steps++;
+    if (mayMove) this.reroutings.push(this.reroute(mayMove));
+  }
+
+  private *reroute(mayMove: (issue: Issue) => boolean): Generator<void> {
+    for (const bucket of [...this.ready.buckets()]) {
+      for (const node of bucket.nodes) {
+        if (mayMove(node.issue) && workingRoleOf(this.project, node.issue) !== bucket.role) {
+          this.place(node);
+          this.steps++;
+        }
+        yield;
       }
     }
   }

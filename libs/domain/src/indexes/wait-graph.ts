@@ -73,11 +73,12 @@ export class WaitGraph {
     if (parent) this.setChild(parent, node, 1);
   }
 
-  /** Brings every stale issue up to date, and returns those that it visited. It never recurses. */
-  settle(settings: Settings, now: Instant): Set<IssueNode> {
+  /** Brings stale issues up to date, at most so many, and returns those that it visited. It never recurses. */
+  settle(settings: Settings, now: Instant, limit: number): Set<IssueNode> {
     const visited = new Set<IssueNode>();
     // A Set's iterator also yields what is added on the way, which makes it a first-in, first-out worklist.
     for (const node of this.stale) {
+      if (visited.size === limit) break;
       this.stale.delete(node);
       visited.add(node);
       this.spreadWaiting(node, settings);

@@ -64,6 +64,11 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return this.lazyIndexes.settle();
   }
 
+  /** Does a slice of that work. True if nothing is left. */
+  settleSome(): boolean {
+    return this.lazyIndexes.settleSome();
+  }
+
   get issueCount(): number {
     return this.nodes.size + (this.archive?.size ?? 0);
   }
