@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { Refusal } from '#contract/refusal';
+import { atOnce, isSteps, type Steps } from '#domain/model/steps';
 import { type Receipt, serialize } from '#domain/project/envelope';
 import type { LogState } from '#domain/model/log-state';
 import type { StoredEvent } from '#store/port';
 import { chainHash } from './hashing.js';
 import type { Receipts } from './receipts.js';
 
+/** An append cannot be cut into slices, so a batch takes no further work once it has this much. */
+const fullAt = { events: 1000, bytes: 1024 * 1024 };
+const eventsPerStep = 100;
+
 export interface Work<Answer> {
   /** May run more than once, and must leave nothing behind but recorded events. Its answer must survive JSON. */
-  decide: () => Answer;
+  decide: () => Answer | Steps<Answer>;
   /** A read is still answered while the store refuses writes. */
   readOnly?: boolean;
   /** The same for a repeated write, which is then applied once. */
@@ -42,7 +47,9 @@ export class Batch {
   ) {}
 
   /** Undefined if the work must wait for the next batch. A failed decision leaves no event. */
-  add({ decide, receiptKey: key, abridgement, signal }: Work<unknown>): Outcome | undefined {
+  *add({ decide, receiptKey: key, abridgement, signal }: Work<unknown>): Steps<Outcome | undefined> {
+    if (this.events.length >= fullAt.events || this.bytes >= fullAt.bytes) return undefined;
+    yield;
     if (signal?.aborted)
       return { error: new Refusal('UNAVAILABLE', 'The call was canceled before it ran. Nothing changed.') };
     const repeatOf =
@@ -53,11 +60,12 @@ export class Batch {
 
     const start = this.state.position;
     try {
-      const answer = decide();
+      const decided = decide();
+      const answer = isSteps(decided) ? yield* decided : decided;
       if (this.state.position === start) return { answer };
       const receipt =
         key === undefined ? undefined : { key, ...(abridgement ? { kept: abridgement.keep(answer) } : { answer }) };
-      const fate = this.encodeNewEvents(receipt);
+      const fate = yield* this.encodeNewEvents(receipt);
       if (fate === 'kept') return { answer };
       if (fate === 'too large') {
         const message = `This change is over the store's limit of ${this.maxBytes} bytes for one write. Send it in parts.`;
@@ -76,13 +84,13 @@ export class Batch {
     const start = this.state.position;
     decide();
     const end = this.state.position;
-    while (this.state.position > start && this.encodeNewEvents(undefined) !== 'kept') {
+    while (this.state.position > start && atOnce(this.encodeNewEvents(undefined)) !== 'kept') {
       this.state.rollBackTo(start + Math.floor((this.state.position - start) / 2));
     }
     return this.state.position === end;
   }
 
-  private encodeNewEvents(receipt: Receipt | undefined): 'kept' | 'no room' | 'too large' {
+  private *encodeNewEvents(receipt: Receipt | undefined): Steps<'kept' | 'no room' | 'too large'> {
     const commandId = randomUUID();
     const encoded: StoredEvent[] = [];
     let hash = this.events.at(-1)?.hash ?? this.headHash;
@@ -93,8 +101,9 @@ export class Batch {
       hash = chainHash(hash, json);
       bytes += Buffer.byteLength(json);
       encoded.push({ position: event.position, stream: event.stream, revision: event.revision, json, hash });
+      if (bytes > this.maxBytes) return 'too large';
+      if (encoded.length % eventsPerStep === 0) yield;
     }
-    if (bytes > this.maxBytes) return 'too large';
     if (this.bytes + bytes > this.maxBytes) return 'no room';
 
     this.bytes += bytes;

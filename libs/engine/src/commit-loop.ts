@@ -1,4 +1,5 @@
 import { Refusal } from '#contract/refusal';
+import { atOnce } from '#domain/model/steps';
 import { deserialize, NewerEventVersion } from '#domain/project/envelope';
 import type { DomainEvent, LogState, Recorded } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
@@ -7,7 +8,7 @@ import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';
 import { chainHash } from './hashing.js';
 import { LogClock } from './log-clock.js';
-import { delay, nextTurn } from './pauses.js';
+import { delay, nextTurn, Pace } from './pauses.js';
 import { type ReceiptPlace, Receipts } from './receipts.js';
 import type { StoreClock } from './store-clock.js';
 
@@ -177,8 +178,9 @@ export class CommitLoop<State extends LogState> {
     if (this.outageHandled > this.state.now) this.outageHandled = 0;
     const isForgiven = resumedAt <= this.outageHandled || batch.addWhatFits(() => this.hooks.afterOutage?.(resumedAt));
     const outcomes: Outcome[] = [];
+    const pace = new Pace();
     for (const call of isForgiven ? calls : []) {
-      const outcome = batch.add(call.work);
+      const outcome = await pace.take(batch.add(call.work));
       if (!outcome) break;
       outcomes.push(outcome);
     }
@@ -266,7 +268,7 @@ export class CommitLoop<State extends LogState> {
     if (error instanceof NewerEventVersion) this.stuckOn = error;
     for (const call of calls) {
       if (!(call.work.readOnly && this.isFailing)) call.reject(error);
-      else this.answer(call, new Batch(this.state, this.head.hash, this.receipts, 0).add(call.work)!);
+      else this.answer(call, atOnce(new Batch(this.state, this.head.hash, this.receipts, 0).add(call.work))!);
     }
     if (!storeFailed || this.store.exclusive) return;
     // Work that waited behind a dead store would only wait as long again. None of it was sent.

@@ -2,6 +2,7 @@ import { Dependencies, type Type } from '@nestjs/common';
 import { CommandHandler, QueryHandler } from '@nestjs/cqrs';
 import { type Arguments, type OperationName, operations, type Result } from '#contract/operations';
 import type { DirectoryContext } from '#domain/directory/administration';
+import type { Steps } from '#domain/model/steps';
 import type { DecisionContext } from '#domain/project/context';
 import { Call, type CallContext } from './call.js';
 import { Decisions } from './decisions.js';
@@ -43,10 +44,13 @@ export function bind<Name extends OperationName, Service>(
 /** For a row whose whole answer is one decision about a project. */
 export function inProject<Name extends OperationName>(
   operation: Name,
-  decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => Result<NoInfer<Name>>,
+  decide: (
+    context: DecisionContext,
+    args: Arguments<NoInfer<Name>>,
+  ) => Result<NoInfer<Name>> | Steps<Result<NoInfer<Name>>>,
 ): Binding<Name> {
   return bind(operation, Decisions, (decisions, call) =>
-    decisions.inProject(call, (context) => decide(context, call.args)),
+    decisions.inProject<Result<Name>>(call, (context) => decide(context, call.args)),
   );
 }
 

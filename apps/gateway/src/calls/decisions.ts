@@ -4,6 +4,7 @@ import type { Cuttable, IssueSummary } from '#contract/results';
 import { requireAccess } from '#domain/directory/access';
 import type { DirectoryContext } from '#domain/directory/administration';
 import { projectLog } from '#domain/model/events';
+import type { Steps } from '#domain/model/steps';
 import type { DecisionContext } from '#domain/project/context';
 import type { Work } from '#engine/batch';
 import { Engine, type Queue } from '#engine/engine';
@@ -36,11 +37,11 @@ export class Decisions {
 
   async inProject<Answer>(
     call: Call,
-    decide: (context: DecisionContext) => Answer,
+    decide: (context: DecisionContext) => Answer | Steps<Answer>,
     receipt?: ReceiptForm<NoInfer<Answer>>,
   ): Promise<Answer> {
     const queue = await this.queueOf(call);
-    const work = this.workOf(call, () => decide(this.contextOf(call, queue)));
+    const work = this.workOf<Answer>(call, () => decide(this.contextOf(call, queue)));
     work.abridgement = receipt && {
       keep: (answer) => receipt.keep(answer),
       restore: async (kept) => receipt.restore(kept, await this.pastOf(call)).catch(afterCommit),
@@ -103,7 +104,7 @@ export class Decisions {
     return this.textEvents.get(prefix)!;
   }
 
-  private workOf<Answer>(call: Call, decide: () => Answer): Work<Answer> {
+  private workOf<Answer>(call: Call, decide: () => Answer | Steps<Answer>): Work<Answer> {
     const { caller, idempotencyKey, signal } = call.context;
     const { writes, access } = operations[call.operation];
     const isRepeatable = writes && idempotencyKey !== undefined;

@@ -19,6 +19,7 @@ import { parkJob, recordGate, recordUsage, returnJob, startJob } from '../jobs/j
 import { steerJob, stopJob } from '../jobs/steering.js';
 import { forgetMemory, remember } from '../memories/memories.js';
 import { readMessages, sendMessage } from '../messages/messages.js';
+import { atOnce } from '../model/steps.js';
 import { addOrgRole, describeOrg, editOrgRole, removeOrgRole } from '../org/chart.js';
 import { reportWorktrees } from '../overlap/worktrees.js';
 import { inboxOf } from '../overview/inbox.js';
@@ -129,13 +130,14 @@ export class TestQueue {
       roster,
       tokens: { hash: (token) => `hash-of-${token}`, at: (position) => `token-${position}` },
     };
-    const call = (operation, args = {}) =>
-      this.commit(() => decisions[operation](context, parseArguments(operation, args)));
+    const steps = (operation, args = {}) => decisions[operation](context, parseArguments(operation, args));
+    const call = (operation, args = {}) => this.commit(() => atOnce(steps(operation, args)));
     return {
       ...caller,
       context,
       call,
-      decide: (operation, args) => decisions[operation](context, parseArguments(operation, args)),
+      steps,
+      decide: (operation, args) => atOnce(steps(operation, args)),
       /** The refusal's code, message and facts, or undefined if the call went through. */
       refusal(operation, args) {
         try {
