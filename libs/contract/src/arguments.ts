@@ -4,10 +4,13 @@ import { type FlatSchema, inputSchemaOf } from './input-schema.js';
 import { type Arguments, type OperationName, operations } from './operations.js';
 import { quoted, Refusal } from './refusal.js';
 
+/** Only the first fault is told, and one request can hold half a million. Zod has no type for this option. */
+const untilFirstFault = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
+
 /** Checks a call's arguments, understanding the loose forms in which models and shells send them. */
 export function parseArguments<Name extends OperationName>(name: Name, sent: unknown): Arguments<Name> {
   const understood = withoutEmptyLists(understand(sent ?? {}, inputSchemaOf(name), name));
-  const parsed = operations[name].input.safeParse(understood);
+  const parsed = operations[name].input.safeParse(understood, untilFirstFault);
   if (parsed.success) return parsed.data as Arguments<Name>;
   throw refusalFor(name, parsed.error.issues[0]!, understood);
 }

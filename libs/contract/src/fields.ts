@@ -20,8 +20,16 @@ export function textOfCharacters(max: number): z.ZodString {
   return z.string().refine(fits, limit(`is over the limit of ${max} characters; shorten it`));
 }
 
+/** A list that is checked only as far as its first faulty item. By itself, Zod stops only at one of the wrong type. */
+export function untilFault<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
+  return z.array(item.check((payload) => void (payload.aborted ||= payload.issues.length > 0)));
+}
+
 export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodArray<Item> {
-  return z.array(item).refine((items) => items.length <= max, limit(`is over the limit of ${max} items; send fewer`));
+  return untilFault(item).refine(
+    (items) => items.length <= max,
+    limit(`is over the limit of ${max} items; send fewer`),
+  );
 }
 
 export function notBlank(text: z.ZodString): z.ZodString {

@@ -2,6 +2,7 @@ import { parseArguments } from '#contract/arguments';
 import type { IssueSummary } from '#contract/results';
 import { offers } from '#domain/dispatch/offers';
 import { finishImport, importIssues, importLinks } from '#domain/imports/imports';
+import { atOnce } from '#domain/model/steps';
 import { summaryOf } from '#domain/project/describe';
 import { Project } from '#domain/project/project';
 import type { DecisionContext } from '#domain/project/context';
@@ -32,11 +33,11 @@ export function previewImport(
   const job = { importId: 'preview', format: backlog.format };
   const warnings: string[] = [];
   for (const issues of issueRequests(backlog)) {
-    warnings.push(...importIssues(context, parseArguments('import_issues', { ...job, issues })).warnings);
+    warnings.push(...atOnce(importIssues(context, parseArguments('import_issues', { ...job, issues }))).warnings);
     project.markCommitted();
   }
   for (const links of linkRequests(backlog)) {
-    warnings.push(...importLinks(context, { ...job, links }).warnings);
+    warnings.push(...atOnce(importLinks(context, { ...job, links })).warnings);
     project.markCommitted();
   }
   finishImport(context, job);

@@ -2,6 +2,7 @@ import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { mayAccept } from '#domain/claims/authors';
 import { detailOf } from '#domain/issues/detail';
+import { itemsOf } from '#domain/model/pile';
 import { overlapsOf } from '#domain/overlap/collisions';
 import { reopenCommand } from '#domain/overview/reopen';
 import { holderOf } from '#domain/project/describe';
@@ -68,6 +69,6 @@ export async function dashPastIssue(
     holder: claim && holderOf(claim),
     checkpoint: await presenter.checkpoint(identifier, checkpoint?.position ?? null),
     handoff: await presenter.text(handoff?.position ?? null, 'handoff'),
-    comments: await presenter.comments(identifier, comments.slice(-commentsShown)),
+    comments: await presenter.comments(identifier, itemsOf(comments, commentsShown)),
   };
 }

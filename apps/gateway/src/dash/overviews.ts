@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Result } from '#contract/operations';
 import type { HeldIssue } from '#contract/operations/dash';
+import type { Steps } from '#domain/model/steps';
 import { fleetOf, type HeldRef } from '#domain/overview/fleet';
 import { graphOf } from '#domain/overview/graph';
 import { boardOf, queueOf } from '#domain/overview/lists';
@@ -53,8 +54,11 @@ export class Overviews {
     );
   }
 
-  private ask<Answer>(call: Call, answer: (context: DecisionContext, index: OverviewIndex) => Answer): Promise<Answer> {
-    return this.decisions.inProject(call, (context) => {
+  private ask<Answer>(
+    call: Call,
+    answer: (context: DecisionContext, index: OverviewIndex) => Answer | Steps<Answer>,
+  ): Promise<Answer> {
+    return this.decisions.inProject<Answer>(call, (context) => {
       const index = this.indexes.get(context.project) ?? new OverviewIndex(context.project);
       this.indexes.set(context.project, index);
       index.update();

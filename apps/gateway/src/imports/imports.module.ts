@@ -1,14 +1,16 @@
 import { Module } from '@nestjs/common';
-import { finishImport, importIssues, importLinks } from '#domain/imports/imports';
-import { handlersOf, inProject } from '../calls/binding.js';
+import { finishImport, importLinks } from '#domain/imports/imports';
+import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
+import { Decisions } from '../calls/decisions.js';
+import { importInParts } from './import-issues.js';
 
 const bindings = [
-  inProject('import_issues', importIssues),
+  bind('import_issues', Decisions, importInParts),
   inProject('import_links', importLinks),
   inProject('import_finish', finishImport),
   inProject('count_imported', ({ project }, { format, keys }) => ({
-    existing: keys.filter((key) => project.imported(format, key)).length,
+    existing: keys.filter((key) => project.hasImported(format, key)).length,
   })),
 ];
 

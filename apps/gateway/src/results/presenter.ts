@@ -60,7 +60,7 @@ export class Presenter extends Fitter {
     const [issue, checkpoint, feedback, closedBlockers, background] = await Promise.all([
       this.issue(ref.issue),
       this.checkpoint(identifier, ref.checkpointIn),
-      this.latestFeedback(identifier, ref.feedback),
+      this.latestFeedback(identifier, ref.feedback, ref.feedbackCount),
       Promise.all(ref.closedBlockers.map((blocker) => this.closedBlocker(blocker))),
       readBackground(this, ref.background),
     ]);
@@ -110,9 +110,9 @@ export class Presenter extends Fitter {
     return this.fill<Comment>(comment, 'body', identifier, position, mainTextField(event)!);
   }
 
-  async latestFeedback(identifier: string, all: FeedbackRef[]): Promise<WithFeedback> {
-    const earlierFeedback = all.length - limits.feedbackShown;
-    const feedback = await this.feedback(identifier, all.slice(-limits.feedbackShown));
+  async latestFeedback(identifier: string, refs: FeedbackRef[], count = refs.length): Promise<WithFeedback> {
+    const earlierFeedback = count - limits.feedbackShown;
+    const feedback = await this.feedback(identifier, refs.slice(-limits.feedbackShown));
     return earlierFeedback > 0 ? { feedback, earlierFeedback } : { feedback };
   }
 

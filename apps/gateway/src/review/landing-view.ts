@@ -2,6 +2,7 @@ import type { Result } from '#contract/operations';
 import type { Departure, LandingView } from '#contract/operations/review';
 import type { IssueNode } from '#domain/indexes/issue-node';
 import { identifierOfStream } from '#domain/model/events';
+import { itemsOf } from '#domain/model/pile';
 import { iso } from '#domain/model/time';
 import { abridged } from '#domain/model/words';
 import { landingOverview } from '#domain/overview/landing';
@@ -42,7 +43,7 @@ export async function dashLanding(decisions: Decisions, call: Call<'dash_landing
       returned: returns.map((event) => ({
         departure: departure(event),
         event,
-        feedbackIn: nodeOf(event).issue.feedback.flatMap(({ position }) =>
+        feedbackIn: itemsOf(nodeOf(event).issue.feedback).flatMap(({ position }) =>
           position <= event.position ? position : [],
         ),
       })),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { commit, identifier, listOf } from '../fields.js';
+import { commit, identifier, listOf, untilFault } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { IssueMention, LanderInfo } from '../results.js';
 import type { Settings } from '../settings.js';
@@ -27,7 +27,7 @@ const encoding = z.enum(['UTF-8', 'UTF-16', 'Latin-1']);
 const hunk = z.strictObject({
   oldStart: count,
   newStart: count,
-  lines: z.array(z.string().regex(/^[ +\-\\]/)).describe('As in a unified diff, each without its line feed'),
+  lines: untilFault(z.string().regex(/^[ +\-\\]/)).describe('As in a unified diff, each without its line feed'),
 });
 
 const side = z.strictObject({ path, mode, encoding: encoding.optional() });
@@ -36,7 +36,7 @@ const file = z
   .strictObject({
     before: side.optional().describe('Absent for a new file'),
     after: side.optional().describe('Absent for a deleted file'),
-    hunks: z.array(hunk).default([]),
+    hunks: untilFault(hunk).default([]),
     omitted: z.enum(['binary', 'too-large', 'no-room']).optional().describe('Why its lines are left out'),
   })
   .refine(({ before, after }) => before ?? after, 'has neither "before" nor "after"; send one or both');

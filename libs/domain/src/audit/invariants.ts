@@ -1,6 +1,6 @@
 import type { Directory } from '../directory/directory.js';
 import type { DirectoryEvent } from '../directory/events.js';
-import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
+import { cycleThroughBlockers, cycleThroughParent } from '../indexes/cycles.js';
 import { dashSessionOf } from '../model/caller.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { identifierOfStream } from '../model/events.js';
@@ -109,7 +109,7 @@ function breachOfGraph(project: Project, node: IssueNode, event: Recorded<IssueE
   const other = project.find(named);
   if (!other) return `names the unknown issue ${named}`;
   const cycle = project.dryRun(() => {
-    if (event.type === 'LinkAdded') return event.data.type === 'blocked_by' && cycleThroughBlocker(node, other);
+    if (event.type === 'LinkAdded') return event.data.type === 'blocked_by' && cycleThroughBlockers(node, [other]);
     if (node.parent) project.record(event.stream, { type: 'IssueEdited', data: { parent: null } }, systemActor);
     return cycleThroughParent(node, other);
   });

@@ -50,7 +50,7 @@ function readsOfAPull(count: number): number {
   const watchedList = (items) => new Proxy(items, { get: (...args) => (reads++, Reflect.get(...args)) });
   const { project } = queue;
   const { issue } = project.node(identifier);
-  Object.assign(issue, { feedback: watchedList(issue.feedback), comments: watchedList(issue.comments) });
+  Object.assign(issue, { feedback: issue.feedback.map(watched), comments: issue.comments.map(watchedList) });
   memories.set(project, watchedList(watched(memories.of(project))));
   project.mailboxes.lettersByAddress.set('all', watchedList(project.mailboxes.lettersByAddress.get('all')));
 

@@ -9,6 +9,7 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import { branchOf } from '../model/branch.js';
 import { type FeedbackRef, isOpen, type Issue, type TextRef } from '../model/issue.js';
 import { orgChart } from '../model/org-chart.js';
+import { itemsOf, sizeOf } from '../model/pile.js';
 import { iso } from '../model/time.js';
 import { roleBriefOf } from '../org/staff.js';
 import { openLineage } from '../project/causes.js';
@@ -41,7 +42,9 @@ interface OwnPart {
   handedOver?: Handover;
   reclaimCount: number;
   filedFrom: string | null;
+  /** The latest, of so many in all. */
   feedback: FeedbackRef[];
+  feedbackCount: number;
 }
 
 /** What the rest of the project tells. */
@@ -66,7 +69,8 @@ export function ownPartOf(issue: Issue): OwnPart {
     handedOver: issue.handedOver ?? undefined,
     reclaimCount: issue.reclaimCount,
     filedFrom: issue.filedFrom,
-    feedback: issue.feedback,
+    feedback: itemsOf(issue.feedback, limits.feedbackShown),
+    feedbackCount: sizeOf(issue.feedback),
   };
 }
 
@@ -132,9 +136,9 @@ export function roomForGrant(project: Project, node: IssueNode): number {
     closedBlockersOf(node).length * blockerFields,
     issue.checkpoint?.bytes ?? 0,
   ];
-  const feedback = issue.feedback
-    .slice(-limits.feedbackShown)
-    .map(({ kind, bytes }) => Math.min(bytes, cutBody) + feedbackFields + (kind === 'question' ? cutOptions : 0));
+  const feedback = itemsOf(issue.feedback, limits.feedbackShown).map(
+    ({ kind, bytes }) => Math.min(bytes, cutBody) + feedbackFields + (kind === 'question' ? cutOptions : 0),
+  );
   const role = roleBriefOf(project, issue);
   const fixed =
     (role === undefined ? 0 : Math.min(jsonBytes({ role }), cutBody)) +

@@ -95,7 +95,7 @@ test("work goes back to its author's lane with the evidence, and the fourth retu
   expect(outcomes).toEqual(['returned', 'returned', 'returned', 'parked']);
   expect(queue.issue(identifier)).toMatchObject({ waitingFor: 'person', assignee: 'owner' });
   const { feedback } = queue.project.node(identifier).issue;
-  expect(feedback.map(({ kind, position }) => [kind, queue.dataAt(position).note])).toEqual(
+  expect(feedback.flat().map(({ kind, position }) => [kind, queue.dataAt(position).note])).toEqual(
     [1, 2, 3, 4].map((round) => ['landing', `a.ts, round ${round}`]),
   );
 

@@ -6,12 +6,15 @@ import type { IssueNode, Ticket } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
 import { isOpen } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
+import type { Steps } from '../model/steps.js';
 import { mentionOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
+import { suppose } from '../project/suppose.js';
 import { isInScope } from '../repositories/scope.js';
 
-/** Keeps a plan of a huge backlog from stalling the queue. */
+/** The project's own calls wait for a plan, so that of a huge backlog ends early. */
 const maxSimulationSteps = 50_000;
+const closingsPerSettling = 250;
 const wavesShown = 10;
 const issuesShownPerWave = 25;
 const pathShown = 50;
@@ -20,10 +23,10 @@ const pathShown = 50;
  * Runs the real dispatcher forward, as if every issue took equally long, and takes it all back. For a source that names
  * its repository, the others are worked on alongside, since blockers may cross, and a wave that only waits is empty.
  */
-export function planOf(project: Project, agents = Infinity, source: CallSource = {}): Plan {
+export function* planOf(project: Project, agents = Infinity, source: CallSource = {}): Steps<Plan> {
   const open = totalOf(project.indexes.standings.seenFrom(source.repository));
-  const path = criticalPath(project, source);
-  const { waves, complete } = project.dryRun(() => simulate(project, agents, source));
+  const path = yield* criticalPath(project, source);
+  const { waves, complete } = yield* suppose(project, simulate(project, agents, source));
   while (waves.at(-1)?.length === 0) waves.pop();
   const planned = waves.reduce((sum, wave) => sum + wave.length, 0);
   return {
@@ -41,13 +44,17 @@ export function planOf(project: Project, agents = Infinity, source: CallSource =
   };
 }
 
-function simulate(project: Project, agents: number, source: CallSource): { waves: IssueNode[][]; complete: boolean } {
+function* simulate(
+  project: Project,
+  agents: number,
+  source: CallSource,
+): Steps<{ waves: IssueNode[][]; complete: boolean }> {
   const lastStep = project.indexes.steps + maxSimulationSteps;
   const actor = { ...systemActor, session: 'plan' };
   const waves: IssueNode[][] = [];
 
   /** Fills the caller's share of a wave, or that of the other repositories. */
-  const fill = (claimed: IssueNode[], isOwn: boolean): IssueNode[] => {
+  function* fill(claimed: IssueNode[], isOwn: boolean): Steps<IssueNode[]> {
     const share = claimed.filter(({ issue }) => isInScope(source, issue) === isOwn);
     while (share.length < agents && project.indexes.steps < lastStep) {
       const next = firstFree(project, source, isOwn);
@@ -58,19 +65,22 @@ function simulate(project: Project, agents: number, source: CallSource): { waves
       const fixed = repository === null && status === 'todo' ? source.repository : undefined;
       project.recordOn(identifier, { type: 'IssueClaimed', data: { ...lease, reason, repository: fixed } }, actor);
       share.push(next.node);
+      yield;
     }
     return share;
-  };
+  }
 
   for (let claimed = project.claimed(); project.indexes.steps < lastStep; claimed = []) {
     if (totalOf(project.indexes.standings.seenFrom(source.repository)) === 0) return { waves, complete: true };
-    const own = fill(claimed, true);
-    const wave = [...own, ...fill(claimed, false)];
+    const own = yield* fill(claimed, true);
+    const wave = [...own, ...(yield* fill(claimed, false))];
     if (wave.length === 0) return { waves, complete: project.indexes.steps < lastStep };
     waves.push(own);
     // Canceled rather than done, so that no issue waits for a merge.
-    for (const { issue } of wave) {
+    for (const [index, { issue }] of wave.entries()) {
       project.recordOn(issue.identifier, { type: 'IssueClosed', data: { status: 'canceled', ended: actor } }, actor);
+      if ((index + 1) % closingsPerSettling === 0) project.settle();
+      yield;
     }
   }
   return { waves, complete: false };
@@ -86,7 +96,7 @@ function firstFree({ indexes }: Project, source: CallSource, isOwn: boolean): Ti
 }
 
 /** The longest chain of open issues that wait on each other, from the one that must go first, to one of the source's. */
-export function criticalPath(project: Project, source: CallSource = {}): IssueNode[] {
+export function* criticalPath(project: Project, source: CallSource = {}): Steps<IssueNode[]> {
   const lengths = new Map<number, number>();
   const longestNext = new Map<number, Vertex>();
   const lengthOf = (vertex: Vertex | undefined): number => (vertex ? lengths.get(keyOf(vertex))! : 0);
@@ -96,6 +106,7 @@ export function criticalPath(project: Project, source: CallSource = {}): IssueNo
     if (!isOpen(node.issue) || !isInScope(source, node.issue)) continue;
     const stack = [issueVertex(node)];
     for (let vertex = stack.at(-1); vertex; vertex = stack.at(-1)) {
+      yield;
       const waited = lengths.has(keyOf(vertex))
         ? undefined
         : [...waitedOnBy(vertex)].filter((next) => isOpen(next.node.issue));

@@ -3,6 +3,7 @@ import { may } from '../directory/access.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import type { Likeness } from '../indexes/title-index.js';
 import { isOpen } from '../model/issue.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
 import { identifiersOf, mentionOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
@@ -32,7 +33,7 @@ function isLookAlike({ score, sharedWords }: Likeness): boolean {
  * Makes an agent say what new issues depend on, and look at what may be the same issue. The drafts of a plan pass
  * together: what one of them declares, links or has reviewed counts for all.
  */
-export function passFilingChecks(context: DecisionContext, drafts: Draft[]): void {
+export function* passFilingChecks(context: DecisionContext, drafts: Draft[]): Steps<void> {
   const { project, caller } = context;
   if (may(caller, 'overrule')) return;
   const origins = drafts.flatMap((draft) => heldAndMentioned(context, draft));
@@ -40,15 +41,16 @@ export function passFilingChecks(context: DecisionContext, drafts: Draft[]): voi
   if (declared && !project.settings.duplicateCheck) return;
 
   const linked = drafts.flatMap((draft) => linkedFrom(project, draft));
-  if (!declared) throw dependencyRequired(context, drafts);
+  if (!declared) throw yield* dependencyRequired(context, drafts);
 
   const reviewed = drafts.flatMap(({ reviewedSimilar = [] }) => reviewedSimilar);
-  const seen = new Set([...origins, ...linked, ...reviewed.map((one) => project.find(one))]);
+  const seen = new Set([...origins, ...linked, ...reviewed.map((one) => project.findInMemory(one))]);
   const unseen = new Map<IssueNode, Draft>();
   for (const draft of drafts) {
     const lookAlikes = project.indexes.titles.alike(draft.title).filter(isLookAlike).slice(0, maxAlikeTitles);
     for (const node of [...lookAlikes.map((likeness) => likeness.node), ...mentionedIn(project, draft)])
       if (!seen.has(node) && !unseen.has(node)) unseen.set(node, draft);
+    yield;
   }
   if (unseen.size > 0) throw isPlan(drafts) ? similarToPlan(unseen) : similarToIssue([...unseen.keys()], reviewed);
 }
@@ -56,8 +58,8 @@ export function passFilingChecks(context: DecisionContext, drafts: Draft[]): voi
 /** The issues in an agent's hand that the draft mentions, and has no other link to: it was found while working on them. */
 export function originsOf(context: DecisionContext, draft: Draft): IssueNode[] {
   if (may(context.caller, 'overrule')) return [];
-  const linked = linkedFrom(context.project, draft);
-  return heldAndMentioned(context, draft).filter((node) => !linked.includes(node));
+  const linked = new Set(linkedFrom(context.project, draft));
+  return heldAndMentioned(context, draft).filter((node) => !linked.has(node));
 }
 
 function heldAndMentioned(context: DecisionContext, draft: Draft): IssueNode[] {
@@ -81,18 +83,21 @@ function linkedFrom(project: Project, { blockedBy = [], parent }: Draft): IssueN
 
 function mentionedIn(project: Project, { title, body = '' }: Draft): IssueNode[] {
   const identifiers = new Set(`${title}\n${body}`.match(new RegExp(`\\b${project.prefix}-\\d+\\b`, 'gi')));
-  return [...identifiers].flatMap((identifier) => project.find(identifier) ?? []).filter((node) => isOpen(node.issue));
+  return [...identifiers]
+    .flatMap((identifier) => project.findInMemory(identifier) ?? [])
+    .filter((node) => isOpen(node.issue));
 }
 
-function dependencyRequired(context: DecisionContext, drafts: Draft[]): Refusal {
+function* dependencyRequired(context: DecisionContext, drafts: Draft[]): Steps<Refusal> {
   const { project } = context;
-  const alike = drafts
-    .flatMap(({ title }) => project.indexes.titles.alike(title).slice(0, maxAlikeTitles))
-    .sort((a, b) => b.score - a.score);
+  const alike = yield* mapInSteps(drafts, ({ title }) => project.indexes.titles.alike(title).slice(0, maxAlikeTitles));
   const candidates = new Set([
     ...drafts.flatMap((draft) => mentionedIn(project, draft)),
     ...liveClaimsOf(context),
-    ...alike.map(({ node }) => node),
+    ...alike
+      .flat()
+      .sort((a, b) => b.score - a.score)
+      .map(({ node }) => node),
   ]);
   const message = isPlan(drafts)
     ? 'Say what this plan depends on. Put the existing issues that must close first (see suggestions) in the ' +

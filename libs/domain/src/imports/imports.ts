@@ -6,6 +6,7 @@ import { addLink, setParent } from '../issues/links.js';
 import { forgeFormat, mirrorLinkOf, numberSource } from '../mirror/events.js';
 import { actorOf } from '../model/caller.js';
 import { normalizePaths } from '../model/paths.js';
+import type { Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { type DecisionContext, emit, requireWorker } from '../project/context.js';
 import { placeOfNewIssue } from '../repositories/filing.js';
@@ -18,12 +19,13 @@ const inUtc = (time: string | undefined): string | undefined => (time === undefi
 /** An issue that came from a forge has no source. */
 const nameOf = ({ issue }: IssueNode): string => issue.source?.id ?? issue.identifier;
 
-export function importIssues(
+export function* importIssues(
   context: DecisionContext,
   { importId, format, issues }: Arguments<'import_issues'>,
-): Result<'import_issues'> {
+): Steps<Result<'import_issues'>> {
   const result = { created: 0, existing: 0, warnings: [] as string[] };
   for (const row of issues) {
+    yield;
     const known = context.project.imported(format, row.key) ?? mirroredTwin(context, format, row);
     result[known ? 'existing' : 'created']++;
     if (!known) create(context, row, format, importId, result.warnings);
@@ -35,12 +37,13 @@ export function importIssues(
   return result;
 }
 
-export function importLinks(
+export function* importLinks(
   context: DecisionContext,
   { importId, format, links }: Arguments<'import_links'>,
-): Result<'import_links'> {
+): Steps<Result<'import_links'>> {
   const warnings: string[] = [];
   for (const { from, to, type } of links) {
+    yield;
     const [node, target] = [from, to].map((key) => context.project.imported(format, key));
     if (!node || !target)
       throw new Refusal('NOT_FOUND', 'A link names a key that was not imported. Send the issues first.');

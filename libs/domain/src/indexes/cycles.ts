@@ -22,20 +22,23 @@ function* waitingOn({ node, isBlockerSet }: Vertex): Generator<Vertex> {
   else if (node.parent) yield issueVertex(node.parent);
 }
 
-/** The cycle that this blocker would close, whatever the statuses, as identifiers that each wait on the next. */
-export function cycleThroughBlocker(node: IssueNode, blocker: IssueNode): string[] | undefined {
-  return cycleThrough(blockerSetVertex(node), issueVertex(blocker));
+/**
+ * A cycle that one of these blockers would close, whatever the statuses, as identifiers that each wait on the next. One
+ * search serves them all.
+ */
+export function cycleThroughBlockers(node: IssueNode, blockers: IssueNode[]): string[] | undefined {
+  return cycleThrough(blockerSetVertex(node), blockers.map(issueVertex));
 }
 
 /** The same for a parent. The node must have none at the time. */
 export function cycleThroughParent(node: IssueNode, parent: IssueNode): string[] | undefined {
   return (
-    cycleThrough(issueVertex(parent), issueVertex(node)) ??
-    cycleThrough(blockerSetVertex(node), blockerSetVertex(parent))
+    cycleThrough(issueVertex(parent), [issueVertex(node)]) ??
+    cycleThrough(blockerSetVertex(node), [blockerSetVertex(parent)])
   );
 }
 
-function cycleThrough(from: Vertex, to: Vertex): string[] | undefined {
+function cycleThrough(from: Vertex, to: Vertex[]): string[] | undefined {
   const way = wayBetween(to, from);
   if (!way) return undefined;
   const identifiers = [from, ...way].map((vertex) => vertex.node.issue.identifier);
@@ -44,10 +47,10 @@ function cycleThrough(from: Vertex, to: Vertex): string[] | undefined {
 }
 
 /** Searches from both ends by turns, so that adding to either end of a long chain costs next to nothing. */
-function wayBetween(start: Vertex, goal: Vertex): Vertex[] | undefined {
-  if (keyOf(start) === keyOf(goal)) return [start];
-  const forward = new Search(start, waitedOnBy);
-  const backward = new Search(goal, waitingOn);
+function wayBetween(starts: Vertex[], goal: Vertex): Vertex[] | undefined {
+  const forward = new Search(starts, waitedOnBy);
+  if (forward.hasReached(goal)) return [goal];
+  const backward = new Search([goal], waitingOn);
   for (let [mine, theirs] = [forward, backward]; ; [mine, theirs] = [theirs, mine]) {
     const vertex = mine.steps.next().value;
     if (!vertex) return undefined;
@@ -59,9 +62,9 @@ class Search {
   readonly steps: Generator<Vertex, undefined>;
   private readonly reachedFrom = new Map<number, Vertex | undefined>();
 
-  constructor(origin: Vertex, neighbours: (vertex: Vertex) => Iterable<Vertex>) {
-    this.reachedFrom.set(keyOf(origin), undefined);
-    this.steps = this.walk(origin, neighbours);
+  constructor(origins: Vertex[], neighbours: (vertex: Vertex) => Iterable<Vertex>) {
+    for (const origin of origins) this.reachedFrom.set(keyOf(origin), undefined);
+    this.steps = this.walk(origins, neighbours);
   }
 
   hasReached(vertex: Vertex): boolean {
@@ -74,8 +77,8 @@ class Search {
     return way;
   }
 
-  private *walk(origin: Vertex, neighbours: (vertex: Vertex) => Iterable<Vertex>): Generator<Vertex, undefined> {
-    const queue = [origin];
+  private *walk(origins: Vertex[], neighbours: (vertex: Vertex) => Iterable<Vertex>): Generator<Vertex, undefined> {
+    const queue = [...origins];
     for (const vertex of queue) {
       for (const next of neighbours(vertex)) {
         if (this.hasReached(next)) continue;

@@ -4,6 +4,8 @@ import { wordsOf } from './title-words.js';
 
 /** A word in more open titles than this is not rare. It still weighs in a score, but finds no candidates. */
 const maxRarePostings = 100;
+/** Bounds the scoring of candidates. Only titles of dozens of rare words come near it. */
+const maxWordsWeighed = 20_000;
 
 export interface Likeness {
   node: IssueNode;
@@ -33,9 +35,7 @@ export class TitleIndex {
   alike(title: string): Likeness[] {
     const words = new Set(wordsOf(title));
     const rarestFirst = [...words].flatMap((word) => this.postings.get(word) ?? []).sort((a, b) => a.size - b.size);
-    const candidates = new Set(
-      rarestFirst.filter((nodes) => nodes.size <= maxRarePostings).flatMap((nodes) => [...nodes]),
-    );
+    const candidates = holdersOf(rarestFirst.filter((nodes) => nodes.size <= maxRarePostings));
     // A title of common words alone is still found again: among the holders of its rarest word.
     for (const node of candidates.size === 0 ? (rarestFirst[0] ?? []) : []) {
       if (rarestFirst.every((nodes) => nodes.has(node)) && candidates.add(node).size >= maxRarePostings) break;
@@ -62,4 +62,17 @@ export class TitleIndex {
     if (!this.postings.has(word)) this.postings.set(word, new Posting(word));
     return this.postings.get(word)!;
   }
+}
+
+/** The titles with any of these words. Where those are too many, the ones that have most of the words. */
+function holdersOf(postings: Posting[]): Set<IssueNode> {
+  const shared = new Map<IssueNode, number>();
+  for (const posting of postings) for (const node of posting) shared.set(node, (shared.get(node) ?? 0) + 1);
+  const holders = new Set<IssueNode>();
+  let room = maxWordsWeighed;
+  for (const [node] of [...shared].sort((a, b) => b[1] - a[1])) {
+    if ((room -= node.postings!.length) < 0) break;
+    holders.add(node);
+  }
+  return holders;
 }

@@ -29,6 +29,6 @@ function pairsOf(run: string): string[] {
 function stem(word: string): string {
   if (word.length < 4) return word;
   const singular = word.replace(/ie[sd]$/, 'y').replace(/([^su])s$/, '$1');
-  const root = singular.replace(/(.{3,}?)(ation|ure|ment|ing|ion|ed|ly|er|e)$/, '$1');
-  return root.replace(/(.{3,})at$/, '$1').replace(/([a-z])\1$/, '$1');
+  const root = singular.replace(/^(.{3,}?)(ation|ure|ment|ing|ion|ed|ly|er|e)$/, '$1');
+  return root.replace(/^(.{3,})at$/, '$1').replace(/([a-z])\1$/, '$1');
 }

@@ -6,6 +6,7 @@ import { backgroundOf, type BackgroundRef } from '../claims/background.js';
 import { pullRequestInfo } from '../delivery/pull-request.js';
 import { whyOf } from '../dispatch/why.js';
 import type { FeedbackRef } from '../model/issue.js';
+import { itemsOf } from '../model/pile.js';
 import { roleBriefOf } from '../org/staff.js';
 import { previewsOf } from '../previews/previews.js';
 import type { DecisionContext } from '../project/context.js';
@@ -37,8 +38,8 @@ export function detailOf(context: DecisionContext, identifier: string, starts?: 
     issue: refOf(project, node),
     checkpointIn: issue.checkpoint?.position ?? null,
     handoffIn: issue.handoff?.position ?? null,
-    commentsIn: issue.comments,
-    feedback: issue.feedback,
+    commentsIn: itemsOf(issue.comments),
+    feedback: itemsOf(issue.feedback),
     background: backgroundOf(project, node, starts),
     holder: issue.claim && holderOf(issue.claim),
     reclaimCount: issue.reclaimCount,

@@ -3,14 +3,15 @@ import { nextAfterHandover } from '#contract/finishing';
 import type { Arguments, Result } from '#contract/operations';
 import type { Finished } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import type { DecisionContext } from '../project/context.js';
 import { saveIssue } from './save-issue.js';
 
 /** So that a whole batch of refusals fits in one result. */
 const maxRefusalBytes = 700;
 
-export function finishBatch(context: DecisionContext, args: Arguments<'finish_batch'>): Result<'finish_batch'> {
-  const issues = args.issues.map((one) => finishOne(context, one));
+export function* finishBatch(context: DecisionContext, args: Arguments<'finish_batch'>): Steps<Result<'finish_batch'>> {
+  const issues = yield* mapInSteps(args.issues, (one) => finishOne(context, one));
   const isLanding = issues.some((one) => 'waitingFor' in one && one.waitingFor === 'landing');
   return { issues, ...(isLanding && { next: nextAfterHandover }) };
 }

@@ -2,7 +2,7 @@ import { limits } from '#contract/limits';
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueSummary } from '#contract/results';
-import { cycleThroughBlocker, cycleThroughParent } from '../indexes/cycles.js';
+import { cycleThroughBlockers, cycleThroughParent } from '../indexes/cycles.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
@@ -37,8 +37,18 @@ function changeRelation(
 }
 
 export function addLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
+  if (type === 'blocked_by') addBlockers(context, node, [target]);
+  else recordLink(context, node, type, target);
+}
+
+export function addBlockers(context: DecisionContext, node: IssueNode, blockers: IssueNode[]): void {
+  const added = blockers.filter((blocker) => !isLinked(node, 'blocked_by', blocker));
+  if (added.length > 0) refuseCycle(cycleThroughBlockers(node, added));
+  for (const blocker of added) recordLink(context, node, 'blocked_by', blocker);
+}
+
+function recordLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
   if (isLinked(node, type, target)) return;
-  if (type === 'blocked_by') refuseCycle(cycleThroughBlocker(node, target));
   if (node === target) throw new Refusal('INVALID', 'An issue cannot be linked to itself. Name two different issues.');
   const full = [node, target].find((end) => end.linkCount >= limits.links);
   if (full) {

@@ -6,6 +6,7 @@ import { keepAsComment } from '../comments/comments.js';
 import { passFilingChecks } from '../filing/checks.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, type Issue } from '../model/issue.js';
+import { atOnce } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, emit } from '../project/context.js';
@@ -17,7 +18,7 @@ import { type Cascade, followCancellation } from './cascade.js';
 import type { IssueFields } from './events.js';
 import { watchForEdit } from './edit-notice.js';
 import { withLabelChanges } from './labels.js';
-import { addLink, removeLink, setParent } from './links.js';
+import { addBlockers, removeLink, setParent } from './links.js';
 import { recordNewIssue, sentFields } from './new-issue.js';
 import { changeStatus } from './status.js';
 
@@ -33,7 +34,12 @@ export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
   const node = edited ? edit(context, edited, args) : create(context, args);
 
   if (args.parent !== undefined) setParent(context, node, project.node(args.parent));
-  for (const blocker of args.blockedBy ?? []) addLink(context, node, 'blocked_by', project.node(blocker));
+  if (args.blockedBy)
+    addBlockers(
+      context,
+      node,
+      args.blockedBy.map((blocker) => project.node(blocker)),
+    );
 
   project.settle();
   const handsOver = node.issue.claim !== null && (args.status === 'done' || args.status === 'review');
@@ -82,7 +88,7 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
   const fields = withLabelChanges(sentFields(context, args), [], args);
   if (args.clear?.includes('repository')) fields.repository ??= null;
   const draft = { ...args, title };
-  passFilingChecks(context, [draft]);
+  atOnce(passFilingChecks(context, [draft]));
   return recordNewIssue(context, draft, fields);
 }
 

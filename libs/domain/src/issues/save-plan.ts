@@ -6,20 +6,21 @@ import { quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
 import { type Draft, passFilingChecks } from '../filing/checks.js';
 import type { IssueNode } from '../indexes/issue-node.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
-import { addLink, setParent } from './links.js';
+import { addBlockers, setParent } from './links.js';
 import { recordNewIssue, sentFields } from './new-issue.js';
 
 /** Files issues that name each other by ref. A refusal takes back every event, so all are filed or none. */
-export function savePlan(context: DecisionContext, args: Arguments<'save_plan'>): Result<'save_plan'> {
+export function* savePlan(context: DecisionContext, args: Arguments<'save_plan'>): Steps<Result<'save_plan'>> {
   const { project } = context;
   const { issues } = args;
   const refs = refsOf(project, issues);
   requireFewLinks(issues);
   const filed = new Map<string, IssueNode>();
-  const forEachIssue = <Answer>(step: (issue: PlannedIssue, index: number) => Answer): Answer[] =>
-    issues.map((issue, index) => {
+  const forEachIssue = <Answer>(step: (issue: PlannedIssue, index: number) => Answer): Steps<Answer[]> =>
+    mapInSteps(issues, (issue, index) => {
       try {
         return step(issue, index);
       } catch (error) {
@@ -28,17 +29,17 @@ export function savePlan(context: DecisionContext, args: Arguments<'save_plan'>)
     });
 
   // Before any is recorded, so that the plan's own issues are neither look-alikes nor named by a guessed identifier.
-  const fields = forEachIssue((issue) => sentFields(context, issue));
-  const drafts = forEachIssue((issue) => draftOf(project, issue, refs, args.noDependency));
+  const fields = yield* forEachIssue((issue) => sentFields(context, issue));
+  const drafts = yield* forEachIssue((issue) => draftOf(project, issue, refs, args.noDependency));
   const [first, ...others] = drafts as [Draft, ...Draft[]];
   const reviewedSimilar = [...(args.reviewedSimilar ?? []), ...(first.reviewedSimilar ?? [])];
-  passFilingChecks(context, [{ ...first, reviewedSimilar }, ...others]);
+  yield* passFilingChecks(context, [{ ...first, reviewedSimilar }, ...others]);
 
-  forEachIssue(({ ref }, index) => filed.set(ref, recordNewIssue(context, drafts[index]!, fields[index]!)));
+  yield* forEachIssue(({ ref }, index) => filed.set(ref, recordNewIssue(context, drafts[index]!, fields[index]!)));
   const named = (name: string): IssueNode => filed.get(name.trim()) ?? project.node(name);
-  forEachIssue(({ ref, parent, blockedBy = [] }) => {
+  yield* forEachIssue(({ ref, parent, blockedBy = [] }) => {
     if (parent !== undefined) setParent(context, named(ref), named(parent));
-    for (const blocker of blockedBy) addLink(context, named(ref), 'blocked_by', named(blocker));
+    addBlockers(context, named(ref), blockedBy.map(named));
   });
   return { issues: issues.map(({ ref }) => ({ ref, identifier: named(ref).issue.identifier })) };
 }

@@ -3,6 +3,7 @@ import type { AgentInfo } from '#contract/headers';
 import type { HoldReason } from '#contract/operations/jobs';
 import type { FeedbackKind, Handover } from '#contract/results';
 import type { Priority, Status } from '#contract/vocabulary';
+import { type Pile, piled } from './pile.js';
 import type { Instant } from './time.js';
 
 /** The fold of one issue's stream, without its links. Never changed in place. */
@@ -52,8 +53,8 @@ interface IssueTexts {
   handoff: TextRef | null;
   closingNote: TextRef | null;
   /** Positions of its comments, and of the notes that parked or closed it. */
-  comments: number[];
-  feedback: FeedbackRef[];
+  comments: Pile<number>;
+  feedback: Pile<FeedbackRef>;
 }
 
 interface ClaimState {
@@ -196,7 +197,7 @@ export function awaitLanding(issue: Issue, before: Issue, work: { commit: string
 
 /** For the fold of an event whose main text shows among the issue's comments. */
 export function showAsComment(issue: Issue, { position }: { position: number }): void {
-  issue.comments = [...issue.comments, position];
+  issue.comments = piled(issue.comments, position);
 }
 
 /** For the fold of an event that ends the work, with or without a landing. */

@@ -2,6 +2,7 @@ import type { GraphEdge, GraphView } from '#contract/operations/dash';
 import { criticalPath } from '../dispatch/plan.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen } from '../model/issue.js';
+import { atOnce } from '../model/steps.js';
 import { byNumber, type Project } from '../project/project.js';
 import { cardOf } from './cards.js';
 import type { OverviewIndex } from './overview-index.js';
@@ -16,7 +17,7 @@ const maxIssuesWalked = 2000;
 
 export function graphOf(project: Project, overview: OverviewIndex, around?: IssueNode, steps = Infinity): GraphView {
   project.settle();
-  const wholePath = project.nodes.size <= maxIssuesWalked ? criticalPath(project) : undefined;
+  const wholePath = project.nodes.size <= maxIssuesWalked ? atOnce(criticalPath(project)) : undefined;
   const onPath = wholePath && wholePath.length > 1 ? wholePath.slice(0, issuesShown / 2) : [];
   const foremost = foremostOf(project, overview);
   const nearby = new SharedPaths(project, foremost);

@@ -4,6 +4,7 @@ import { readyPage } from '../dispatch/ready-list.js';
 import { whyOf } from '../dispatch/why.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import { cardOf } from './cards.js';
@@ -18,32 +19,44 @@ export interface Found {
   byStatus: Partial<Record<Status, { numbers: number[]; orMore: boolean }>>;
 }
 
-export function queueOf(context: DecisionContext, overview: OverviewIndex, found: Found, outlook: Outlook): QueueView {
+export function* queueOf(
+  context: DecisionContext,
+  overview: OverviewIndex,
+  found: Found,
+  outlook: Outlook,
+): Steps<QueueView> {
   const { project } = context;
   const { limit } = outlook;
-  const section = (nodes: IssueNode[], total = nodes.length): Section<ExplainedCard> => ({
-    issues: nodes.slice(0, limit).map((node) => ({ ...cardOf(node), why: whyOf(context, node, true) })),
-    total,
-  });
+  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(context, node, true) });
+  function* section(nodes: IssueNode[], total = nodes.length): Steps<Section<ExplainedCard>> {
+    return { issues: yield* mapInSteps(nodes.slice(0, limit), explained), total };
+  }
   const closedNumbers = [...(found.byStatus.done?.numbers ?? []), ...(found.byStatus.canceled?.numbers ?? [])];
   const closed = found.waitingFor
-    ? section([])
-    : section(nodesOf(project, closedNumbers.slice(0, limit)), closedNumbers.length);
+    ? yield* section([])
+    : yield* section(nodesOf(project, closedNumbers.slice(0, limit)), closedNumbers.length);
   const partial = isPartial(found);
   if (!found.isFiltered) {
     const { nodes, total } = readyPage(project, {}, undefined, limit);
-    const waiting = section(overview.first('waiting', limit), overview.size('waiting'));
-    const claimed = section(project.claimed());
-    return { ready: section(nodes, total), claimed, waiting, closed, partial, ...nextAndApart(context, outlook) };
+    const waiting = yield* section(overview.first('waiting', limit), overview.size('waiting'));
+    const claimed = yield* section(project.claimed());
+    return {
+      ready: yield* section(nodes, total),
+      claimed,
+      waiting,
+      closed,
+      partial,
+      ...(yield* nextAndApart(context, outlook)),
+    };
   }
   const open = openMatches(project, found);
   return {
-    ready: section(open.filter(({ ticket }) => ticket).sort((a, b) => dispatchOrder(a.ticket!, b.ticket!))),
-    claimed: section(open.filter(({ standing }) => standing === 'claimed')),
-    waiting: section(open.filter(isWaiting)),
+    ready: yield* section(open.filter(({ ticket }) => ticket).sort((a, b) => dispatchOrder(a.ticket!, b.ticket!))),
+    claimed: yield* section(open.filter(({ standing }) => standing === 'claimed')),
+    waiting: yield* section(open.filter(isWaiting)),
     closed,
     partial,
-    ...nextAndApart(context, outlook, open),
+    ...(yield* nextAndApart(context, outlook, open)),
   };
 }
 

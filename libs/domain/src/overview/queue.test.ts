@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { atOnce } from '../model/steps.js';
 import { TestQueue } from '../testing/test-queue.js';
 import { changesOf } from './changes.js';
 import { nextAndApart } from './queue.js';
@@ -29,7 +30,7 @@ test('the places are what successive pulls then get, every other ready issue has
         handoff: 'Look',
       });
     }
-    const look = (matches?) => nextAndApart(queue.person.context, { member, repository, limit: 50 }, matches);
+    const look = (matches?) => atOnce(nextAndApart(queue.person.context, { member, repository, limit: 50 }, matches));
     const { next, apart } = look();
     expect(queue.project.uncommitted).toEqual([]);
     expect(next.total + apart.total).toBe(filings.length);
@@ -49,9 +50,9 @@ test('the places are what successive pulls then get, every other ready issue has
 test('an issue that is further off than a filter looks has no place, and is still counted', () => {
   const queue = new TestQueue();
   const nodes = Array.from({ length: 201 }, () => queue.project.node(queue.file()));
-  const { next } = nextAndApart(queue.person.context, { limit: 5 }, nodes.slice(-2));
+  const { next } = atOnce(nextAndApart(queue.person.context, { limit: 5 }, nodes.slice(-2)));
   expect(next).toMatchObject({ issues: [{ place: 200 }, { place: null }], total: 2 });
-  expect(nextAndApart(queue.person.context, { limit: 5 }).next.total).toBe(201);
+  expect(atOnce(nextAndApart(queue.person.context, { limit: 5 })).next.total).toBe(201);
 });
 
 test('an edit of a long text shows the part that differs', () => {

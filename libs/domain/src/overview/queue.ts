@@ -4,7 +4,9 @@ import { countsFor, offers, type PullFilter, standingOfBucket } from '../dispatc
 import { whyOf } from '../dispatch/why.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { type DecisionContext, requireWorker } from '../project/context.js';
+import { suppose } from '../project/suppose.js';
 import { cardOf } from './cards.js';
 
 export interface Outlook {
@@ -23,11 +25,11 @@ const pullsForAFilter = 200;
  * What a member's agents would get if they pulled one after another, and the ready issues that they would not.
  * The claims are made and taken back, as a peek does, because each one changes what the next pull is offered.
  */
-export function nextAndApart(
+export function* nextAndApart(
   context: DecisionContext,
   outlook: Outlook,
   matches?: IssueNode[],
-): Pick<QueueView, 'member' | 'next' | 'apart'> {
+): Steps<Pick<QueueView, 'member' | 'next' | 'apart'>> {
   const { project } = context;
   const { limit } = outlook;
   const agent = supposedAgent(context, outlook);
@@ -36,7 +38,7 @@ export function nextAndApart(
   const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(agent, node, false, ahead) });
   const isOffered = (bucket: Bucket): boolean => standingOfBucket(agent, bucket, false) === 'ready';
 
-  const answer = project.dryRun(() => {
+  function* pull(): Steps<Pick<QueueView, 'next' | 'apart'>> {
     const placed: PlacedCard[] = [];
     for (
       const pulls = unplaced ? Math.max(limit, pullsForAFilter) : limit;
@@ -47,30 +49,29 @@ export function nextAndApart(
       if (unplaced?.delete(node) ?? true) placed.push({ ...explained(node), place: ahead.size + 1 });
       recordClaim(agent, node, { via: 'next_issue', filter: plainPull });
       ahead.add(node);
+      yield;
     }
 
     const { ready, counts } = project.indexes;
     if (!unplaced) {
       const later = countsFor(agent, false).ready;
-      const apart: ExplainedCard[] = [];
-      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket)))
-        if (apart.push(explained(node)) === limit) break;
+      const apart: IssueNode[] = [];
+      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket))) if (apart.push(node) === limit) break;
       return {
         next: { issues: placed, total: placed.length + later },
-        apart: { issues: apart, total: counts.ready - later },
+        apart: { issues: yield* mapInSteps(apart, explained), total: counts.ready - later },
       };
     }
     const rest = [...unplaced].sort((a, b) => dispatchOrder(a.ticket!, b.ticket!));
     const later = rest.filter(({ placement }) => isOffered(placement!.bucket));
     const apart = rest.filter(({ placement }) => !isOffered(placement!.bucket));
-    const unnumbered = later.slice(0, limit).map((node) => ({ ...explained(node), place: null }));
+    const unnumbered = yield* mapInSteps(later.slice(0, limit), (node) => ({ ...explained(node), place: null }));
     return {
       next: { issues: [...placed, ...unnumbered].slice(0, limit), total: placed.length + later.length },
-      apart: { issues: apart.slice(0, limit).map(explained), total: apart.length },
+      apart: { issues: yield* mapInSteps(apart.slice(0, limit), explained), total: apart.length },
     };
-  });
-  project.settle();
-  return { member: agent.caller.member, ...answer };
+  }
+  return { member: agent.caller.member, ...(yield* suppose(project, pull())) };
 }
 
 /** A new session of that member, which has submitted nothing and is no runner. */

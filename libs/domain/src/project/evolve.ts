@@ -1,6 +1,7 @@
 import { identifierOfStream, type IssueEventType, type Move } from '../model/events.js';
 import { blankIssue, type Issue, landingOf, textRef } from '../model/issue.js';
 import type { Recorded } from '../model/log-state.js';
+import { piled } from '../model/pile.js';
 import { type IssueEvent, issueEventTypes, issueFollowers, textIn } from './catalogue.js';
 
 /** An issue after one more event of its stream. */
@@ -16,7 +17,7 @@ export function evolve(earlier: Issue | undefined, event: Recorded<IssueEvent>):
   if (type.move) makeMove(issue, type.move(event.data));
   type.evolve?.(issue, event, before);
   const kind = type.feedback?.(event.data, before);
-  if (kind) issue.feedback = [...issue.feedback, { kind, ...textRef(event.position, textIn(event)!) }];
+  if (kind) issue.feedback = piled(issue.feedback, { kind, ...textRef(event.position, textIn(event)!) });
   for (const follow of issueFollowers) follow(issue, before, event);
   if (hasMoved(before, issue)) issue.movedRevision = event.revision;
   return issue;

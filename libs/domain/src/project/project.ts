@@ -85,6 +85,12 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return this.nodes.get(`${parsed.prefix}-${parsed.number}`);
   }
 
+  /** Like `find`, but leaves the archive packed, and so may miss a closed issue. */
+  findInMemory(text: string): IssueNode | undefined {
+    const parsed = parseIdentifier(text);
+    return parsed && this.nodes.get(`${parsed.prefix}-${parsed.number}`);
+  }
+
   node(text: string): IssueNode {
     const node = this.find(text);
     if (node) return node;
@@ -96,6 +102,10 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   imported(format: string, key: string): IssueNode | undefined {
     const identifier = this.identifiersBySource.get(sourceKey(format, key));
     return identifier === undefined ? undefined : this.find(identifier);
+  }
+
+  hasImported(format: string, key: string): boolean {
+    return this.identifiersBySource.has(sourceKey(format, key));
   }
 
   /** Like `imported`, but leaves the archive packed. */

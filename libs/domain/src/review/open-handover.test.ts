@@ -35,7 +35,7 @@ test('a person sends work that awaits a lander back to its author, with their no
   expect(queue.project.node(identifier).issue).toMatchObject({
     status: 'todo',
     assignee: 'owner',
-    feedback: [{ kind: 'review' }],
+    feedback: [[{ kind: 'review' }]],
   });
   expect(seenBy(queue, queue.author, identifier)).toBeNull();
 });

@@ -122,7 +122,7 @@ export class BothSides {
         ...summaryOf(this.project, node),
         number: forgeIssueOf(issue)?.number,
         body: issue.body ? textAt(issue.body.position, 'body') : '',
-        comments: issue.comments.map((position) => textAt(position)),
+        comments: issue.comments.flat().map((position) => textAt(position)),
       };
     });
   }
