@@ -8,6 +8,7 @@ import type { IssueRef } from '#domain/project/describe';
 import { deserialize } from '#domain/project/envelope';
 import type { Project } from '#domain/project/project';
 import type { CommitLoop } from '#engine/commit-loop';
+import { Pace } from '#engine/pauses';
 import type { EventStore } from '#store/port';
 
 /** All that a receipt keeps of an issue. The rest is in its stream. */
@@ -26,6 +27,8 @@ export function grantMarkOf({ issue, claimIn }: GrantRef): GrantMark {
 
 /** A project's issues as they once stood. */
 export class Past {
+  private readonly pace = new Pace();
+
   constructor(
     private readonly store: EventStore,
     private readonly loop: CommitLoop<Project>,
@@ -33,6 +36,7 @@ export class Past {
 
   async *events(identifier: string, afterRevision = 0): AsyncGenerator<Recorded<IssueEvent>> {
     for (let revision = afterRevision; ;) {
+      await this.pace.rest();
       const page = await this.store.readStream(this.loop.log, issueStream(identifier), revision, eventsPerRead);
       if (page.length === 0) return;
       for (const { json } of page) yield deserialize<IssueEvent>(json);

@@ -18,6 +18,7 @@ import { headers } from '#contract/headers';
 import { ProtocolError } from '#contract/mcp/protocol-error';
 import { toolResult } from '#contract/mcp/surface';
 import { Refusal } from '#contract/refusal';
+import { nextTurn } from '#engine/pauses';
 import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import type { CallContext } from '../calls/call.js';
@@ -108,7 +109,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     const messages: unknown[] = Array.isArray(body) ? body : [body];
     if (messages.length > maxBatchSize)
       throw new Refusal('TOO_LARGE', `A batch is limited to ${maxBatchSize} messages. Send fewer.`);
-    const answers = (await Promise.all(messages.map((message) => this.answerLegacy(message, context)))).filter(Boolean);
+    const answers = (await this.answerInTurn(messages, context)).filter(Boolean);
 
     // The session id is only a name, so that any gateway can take the next request. It also remembers the runtime.
     if (body?.method === 'initialize')
@@ -121,6 +122,19 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
       toolResult(call.params, (tool, args) => this.dispatcher.dispatch(tool, args, own)),
     );
     return plainAnswer(call.id, result);
+  }
+
+  /** One at a time, so that a batch holds up others no more than single calls do. A pull may wait, and is not waited for. */
+  private async answerInTurn(messages: unknown[], context: CallContext): Promise<(object | undefined)[]> {
+    const answers: Promise<object | undefined>[] = [];
+    for (const message of messages) {
+      if (answers.length > 0) await nextTurn();
+      const answer = this.answerLegacy(message, context);
+      answers.push(answer);
+      const settled = answer.catch(() => undefined);
+      if (!mayWait((message as { params?: Record<string, unknown> } | null)?.params)) await settled;
+    }
+    return Promise.all(answers);
   }
 
   private async answerLegacy(message: unknown, context: CallContext): Promise<object | undefined> {
@@ -136,9 +150,7 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     context: CallContext,
     answer: (context: CallContext) => Promise<Answer>,
   ): Promise<Answer> {
-    const mayWait =
-      params?.name === 'next_issue' && (params.arguments as { waitSeconds?: unknown } | null)?.waitSeconds;
-    if (!mayWait) return answer(context);
+    if (!mayWait(params)) return answer(context);
     const key = cancelKey(context, id);
     const canceler = new AbortController();
     const leaving = addAbortListener(context.signal, () => canceler.abort());
@@ -150,6 +162,10 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
       if (this.cancelers.get(key) === canceler) this.cancelers.delete(key);
     }
   }
+}
+
+function mayWait(params: Record<string, unknown> | undefined): boolean {
+  return params?.name === 'next_issue' && Boolean((params.arguments as { waitSeconds?: unknown } | null)?.waitSeconds);
 }
 
 function cancelKey({ caller }: CallContext, requestId: unknown): string {

@@ -3,6 +3,7 @@ import { union } from '#domain/mirror/merge';
 import { highestMirrored, missingAmong } from '#domain/mirror/missing';
 import { isPublishable } from '#domain/mirror/send-out';
 import { identifierOfStream } from '#domain/model/events';
+import { Pace } from '#engine/pauses';
 import { pagesOf } from '#store/port';
 import type { Round } from '../forge/step.js';
 import { Intake } from './intake.js';
@@ -91,9 +92,11 @@ async function patrol(mirror: MirrorRound): Promise<void> {
 async function readLog(mirror: MirrorRound): Promise<void> {
   const { progress, round } = mirror;
   const touched = new Set(progress.pending);
+  const pace = new Pace();
   for await (const page of pagesOf(round.store, round.log, progress.position)) {
     for (const { stream } of page) touched.add(identifierOfStream(stream) ?? '');
     progress.position += page.length;
+    await pace.rest();
   }
   touched.delete('');
   progress.pending = [...touched];

@@ -5,6 +5,7 @@ import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import type { Recorded } from '#domain/model/log-state';
 import { iso } from '#domain/model/time';
+import { Pace } from '#engine/pauses';
 import type { EventStore } from '#store/port';
 
 export type TextEvent = Recorded<{
@@ -46,7 +47,10 @@ export class TextEvents {
 
   private async read(positions: readonly number[]): Promise<TextEvent[]> {
     const events = new Map<number, TextEvent>();
-    for (const { position, json } of await this.store.readAt(this.log, [...new Set(positions)])) {
+    const stored = await this.store.readAt(this.log, [...new Set(positions)]);
+    const pace = new Pace();
+    for (const { position, json } of stored) {
+      await pace.rest();
       events.set(position, deserialize<TextEvent>(json));
       this.recent.set(position, events.get(position), { size: json.length });
     }

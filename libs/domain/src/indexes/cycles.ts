@@ -16,12 +16,6 @@ export function* waitedOnBy({ node, isBlockerSet }: Vertex): Generator<Vertex> {
   else if (node.parent) yield blockerSetVertex(node.parent);
 }
 
-function* waitingOn({ node, isBlockerSet }: Vertex): Generator<Vertex> {
-  for (const next of (isBlockerSet ? node.children : node.dependents) ?? []) yield blockerSetVertex(next);
-  if (isBlockerSet) yield issueVertex(node);
-  else if (node.parent) yield issueVertex(node.parent);
-}
-
 /**
  * A cycle that one of these blockers would close, whatever the statuses, as identifiers that each wait on the next. One
  * search serves them all.
@@ -46,46 +40,68 @@ function cycleThrough(from: Vertex, to: Vertex[]): string[] | undefined {
   return path.length > 1 ? path : [...path, ...path];
 }
 
-/** Searches from both ends by turns, so that adding to either end of a long chain costs next to nothing. */
+/** Searches from both ends, always at the one that has cost less, so that adding to a chain or a hub costs next to nothing. */
 function wayBetween(starts: Vertex[], goal: Vertex): Vertex[] | undefined {
-  const forward = new Search(starts, waitedOnBy);
-  if (forward.hasReached(goal)) return [goal];
-  const backward = new Search([goal], waitingOn);
-  for (let [mine, theirs] = [forward, backward]; ; [mine, theirs] = [theirs, mine]) {
-    const vertex = mine.steps.next().value;
-    if (!vertex) return undefined;
-    if (theirs.hasReached(vertex)) return [...forward.wayBack(vertex).reverse(), ...backward.wayBack(vertex).slice(1)];
+  const forward = new Search(starts, true);
+  const backward = new Search([goal], false);
+  for (let meeting = forward.reached.get(keyOf(goal)); ;) {
+    if (meeting) return [...forward.wayBack(meeting).reverse(), ...backward.wayBack(meeting).slice(1)];
+    if (forward.isOver || backward.isOver) return undefined;
+    meeting = forward.costAfterStep <= backward.costAfterStep ? forward.step(backward) : backward.step(forward);
   }
 }
 
+type Reached = Vertex & { from: Reached | undefined };
+
+/** Breadth first, along the edges or against them. Generators would be plainer, and much slower. */
 class Search {
-  readonly steps: Generator<Vertex, undefined>;
-  private readonly reachedFrom = new Map<number, Vertex | undefined>();
+  readonly reached = new Map<number, Reached>();
+  private readonly queue: Reached[] = [];
+  private next = 0;
+  private cost = 0;
 
-  constructor(origins: Vertex[], neighbours: (vertex: Vertex) => Iterable<Vertex>) {
-    for (const origin of origins) this.reachedFrom.set(keyOf(origin), undefined);
-    this.steps = this.walk(origins, neighbours);
+  constructor(
+    origins: Vertex[],
+    private readonly isForward: boolean,
+  ) {
+    for (const { node, isBlockerSet } of origins) this.reach(node, isBlockerSet, undefined);
   }
 
-  hasReached(vertex: Vertex): boolean {
-    return this.reachedFrom.has(keyOf(vertex));
+  get isOver(): boolean {
+    return this.next === this.queue.length;
   }
 
-  wayBack(from: Vertex): Vertex[] {
+  get costAfterStep(): number {
+    return this.cost + 1 + (this.linkedTo(this.queue[this.next]!)?.size ?? 0);
+  }
+
+  /** Reaches the neighbours of the next vertex, unless the other search has been there: then it returns that vertex. */
+  step(other: Search): Reached | undefined {
+    this.cost = this.costAfterStep;
+    const from = this.queue[this.next++]!;
+    if (other.reached.has(keyOf(from))) return from;
+    const { node, isBlockerSet } = from;
+    for (const linked of this.linkedTo(from) ?? []) this.reach(linked, !this.isForward, from);
+    if (isBlockerSet !== this.isForward) this.reach(node, !isBlockerSet, from);
+    else if (node.parent) this.reach(node.parent, isBlockerSet, from);
+    return undefined;
+  }
+
+  wayBack(start: Vertex): Vertex[] {
     const way: Vertex[] = [];
-    for (let vertex: Vertex | undefined = from; vertex; vertex = this.reachedFrom.get(keyOf(vertex))) way.push(vertex);
+    for (let vertex = this.reached.get(keyOf(start)); vertex; vertex = vertex.from) way.push(vertex);
     return way;
   }
 
-  private *walk(origins: Vertex[], neighbours: (vertex: Vertex) => Iterable<Vertex>): Generator<Vertex, undefined> {
-    const queue = [...origins];
-    for (const vertex of queue) {
-      for (const next of neighbours(vertex)) {
-        if (this.hasReached(next)) continue;
-        this.reachedFrom.set(keyOf(next), vertex);
-        queue.push(next);
-        yield next;
-      }
-    }
+  private linkedTo({ node, isBlockerSet }: Vertex): Set<IssueNode> | undefined {
+    if (isBlockerSet !== this.isForward) return node.children;
+    return this.isForward ? node.blockers : node.dependents;
+  }
+
+  private reach(node: IssueNode, isBlockerSet: boolean, from: Reached | undefined): void {
+    const vertex = { node, isBlockerSet, from };
+    if (this.reached.has(keyOf(vertex))) return;
+    this.reached.set(keyOf(vertex), vertex);
+    this.queue.push(vertex);
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import {
   AppendConflict,
   type EventStore,
@@ -14,7 +15,8 @@ import { recordsSchema, SqliteRecords } from './sqlite-records.js';
 
 const storeVersion = 1;
 const lockWaitMs = 250;
-const maxPageCharacters = 8_000_000;
+/** SQLite reads on the gateway's own thread, so this bounds how long a read holds up others. */
+const maxPageCharacters = 1_000_000;
 const columns = 'position, stream, revision, json, hash';
 
 const schema = `
@@ -61,7 +63,15 @@ export class SqliteStore implements EventStore {
 
   async readAt(log: string, positions: readonly number[]): Promise<StoredEvent[]> {
     const select = `SELECT ${columns} FROM events WHERE log = ? AND position = ?`;
-    return positions.flatMap((position) => this.db.first<StoredEvent>(select, [log, position]) ?? []);
+    const events: StoredEvent[] = [];
+    let characters = 0;
+    for (const position of positions) {
+      if (characters > maxPageCharacters) characters = await setImmediate(0);
+      const event = this.db.first<StoredEvent>(select, [log, position]);
+      if (event) events.push(event);
+      characters += event?.json.length ?? 0;
+    }
+    return events;
   }
 
   async readStream(log: string, stream: string, afterRevision: number, limit: number): Promise<StoredEvent[]> {

@@ -4,6 +4,7 @@ import type { LogEntry } from '#contract/operations/dash-log';
 import type { Directory } from '#domain/directory/directory';
 import { iso } from '#domain/model/time';
 import { eventInWords, moveOf, type ProjectEvent } from '#domain/project/catalogue';
+import { Pace } from '#engine/pauses';
 import { entriesInLog, type LogRow } from '#views/log-index';
 import { readEvents, type SelectedLog, selectLog } from '../../audit/audit-log.js';
 import type { Call } from '../../calls/call.js';
@@ -59,7 +60,9 @@ async function runsIn(
   const folds = ({ type }: LogRow): boolean => filter.type === undefined && heartbeatTypes.includes(type);
   const runs: Run[] = [];
   let [cursor] = readCursor(args.cursor, 1) ?? [];
+  const pace = new Pace();
   for (let read = 0; read < maxRowsPerPage; read += rowsPerRead) {
+    await pace.rest();
     const rows = await entriesInLog(db, subject, head, filter, { order: 'newest', cursor, limit: rowsPerRead });
     for (const row of rows) {
       const last = runs.at(-1);

@@ -23,9 +23,10 @@ export async function changesIn(
   const edits = events.filter(({ type }) => type === 'IssueEdited');
   const settings = events.filter(({ type }) => type === 'SettingsChanged');
   const before = settings[0] ? await settingsBefore(decisions, selected, settings[0]) : new Map<number, object>();
+  const past = edits.length > 0 ? await decisions.pastOf(call) : undefined;
   for (const identifier of new Set(edits.map((edit) => edit.identifier!))) {
     const newest = edits.find((edit) => edit.identifier === identifier && edit.revision <= maxEventsReplayed);
-    if (newest) await addFieldsBefore(await decisions.pastOf(call), newest, before);
+    if (newest) await addFieldsBefore(past!, newest, before);
   }
   return new Map(
     [...edits, ...settings].map(({ position, data }) => [position, changesOf(data, before.get(position))]),
