@@ -1,10 +1,11 @@
 // `npm run bench [-- NAME...]` runs the files NAME.bench.js in this folder, and prints Markdown.
+// `NAME:FILTER` hands the benchmark a filter for its cases.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 
 const known = readdirSync(import.meta.dirname).flatMap((file) => /^(.+)\.bench\.js$/.exec(file)?.[1] ?? []);
-const asked = process.argv.slice(2);
-const unknown = asked.find((name) => !known.includes(name));
+const asked = process.argv.slice(2).map((argument) => argument.split(/:(.*)/));
+const unknown = asked.map(([name]) => name).find((name) => !known.includes(name));
 if (unknown) {
   console.error(`There is no benchmark "${unknown}". Name some of: ${known.join(', ')}.`);
   process.exit(2);
@@ -17,7 +18,7 @@ function ticks() {
 }
 
 console.log(`Node ${process.versions.node} on ${availableParallelism()} cores of ${cpus()[0].model}`);
-for (const name of asked.length > 0 ? asked : known) {
+for (const [name, filter] of asked.length > 0 ? asked : known.map((name) => [name])) {
   const { title, run } = await import(`./${name}.bench.js`);
   console.log(`\n## ${title}\n\n| Measure | Result | Target |\n| --- | --- | --- |`);
   const before = ticks();
@@ -25,7 +26,7 @@ for (const name of asked.length > 0 ? asked : known) {
   await run((measure, result, target) => {
     console.log(`| ${measure} | ${result} | ${target ? `${target.text}: ${target.met ? 'met' : '**missed**'}` : ''} |`);
     if (target && !target.met) process.exitCode = 1;
-  });
+  }, filter);
   const stolen = (ticks().stolen - before.stolen) / (ticks().all - before.all);
   if (stolen >= 0.01) console.log(`\nThe host withheld ${Math.round(100 * stolen)}% of the processor time.`);
 }

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as pause } from 'node:timers/promises';
+import { fill } from '../backlog.js';
+import { byAgent, call, during, finishEach, longestNote, many, times } from './cases.js';
+
+const others = times(20, (k) => `label${k}`);
+
+const waiting = {
+  name: 'Pulls wait for two labels',
+  async setUp(s) {
+    await fill(s, s.n, (n) => ({ labels: [n % 2 ? 'backend' : 'bug', `own${n}`, ...others.toSpliced(n % 20, 1)] }));
+    const leaving = new AbortController();
+    setMaxListeners(0, leaving.signal);
+    s.toClose.push(() => leaving.abort());
+    for (let k = 0; k < s.upTo(1000); k++) {
+      const labels = k % 2 ? ['backend', 'bug'] : ['backend', 'bug', `own${k}`];
+      s.agent
+        .as(`waiter-${k}`)
+        .call('next_issue', { labels, waitSeconds: 50 }, leaving.signal)
+        .catch(() => {});
+      if (k % 50 === 0) await s.owner.call('whoami');
+    }
+    await pause(200);
+  },
+  cases: [
+    during('timers', 'for half a second', () => () => pause(500)),
+    call('whoami', '', undefined, byAgent),
+    call('save_issue', 'that none can take', () => ({ title: 'More', labels: ['bug'] })),
+    call('save_issue', 'that one takes', () => ({ title: 'More', labels: ['backend', 'bug'] })),
+    call('next_issue', 'with a new filter that none fits', () => ({ labels: others }), byAgent),
+  ],
+};
+
+const dispatch = [call('next_issue', '', undefined, byAgent), call('queue_status'), call('count_inbox'), call('inbox')];
+const dispatchAs = (what) => dispatch.map((one) => ({ ...one, what }));
+
+const reviews = {
+  name: 'Reviews from as many sessions',
+  settings: { reviewBy: 'session' },
+  async setUp(s) {
+    await fill(s, s.n / 2, () => ({}));
+    await finishEach(s, s.n / 2, { status: 'review', handoff: 'On its branch' });
+  },
+  cases: [
+    ...dispatchAs('by session'),
+    call('change_settings', 'to reviews by member', () => ({ reviewBy: 'member' })),
+    ...dispatchAs('by member'),
+    call('dash_queue', '', () => ({ limit: 500 })),
+  ],
+};
+
+const scattered = {
+  name: 'Many repositories and lanes',
+  async setUp(s) {
+    const member = (k) => `${s.prefix}-member-${k % s.upTo(1000)}`;
+    await many(s.upTo(1000), (k) => s.owner.call('add_member', { name: member(k) }));
+    await fill(s, s.n / 2, (n) => ({ repository: `repository${n}`, assignee: n % 2 ? member(n) : undefined }));
+  },
+  cases: [
+    ...dispatchAs(''),
+    call('list_repositories'),
+    call('plan'),
+    call('dash_queue', '', () => ({ limit: 500 })),
+    call('list_members'),
+  ],
+};
+
+const messages = {
+  name: 'Unread messages',
+  async setUp({ owner, agent, n }) {
+    const { keyId } = await agent.call('whoami');
+    await many(n / 2, () => owner.call('send_message', { to: 'all', body: 'Hello' }));
+    await many(n / 2, (k) => owner.call('send_message', { to: `${keyId}:session-${k}`, body: 'Hello' }));
+  },
+  cases: [
+    call('whoami', '', undefined, byAgent),
+    call('read_messages', 'by a reader', undefined, byAgent),
+    call('read_messages', 'by their sender'),
+    call(
+      'read_messages',
+      'by an auditor',
+      async (s) => {
+        const { member } = await s.owner.call('add_member', { name: `auditor-${s.prefix}`, role: 'auditor' });
+        const { key } = await s.owner.call('create_key', { kind: 'person', member: member.name });
+        s.auditor = s.owner.with({ authorization: `Bearer ${key}` });
+        return {};
+      },
+      { by: ({ auditor }) => auditor },
+    ),
+    call('send_message', '', () => ({ to: 'all', body: longestNote })),
+  ],
+};
+
+export const pullScenes = [waiting, reviews, scattered, messages];

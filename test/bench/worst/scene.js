@@ -1,0 +1,127 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { operations } from '#contract/operations';
+import { Machine } from '../../support/dibs.js';
+import { median, millisecondsOf } from '../measure.js';
+import { Caller, resultIn } from './caller.js';
+
+const nodeArgs = ['--max-old-space-size=512', '--import', new URL('probe.js', import.meta.url).href];
+const neighbourEveryMs = 10;
+const readRepeats = 3;
+
+/**
+ * Plays a scene three times on one gateway, each in a new project: to warm it up, at the usual size, and at ten times
+ * that. Its cases build on each other, so those before a chosen one run too.
+ */
+export async function play(scene, chosen) {
+  const machine = new Machine();
+  try {
+    const server = await machine.serve([], { nodeArgs });
+    const neighbour = await neighbourOn(server);
+    const cases = scene.cases.slice(0, scene.cases.indexOf(chosen.at(-1)) + 1);
+    const playAt = async (scale) => {
+      const stage = await stageOn(server, scale, scene.settings);
+      const figures = new Map();
+      try {
+        await scene.setUp?.(stage);
+        for (const one of cases) figures.set(one, await measureCase(stage, one, neighbour));
+      } finally {
+        for (const close of stage.toClose) await close();
+      }
+      return figures;
+    };
+    const died = server.exited.then(({ code, signal }) =>
+      Promise.reject(new Error(`The gateway ended with ${signal ?? code}`)),
+    );
+    const playAll = async () => {
+      await playAt(1);
+      const alone = [];
+      for (let round = 0; round < 51; round++)
+        alone.push(await pause(neighbourEveryMs).then(() => millisecondsOf(neighbour)));
+      return { aloneMs: median(alone), usual: await playAt(1), large: await playAt(10) };
+    };
+    return await Promise.race([playAll(), died]);
+  } finally {
+    await machine.remove();
+  }
+}
+
+/** An agent of another project. Its heartbeat is a durable write. */
+async function neighbourOn(server) {
+  const { agent } = await stageOn(server, 1);
+  await agent.call('save_issue', { title: 'Work', noDependency: 'It is the first' });
+  await agent.call('next_issue');
+  const heartbeat = () => agent.call('heartbeat');
+  for (let round = 0; round < 100; round++) await heartbeat();
+  return heartbeat;
+}
+
+async function stageOn(server, scale, settings) {
+  const { prefix, key } = await server.project(settings);
+  const owner = new Caller(server.url, server.ownerKey, { 'dibs-project': prefix, 'dibs-session': 'terminal' });
+  const runnerKey = await owner.call('create_key', { kind: 'runner', project: prefix });
+  return {
+    server,
+    prefix,
+    owner,
+    agent: new Caller(server.url, key).as('agent'),
+    runner: new Caller(server.url, runnerKey.key).as('runner'),
+    scale,
+    /** The size of a backlog. */
+    n: 1000 * scale,
+    /** A limit, or at the usual size a tenth of it. */
+    upTo: (limit) => Math.ceil((limit * scale) / 10),
+    id: (number) => `${prefix}-${number}`,
+    /** Each operation's latest result. */
+    last: {},
+    toClose: [],
+  };
+}
+
+async function measureCase(stage, one, neighbour) {
+  const { operation, prepare } = one;
+  const isRead = !prepare && !operations[operation].writes;
+  const work = await (prepare ? prepare(stage) : callOf(stage, one));
+  // What a write leaves for the views to do is part of its cost, and no part of the next one's.
+  const followViews = () => stage.owner.call('audit_log', { limit: 1, type: 'None' });
+  await followViews();
+  const runs = [];
+  for (let run = 0; run < (isRead ? readRepeats : 1) && !(runs.at(-1)?.costMs > 200); run++)
+    runs.push(await measure(stage.server, neighbour, isRead ? work : () => work().then(followViews)));
+  return {
+    costMs: Math.min(...runs.map(({ costMs }) => costMs)),
+    stallMs: Math.max(...runs.map(({ stallMs }) => stallMs)),
+    waitsMs: runs.flatMap(({ waitsMs }) => waitsMs),
+  };
+}
+
+async function callOf(stage, { operation, argsOf, by, refused }) {
+  const args = await argsOf(stage);
+  const body = typeof args === 'string' ? args : JSON.stringify(args);
+  return async () => {
+    stage.last[operation] = resultIn(operation, await by(stage).post(`/api/v1/${operation}`, body), refused);
+  };
+}
+
+/** The neighbour calls on time whether or not it has had its last answer, or a long stall would count only once. */
+async function measure(server, neighbour, work) {
+  const before = await probe(server);
+  const waits = [];
+  const ask = () => waits.push(millisecondsOf(neighbour).catch(() => Infinity));
+  const working = work();
+  const timer = setInterval(ask, neighbourEveryMs);
+  ask();
+  await working.finally(() => clearInterval(timer));
+  const waitsMs = await Promise.all(waits);
+  const after = await probe(server);
+  return { costMs: after.processorMs - before.processorMs, stallMs: after.stallMs, waitsMs };
+}
+
+async function probe(server) {
+  const start = server.output.stderr.length;
+  const line = /probe (\S+) (\S+)\n/;
+  const logged = server.logs(line);
+  server.child.kill('SIGUSR2');
+  await logged;
+  const [, processorMs, stallMs] = line.exec(server.output.stderr.slice(start)).map(Number);
+  return { processorMs, stallMs };
+}
