@@ -2,16 +2,16 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as delay } from 'node:timers/promises';
 import { destination, pino } from 'pino';
 import { DibsClient } from '#contract/client';
 import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 import { randomKey } from '#engine/hashing';
 import { printNotice } from '../terminal/output.js';
-import { fileBacklog } from './demo-backlog.js';
+import { leaveUserAlone } from './demo-repository.js';
+import { startStory } from './demo-story.js';
 import { type LinkOptions, offerLink } from './open-dash.js';
-import { ScriptedAgent } from './scripted-agent.js';
+import { viewerName } from './scripted-agent.js';
 
 export interface DemoOptions extends LinkOptions {
   port: number;
@@ -19,10 +19,8 @@ export interface DemoOptions extends LinkOptions {
 }
 
 const project = 'DEMO';
-const teams = ['blue-team', 'green-team'];
-const agentCount = 6;
 
-/** Runs a gateway of its own in a temporary folder, and touches nothing in DIBS_HOME. */
+/** Runs a gateway and a repository of its own in a temporary folder, and touches nothing outside it. */
 export async function demo(options: DemoOptions): Promise<void> {
   const stop = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
@@ -40,11 +38,11 @@ export async function demo(options: DemoOptions): Promise<void> {
     });
     try {
       const key = randomKey();
-      await gateway.admitOwner(key, { name: 'you' });
+      await gateway.admitOwner(key, { name: viewerName });
       const url = await gateway.listen().catch((error: Error) => {
         throw new Refusal('UNAVAILABLE', `Cannot listen on port ${options.port} (${error.message}). Leave out --port.`);
       });
-      await play(new DibsClient({ url, key, project }), options, stop.signal);
+      await play(new DibsClient({ url, key, project }), options, folder, stop.signal);
     } catch (error) {
       if (!stop.signal.aborted) throw error;
     } finally {
@@ -56,39 +54,21 @@ export async function demo(options: DemoOptions): Promise<void> {
   }
 }
 
-async function play(owner: DibsClient, options: DemoOptions, signal: AbortSignal): Promise<void> {
-  const { stepMs } = options;
+async function play(owner: DibsClient, options: DemoOptions, folder: string, stopped: AbortSignal): Promise<void> {
   await owner.call('create_project', { prefix: project });
-  await owner.call('change_settings', { leaseSeconds: Math.max(1, (9 * stepMs) / 1000) });
-  const keys: string[] = [];
-  for (const member of teams) {
-    await owner.call('add_member', { name: member });
-    keys.push((await owner.call('create_key', { project, member, name: 'scripted agents' })).key);
-  }
-  await fileBacklog(owner, 1);
+  // The browser needs the user's own environment.
   await offerLink(owner, options);
-
-  const agents = Array.from({ length: agentCount }, (_, index) => {
-    const key = keys[index % keys.length]!;
-    const name = `script-${index + 1}`;
-    return new ScriptedAgent({ url: owner.options.url, key, name, stepMs, crashes: index === 3, signal });
-  });
-  printNotice(
-    `${agentCount} scripted agents are working through ${owner.options.url}/mcp. They call no model and change no code.\n` +
-      'Press Enter for another link, or Ctrl-C to stop and delete the demo.',
-  );
+  leaveUserAlone(folder);
+  printNotice('Press Enter for another link, or Ctrl-C to stop and delete the demo.');
   if (process.stdin.isTTY) {
-    createInterface({ input: process.stdin, signal }).on('line', () => {
+    createInterface({ input: process.stdin, signal: stopped }).on('line', () => {
       offerLink(owner, { open: false }).catch((error: Error) => printNotice(error.message));
     });
   }
-  await Promise.all([refill(owner, stepMs, signal), ...agents.map((agent) => agent.run())]);
-}
-
-async function refill(owner: DibsClient, stepMs: number, signal: AbortSignal): Promise<void> {
-  for (let round = 2; ;) {
-    await delay(stepMs, undefined, { signal });
-    const { counts } = await owner.call('queue_status', {});
-    if (counts.claimed + counts.ready + counts.otherLanes < 2) await fileBacklog(owner, round++);
-  }
+  const failed = new AbortController();
+  const signal = AbortSignal.any([stopped, failed.signal]);
+  const parts = await startStory(owner, folder, options.stepMs, signal);
+  // All must have stopped writing before the folder goes.
+  await Promise.all(parts.map((part) => part.catch((error: unknown) => failed.abort(error))));
+  failed.signal.throwIfAborted();
 }

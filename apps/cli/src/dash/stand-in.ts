@@ -1,0 +1,32 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { DibsClient } from '#contract/client';
+import { Refusal } from '#contract/refusal';
+import type { Stage } from './scripted-agent.js';
+
+const patienceSteps = 10;
+
+/** Settles what the viewer leaves in the Inbox, under a name of its own, so that the story ends without them too. */
+export async function standIn(viewer: DibsClient, own: DibsClient, { stepMs, signal, say }: Stage): Promise<never> {
+  const seenAt = new Map<string, number>();
+  for (let step = 0; ; step++) {
+    await delay(stepMs, undefined, { signal });
+    const { questions, reviews } = await viewer.call('inbox', {}, signal);
+    const waiting = [...questions, ...reviews].map(({ identifier }) => identifier);
+    for (const identifier of seenAt.keys()) if (!waiting.includes(identifier)) seenAt.delete(identifier);
+    for (const identifier of waiting) if (!seenAt.has(identifier)) seenAt.set(identifier, step);
+    const isDue = ({ identifier }: { identifier: string }): boolean => step >= seenAt.get(identifier)! + patienceSteps;
+    try {
+      for (const { identifier, options } of questions.filter(isDue)) {
+        await own.call('answer_question', { identifier, answer: options[0]! });
+        say(`${identifier} got no answer from you, so a stand-in chose "${options[0]}".`);
+      }
+      for (const { identifier } of reviews.filter(isDue)) {
+        await own.call('save_issue', { identifier, status: 'done', note: 'Accepted for the viewer of the demo.' });
+        say(`${identifier} got no review from you, so a stand-in accepted it.`);
+      }
+    } catch (error) {
+      // The viewer was quicker.
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+}
