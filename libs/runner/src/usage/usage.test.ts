@@ -169,3 +169,9 @@ test("the wait at a provider's limit is shared by jobs, doubles up to half an ho
   expect(limits.refused('codex', now + 90 * minute, now)).toBe(now + 90 * minute);
   expect(limits.refused('gemini', now + 9000 * minute, now)).toBe(now + 360 * minute);
 });
+
+test("a wait for a provider does not grow when this machine's clock is set back", () => {
+  const limits = new ProviderLimits(minute);
+  limits.refused('claude', undefined, 100 * minute);
+  expect([limits.pausedUntil(0), limits.refused('claude', undefined, 0)]).toEqual([undefined, 2 * minute]);
+});
