@@ -15,7 +15,8 @@ function readsOf(project, calls): number {
   };
   for (const bucket of project.indexes.ready.buckets()) watch(bucket, 'repository');
   for (const node of project.nodes.values()) for (const field of ['issue', 'placement']) watch(node, field);
-  for (const letters of project.mailboxes.lettersByAddress.values()) for (const one of letters) watch(one, 'position');
+  for (const letters of project.mailboxes.lettersByAddress.values())
+    for (const one of letters) for (const field of ['position', 'sender']) watch(one, field);
   calls();
   return reads;
 }
