@@ -171,6 +171,7 @@ test("the wait at a provider's limit is shared by jobs, doubles up to half an ho
 });
 
 test("a wait for a provider does not grow when this machine's clock is set back", () => {
+  const minute = 60_000;
   const limits = new ProviderLimits(minute);
   limits.refused('claude', undefined, 100 * minute);
   expect([limits.pausedUntil(0), limits.refused('claude', undefined, 0)]).toEqual([undefined, 2 * minute]);
