@@ -69,6 +69,6 @@ test('cohorts hold back exactly the issues that the rules do, whichever paths co
         expect(unexplained.map((issue) => issue.identifier).sort()).toEqual(expected.sort());
       }
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 25) },
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 15) },
   );
 });

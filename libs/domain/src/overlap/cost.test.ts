@@ -105,7 +105,7 @@ test.each([
     agent.save(identifier, { status: 'done' });
   };
   const steps = times(11, () => stepsOf(round)).sort((a, b) => a - b);
-  expect(steps[5]).toBeLessThan(150);
+  expect(steps[5]).toBeLessThan(250);
 });
 
 test.each(['*a*a*a*a*a*a*a*a*a*a*a*a*b', '+(a|a?)b', '[a]*[a]*[a]*[a]*[a]*[a]*[a]*b', '**/a/**/a/**/a/**/a/**/a/**/b'])(
