@@ -51,7 +51,7 @@ export class ChecklistLinks {
       const blockers = this.itemsIn(earlier, line);
       for (const item of this.itemsIn(later, line)) {
         if (typeof item === 'string') continue;
-        for (const blocker of blockers) if (blocker !== item) this.add(item, blocker);
+        for (const blocker of blockers) this.add(item, blocker);
         linked = true;
       }
     }
@@ -93,6 +93,8 @@ export class ChecklistLinks {
 
   private add(item: NumberedItem, other: NumberedItem | string, reversed?: true): void {
     this.spend(1, item.line);
+    // A range may take in the item itself.
+    if (other === item) return;
     const ends = typeof other === 'string' ? { target: other } : { target: handleOf(other), written: other.id };
     const link: RowLink = { type: 'blocked_by', ...ends, reversed };
     if (!this.links.get(item)?.push(link)) this.links.set(item, [link]);

@@ -111,7 +111,7 @@ function checklistOf(file: TextFile, map: UserMap): Checklist {
   const others: Checklist['others'] = [];
   const codeBlocks: Checklist['codeBlocks'] = [];
   const isProse = proseTracker();
-  let open: Item[] = [];
+  const open: Item[] = [];
   let headings: Heading[] = [];
   for (const { text, line } of linesOf(file)) {
     const prose = isProse(text);

@@ -68,6 +68,7 @@ test('what Task Master would never offer is parked, and fields with no place are
       task(3, { dependencies: [1] }),
       task(4, { dependencies: [99] }),
       task(5, { dependencies: [2], complexity: 7 }),
+      task(6, { title: '', status: 'deferred', subtasks: [task(1)] }),
     ],
   });
   expect(offeredOf(backlog)).toEqual(['5']);

@@ -98,9 +98,9 @@ export class BacklogBuilder {
     this.links.registerSkipped(row);
   }
 
-  /** Leaves out a row that cannot be read. */
+  /** Leaves out a row that cannot be read, and that may therefore hold back the rows under it. */
   fail(where: string, cause: string, name = ''): void {
-    this.skip(where, cause, { name });
+    this.skip(where, cause, { name, state: 'withheld' });
     if (++this.failures >= maxLeadingFailures && this.rows.length === 0) throw this.nothingToImport();
   }
 

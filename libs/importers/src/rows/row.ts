@@ -57,10 +57,10 @@ export interface RowLink {
   withheldWhile?: ImportedStatus[];
 }
 
-/** A row that is not imported, as links see it. What a template or a draft withholds, it withholds from its children. */
+/** A row that is not imported, as links see it. One that is `withheld` keeps its children back too. */
 export interface SkippedRow {
   name: string;
-  state?: 'open' | 'closed' | 'withheld';
+  state: 'open' | 'closed' | 'withheld';
 }
 
 /** Joins a description and its titled parts, leaving out the empty ones. */
