@@ -3,12 +3,13 @@ import type { LogHead, Progress, Verification } from '#contract/operations/audit
 import { prefixOfLog, Verifier } from '#domain/audit/verifier';
 import type { Recorded } from '#domain/model/log-state';
 import { chainHash } from '#engine/hashing';
-import { type EventStore, StoreUnavailable } from '#store/port';
+import { type EventStore, type StoredEvent, StoreUnavailable } from '#store/port';
 import type { SqlViews } from '#views/sql-views';
 import { ViewCheck } from '#views/view-check';
 
 /** A few milliseconds of work, after which the queue has its turn. */
 const eventsPerPage = 100;
+const charactersPerSlice = 50_000;
 
 export interface VerifyRequest {
   heads: LogHead[];
@@ -30,11 +31,11 @@ export async function verifyStore(store: EventStore, request: VerifyRequest): Pr
     let check = views && new ViewCheck(views.database.db, project);
     let unfollowed: Error | undefined;
     verifier.startLog(log);
-    for (let position = 0; position < head; await nextTurn()) {
-      const page = await store.read(log, position, Math.min(eventsPerPage, head - position));
-      if (page.length === 0) throw new StoreUnavailable(`${log} lost events while it was being verified`);
-      const events = page.map((stored) => verifier.add(stored));
-      const reached = page.at(-1)!.position;
+    let position = 0;
+    for await (const slice of slicesOf(store, log, head)) {
+      const events = slice.map((stored) => verifier.add(stored));
+      verifier.settle();
+      const reached = slice.at(-1)!.position;
       progress.done += reached - position;
       position = reached;
       request.onProgress?.(progress);
@@ -53,6 +54,20 @@ export async function verifyStore(store: EventStore, request: VerifyRequest): Pr
     }
   }
   return verifier.finish();
+}
+
+/** Long texts cost more than short ones, so a slice is bounded by its length too. */
+async function* slicesOf(store: EventStore, log: string, head: number): AsyncGenerator<StoredEvent[]> {
+  for (let position = 0; position < head;) {
+    const page = await store.read(log, position, Math.min(eventsPerPage, head - position));
+    if (page.length === 0) throw new StoreUnavailable(`${log} lost events while it was being verified`);
+    position = page.at(-1)!.position;
+    for (; page.length > 0; await nextTurn()) {
+      let characters = 0;
+      const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerSlice);
+      yield page.splice(0, last < 0 ? page.length : last + 1);
+    }
+  }
 }
 
 function failureOf(work: Promise<void>): Promise<Error | undefined> {

@@ -63,6 +63,11 @@ export class Verifier {
     return (this.state = undefined);
   }
 
+  /** Brings the indexes up to date. Otherwise the first claim after a large import does all of that at once. */
+  settle(): void {
+    if (this.state instanceof Project) this.state.settle();
+  }
+
   report(problem: AuditProblem): void {
     this.problems.push(problem);
   }

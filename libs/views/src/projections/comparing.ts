@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Tables } from '../database.js';
 import type { CheckedViews, Difference } from './projection.js';
 
-const issuesPerQuery = 200;
+/** Each may have a body of 64 KB. */
+const issuesPerQuery = 50;
 
 export interface NumberRange {
   first: number;
