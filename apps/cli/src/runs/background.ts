@@ -8,6 +8,7 @@ import { processRef } from '#workspace/worktrees/processes';
 import { exitCodes, type OutputOptions, printResult } from '../terminal/output.js';
 import { forgetRun, logOf, newRunId, readRun, type RunRecord, saveRun } from './records.js';
 import { runForJson } from './runs.js';
+import { obeyStopRequest } from './stop-requests.js';
 
 const idVariable = 'DIBS_BACKGROUND_RUN';
 const updateEveryMs = 1000;
@@ -71,6 +72,7 @@ export class BackgroundRun {
   ) {
     saveRun(id, this.record());
     setInterval(() => this.update(), updateEveryMs).unref();
+    setInterval(() => obeyStopRequest(id), updateEveryMs).unref();
     process.on('exit', (exitCode) => this.update({ at: new Date().toISOString(), exitCode }));
   }
 

@@ -43,7 +43,7 @@ export interface Run extends RunRecord {
 
 const endedRunsKept = 50;
 
-const folderOf = (id: string): string => homePath('runs', id);
+export const folderOf = (id: string): string => homePath('runs', id);
 export const logOf = (id: string): string => join(folderOf(id), 'run.log');
 const recordOf = (id: string): string => join(folderOf(id), 'run.json');
 

@@ -10,6 +10,7 @@ import { isRunning } from '#workspace/worktrees/processes';
 import { type OutputOptions, printResult, printWarnings, safeText } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 import { damagedRunIds, listRuns, logOf, readRun, type Run } from './records.js';
+import { signalRun } from './stop-requests.js';
 
 const pollMs = 200;
 const stopPatienceMs = 60_000;
@@ -107,10 +108,9 @@ export async function stop(
   const runs = id === undefined ? listRuns().filter(({ isAlive }) => isAlive) : [requireRun(id)];
   if (runs.length > 1 && !options.all)
     throw new Refusal('INVALID', `Runs ${runs.map((run) => run.id).join(', ')} are going. Name one, or add --all.`);
-  for (const { process: runner } of runs) {
+  for (const run of runs) {
     try {
-      // By now its pid may be another program's, which started at another time.
-      if (isRunning(runner)) process.kill(runner.pid, options.force ? 'SIGKILL' : 'SIGTERM');
+      await signalRun(run, options.force ? 'SIGKILL' : 'SIGTERM');
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }

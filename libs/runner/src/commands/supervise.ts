@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
+import { maySignal, type ProcessRef, processRef } from '#workspace/worktrees/processes';
 
 export interface Launch {
   /** A shell command from the user's flags or local settings. Nothing else is ever put into it. */
@@ -92,7 +92,7 @@ export function supervise(launch: Launch): Promise<Exit> {
 
 /** Ends a dead runner's command, if that pid is still the same process. */
 export function endGroup(leader: ProcessRef | undefined): void {
-  if (isRunning(leader)) signalGroup(leader!.pid, 'SIGKILL');
+  if (maySignal(leader)) signalGroup(leader.pid, 'SIGKILL');
 }
 
 function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {

@@ -5,6 +5,7 @@ import { bindingTo, personKey, urlOf } from '#agent/connection';
 import { type PreviewOrder, PreviewRecord } from '#agent/previews/records';
 import { DibsClient } from '#contract/client';
 import { entryAt } from '#workspace/files';
+import { hasKnownStart } from '#workspace/worktrees/processes';
 import { type ScratchName, withScratchSlot } from '#workspace/worktrees/scratch';
 import { dropAbandonedCopies } from '../databases/copies.js';
 
@@ -35,7 +36,10 @@ export async function stopPreviews(records: PreviewRecord[], signal?: AbortSigna
   const deadline = Date.now() + stopPatienceMs;
   for (const record of records) {
     while (record.isAlive) {
-      if (Date.now() > deadline && record.host) process.kill(record.host.pid, 'SIGKILL');
+      const host = Date.now() > deadline ? record.host : undefined;
+      // A host has heard the request by now, so the pid may be another program's.
+      if (host && !hasKnownStart(host)) break;
+      if (host) process.kill(host.pid, 'SIGKILL');
       await pause(50, undefined, { signal });
     }
   }

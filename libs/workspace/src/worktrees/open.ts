@@ -18,7 +18,7 @@ import { homeCheckout, listWorktrees } from './list.js';
 import { withMarkLock, withWorktreeLock, type Occupant } from './marks.js';
 import { markOccupied } from './occupancy.js';
 import { planWorktree, type WorktreePlan, type WorktreeRequest } from './plan.js';
-import { isRunning, processRef } from './processes.js';
+import { maySignal, processRef } from './processes.js';
 import {
   freePortRange,
   readWorktreeRecord,
@@ -196,7 +196,7 @@ async function setUp(
 ): Promise<SetupResult | undefined> {
   const { setupDone, setupProcess } = readWorktreeRecord(gitDir)!;
   if (setupDone) return undefined;
-  if (process.platform !== 'win32' && isRunning(setupProcess)) process.kill(-setupProcess!.pid, 'SIGKILL');
+  if (maySignal(setupProcess)) process.kill(-setupProcess.pid, 'SIGKILL');
   const result = await runSetup(setup, path, env, (pid) =>
     updateWorktreeRecord(gitDir, { setupProcess: processRef(pid) }),
   );

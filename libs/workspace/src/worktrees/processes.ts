@@ -10,6 +10,7 @@ export interface LiveProcess {
   started: string;
 }
 
+const unknownStart = 'unknown';
 let bootId: string | undefined;
 let ownStart: string | undefined;
 
@@ -28,6 +29,16 @@ export function processRef(pid: number = process.pid): ProcessRef {
 
 export function isRunning(ref: ProcessRef | undefined): boolean {
   return ref !== undefined && startOf(ref.pid) === ref.started;
+}
+
+/** Without that, as on Windows, `isRunning` tells only that something has the pid, and nothing may be signalled. */
+export function hasKnownStart({ started }: ProcessRef): boolean {
+  return started !== unknownStart;
+}
+
+/** Whether the pid is still that very process. */
+export function maySignal(ref: ProcessRef | undefined): ref is ProcessRef {
+  return isRunning(ref) && hasKnownStart(ref!);
 }
 
 function startOf(pid: number): string | undefined {
@@ -60,7 +71,7 @@ function fromSignal(pid: number): LiveProcess | undefined {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EPERM') return undefined;
   }
-  return { pid, parentPid: pid === process.pid ? process.ppid : 0, name: 'process', started: 'unknown' };
+  return { pid, parentPid: pid === process.pid ? process.ppid : 0, name: 'process', started: unknownStart };
 }
 
 /** This process and those that started it. */
