@@ -99,6 +99,7 @@ test('a second server on the same data folder is refused, and the first goes on'
       { code: 'UNAVAILABLE', message: expect.stringMatching(/disk.*Nothing was stored/) },
     ]);
     expect((await owner.call('queue_status')).counts.ready).toBe(stored);
+    expect((await fetch(`${server.url}/readyz`)).status).toBe(503);
 
     execFileSync('prlimit', ['--pid', String(server.child.pid), '--fsize=unlimited']);
     expect((await write()).body.issue.identifier).toBe(`${prefix}-${stored + 1}`);

@@ -36,6 +36,7 @@ export class Link implements EventStore {
   readStream = (log, stream, after, limit) => this.call(() => this.world.store.readStream(log, stream, after, limit));
   logs = () => this.call(() => this.world.store.logs());
   pulse = () => this.call(() => this.world.store.pulse());
+  checkWritable = () => this.call(() => this.world.store.checkWritable());
   close = async () => {};
 
   watch(listener) {

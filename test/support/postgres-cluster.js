@@ -42,6 +42,14 @@ export async function startPostgres(settings = {}) {
   const urlOf = (database) => `postgres://dibs:${password}@127.0.0.1:${cluster.port}/${database}`;
   const cluster = {
     port: 0,
+    /** Turns on TLS from the next start, with a self-signed certificate for that name. Resolves to its file. */
+    async useTls(name) {
+      const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', 'server.key'];
+      const certificate = ['-x509', '-days', '1', '-subj', `/CN=${name}`, '-out', 'server.crt'];
+      await promisify(execFile)('openssl', ['req', ...key, ...certificate], { ...options, cwd: data });
+      appendFileSync(join(data, 'postgresql.conf'), 'ssl = on\n');
+      return join(data, 'server.crt');
+    },
     /** The URL of a new, empty database. `clauses` follow CREATE DATABASE. */
     async createDatabase(clauses = '') {
       const name = `dibs_${++databases}`;

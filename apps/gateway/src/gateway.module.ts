@@ -22,6 +22,7 @@ import { MemoriesModule } from './memories/memories.module.js';
 import { MessagesModule } from './messages/messages.module.js';
 import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
+import { Readiness } from './monitoring/readiness.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { GatewayOptions } from './options.js';
 import { OrgModule } from './org/org.module.js';
@@ -56,7 +57,7 @@ export const bindings: Bindings = byOperation(features.map((feature) => feature.
 @Module({
   imports: [CqrsModule.forRoot(), CallsModule, ...features],
   controllers: [ApiController, McpController, MonitoringController],
-  providers: [Metrics, { provide: APP_FILTER, useClass: RefusalFilter }],
+  providers: [Metrics, Readiness, { provide: APP_FILTER, useClass: RefusalFilter }],
 })
 export class GatewayModule {
   static on(options: GatewayOptions, engine: Engine, views: SqlViews): DynamicModule {

@@ -14,6 +14,8 @@ export abstract class GatewayOptions {
   abstract allowedHosts: string[];
   /** Encrypts the secrets that are kept outside the log. */
   abstract secretsKey?: string;
+  /** Tells this run of the gateway from any other at its address. */
+  abstract instance?: string;
   abstract logger: Logger;
   /** For tests, in place of the real forges and the real steps of a round. */
   abstract openForge?: (connection: ForgeConnection, options: ForgeOptions) => Promise<Forge>;

@@ -8,6 +8,8 @@ import { headsOf } from './stored-logs.js';
 
 /** Deletes everything that was made from the logs. */
 export async function emptyViews(views: SqlViews): Promise<void> {
+  // Deleting rows would leave damage that no query has met yet.
+  if (views.database.file) return views.database.file.discard();
   await new SqlSnapshots(views.database.db).drop();
   const followed = await views.database.db.selectFrom('view_positions').select('project').distinct().execute();
   for (const { project } of followed) await views.follower(project).reset();
@@ -19,7 +21,7 @@ export async function fillViews(store: EventStore, views: SqlViews, shouldStop: 
   for (const { log, position } of await headsOf(store)) {
     const project = prefixOfLog(log) ?? log;
     const follower = views.follower(project);
-    await follower.reach(position, projectionNames, shouldStop);
+    await views.reading(() => follower.reach(position, projectionNames, shouldStop));
     if (follower.position < position) views.followSoon(project, position);
     progress.done += Math.min(follower.position, position);
     progress.total += position;

@@ -34,7 +34,7 @@ async function connect(url: string, options: StoreOptions): Promise<EventStore> 
     const { PostgresStore } = await import('./postgres/postgres-store.js');
     return PostgresStore.open(url);
   }
-  if (/^esdb(\+discover)?:/.test(url)) {
+  if (/^(esdb|kurrent|kurrentdb)(\+discover)?:/.test(url)) {
     if (!options.readStoreUrl || !postgresScheme.test(options.readStoreUrl)) {
       throw new StoreRefused(
         'An EventStoreDB store keeps its views and its time in PostgreSQL. Add --read-store postgres://HOST/DATABASE.',

@@ -69,6 +69,8 @@ export interface EventStore {
   logs(): Promise<string[]>;
   /** Hints that another process appended to a log. Hints may be lost, so readers poll as well. */
   watch(listener: (log: string) => void): void;
+  /** Rejects, with the cause, if an append would fail now. It changes no log. */
+  checkWritable(): Promise<void>;
   /** Records that a gateway is able to commit now. */
   pulse(): Promise<Pulse>;
   close(): Promise<void>;

@@ -1,5 +1,6 @@
 import type { Compilable, Expression, Kysely, RawBuilder, SqlBool } from 'kysely';
 import type { Status } from '#contract/vocabulary';
+import type { ViewsFile } from './views-file.js';
 
 /** `project` is a prefix or, for the directory's log, that log's name. Times are milliseconds since 1970. */
 export interface Tables {
@@ -100,6 +101,8 @@ export interface Advance {
 /** A database for the views, and what differs from one kind to another. */
 export interface ViewDatabase {
   readonly kind: 'sqlite' | 'postgres';
+  /** For views in a file, which is deleted and made again when it is damaged. */
+  readonly file?: Pick<ViewsFile, 'discard' | 'onDiscard'>;
   /** For single statements, which return only rows. Several that belong together go to `write`. */
   db: Kysely<Tables>;
   /** True for rows of `issues` in whose text each of the words starts a word. */

@@ -75,6 +75,11 @@ export class Follower {
     for (const name of names) if (this.places) this.places[name] = start;
   }
 
+  /** The views were replaced, so what was seen of them no longer holds. */
+  forget(): void {
+    this.places = undefined;
+  }
+
   private positionOf(name: ProjectionName): number {
     return this.places?.[name].position ?? 0;
   }

@@ -3,8 +3,8 @@ import type { UsageRow } from '#contract/results';
 import { openStatuses, type Status } from '#contract/vocabulary';
 import type { EventStore } from '#store/port';
 import { searchWords, type Tables, type ViewDatabase } from './database.js';
-import { Follower } from './follower.js';
-import { type ProjectionName, projectionNames } from './projections/projections.js';
+import { Follower, logOf } from './follower.js';
+import { type ProjectionName, projectionNames, projections } from './projections/projections.js';
 
 /** Writes that come within this time of each other reach the views in one transaction. */
 const followDelayMs = 200;
@@ -30,13 +30,18 @@ export class SqlViews {
   private standbyTimer: NodeJS.Timeout | undefined;
   private timer: NodeJS.Timeout | undefined;
   private following: Promise<void> | undefined;
+  /** The projects whose last following in the background failed. */
+  private readonly failing = new Set<string>();
+  private discards = 0;
   private isClosed = false;
 
   constructor(
     readonly database: ViewDatabase,
     private readonly store: EventStore,
     private readonly onTrouble: (error: unknown) => void,
-  ) {}
+  ) {
+    if (database.file) database.file.onDiscard = (damage) => this.startOver(damage);
+  }
 
   follower(prefix: string): Follower {
     if (!this.followers.has(prefix)) this.followers.set(prefix, new Follower(this.database, this.store, prefix));
@@ -46,6 +51,31 @@ export class SqlViews {
   /** Waits for those projections, or for all. */
   reach(prefix: string, position: number, names?: ProjectionName[]): Promise<void> {
     return this.follower(prefix).reach(position, names);
+  }
+
+  /** Runs a read, and runs it again if the views were replaced under it: it has failed, or seen only a part of them. */
+  async reading<Answer>(read: () => Promise<Answer>): Promise<Answer> {
+    const { discards } = this;
+    try {
+      const answer = await read();
+      if (this.discards === discards) return answer;
+    } catch (error) {
+      if (this.discards === discards) throw error;
+    }
+    return read();
+  }
+
+  /** Rejects, with the cause, if a table cannot be read or a log cannot be followed. */
+  async check(): Promise<void> {
+    const tables = Object.values(projections).flatMap((projection) => projection.tables);
+    const firstRows = tables.map((table) => sql`(SELECT 1 FROM ${sql.table(table)} LIMIT 1)`);
+    await this.reading(() => sql`SELECT ${sql.join(firstRows)}`.execute(this.database.db));
+    for (const prefix of this.failing) {
+      const head = await this.store.head(logOf(prefix));
+      await this.reach(prefix, Math.min(head, this.follower(prefix).position + 1));
+      this.failing.delete(prefix);
+      this.followSoon(prefix, head);
+    }
   }
 
   /** Follows in the background, so that the next query has little to wait for. */
@@ -106,6 +136,15 @@ export class SqlViews {
     await this.database.close();
   }
 
+  private startOver(damage: Error | undefined): void {
+    this.discards++;
+    if (damage) this.onTrouble(damage);
+    for (const [prefix, follower] of this.followers) {
+      if (damage) this.followSoon(prefix, follower.position);
+      follower.forget();
+    }
+  }
+
   private standBy(): void {
     if (this.standbyTimer || this.isClosed || this.standbyTargets.size === 0) return;
     const targets = [...this.standbyTargets];
@@ -120,10 +159,15 @@ export class SqlViews {
   private async followAll(): Promise<void> {
     const targets = [...this.targets];
     this.targets.clear();
-    for (const [prefix, position] of targets)
-      await this.follower(prefix)
-        .reach(position, projectionNames, () => this.isClosed)
-        .catch(this.onTrouble);
+    for (const [prefix, position] of targets) {
+      try {
+        await this.reading(() => this.follower(prefix).reach(position, projectionNames, () => this.isClosed));
+        this.failing.delete(prefix);
+      } catch (error) {
+        this.failing.add(prefix);
+        this.onTrouble(error);
+      }
+    }
     this.timer = undefined;
     for (const [prefix, position] of this.targets) this.followSoon(prefix, position);
   }

@@ -72,9 +72,11 @@ export function defineBind(program: Command): void {
     .command('stop')
     .description('stop the local server')
     .action(async (options: OutputOptions) => {
-      const server = await (await import('../server/background.js')).stopLocalServer();
-      printResult(options, { stopped: server !== undefined }, () =>
-        server ? `Stopped the server at ${server.url}.` : 'No local server is running.',
+      const servers = await (await import('../server/background.js')).stopLocalServers();
+      printResult(
+        options,
+        { stopped: servers.length > 0 },
+        () => servers.map(({ url }) => `Stopped the server at ${url}.`).join('\n') || 'No local server is running.',
       );
     });
 }

@@ -4,11 +4,12 @@ import { createServer } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
 import { ensureHome, homePath } from '#agent/home/home';
 import { localServerName, readKeystore } from '#agent/home/keystore';
-import { findLocalServer, type LocalServer } from '#agent/home/local-server';
+import { findLocalServer, type LocalServer, withdrawLocalServer } from '#agent/home/local-server';
 import { Refusal } from '#contract/refusal';
 import { entryAt } from '#workspace/files';
 import { isRunning } from '#workspace/worktrees/processes';
 import { mainScript } from '../bind/launch.js';
+import { identifiedServers } from './identify.js';
 
 const usualPort = 7437;
 const patienceMs = 120_000;
@@ -16,7 +17,7 @@ const pollMs = 40;
 
 /** Starts the local server in the background, unless it runs. Many processes may ask at once. */
 export async function ensureLocalServer(): Promise<LocalServer & { isNew: boolean }> {
-  const running = findLocalServer();
+  const [running] = await identifiedServers();
   if (running) return { ...running, isNew: false };
   ensureHome();
   const { lock } = await import('proper-lockfile');
@@ -63,13 +64,17 @@ async function start(): Promise<LocalServer> {
   throw new Refusal('UNAVAILABLE', `The local server did not start; its log is ${logPath}. ${cause}`);
 }
 
-/** Resolves once it has ended, to the server that ran, if one did. */
-export async function stopLocalServer(): Promise<LocalServer | undefined> {
-  const server = findLocalServer();
-  if (!server) return undefined;
-  process.kill(server.pid, 'SIGTERM');
-  if (await until(() => !isRunning(server))) return server;
-  throw new Refusal('UNAVAILABLE', `The server (process ${server.pid}) is still stopping. Wait, or end it yourself.`);
+/** Resolves once they have ended, to the servers that ran. */
+export async function stopLocalServers(): Promise<LocalServer[]> {
+  const servers = await identifiedServers();
+  for (const server of servers) if (isRunning(server)) process.kill(server.pid, 'SIGTERM');
+  await until(() => !servers.some(isRunning));
+  const left = servers.find(isRunning);
+  if (left)
+    throw new Refusal('UNAVAILABLE', `The server (process ${left.pid}) is still stopping. Wait, or end it yourself.`);
+  // On Windows the signal gives a server no time to do this.
+  for (const { instance } of servers) withdrawLocalServer(instance);
+  return servers;
 }
 
 async function until(holds: () => boolean): Promise<boolean> {

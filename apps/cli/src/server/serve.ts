@@ -1,13 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { ensureHome, homePath } from '#agent/home/home';
 import { keystorePath, readKeystore, updateKeystore } from '#agent/home/keystore';
-import { announceLocalServer, findLocalServer, withdrawLocalServer } from '#agent/home/local-server';
+import { announceLocalServer, withdrawLocalServer } from '#agent/home/local-server';
 import { Refusal } from '#contract/refusal';
 import { randomKey, sha256 } from '#engine/hashing';
 import type { Gateway } from '#gateway/gateway';
 import { type StoreOptions, storeUrls } from '../backup/stores.js';
 import { type OutputOptions, printNotice } from '../terminal/output.js';
 import { firstSteps } from './first-steps.js';
+import { identifiedServers } from './identify.js';
 
 export interface ServeOptions extends OutputOptions, StoreOptions {
   port: number;
@@ -19,11 +21,12 @@ export interface ServeOptions extends OutputOptions, StoreOptions {
 
 export async function serve(options: ServeOptions): Promise<void> {
   ensureHome();
-  if (options.recoverOwner !== undefined) requireNoLocalServer();
+  if (options.recoverOwner !== undefined) await requireNoLocalServer();
   const logger = createLogger();
   const { openGateway } = await import('#gateway/gateway');
   const { port, host, rateLimit, allowHost: allowedHosts = [] } = options;
-  const settings = { port, host, rateLimit, allowedHosts, secretsKey: secretsKey(), logger };
+  const instance = randomUUID();
+  const settings = { instance, port, host, rateLimit, allowedHosts, secretsKey: secretsKey(), logger };
   const gateway = await openGateway({ ...storeUrls(options), ...settings });
   const stopSignal = untilStopSignal();
   try {
@@ -35,14 +38,14 @@ export async function serve(options: ServeOptions): Promise<void> {
         `Cannot listen on ${host}:${port}: ${cause}. Pick another with --port or --host.`,
       );
     });
-    announce(url, logger);
+    announce(url, instance, logger);
     process.stdout.write(options.json ? `${JSON.stringify({ url })}\n` : `listening on ${url}\n`);
     logger.info({ url, home: homePath() }, 'gateway started');
     if (gateway.engine.directory.state.projects.size === 0 && hasOwnerKey(gateway)) printNotice(firstSteps(url));
     await stopSignal;
   } finally {
     await gateway.stop();
-    withdrawLocalServer();
+    withdrawLocalServer(instance);
   }
   logger.info('gateway stopped');
 }
@@ -57,8 +60,8 @@ function untilStopSignal(): Promise<unknown> {
 }
 
 /** The keystore has room for one owner key, and the server that is running may be on another store. */
-function requireNoLocalServer(): void {
-  const running = findLocalServer();
+async function requireNoLocalServer(): Promise<void> {
+  const [running] = await identifiedServers();
   if (!running) return;
   throw new Refusal(
     'CONFLICT',
@@ -86,9 +89,9 @@ async function admitOwner(gateway: Gateway, recover: string | true | undefined):
 }
 
 /** A server on a full disk still answers reads. */
-function announce(url: string, logger: Logger): void {
+function announce(url: string, instance: string, logger: Logger): void {
   try {
-    announceLocalServer(url);
+    announceLocalServer(url, instance);
   } catch (error) {
     logger.warn({ err: error }, 'cannot record the address, so commands need DIBS_URL and DIBS_KEY');
   }

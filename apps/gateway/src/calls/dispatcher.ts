@@ -6,6 +6,7 @@ import { Refusal } from '#contract/refusal';
 import { projectFor, requireAccess } from '#domain/directory/access';
 import { unreadCount } from '#domain/messages/messages';
 import { Engine } from '#engine/engine';
+import { SqlViews } from '#views/sql-views';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { GatewayOptions } from '../options.js';
 import { secretWarning, textsToCheck } from '../pasted-secrets/warning.js';
@@ -20,6 +21,7 @@ export class Dispatcher {
     private readonly commands: CommandBus,
     private readonly queries: QueryBus,
     private readonly engine: Engine,
+    private readonly views: SqlViews,
     private readonly rateLimiter: RateLimiter,
     private readonly options: GatewayOptions,
     @Inject(bindingsToken) private readonly bindings: Bindings,
@@ -36,7 +38,7 @@ export class Dispatcher {
       const message = binding.messageOf(args, admitted);
       const result = await (operations[name].writes
         ? this.commands.execute<object, object>(message)
-        : this.queries.execute<object, object>(message));
+        : this.views.reading(() => this.queries.execute<object, object>(message)));
       logger.debug(facts, 'call answered');
       return await this.withUnreadCount(admitted, await this.withSecretWarning(name, args, result));
     } catch (error) {

@@ -1,10 +1,11 @@
-import { Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
+import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { nearest } from '#contract/arguments';
 import { isOperationName, operations } from '#contract/operations';
 import { quoted, Refusal } from '#contract/refusal';
 import { Authenticator } from '../access/authenticator.js';
 import { Dispatcher } from '../calls/dispatcher.js';
+import { GatewayOptions } from '../options.js';
 import { parseBody } from './body.js';
 
 @Controller()
@@ -12,10 +13,12 @@ export class ApiController {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly dispatcher: Dispatcher,
+    private readonly options: GatewayOptions,
   ) {}
 
   @Get('healthz')
-  health(): { status: 'ok' } {
+  health(@Res({ passthrough: true }) reply: FastifyReply): { status: 'ok' } {
+    if (this.options.instance) reply.header('dibs-instance', this.options.instance);
     return { status: 'ok' };
   }
 

@@ -2,15 +2,15 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#contract/refusal';
 import { requireAccess } from '#domain/directory/access';
-import { Engine } from '#engine/engine';
 import { Authenticator } from '../access/authenticator.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { Metrics } from './metrics.js';
+import { Readiness } from './readiness.js';
 
 @Controller()
 export class MonitoringController {
   constructor(
-    private readonly engine: Engine,
+    private readonly readiness: Readiness,
     private readonly authenticator: Authenticator,
     private readonly rateLimiter: RateLimiter,
     private readonly metrics: Metrics,
@@ -18,8 +18,8 @@ export class MonitoringController {
 
   /** It needs no key, so it does not say what is wrong. */
   @Get('readyz')
-  async readiness(): Promise<{ status: 'ready' }> {
-    if (await this.engine.isReady()) return { status: 'ready' };
+  async ready(): Promise<{ status: 'ready' }> {
+    if (await this.readiness.isReady()) return { status: 'ready' };
     throw new Refusal('UNAVAILABLE', "This gateway is not ready. Use another; the server's log has the cause.");
   }
 

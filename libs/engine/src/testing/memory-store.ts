@@ -71,6 +71,8 @@ export class MemoryStore implements EventStore {
     return (this.lastPulse = { now, resumedAt });
   }
 
+  async checkWritable() {}
+
   async close() {}
 }
 

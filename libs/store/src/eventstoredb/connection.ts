@@ -112,7 +112,8 @@ function clientFor(url: string, address: string): ClientCore {
     );
   }
   try {
-    return EventStoreDBClient.connectionString(url) as unknown as ClientCore;
+    // KurrentDB is the server's later name, which this client does not know.
+    return EventStoreDBClient.connectionString(url.replace(/^kurrent(db)?/, 'esdb')) as unknown as ClientCore;
   } catch {
     // The client's message may quote any part of the URL.
     throw new StoreRefused(

@@ -182,6 +182,11 @@ describeWithPostgres('against the stand-in', (cluster) => {
       },
     );
 
+    test('a kurrentdb:// URL opens the same store', async () => {
+      await (await open(server.url.replace('esdb', 'kurrentdb'))).append(log, first, '');
+      expect(await store.head(log)).toBe(1);
+    });
+
     test('a user and password in the URL are accepted', async () => {
       await (await open(server.url.replace('//', '//admin:hunter2@'))).append(log, first, '');
       expect(await store.head(log)).toBe(1);

@@ -97,6 +97,11 @@ export class EventStoreDbStore implements EventStore {
     this.hints.watch(listener);
   }
 
+  /** A trial append would stay in the server's log for good. A node that cannot write does not stay the leader. */
+  async checkWritable(): Promise<void> {
+    await this.pulse();
+  }
+
   async pulse(): Promise<Pulse> {
     // A gateway that cannot reach its events cannot commit, however well PostgreSQL is.
     await this.streams.last(formatStream);

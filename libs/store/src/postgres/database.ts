@@ -2,6 +2,8 @@ import type { Socket } from 'node:net';
 import pg from 'pg';
 import { OutcomeUnknown, StoreRefused, StoreUnavailable } from '../port.js';
 import { addressOf } from '../store-url.js';
+import { adviceFor, lacksTls, mayDependOnTls, NoHostAnswers, reasonOf } from './connect-failures.js';
+import { routesOf } from './routes.js';
 
 const connectTimeoutMs = 3000;
 /** A server that sends nothing for this long is taken to hang. */
@@ -13,6 +15,14 @@ const sessionSettings = `
   SET lock_timeout = '2s';
   SET idle_in_transaction_session_timeout = '5s'`;
 
+const readOnlyCode = '25006';
+/** Of several hosts, only the primary is of use. */
+const requireWritable = `DO $$ BEGIN
+  IF current_setting('transaction_read_only') = 'on' THEN
+    RAISE 'it is read-only' USING ERRCODE = '${readOnlyCode}';
+  END IF;
+END $$`;
+
 /** Positions, counts and times are bigint columns, and all fit in a number. */
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -23,33 +33,17 @@ class Silence extends Error {}
 export class PostgresDatabase {
   /** The URL without its secrets. */
   readonly address: string;
-  /** What runs on it directly has no deadline, and fails with the driver's own errors. */
-  readonly pool: pg.Pool;
-  private readonly config: pg.ClientConfig;
+  /** For each host, a pool with and one without TLS, as `sslmode` allows. The last that worked comes first. */
+  private readonly hosts: { host: string; pools: pg.Pool[] }[];
   private readonly connectedAt = new WeakMap<pg.ClientBase, number>();
   private lastSilenceAt = 0;
 
   private constructor(url: string, maxConnections: number) {
     this.address = addressOf(url);
-    this.config = {
-      connectionString: url,
-      connectionTimeoutMillis: connectTimeoutMs,
-      fallback_application_name: 'dibs',
-      keepAlive: true,
-      types,
-    };
-    this.pool = new pg.Pool({
-      ...this.config,
-      max: maxConnections,
-      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, whatever its types say.
-      onConnect: async (client) => {
-        this.connectedAt.set(client, performance.now());
-        guard(client as pg.Client);
-        await answerOf(client as pg.Client, sessionSettings);
-      },
-    });
-    // The pool has already dropped the idle connection that failed.
-    this.pool.on('error', () => {});
+    this.hosts = routesOf(url).map(({ host, urls }) => ({
+      host,
+      pools: urls.map((one) => this.newPool(one, maxConnections)),
+    }));
   }
 
   /** Connects and runs `prepare`, which is the place for migrations. Rejects with StoreRefused. */
@@ -71,10 +65,8 @@ export class PostgresDatabase {
     } catch (error) {
       await database.close();
       if (error instanceof StoreRefused) throw error;
-      throw new StoreRefused(
-        `Cannot open ${database.address}: ${reasonOf((error as Error).cause ?? error)}. ` +
-          'Check that the server runs, that the database exists, and that the user may create tables in it.',
-      );
+      const cause = (error as Error).cause ?? error;
+      throw new StoreRefused(`Cannot open ${database.address}: ${reasonOf(cause)}. ${adviceFor(cause)}`);
     }
   }
 
@@ -98,14 +90,37 @@ export class PostgresDatabase {
 
   /** A connection outside the pool. The caller ends it. */
   async connectAlone(): Promise<pg.Client> {
-    const client = new pg.Client(this.config);
+    const client = new pg.Client(this.hosts[0]!.pools[0]!.options);
     await client.connect();
     guard(client);
     return client;
   }
 
   async close(): Promise<void> {
-    if (!this.pool.ending) await this.pool.end();
+    const open = this.hosts.flatMap(({ pools }) => pools).filter(({ ending }) => !ending);
+    await Promise.all(open.map((pool) => pool.end()));
+  }
+
+  private newPool(connectionString: string, max: number): pg.Pool {
+    const pool = new pg.Pool({
+      connectionString,
+      connectionTimeoutMillis: connectTimeoutMs,
+      fallback_application_name: 'dibs',
+      keepAlive: true,
+      types,
+      max,
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, whatever its types say.
+      onConnect: async (client) => {
+        this.connectedAt.set(client, performance.now());
+        guard(client as pg.Client);
+        await answerOf(
+          client as pg.Client,
+          this.hosts.length > 1 ? `${sessionSettings}; ${requireWritable}` : sessionSettings,
+        );
+      },
+    });
+    // The pool has already dropped the idle connection that failed.
+    return pool.on('error', () => {});
   }
 
   private async run<Row>(
@@ -121,7 +136,8 @@ export class PostgresDatabase {
       return rows;
     } catch (error) {
       if (error instanceof Silence) this.lastSilenceAt = performance.now();
-      client.release(!rolledBack(error));
+      // A new connection may find the server writable again, or find another that is.
+      client.release(!rolledBack(error) || (error as pg.DatabaseError).code === readOnlyCode);
       throw failure(error);
     }
   }
@@ -129,7 +145,7 @@ export class PostgresDatabase {
   private async checkOut(): Promise<pg.PoolClient> {
     try {
       for (;;) {
-        const client = await this.pool.connect();
+        const client = await this.connectToAnyHost();
         if ((this.connectedAt.get(client) ?? 0) > this.lastSilenceAt) return client;
         // What silenced one connection has likely silenced its peers, and each would cost a full wait to find out.
         client.release(true);
@@ -138,6 +154,39 @@ export class PostgresDatabase {
       throw unavailable(error);
     }
   }
+
+  private async connectToAnyHost(): Promise<pg.PoolClient> {
+    const failures = [];
+    for (const entry of [...this.hosts]) {
+      try {
+        const client = await connectToHost(entry.pools);
+        moveToFront(this.hosts, entry);
+        return client;
+      } catch (error) {
+        if (this.hosts.length === 1) throw error;
+        failures.push({ host: entry.host, error });
+      }
+    }
+    throw new NoHostAnswers(failures);
+  }
+}
+
+async function connectToHost(pools: pg.Pool[]): Promise<pg.PoolClient> {
+  const [first, second] = pools;
+  try {
+    return await first!.connect();
+  } catch (error) {
+    if (!second || !mayDependOnTls(error)) throw error;
+    const client = await second.connect().catch((later: unknown) => {
+      throw lacksTls(later) ? error : later;
+    });
+    moveToFront(pools, second);
+    return client;
+  }
+}
+
+function moveToFront<Item>(items: Item[], item: Item): void {
+  if (items[0] !== item) items.unshift(...items.splice(items.indexOf(item), 1));
 }
 
 /** Runs SQL on one connection, and gives up once the server has been silent for `patienceMs`. */
@@ -181,9 +230,4 @@ function rolledBack(error: unknown): boolean {
 
 function unavailable(cause: unknown): StoreUnavailable {
   return new StoreUnavailable(`PostgreSQL is unavailable (${reasonOf(cause)}). Try again shortly`, { cause });
-}
-
-function reasonOf(error: unknown): string {
-  const { message, code } = error as NodeJS.ErrnoException;
-  return message || (code ?? 'unknown error');
 }

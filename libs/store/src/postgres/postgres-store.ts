@@ -12,6 +12,20 @@ const maxPageBytes = 8_000_000;
 const minAppendBytesPerMs = 1000;
 const columns = 'position, stream, revision, json, hash';
 
+/** An append that is taken back. It does not wait for a standby: a session that does so outlives its connection. */
+const trialAppend = `DO $$ BEGIN
+  IF current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') <> 'local'
+    AND NOT EXISTS (SELECT FROM pg_stat_replication) THEN
+    RAISE 'commits wait for a synchronous standby, and none is connected';
+  END IF;
+  SET LOCAL synchronous_commit = off;
+  BEGIN
+    PERFORM dibs_append_after('', 'dibs-trial', '{1}', '{trial}', '{1}', ARRAY[repeat(' ', 1500)], '{trial}');
+    RAISE SQLSTATE 'DB000';
+  EXCEPTION WHEN SQLSTATE 'DB000' THEN NULL;
+  END;
+END $$`;
+
 /** The event store that any number of gateways share. */
 export class PostgresStore implements EventStore {
   readonly exclusive = false;
@@ -92,6 +106,10 @@ export class PostgresStore implements EventStore {
 
   watch(listener: (log: string) => void): void {
     this.hints.watch(listener);
+  }
+
+  async checkWritable(): Promise<void> {
+    await this.database.query(trialAppend);
   }
 
   async pulse(): Promise<Pulse> {

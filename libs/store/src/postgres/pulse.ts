@@ -18,8 +18,12 @@ const steps = [
    END $$`,
 ];
 
+/** A published table without a key takes no update. A part of its own, so that an older Dibs still opens the rest. */
+const identitySteps = ['ALTER TABLE dibs_pulse REPLICA IDENTITY FULL'];
+
 export async function migratePulse(database: PostgresDatabase): Promise<void> {
   await migrate(database, 'pulse', steps);
+  await migrate(database, 'pulse identity', identitySteps);
 }
 
 export async function notePulse(database: PostgresDatabase): Promise<Pulse> {

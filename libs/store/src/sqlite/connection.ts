@@ -5,7 +5,7 @@ const maxCachedStatements = 200;
 const cacheKibibytes = 16_000;
 
 /** The primary result codes that Dibs tells apart. */
-export const sqliteCodes = { busy: 5, corrupt: 11, notADatabase: 26 };
+export const sqliteCodes = { error: 1, busy: 5, corrupt: 11, notADatabase: 26 };
 
 /** SQLite's primary result code, or undefined for an error that is not SQLite's. */
 export function sqliteCodeOf(error: unknown): number | undefined {
@@ -25,6 +25,10 @@ export class SqliteConnection {
   ) {
     // The driver would read a relative path that starts with "file:" as a URI.
     this.db = new DatabaseSync(resolve(file), { timeout: busyTimeoutMs });
+  }
+
+  get isOpen(): boolean {
+    return this.db.isOpen;
   }
 
   get inTransaction(): boolean {

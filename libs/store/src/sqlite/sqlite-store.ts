@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import {
   AppendConflict,
@@ -9,14 +10,17 @@ import {
   type StoredEvent,
   StoreRefused,
 } from '../port.js';
-import { commit } from './commit.js';
 import { sqliteCodeOf, sqliteCodes, SqliteConnection } from './connection.js';
 import { recordsSchema, SqliteRecords } from './sqlite-records.js';
+import { StoreFile } from './store-file.js';
 
 const storeVersion = 1;
 const lockWaitMs = 250;
 /** SQLite reads on the gateway's own thread, so this bounds how long a read holds up others. */
 const maxPageCharacters = 1_000_000;
+const trialKey = 'trial-write';
+/** More than a usual commit takes, so that the last free pages do not pass for room. */
+const trialBytes = 128 * 1024;
 const columns = 'position, stream, revision, json, hash';
 
 const schema = `
@@ -38,15 +42,17 @@ export class SqliteStore implements EventStore {
   readonly maxAppendBytes = 32 * 1024 * 1024;
   readonly records: RecordStore;
   private readonly db: SqliteConnection;
+  private readonly file: StoreFile;
   private lastPulse: Pulse = { now: 0, resumedAt: 0 };
 
   constructor(file: string) {
     this.db = openExclusively(file);
-    this.records = new SqliteRecords(this.db);
+    this.file = new StoreFile(this.db);
+    this.records = new SqliteRecords(this.file);
   }
 
   async append(log: string, events: readonly StoredEvent[], follows: string): Promise<void> {
-    commit(this.db, () => this.insertAll(log, events, follows));
+    this.file.commit(() => this.insertAll(log, events, follows));
   }
 
   async head(log: string): Promise<number> {
@@ -92,7 +98,16 @@ export class SqliteStore implements EventStore {
     // No other process can append.
   }
 
+  async checkWritable(): Promise<void> {
+    this.file.requireIntact();
+    if (!this.file.mayBeFull) return;
+    const value = JSON.stringify(randomBytes(trialBytes / 2).toString('hex'));
+    await this.records.write(trialKey, (await this.records.read(trialKey)).version, value);
+  }
+
   async pulse(): Promise<Pulse> {
+    // So that an idle server notices too.
+    this.file.isIntact();
     const now = Date.now();
     const resumedAt = now - this.lastPulse.now > outageGapMs ? now : this.lastPulse.resumedAt;
     this.lastPulse = { now, resumedAt };
@@ -100,7 +115,7 @@ export class SqliteStore implements EventStore {
   }
 
   async close(): Promise<void> {
-    this.db.close();
+    this.file.close();
   }
 
   private insertAll(log: string, events: readonly StoredEvent[], follows: string): void {
