@@ -26,10 +26,10 @@ const kinds = {
 // A gateway's start costs the most, so only one is killed. Losing commits takes a restart of the database.
 const shortKinds = {
   postgres: [
+    "jump of a gateway's clock",
     'jump of every clock',
     'lost commits',
     'silenced connections',
-    "jump of a gateway's clock",
     'SIGSTOP of a gateway',
     'cut connections',
     'answers to commits cut off',
@@ -37,9 +37,10 @@ const shortKinds = {
   embedded: ["jump of a gateway's clock", 'kill -9 of a gateway', 'SIGSTOP of a gateway'],
 };
 
+// `abandons` is the share of claims that are left to lapse. A run waits for one such lapse after its last jump.
 const sizes = {
-  full: { gateways: 3, workers: 64, operations: 100_000, longestMs: 6000 },
-  short: { gateways: 2, workers: 12, operations: 400, longestMs: 800, isShort: true },
+  full: { gateways: 3, workers: 64, operations: 100_000, longestMs: 6000, abandons: 0.04 },
+  short: { gateways: 2, workers: 12, operations: 400, longestMs: 800, abandons: 0.25, isShort: true },
 };
 
 export function planOf({ short, store, operations, faults, fault = '' }) {

@@ -11,7 +11,7 @@ export class Worker extends Agent {
 
   async work() {
     while (!this.run.isOver) {
-      if (this.run.plan.isShort) await sleep(this.random() * 500);
+      if (this.run.plan.isShort) await sleep(this.random() * 300);
       if (this.random() < 0.8) await this.file();
       const held = await this.pull();
       if (held) await this.workOn(held);
@@ -41,10 +41,10 @@ export class Worker extends Agent {
     const { result: isHeld } = await this.call('checkpoint', (note) => ({ ...held, note }));
     if (this.random() < 0.3) await this.comment(held.identifier);
     const ending = this.random();
-    if (ending < 0.04 && isHeld) this.abandon(held);
-    else if (ending < 0.12) await this.call('release_issue', (note) => ({ ...held, note }));
-    else if (ending < 0.16 && isTimeForQuestions()) await this.ask(held);
-    else if (ending < 0.3) await this.finish(held, (mark) => ({ commit: hash('sha1', mark) }));
+    if (isHeld && this.random() < this.run.plan.abandons) this.abandon(held);
+    else if (ending < 0.08) await this.call('release_issue', (note) => ({ ...held, note }));
+    else if (ending < 0.12 && isTimeForQuestions()) await this.ask(held);
+    else if (ending < 0.27) await this.finish(held, (mark) => ({ commit: hash('sha1', mark) }));
     else await this.finish(held, () => ({ noChange: true }));
   }
 
