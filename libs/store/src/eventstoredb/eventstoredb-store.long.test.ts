@@ -87,7 +87,7 @@ describeWithPostgres('against the stand-in', (cluster) => {
     });
 
     test('revisions are forgotten with the events that the server loses', async () => {
-      server.onAppend = (name) => (name === log ? undefined : 'time out');
+      server.onAppend = (name) => (name === a ? 'time out' : undefined);
       await store.append(log, [...first, ...second], '');
       server.events(log).pop();
       await store.append(log, [storedEvent(2, a, 2)], first[0].hash);

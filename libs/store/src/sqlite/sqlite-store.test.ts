@@ -79,7 +79,7 @@ describe('files that change under an open store', () => {
     ['the write-ahead log is cut short', 'left alone', ({ wal }) => truncateSync(wal, 100)],
   ])('take no write when %s, and a stop or a crash does no further harm', async (_, outcome, change) => {
     const site = await opened();
-    const { store, folder, file } = site;
+    const { store, folder } = site;
     change(site);
     await expect(site.append()).rejects.toThrow(/moved, deleted or changed/);
     await expect(store.records.write('key', 0, '1')).rejects.toBeInstanceOf(StoreUnavailable);
