@@ -47,6 +47,20 @@ function problemsIn(stored) {
 }
 
 describe.each([30 * day, hour, -hour, -30 * day])('a jump of %d ms', (ms) => {
+  test('that one gateway records is taken back by another, which never saw it', async () => {
+    const { site, one } = await withClaim();
+    const two = await site.gateway();
+    await two.loop.refresh();
+    site.jump(ms);
+    await one.file({}, { receiptKey: 'once' });
+    site.jump(-ms);
+    await two.file({}, { receiptKey: 'once' });
+    await two.meetDeadlines();
+    expect(site.events('ClockCorrected')).toHaveLength(2);
+    expect(site.events('IssueCreated')).toHaveLength(2);
+    await expectLapseAfter(60_000, site, two);
+  });
+
   test('for good keeps the time that a lease has left, and is recorded once', async () => {
     const { site, one, start } = await withClaim();
     const two = await site.gateway({ skewMs: minute });

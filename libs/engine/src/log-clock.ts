@@ -66,17 +66,19 @@ export class LogClock {
 
   private unrecordedJumpMs(now: Instant): number {
     const { state, agreed } = this;
-    if (!agreed) return this.returnWhileDownMs(now);
+    if (!agreed) return this.unseenReturnMs(now);
     const ms = this.clock.jumpedMs - agreed.jumpedMs;
-    if (Math.abs(ms) <= clockToleranceMs) return 0;
+    // A jump that another gateway recorded may have come and gone between two pulses from here.
+    if (Math.abs(ms) <= clockToleranceMs)
+      return state.corrections.length > this.knownCorrections ? this.unseenReturnMs(now) : 0;
     if (state.position === agreed.position) return ms;
     // Others have appended, perhaps since the jump. If it was one back and they came before it, the log shows that.
     if (ms < 0 || state.corrections.length > this.knownCorrections) return 0;
     return state.committedAt < agreed.now + ms - outageGapMs / 2 ? ms : 0;
   }
 
-  /** A jump ahead while no gateway runs looks like time that passed, unless it makes up for a recent jump back. */
-  private returnWhileDownMs(now: Instant): number {
+  /** A jump ahead that this gateway did not see looks like time that passed, unless it makes up for a recent jump back. */
+  private unseenReturnMs(now: Instant): number {
     const { corrections, committedAt } = this.state;
     const doubted = jumpInDoubt(corrections, committedAt);
     const ms = doubted ? -sizeOf(doubted) : 0;
