@@ -1,4 +1,4 @@
-import { clockToleranceMs, jumpInDoubt, sizeOf } from '#domain/model/clock';
+import { clockToleranceMs, jumpsInDoubt, sizeOf } from '#domain/model/clock';
 import type { LogState } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
 import { outageGapMs } from '#store/port';
@@ -80,8 +80,7 @@ export class LogClock {
   /** A jump ahead that this gateway did not see looks like time that passed, unless it makes up for a recent jump back. */
   private unseenReturnMs(now: Instant): number {
     const { corrections, committedAt } = this.state;
-    const doubted = jumpInDoubt(corrections, committedAt);
-    const ms = doubted ? -sizeOf(doubted) : 0;
-    return ms > 0 && now >= committedAt + ms - clockToleranceMs ? ms : 0;
+    const returns = jumpsInDoubt(corrections, committedAt).map((jump) => -sizeOf(jump));
+    return returns.find((ms) => ms > 0 && now >= committedAt + ms - clockToleranceMs) ?? 0;
   }
 }

@@ -25,6 +25,8 @@ export async function clockStatus(decisions: Decisions, call: Call<'clock_status
     call.context.project === undefined
       ? undefined
       : await decisions.inProject(call, ({ project }) => project.corrections.at(-1));
-  const last = ofProject ?? ofDirectory;
+  // A log that nobody wrote to under the wrong clock needed no correction.
+  const ofOthers = [...decisions.engine.queues.values()].flatMap(({ loop }) => loop.state.corrections.slice(-1));
+  const last = ofProject ?? ofDirectory ?? ofOthers[0];
   return { now: iso(decisions.engine.clock.now), lastJump: last ? { from: iso(last.from), to: iso(last.to) } : null };
 }

@@ -93,3 +93,11 @@ test('an issue that is due falls in priority again, and one filed in the future 
   const late = queue.file();
   expect(order()).toEqual([early, late, due]);
 });
+
+test('a jump is taken back though a larger one came before it', () => {
+  const queue = new LandingQueue();
+  const identifier = queue.file();
+  queue.pass(30 * 86_400);
+  for (const seconds of [-30 * 86_400, -3600, 3600]) queue.jump(seconds);
+  expect(queue.project.node(identifier).issue.createdAt).toBe(startOfTests);
+});

@@ -39,9 +39,8 @@ export function isClockCorrected<Event extends { type: string }>(event: Event): 
 
 export function clockCorrected(jump: Jump, earlier: readonly Correction[]): ClockCorrected {
   const stored = ({ from, to }: Jump): StoredJump => ({ from: iso(from), to: iso(to) });
-  const doubted = jumpInDoubt(earlier, jump.from);
-  const undoes = doubted && takesBack(jump, doubted) && { undoes: stored(doubted) };
-  return { type: 'ClockCorrected', data: { ...stored(jump), ...undoes } };
+  const undone = jumpsInDoubt(earlier, jump.from).find((doubted) => takesBack(jump, doubted));
+  return { type: 'ClockCorrected', data: { ...stored(jump), ...(undone && { undoes: stored(undone) }) } };
 }
 
 export function correctionOf({ position, data }: ClockCorrected & { position: number }): Correction {
@@ -49,13 +48,13 @@ export function correctionOf({ position, data }: ClockCorrected & { position: nu
   return { position, ...parsed(data), undoes: data.undoes && parsed(data.undoes) };
 }
 
-/** The largest jump that may yet be taken back. One is believed once the clock has run on for as long as it was. */
-export function jumpInDoubt(corrections: readonly Correction[], now: Instant): Jump | undefined {
+/** The jumps that may yet be taken back, largest first. One is believed once the clock has run on for as long as it was. */
+export function jumpsInDoubt(corrections: readonly Correction[], now: Instant): Jump[] {
   const length = (jump: Jump): number => Math.abs(sizeOf(jump));
   return corrections
     .slice(corrections.findLastIndex(({ undoes }) => undoes) + 1)
     .filter((jump) => now - jump.to <= length(jump))
-    .reduce<Jump | undefined>((most, jump) => (most && length(most) > length(jump) ? most : jump), undefined);
+    .sort((a, b) => length(b) - length(a));
 }
 
 function takesBack(jump: Jump, earlier: Jump): boolean {
