@@ -27,7 +27,7 @@ async function imported(server, rows, settings) {
 describeOnEachStore('an imported backlog', (site) => {
   test('is dispatched in the right order, and what cannot be kept is reported', async () => {
     const { key, result, run, owner } = await imported(site.server, [
-      row('launch', 0, 1, { api: 'blocks', 'far-later': 'blocks', missing: 'blocks' }),
+      row('launch', 0, 1, { api: 'blocks', 'far-later': 'blocks', missing: 'related' }),
       row('typo', 3, 2),
       row('api', 2, 3, { child: 'blocks', schema: 'blocks' }),
       row('child', 4, 4, { api: 'parent-child' }),
