@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { parseArguments } from './arguments.js';
 import { toolList } from './mcp/surface.js';
 
@@ -77,4 +77,13 @@ test('every tool has a flat schema, and the list stays under 14 KB', () => {
   const json = JSON.stringify(toolList);
   expect(json).not.toMatch(/"(\$ref|\$defs|anyOf|oneOf|allOf)"|"type":\[/);
   expect(Buffer.byteLength(json)).toBeLessThan(14_000);
+});
+
+test('a list is checked only as far as its first fault', () => {
+  const trim = jest.spyOn(String.prototype, 'trim');
+  const args = { identifier: 'ACME-1', question: 'Which?', options: Array(5000).fill(' ') };
+  expect(() => parseArguments('ask_person', args)).toThrow('"options.0" is blank');
+  const looks = trim.mock.calls.length;
+  trim.mockRestore();
+  expect(looks).toBeLessThan(100);
 });

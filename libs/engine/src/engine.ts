@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
+import { deadLanes, emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
 import { Directory, directoryLog } from '#domain/directory/directory';
 import { correctionOf, isClockCorrected, type Jump } from '#domain/model/clock';
 import { projectLog } from '#domain/model/events';
@@ -121,7 +121,8 @@ export class Engine extends EventEmitter<EngineEvents> {
       for (const { loop } of [...this.queues.values()]) {
         // A batch that is under way may not have asked for the exact directory.
         await loop.refresh();
-        while (await loop.submit({ decide: () => emptyDeadLanes(loop.state, this.directory.state) }));
+        for (const part of await loop.submit({ decide: () => deadLanes(loop.state, this.directory.state) }))
+          await loop.submit({ decide: () => emptyDeadLanes(loop.state, this.directory.state, part) });
       }
     } finally {
       this.laneSweeps--;

@@ -107,16 +107,29 @@ export function forgiveOutage(project: Project, resumedAt: Instant): void {
   }
 }
 
-/** Empties the lanes of those who can no longer take work. Returns whether more is left for another call. */
-export function emptyDeadLanes(project: Project, roster: Roster): boolean {
+/** The issues in the lanes of those who can no longer take work, in parts that each fit one append. */
+export function deadLanes(project: Project, roster: Roster): string[][] {
   const workers = new Set(roster.workers());
-  let emptied = 0;
-  for (const node of project.nodes.values()) {
-    if (node.issue.assignee === null || workers.has(node.issue.assignee) || !isOpen(node.issue)) continue;
-    if (emptied++ === maxDeadlinesAtOnce) return true;
-    returnLane(project, node);
+  const parts: string[][] = [];
+  for (const { issue } of project.nodes.values()) {
+    if (!isInDeadLane(issue, workers)) continue;
+    if ((parts.at(-1)?.length ?? maxDeadlinesAtOnce) === maxDeadlinesAtOnce) parts.push([]);
+    parts.at(-1)!.push(issue.identifier);
   }
-  return false;
+  return parts;
+}
+
+/** Returns those of the issues to the shared pool that are still in such a lane. */
+export function emptyDeadLanes(project: Project, roster: Roster, identifiers: string[]): void {
+  const workers = new Set(roster.workers());
+  for (const identifier of identifiers) {
+    const node = project.findInMemory(identifier);
+    if (node && isInDeadLane(node.issue, workers)) returnLane(project, node);
+  }
+}
+
+function isInDeadLane(issue: Issue, workers: Set<string>): boolean {
+  return issue.assignee !== null && !workers.has(issue.assignee) && isOpen(issue);
 }
 
 function returnLane(project: Project, node: IssueNode): void {
@@ -132,7 +145,7 @@ function renew(context: DecisionContext, node: IssueNode): string {
 function claimedWith(context: DecisionContext, token: string | undefined): IssueNode | undefined {
   if (token === undefined) return undefined;
   const hash = context.tokens.hash(token.trim());
-  const node = context.project.claimed().find(({ issue }) => issue.claim!.tokenHash === hash);
+  const node = context.project.claimsByToken.get(hash);
   if (node) return node;
   throw Refusal.advising('CLAIM_LOST', 'No claim has that claimToken any more.', 'seeClaims');
 }

@@ -30,6 +30,8 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   /** Every open issue, and the closed ones that are not in the archive. `find` looks in both. */
   readonly nodes = new Map<string, IssueNode>();
   readonly claimsBySession = new Map<string, Set<IssueNode>>();
+  /** By the token's hash. */
+  readonly claimsByToken = new Map<string, IssueNode>();
   /** The issues with a pull request to open or to look at. */
   readonly followed = new Set<IssueNode>();
   /** The open issues with an outsider's text that is not approved, whatever their status. */
@@ -279,6 +281,10 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     const before = node.issue;
     node.issue = after;
     regroup(this.claimsBySession, node, before.claim?.session ?? null, after.claim?.session ?? null);
+    if (before.claim?.tokenHash !== after.claim?.tokenHash) {
+      if (before.claim) this.claimsByToken.delete(before.claim.tokenHash);
+      if (after.claim) this.claimsByToken.set(after.claim.tokenHash, node);
+    }
     this.followed[isFollowed(after) ? 'add' : 'delete'](node);
     regroup(this.unfinishedImports, node, before.importId, after.importId);
     if (outsiderText.of(after).waiting && isOpen(after)) this.withWaitingText.add(node);

@@ -1,0 +1,102 @@
+import { expect, test } from '@jest/globals';
+import { serialize } from 'node:v8';
+import { deadLanes } from '../claims/leases.js';
+import { itemsOf, piled, sizeOf } from '../model/pile.js';
+import { TestQueue } from '../testing/test-queue.js';
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
+const id = (number) => `ACME-${number}`;
+const job = { importId: 'one', format: 'test' };
+const row = (key, fields) => ({
+  key: `${key}`,
+  id: `${key}`,
+  title: 'Work',
+  status: 'todo',
+  priority: 'low',
+  work: true,
+  ...fields,
+});
+
+/** How often the action reads that field of any issue's node. */
+function readsOf({ project }, field, action): number {
+  let reads = 0;
+  project.settle();
+  for (const node of project.nodes.values()) {
+    let value = node[field];
+    Object.defineProperty(node, field, { get: () => (reads++, value), set: (next) => (value = next) });
+  }
+  action();
+  return reads;
+}
+
+/** Each issue waits on the one before it, but for the first of each half. */
+function twoChains(length) {
+  const queue = new TestQueue();
+  times(2 * length, (n) => queue.file(n % length === 1 ? {} : { blockedBy: [id(n - 1)] }));
+  return queue;
+}
+
+test('a pile gives its items, or the latest, and its earlier versions stay as they were', () => {
+  const versions = [[]];
+  times(40, (n) => versions.push(piled(versions.at(-1), n)));
+  for (const [size, pile] of versions.entries()) {
+    const all = times(size, (n) => n);
+    expect([sizeOf(pile), itemsOf(pile), itemsOf(pile, 12)]).toEqual([size, all, all.slice(-12)]);
+  }
+});
+
+test('all versions of an issue with ten times the comments take at most 15 times the memory', () => {
+  const bytesOf = (count) => {
+    const queue = new TestQueue();
+    const node = queue.project.node(queue.file());
+    const versions = times(count, () => {
+      queue.person.call('save_comment', { identifier: id(1), body: 'More' });
+      return [node.issue.comments, node.issue.feedback];
+    });
+    return serialize(versions).length;
+  };
+  expect(bytesOf(1000) / bytesOf(100)).toBeLessThan(15);
+});
+
+test('one search for a cycle serves all the blockers of a call', () => {
+  const queue = twoChains(100);
+  const reads = readsOf(queue, 'dependents', () => queue.person.save(id(101), { blockedBy: times(100, id) }));
+  expect(reads).toBeLessThan(1000);
+  const refusal = queue.person.refusal('save_issue', { identifier: id(199), blockedBy: [id(1), id(200), id(2)] });
+  expect(refusal).toMatchObject({ code: 'CYCLE', path: [id(199), id(200), id(199)] });
+});
+
+test('a title of many rare words is scored against a bounded number of others, the likest among them', () => {
+  const queue = new TestQueue();
+  const titleOf = (n) => times(80, (k) => `w${k.toString(36)}x${(n + k * Math.floor(n / 10)) % 10}`).join(' ');
+  queue.person.call('import_issues', { ...job, issues: times(500, (n) => row(n, { title: titleOf(n) })) });
+  const alike = queue.project.indexes.titles.alike(titleOf(499));
+  expect(alike).toHaveLength(250);
+  expect(alike.filter(({ score }) => score > 0.999).map(({ node }) => node.issue.number)).toContain(499);
+});
+
+test.each([
+  ['plan', {}, 100],
+  ['save_plan', { issues: times(20, (n) => ({ ref: `r${n}`, title: 'New' })) }, 20],
+  ['finish_batch', { issues: times(20, (n) => ({ identifier: id(n), claimToken: 'none' })) }, 20],
+  ['import_issues', { ...job, issues: times(20, (n) => row(n, {})) }, 20],
+])('%s lets others run after each issue', (operation, args, issues) => {
+  const queue = twoChains(50);
+  expect([...queue.person.steps(operation, args)].length).toBeGreaterThanOrEqual(issues);
+});
+
+test('a heartbeat with only a token looks at no other claim', () => {
+  const queue = new TestQueue();
+  const [claimToken] = times(100, (n) => queue.agent(`session-${n}`).claim(queue.file()));
+  expect(readsOf(queue, 'issue', () => queue.agent('other').call('heartbeat', { claimToken }))).toBeLessThan(50);
+});
+
+test('the lanes of a member who left are found in one walk, in parts of 200', () => {
+  const queue = new TestQueue({}, ['owner', 'ada']);
+  queue.person.call('import_issues', {
+    ...job,
+    issues: times(451, (n) => row(n, { assignee: n > 1 ? 'ada' : 'owner' })),
+  });
+  queue.members.pop();
+  expect(deadLanes(queue.project, queue.person.context.roster).map((part) => part.length)).toEqual([200, 200, 50]);
+});

@@ -1,0 +1,53 @@
+import { afterEach, expect, jest, test } from '@jest/globals';
+import { Refusal } from '#contract/refusal';
+import { systemActor } from '#domain/model/log-state';
+import { Site } from './testing/site.js';
+
+afterEach(() => void jest.restoreAllMocks());
+
+/** Each call of the result takes 10 ms, and notes which turn of the event loop it is in. */
+function slowWork(turns: number[]) {
+  let elapsedMs = 0;
+  let turn = 0;
+  jest.spyOn(performance, 'now').mockImplementation(() => elapsedMs);
+  return () => {
+    elapsedMs += 10;
+    turns.push(turn);
+    setImmediate(() => turn++);
+  };
+}
+
+test('others have a turn between slow calls of one batch', async () => {
+  const { loop } = await new Site().gateway();
+  const turns = [];
+  const decide = slowWork(turns);
+  await Promise.all([1, 2, 3].map(() => loop.submit({ decide })));
+  expect(turns).toEqual([0, 1, 2]);
+});
+
+test('a decision in steps lets others have a turn, and is still all or nothing', async () => {
+  const one = await new Site().gateway();
+  const turns = [];
+  const work = slowWork(turns);
+  function* decide() {
+    for (const identifier of ['ACME-1', 'ACME-2', 'ACME-3']) {
+      one.loop.state.recordOn(
+        identifier,
+        { type: 'IssueCreated', data: { title: 'Gone', status: 'todo' } },
+        systemActor,
+      );
+      yield work();
+    }
+    throw new Refusal('INVALID', 'No.');
+  }
+  const [refused, filed] = await Promise.allSettled([one.loop.submit({ decide }), one.file()]);
+  expect([turns, refused.status, filed.value]).toEqual([[0, 1, 2], 'rejected', 'ACME-1']);
+});
+
+test('a batch takes no further call once it holds a megabyte', async () => {
+  const site = new Site();
+  const one = await site.gateway();
+  const append = jest.spyOn(site.store, 'append');
+  await Promise.all(Array.from({ length: 6 }, () => one.file({ body: 'a'.repeat(256 * 1024) })));
+  expect(append.mock.calls.map(([, events]) => events.length)).toEqual([4, 2]);
+});
