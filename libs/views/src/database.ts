@@ -105,6 +105,8 @@ export interface ViewDatabase {
   readonly file?: Pick<ViewsFile, 'discard' | 'onDiscard'>;
   /** For single statements, which return only rows. Several that belong together go to `write`. */
   db: Kysely<Tables>;
+  /** For a query that may read many rows. It does not hold up the gateway's thread. */
+  scans: Kysely<Tables>;
   /** True for rows of `issues` in whose text each of the words starts a word. */
   hasWords(project: string, words: string[]): Expression<SqlBool>;
   /** The rows of those issues, each found by its key, however stale the database's statistics are. */

@@ -18,10 +18,12 @@ const bulkPatienceMs = 120_000;
  */
 export async function openPostgresViews(url: string): Promise<ViewDatabase> {
   const database = await PostgresDatabase.open(url, (opened) => migrate(opened, 'views', viewSchemaSteps), 5);
+  const db = new Kysely<Tables>({ dialect: dialectOf(database) });
   return {
     kind: 'postgres',
     close: () => database.close(),
-    db: new Kysely<Tables>({ dialect: dialectOf(database) }),
+    db,
+    scans: db,
     hasWords: (project, words) => sql<SqlBool>`number IN (
       SELECT number FROM issue_texts
       WHERE project = ${project} AND words @@ ${words.map((word) => `'${word}':*`).join(' & ')}::tsquery)`,

@@ -106,7 +106,7 @@ export class SqlViews {
   }
 
   async usage(prefix: string, fromPosition: number): Promise<UsageRow[]> {
-    const rows = await this.database.db
+    const rows = await this.database.scans
       .selectFrom('claim_outcomes')
       .where('project', '=', prefix)
       .where('position', '>=', fromPosition)
@@ -176,7 +176,7 @@ export class SqlViews {
     prefix: string,
     { status, labels = [], anyLabel, numbers, assignee, repository, query }: IssueFilter,
   ): SelectQueryBuilder<Tables, 'issues', object> {
-    const { db } = this.database;
+    const db = this.database.scans;
     let issues = db.selectFrom('issues').where('project', '=', prefix);
     if (status !== undefined) issues = issues.where('status', 'in', status === 'open' ? openStatuses : [status]);
     if (assignee !== undefined) issues = issues.where('assignee', '=', assignee);

@@ -1,4 +1,13 @@
-import { Kysely, sql, type SqlBool, type SqliteDatabase, SqliteDialect } from 'kysely';
+import {
+  type DatabaseConnection,
+  type Dialect,
+  DummyDriver,
+  Kysely,
+  sql,
+  type SqlBool,
+  type SqliteDatabase,
+  SqliteDialect,
+} from 'kysely';
 import type { SqliteConnection } from '#store/sqlite/connection';
 import {
   type Advance,
@@ -16,7 +25,8 @@ export function openSqliteViews(path: string): ViewDatabase {
   return {
     kind: 'sqlite',
     db,
-    close: async () => file.close(),
+    scans: new Kysely<Tables>({ dialect: scanning(file) }),
+    close: () => file.close(),
     file,
     hasWords: (project, words) => sql<SqlBool>`number IN (
       SELECT text.number FROM issue_search CROSS JOIN issue_texts AS text ON text.id = issue_search.rowid
@@ -47,7 +57,7 @@ function advance(connection: SqliteConnection, move: Advance, writes: Write[]): 
 
 function forKysely(file: ViewsFile): SqliteDatabase {
   return {
-    close: () => file.close(),
+    close: () => void file.close(),
     prepare: (text) => ({
       reader: file.use((connection) => connection.returnsRows(text)),
       all: (parameters) => file.use((connection) => connection.all(text, parameters)),
@@ -55,6 +65,14 @@ function forKysely(file: ViewsFile): SqliteDatabase {
       iterate: (parameters) => file.use((connection) => connection.all(text, parameters)).values(),
     }),
   };
+}
+
+function scanning(file: ViewsFile): Dialect {
+  const connection: Pick<DatabaseConnection, 'executeQuery'> = {
+    executeQuery: async ({ sql, parameters }) => ({ rows: (await file.scan({ sql, parameters })) as never[] }),
+  };
+  const driver = Object.assign(new DummyDriver(), { acquireConnection: async () => connection });
+  return Object.assign(new SqliteDialect({ database: forKysely(file) }), { createDriver: () => driver });
 }
 
 function applyAll(connection: SqliteConnection, writes: Write[]): void {

@@ -4,17 +4,21 @@ import { fileURLToPath } from 'node:url';
 import { StoreRefused, StoreUnavailable } from '#store/port';
 import { SqliteConnection } from '#store/sqlite/connection';
 import { HeldFiles } from '#store/sqlite/held-files';
+import { type Query, ReaderThread } from './reader-thread.js';
 import { isDamage, isSound, isUnreadable } from './sqlite-integrity.js';
 import { schema, viewsVersion } from './sqlite-schema.js';
 
 /** A larger file would hold up the start, and is checked by another process. */
 const maxBytesCheckedAtOnce = 16 << 20;
+/** A smaller file is read sooner than a thread starts. */
+const maxBytesScannedAtOnce = 2 << 20;
 
 interface Opened {
   db: SqliteConnection;
   files: HeldFiles;
   /** It changes when another connection commits. */
   dataVersion: number;
+  reader?: ReaderThread;
 }
 
 /** Views hold nothing that the log does not, so a damaged file, or one of an older version, is made again. */
@@ -48,20 +52,33 @@ export class ViewsFile {
     }
   }
 
+  /** Like `use`, for a query that may take long. */
+  async scan(query: Query): Promise<unknown[]> {
+    const bytes = this.use((db) => db.number('PRAGMA page_count') * db.number('PRAGMA page_size'));
+    const opened = this.opened!;
+    if (bytes <= maxBytesScannedAtOnce || isGone(opened)) return this.use((db) => db.all(query.sql, query.parameters));
+    if (!opened.reader || opened.reader.hasEnded) opened.reader = new ReaderThread(this.path);
+    return opened.reader.all(query).catch((error: Error) => {
+      throw isDamage(error) && this.opened === opened ? this.discardDamaged(error.message) : error;
+    });
+  }
+
   /** Deletes the file. The next use makes an empty one. */
   discard(damage?: Error): void {
     this.checker?.kill();
+    void this.opened?.reader?.end();
     this.opened?.db.abandon();
     this.opened = undefined;
     remove(this.path);
     this.onDiscard(damage);
   }
 
-  close(): void {
+  async close(): Promise<void> {
     const { opened } = this;
     this.isClosed = true;
     this.opened = undefined;
     this.checker?.kill();
+    if (opened?.reader) await opened.reader.end();
     if (opened && isGone(opened)) opened.db.abandon();
     else opened?.db.close();
   }

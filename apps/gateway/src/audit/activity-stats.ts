@@ -31,7 +31,10 @@ export async function activityStats(
     throw new Refusal('TOO_LARGE', `The range is over the limit of ${maxPeriods} ${interval}s. Shorten it.`);
 
   const range = { start, lengthMs, count };
-  const { periods, totals } = await activityIn(views.database.db, call.context.project!, range, { now, corrections });
+  const { periods, totals } = await activityIn(views.database.scans, call.context.project!, range, {
+    now,
+    corrections,
+  });
   const dated = periods.map((period, index) => ({ start: iso(start + index * lengthMs), ...period }));
   return { interval, periods: dated, totals };
 }

@@ -55,7 +55,7 @@ export async function selectLog(decisions: Decisions, call: Call<'audit_log' | '
   const log = logOf(subject);
   const head = await engine.store.head(log);
   await views.reach(subject, head, ['log']);
-  return { db: views.database.db, subject, log, head, filter };
+  return { db: views.database.scans, subject, log, head, filter };
 }
 
 export async function readEvents(decisions: Decisions, log: string, positions: number[]): Promise<AuditEvent[]> {

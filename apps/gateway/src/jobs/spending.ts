@@ -12,5 +12,5 @@ export async function spending(decisions: Decisions, call: Call<'spending'>): Pr
       : await decisions.inProject(call, ({ project }) => project.node(identifier).issue.number);
   const fromPosition = await startOfPeriod(decisions, call, since);
   const { database } = await decisions.currentViews(call, ['spending']);
-  return spendingIn(database.db, call.context.project!, { fromPosition, number });
+  return spendingIn(database.scans, call.context.project!, { fromPosition, number });
 }
