@@ -45,7 +45,7 @@ test('a decision in steps lets others have a turn, and is still all or nothing',
 });
 
 test('a batch takes no further call once it holds a megabyte', async () => {
-  const site = new Site();
+  const site = new Site({ maxAppendBytes: 32 << 20 });
   const one = await site.gateway();
   const append = jest.spyOn(site.store, 'append');
   await Promise.all(Array.from({ length: 6 }, () => one.file({ body: 'a'.repeat(256 * 1024) })));

@@ -22,7 +22,7 @@ export async function whoAmI(decisions: Decisions, call: Call<'whoami'>): Promis
   const held = await decisions.inProject(call, (context) => {
     const { leaseSeconds, idleSeconds, sessionClaimCap } = context.project.settings;
     return {
-      claims: liveClaimsOf(context).map(claimSummaryOf),
+      claims: liveClaimsOf(context).slice(0, maxClaimsPerPage).map(claimSummaryOf),
       settings: { leaseSeconds, idleSeconds, sessionClaimCap },
     };
   });

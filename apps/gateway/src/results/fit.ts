@@ -27,6 +27,8 @@ const pointerBytes = 120;
 const objectListShare = 4;
 /** The search for the largest allowance ends within this factor of it. */
 const precision = 1.05;
+/** Parts that are this long together are not worth trying whole, or nearly so. */
+const hopelessLength = 1_000_000;
 
 /** Cuts the long parts of a result, each by its weight, until it fits, and says on each how to get the rest. */
 export class Fitter {
@@ -45,7 +47,8 @@ export class Fitter {
 
   fit<Result extends Cuttable>(result: Result, reservedBytes = 0): Result {
     const room = limits.resultBytes - reservedBytes;
-    if (!this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
+    const mayFit = this.elastics.reduce((sum, { whole }) => sum + whole.length, 0) < hopelessLength;
+    if (mayFit && !this.elastics.some(({ isPartial }) => isPartial) && fitsIn(room, result)) return result;
     const fitsWith = (allowance: number): boolean => {
       for (const { owner } of this.elastics) owner.truncated = owner.rest = undefined;
       const cuts = this.elastics.filter((elastic) => cut(elastic, allowance * elastic.weight));
@@ -55,7 +58,7 @@ export class Fitter {
 
     // Even the lightest part may have all of the room that the others leave.
     let tooMuch = room / Math.min(1, ...this.elastics.map(({ weight }) => weight));
-    if (fitsWith(tooMuch)) return result;
+    if (mayFit && fitsWith(tooMuch)) return result;
     let enough = 0;
     while (tooMuch > Math.max(1, enough) * precision) {
       const between = Math.sqrt(Math.max(1, enough) * tooMuch);

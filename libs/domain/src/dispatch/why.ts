@@ -15,8 +15,20 @@ import type { Project } from '../project/project.js';
 import { isInScope, otherRepositoryCause } from '../repositories/scope.js';
 import { isFreshWorkPaused, standingOfBucket } from './offers.js';
 
-/** With `ahead`, the caller is only supposed, and so are the claims of those issues. */
-export function whyOf(context: DecisionContext, node: IssueNode, allLanes = false, ahead?: Set<IssueNode>): Why {
+/** What the explanations of one list share. */
+export interface Listing {
+  /** If it is given, the caller is only supposed, and so are the claims of these issues. */
+  ahead?: Set<IssueNode>;
+  /** Where ranks were found to come from, so that the issues of one chain do not each walk it. */
+  origins: Map<IssueNode, IssueNode>;
+}
+
+export function whyOf(
+  context: DecisionContext,
+  node: IssueNode,
+  allLanes = false,
+  { ahead, origins }: Listing = { origins: new Map() },
+): Why {
   context.project.settle();
   const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
   const keptBack = [elsewhere, ...causes(context, node, allLanes, ahead)].filter((cause) => typeof cause === 'string');
@@ -27,7 +39,7 @@ export function whyOf(context: DecisionContext, node: IssueNode, allLanes = fals
   return {
     standing: standingOf(context, node, allLanes),
     keptBack,
-    ...rankOrigin(context.project, node),
+    ...rankOrigin(context.project, node, originOf(context.project, node, origins)),
     ...(role && { role }),
   };
 }
@@ -76,9 +88,16 @@ function causes(
   ];
 }
 
-function rankOrigin(project: Project, node: IssueNode): Pick<Why, 'rank' | 'rankFrom'> {
-  let origin = node;
-  for (let next = inheritsFrom(project, node); next; next = inheritsFrom(project, next)) origin = next;
+function originOf(project: Project, node: IssueNode, known: Listing['origins']): IssueNode {
+  const way: IssueNode[] = [];
+  let next: IssueNode | undefined = node;
+  for (; next && !known.has(next); next = inheritsFrom(project, next)) way.push(next);
+  const origin = next ? known.get(next)! : way.at(-1)!;
+  for (const passed of way) known.set(passed, origin);
+  return origin;
+}
+
+function rankOrigin(project: Project, node: IssueNode, origin: IssueNode): Pick<Why, 'rank' | 'rankFrom'> {
   const { issue } = origin;
   const rank = rankIn(node.demand) || rankOf[issue.priority];
 

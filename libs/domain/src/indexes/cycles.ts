@@ -44,7 +44,7 @@ function cycleThrough(from: Vertex, to: Vertex[]): string[] | undefined {
 function wayBetween(starts: Vertex[], goal: Vertex): Vertex[] | undefined {
   const forward = new Search(starts, true);
   const backward = new Search([goal], false);
-  for (let meeting = forward.reached.get(keyOf(goal)); ;) {
+  for (let meeting = forward.find(goal); ;) {
     if (meeting) return [...forward.wayBack(meeting).reverse(), ...backward.wayBack(meeting).slice(1)];
     if (forward.isOver || backward.isOver) return undefined;
     meeting = forward.costAfterStep <= backward.costAfterStep ? forward.step(backward) : backward.step(forward);
@@ -53,9 +53,12 @@ function wayBetween(starts: Vertex[], goal: Vertex): Vertex[] | undefined {
 
 type Reached = Vertex & { from: Reached | undefined };
 
+/** Where each vertex is in a search's queue, by its key. All searches share them: `find` knows a stale place. */
+const places = { forward: [] as number[], backward: [] as number[] };
+
 /** Breadth first, along the edges or against them. Generators would be plainer, and much slower. */
 class Search {
-  readonly reached = new Map<number, Reached>();
+  private readonly places: number[];
   private readonly queue: Reached[] = [];
   private next = 0;
   private cost = 0;
@@ -64,6 +67,7 @@ class Search {
     origins: Vertex[],
     private readonly isForward: boolean,
   ) {
+    this.places = isForward ? places.forward : places.backward;
     for (const { node, isBlockerSet } of origins) this.reach(node, isBlockerSet, undefined);
   }
 
@@ -79,7 +83,7 @@ class Search {
   step(other: Search): Reached | undefined {
     this.cost = this.costAfterStep;
     const from = this.queue[this.next++]!;
-    if (other.reached.has(keyOf(from))) return from;
+    if (other.find(from)) return from;
     const { node, isBlockerSet } = from;
     for (const linked of this.linkedTo(from) ?? []) this.reach(linked, !this.isForward, from);
     if (isBlockerSet !== this.isForward) this.reach(node, !isBlockerSet, from);
@@ -87,9 +91,14 @@ class Search {
     return undefined;
   }
 
+  find(vertex: Vertex): Reached | undefined {
+    const found = this.queue[this.places[keyOf(vertex)] ?? 0];
+    return found?.node === vertex.node && found.isBlockerSet === vertex.isBlockerSet ? found : undefined;
+  }
+
   wayBack(start: Vertex): Vertex[] {
     const way: Vertex[] = [];
-    for (let vertex = this.reached.get(keyOf(start)); vertex; vertex = vertex.from) way.push(vertex);
+    for (let vertex = this.find(start); vertex; vertex = vertex.from) way.push(vertex);
     return way;
   }
 
@@ -100,8 +109,10 @@ class Search {
 
   private reach(node: IssueNode, isBlockerSet: boolean, from: Reached | undefined): void {
     const vertex = { node, isBlockerSet, from };
-    if (this.reached.has(keyOf(vertex))) return;
-    this.reached.set(keyOf(vertex), vertex);
-    this.queue.push(vertex);
+    if (this.find(vertex)) return;
+    const key = keyOf(vertex);
+    // A gap would turn the array into a hash table.
+    while (this.places.length < key) this.places.push(0);
+    this.places[key] = this.queue.push(vertex) - 1;
   }
 }

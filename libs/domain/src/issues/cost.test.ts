@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { serialize } from 'node:v8';
 import { deadLanes } from '../claims/leases.js';
+import { whyOf } from '../dispatch/why.js';
 import { itemsOf, piled, sizeOf } from '../model/pile.js';
 import { TestQueue } from '../testing/test-queue.js';
 
@@ -64,6 +65,15 @@ test('one search for a cycle serves all the blockers of a call', () => {
   expect(reads).toBeLessThan(1000);
   const refusal = queue.person.refusal('save_issue', { identifier: id(199), blockedBy: [id(1), id(200), id(2)] });
   expect(refusal).toMatchObject({ code: 'CYCLE', path: [id(199), id(200), id(199)] });
+});
+
+test('the issues of one list walk the chain that gives them their rank only once', () => {
+  const queue = twoChains(100);
+  queue.person.save(id(100), { priority: 'urgent' });
+  const listing = { origins: new Map() };
+  const originOf = (n) => whyOf(queue.person.context, queue.project.node(id(n)), true, listing).rankFrom;
+  expect(readsOf(queue, 'dependents', () => times(100, originOf))).toBeLessThan(200);
+  expect([1, 50, 100, 101].map(originOf)).toEqual([100, 100, 100, 101].map(id));
 });
 
 test('a title of many rare words is scored against a bounded number of others, the likest among them', () => {

@@ -1,7 +1,7 @@
 import type { BoardView, ExplainedCard, IssueCard, QueueView, Section } from '#contract/operations/dash';
 import { openStatuses, type Status, type WaitingFor } from '#contract/vocabulary';
 import { readyPage } from '../dispatch/ready-list.js';
-import { whyOf } from '../dispatch/why.js';
+import { type Listing, whyOf } from '../dispatch/why.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
 import { mapInSteps, type Steps } from '../model/steps.js';
@@ -27,7 +27,8 @@ export function* queueOf(
 ): Steps<QueueView> {
   const { project } = context;
   const { limit } = outlook;
-  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(context, node, true) });
+  const listing: Listing = { origins: new Map() };
+  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(context, node, true, listing) });
   function* section(nodes: IssueNode[], total = nodes.length): Steps<Section<ExplainedCard>> {
     return { issues: yield* mapInSteps(nodes.slice(0, limit), explained), total };
   }

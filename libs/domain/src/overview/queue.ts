@@ -1,7 +1,7 @@
 import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import { recordClaim } from '../claims/claims.js';
 import { countsFor, offers, type PullFilter, standingOfBucket } from '../dispatch/offers.js';
-import { whyOf } from '../dispatch/why.js';
+import { type Listing, whyOf } from '../dispatch/why.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
 import { mapInSteps, type Steps } from '../model/steps.js';
@@ -35,7 +35,8 @@ export function* nextAndApart(
   const agent = supposedAgent(context, outlook);
   const unplaced = matches && new Set(matches.filter(({ ticket }) => ticket));
   const ahead = new Set<IssueNode>();
-  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(agent, node, false, ahead) });
+  const listing: Listing = { ahead, origins: new Map() };
+  const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(agent, node, false, listing) });
   const isOffered = (bucket: Bucket): boolean => standingOfBucket(agent, bucket, false) === 'ready';
 
   function* pull(): Steps<Pick<QueueView, 'next' | 'apart'>> {
