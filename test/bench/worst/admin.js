@@ -18,6 +18,7 @@ const directory = {
     call('create_project', '', ({ prefix }) => ({ prefix: `${prefix}Y` })),
     call('list_projects'),
     call('get_settings'),
+    call('clock_status'),
     call('add_member', '', ({ prefix }) => ({ name: `${prefix} newcomer` })),
     call('create_key', '', ({ prefix }) => ({ project: prefix })),
     call('list_keys'),

@@ -15,6 +15,7 @@ const landings = {
   },
   cases: [
     call('list_landings'),
+    call('wait_for_landings'),
     call('queue_status', '', undefined, { by: ({ agent }) => agent.with({ 'dibs-repository': 'shop' }) }),
     call('next_issue', 'that finds nothing', () => ({ kind: 'review' }), byAgent),
     call('count_inbox'),
