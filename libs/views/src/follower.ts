@@ -12,7 +12,8 @@ import { type ProjectionName, projectionNames, projections } from './projections
 
 /** Small enough that a page holds up the commit loop, or another gateway's follower, only briefly. */
 const eventsPerPage = 500;
-const charactersPerPage = 500_000;
+/** SQLite indexes a page's words on the gateway's own thread. */
+const charactersPerPage = { sqlite: 125_000, postgres: 500_000 };
 const start: Place = { position: 0, hash: '' };
 
 type Places = Record<ProjectionName, Place>;
@@ -126,7 +127,7 @@ export class Follower {
     if (page.at(-1)?.position !== position + page.length)
       throw new StoreUnavailable(`${logOf(this.prefix)} has lost events. Run \`dibs audit verify\``);
     let characters = 0;
-    const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerPage);
+    const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerPage[this.views.kind]);
     return last < 0 ? page : page.slice(0, last + 1);
   }
 
