@@ -81,7 +81,7 @@ test('a title of many rare words is scored against a bounded number of others, t
   const titleOf = (n) => times(80, (k) => `w${k.toString(36)}x${(n + k * Math.floor(n / 10)) % 10}`).join(' ');
   queue.person.call('import_issues', { ...job, issues: times(500, (n) => row(n, { title: titleOf(n) })) });
   const alike = queue.project.indexes.titles.alike(titleOf(499));
-  expect(alike).toHaveLength(250);
+  expect(alike.length).toBe(250);
   expect(alike.filter(({ score }) => score > 0.999).map(({ node }) => node.issue.number)).toContain(499);
 });
 
@@ -89,6 +89,7 @@ test.each([
   ['plan', {}, 100],
   ['save_plan', { issues: times(20, (n) => ({ ref: `r${n}`, title: 'New' })) }, 20],
   ['finish_batch', { issues: times(20, (n) => ({ identifier: id(n), claimToken: 'none' })) }, 20],
+  ['report_worktrees', { worktrees: times(20, (n) => ({ identifier: id(n), dirty: false })) }, 20],
   ['import_issues', { ...job, issues: times(20, (n) => row(n, {})) }, 20],
 ])('%s lets others run after each issue', (operation, args, issues) => {
   const queue = twoChains(50);

@@ -3,6 +3,7 @@ import type { Arguments } from '#contract/operations';
 import type { Overlap, WorktreesNoted } from '#contract/results';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, isReserved, type Issue, type MergeState } from '../model/issue.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { iso, secondsAfter } from '../model/time.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
@@ -17,10 +18,10 @@ const maxUnconfirmed = 100;
 const recentCommitMs = 24 * 60 * 60 * 1000;
 
 /** A worktree of an unknown issue, or of another repository's, is passed over: one stray branch must not void the whole report. */
-export function reportWorktrees(
+export function* reportWorktrees(
   context: DecisionContext,
   { worktrees, checkout }: Arguments<'report_worktrees'>,
-): WorktreesNoted {
+): Steps<WorktreesNoted> {
   const { project } = context;
   const { member, session } = context.caller;
   const nodes = new Set<IssueNode>();
@@ -35,9 +36,10 @@ export function reportWorktrees(
       const later = found.slice(index + 1).filter((other) => other === node).length;
       if (later < maxReportsPerIssue) noteReport(context, node, report, { member, session, checkout });
       reserveIfActive(context, node, report);
+      yield;
     }
   }
-  for (const node of nodes) announceCollisions(context, node);
+  yield* mapInSteps([...nodes], (node) => announceCollisions(context, node));
   const overlaps: Overlap[] = [];
   for (const node of nodes) overlaps.push(...overlapsOf(project, node, maxOverlapsListed - overlaps.length));
   const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>
