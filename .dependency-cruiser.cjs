@@ -44,7 +44,7 @@ module.exports = {
         path: under('libs'),
         pathNot: [
           under('libs/(domain|contract|$1)'),
-          'libs/store/src/(port|store-url|sqlite/connection|postgres/(database|literals|migrate))\\.',
+          'libs/store/src/(port|store-url|sqlite/(connection|held-files)|postgres/(database|literals|migrate))\\.',
         ],
       },
     ),
