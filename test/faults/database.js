@@ -11,8 +11,9 @@ const settableClock = `
   END $$;
   ALTER ROLE dibs SET search_path = public, faults, pg_catalog`;
 
+// An append turns scans off. A plan that still needs one would look costly, and be compiled at every commit.
 const skippableFlush = `
-  CREATE FUNCTION faults.skip_flush() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+  CREATE FUNCTION faults.skip_flush() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = on AS $$ BEGIN
     PERFORM set_config('synchronous_commit', 'off', true) FROM faults.switches WHERE skips_flush;
     RETURN NULL;
   END $$;
