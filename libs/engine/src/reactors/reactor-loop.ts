@@ -9,6 +9,8 @@ import type { Reactor } from './reactor.js';
 
 export const leaseMs = 6000;
 const troublePauseMs = 1000;
+/** Until a log is corrected for a clock that jumped back, a due time may lie further off than a timer can wait. */
+const maxPauseMs = 3_600_000;
 /** Events that a reactor passes over cost no write, until a restart would have this many to read again. */
 const maxUnstoredEvents = 2000;
 
@@ -57,8 +59,9 @@ export class ReactorLoop {
       });
     } while (this.isWoken && !signal.aborted);
     this.running = undefined;
-    if (nextAt !== undefined && !signal.aborted)
-      this.timer = setTimeout(() => this.wake(), Math.max(0, nextAt - engine.clock.now));
+    if (nextAt === undefined || signal.aborted) return;
+    const pauseMs = Math.min(nextAt - engine.clock.now, maxPauseMs);
+    this.timer = setTimeout(() => this.wake(), Math.max(0, pauseMs));
   }
 
   /** Resolves to the time of the next round, or to undefined if only a new event calls for one. */
