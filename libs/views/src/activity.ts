@@ -4,7 +4,6 @@ import { type Correction, dateOf } from '#domain/model/clock';
 import type { Measure, Tables } from './database.js';
 
 interface Sum {
-  period: number;
   measure: Measure;
   count: number;
   ms: number;
@@ -15,25 +14,28 @@ interface LogTime {
   corrections: readonly Correction[];
 }
 
-/** What happened in each of `count` periods of one length. They must start and end on a quarter of an hour. */
+/** What happened from each of `bounds` to the next. They must rise, and each be on a quarter of an hour. */
 export async function activityIn(
   db: Kysely<Tables>,
   project: string,
-  { start, lengthMs, count }: { start: number; lengthMs: number; count: number },
+  bounds: number[],
   clock: LogTime,
 ): Promise<{ periods: Activity[]; totals: Activity }> {
-  const sums: Sum[] = await db
+  const start = bounds[0]!;
+  // Summer time makes days differ in length, so the database sums by the longest step that fits every period.
+  const stepMs = bounds.map((bound) => bound - start).reduce(greatestCommonDivisor);
+  const steps = await db
     .selectFrom('activity')
     .where('project', '=', project)
     .where('start', '>=', start)
-    .where('start', '<', Math.min(start + lengthMs * count, clock.now + 1))
+    .where('start', '<', Math.min(bounds.at(-1)!, clock.now + 1))
     .select([
-      sql<number>`(start - (${sql.lit(start)})) / ${sql.lit(lengthMs)}`.as('period'),
+      sql<number>`(start - (${sql.lit(start)})) / ${sql.lit(stepMs)}`.as('step'),
       'measure',
       sql<number>`CAST(sum(count) AS bigint)`.as('count'),
       sql<number>`sum(ms)`.as('ms'),
     ])
-    .groupBy(['period', 'measure'])
+    .groupBy(['step', 'measure'])
     .execute();
   const ahead = await db
     .selectFrom('activity')
@@ -41,14 +43,14 @@ export async function activityIn(
     .where('project', '=', project)
     .where('start', '>', clock.now)
     .execute();
-  for (const sum of ahead) {
-    const period = Math.floor((dateOfSlotAhead(sum.start, clock) - start) / lengthMs);
-    if (period >= 0 && period < count) sums.push({ ...sum, period });
-  }
-  const byPeriod = Array.from({ length: count }, (): Sum[] => []);
-  for (const sum of sums) byPeriod[sum.period]!.push(sum);
-  return { periods: byPeriod.map(activityOf), totals: activityOf(sums) };
+  const byPeriod = bounds.slice(1).map((): Sum[] => []);
+  const add = (sum: Sum, at: number): void => void byPeriod[bounds.findLastIndex((bound) => bound <= at)]?.push(sum);
+  for (const sum of steps) add(sum, start + sum.step * stepMs);
+  for (const sum of ahead) add(sum, dateOfSlotAhead(sum.start, clock));
+  return { periods: byPeriod.map(activityOf), totals: activityOf(byPeriod.flat()) };
 }
+
+const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
 
 /** What lies in the future was counted under a wrong clock, before the last jump back from there. */
 function dateOfSlotAhead(start: number, { now, corrections }: LogTime): number {

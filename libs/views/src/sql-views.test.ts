@@ -116,8 +116,14 @@ describeOnEachDatabase('the views', (newUrl) => {
     queue.pageSize = 2;
     const views = await followed(queue);
 
-    const range = { start: startOfTests - hour, lengthMs: hour, count: 4 };
-    const { periods, totals } = await activityIn(views.database.db, 'ACME', range, queue.project);
+    const between = (...hours) =>
+      activityIn(
+        views.database.db,
+        'ACME',
+        hours.map((count) => startOfTests + count * hour),
+        queue.project,
+      );
+    const { periods, totals } = await between(-1, 0, 1, 2, 3);
     const stay = (meanSeconds) => ({ count: 1, meanSeconds });
     expect(periods).toMatchObject([
       { created: 0, inQueue: { count: 0, meanSeconds: null } },
@@ -126,6 +132,8 @@ describeOnEachDatabase('the views', (newUrl) => {
       { completed: 1, inReview: stay(3600) },
     ]);
     expect(totals).toMatchObject({ completed: 1, inQueue: { count: 2, meanSeconds: 1000 } });
+    const unequal = await between(-23, 1, 24);
+    expect(unequal.periods).toMatchObject([periods[1], { created: 0, completed: 1, inQueue: stay(1400) }]);
     const usage = [{ member: 'owner', runtime: null, claims: 3, completions: 2, lapses: 1 }];
     expect(await views.usage('ACME', 0)).toEqual(usage);
   });
@@ -147,7 +155,12 @@ describeOnEachDatabase('the views', (newUrl) => {
     const views = await followed(queue);
     const { db } = views.database;
 
-    const { periods } = await activityIn(db, 'ACME', { start: startOfTests, lengthMs: hour, count: 2 }, queue.project);
+    const { periods } = await activityIn(
+      db,
+      'ACME',
+      [0, 1, 2].map((count) => startOfTests + count * hour),
+      queue.project,
+    );
     expect(periods).toMatchObject([{ created: 2, completed: 1, inWork: { meanSeconds: 200 } }, { created: 1 }]);
     const { corrections } = queue.project;
     const filter = { type: 'IssueCreated', since: startOfTests + 1, until: startOfTests + hour, corrections };

@@ -69,6 +69,9 @@ describeOnEachStore('audit', (site) => {
     ['audit_log', { cursor: 'x' }, 'INVALID'],
     ['audit_verify', { expect: ['abc'] }, 'INVALID'],
     ['activity_stats', { since: '2030-01-02', until: '2030-01-01' }, 'INVALID'],
+    ['activity_stats', { starts: ['2030-01-02', '2030-01-01'] }, 'INVALID'],
+    ['activity_stats', { starts: ['2030-01-01T00:01:00Z'] }, 'INVALID'],
+    ['activity_stats', { starts: ['2001-01-01'] }, 'TOO_LARGE'],
     ['activity_stats', { interval: 'hour', since: '2001-01-01' }, 'TOO_LARGE'],
   ])('%s refuses %j', async (operation, args, code) => {
     expect((await project.owner.refusal(operation, args)).code).toBe(code);

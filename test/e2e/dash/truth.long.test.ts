@@ -6,7 +6,6 @@ import { Api } from '../../support/dibs.js';
 import { newMachine } from '../../support/end-to-end.js';
 
 const minuteMs = 60_000;
-const hourMs = 60 * minuteMs;
 const identifiersIn = (within) => within.locator('.issue-link .identifier').allTextContents();
 /** Without the marks that isolate a quotation's direction of writing. */
 const textsOf = async (rows) =>
@@ -183,11 +182,9 @@ describeInBrowser('what the Dash says is so', (site) => {
     expect(positions).toEqual([265, 264, 263, 3, 2, 1]);
   });
 
-  test('Activity equals a worked case: seven days, the same Usage, 92 minutes, and the To minute', async () => {
-    // A zone in which it is about noon, so that no midnight falls into the test.
-    const offsetHours = 12 - new Date().getUTCHours();
-    const offsetMs = offsetHours * hourMs;
-    const firstMidnight = (Math.floor((Date.now() + offsetMs) / (24 * hourMs)) - 6) * 24 * hourMs - offsetMs;
+  test('Activity equals a worked case: seven days with a change of clocks, the same Usage, 92 minutes, and the To minute', async () => {
+    // Berlin's clocks go forward on 30 March 2031, so these seven days are an hour short.
+    const firstMidnight = Date.parse('2031-03-27T00:00:00+01:00');
     const machine = newMachine();
     let server;
     const restartAt = async (at) => {
@@ -208,23 +205,23 @@ describeInBrowser('what the Dash says is so', (site) => {
     const identifier = await start('In the range');
     await restartAt(firstMidnight + 152 * minuteMs);
     await codex().call('save_issue', { identifier, status: 'done', note: 'At 02:32' });
-    await restartAt(Date.now());
+    await restartAt(Date.parse('2031-04-02T00:30:00+02:00'));
+    await owner().call('save_issue', { title: 'Just after midnight' });
 
-    const page = await site.page();
-    const timezoneId = `Etc/GMT${offsetHours > 0 ? '-' : '+'}${Math.abs(offsetHours)}`;
-    await (await page.context().newCDPSession(page)).send('Emulation.setTimezoneOverride', { timezoneId });
+    const page = await site.page({ timezoneId: 'Europe/Berlin' });
     await signIn(page, owner(), 'activity?days=7');
     const chart = (name) => page.getByRole('figure', { name, exact: true });
     const totalOf = (name) => chart(name).locator('strong').innerText();
+    await chart('Filed').getByRole('img', { name: 'Mar 27: 1, Apr 2: 1', exact: true }).waitFor();
     expect([await totalOf('Completed'), await totalOf('Filed'), await totalOf('Mean time in work')]).toEqual([
       '1',
-      '1',
+      '2',
       '1 h 32 min',
     ]);
     expect(await chart('Completed').locator('.bars > span').count()).toBe(7);
     await region(page, 'Usage').getByRole('row', { name: 'owner Codex 1 1 0' }).waitFor();
 
-    const minute = `${new Date(firstMidnight + offsetMs).toISOString().slice(0, 10)}T02:32`;
+    const minute = '2031-03-27T02:32';
     await page.getByLabel('To', { exact: true }).fill(minute);
     await page.waitForURL(/until=/);
     await page.getByLabel('From', { exact: true }).fill(minute);

@@ -39,9 +39,9 @@ const measures = [
 export function ActivityPage(): ReactNode {
   const [range = ''] = useParameter('days');
   const days = Object.hasOwn(ranges, range) ? Number(range) : 30;
-  const utcOffsetMinutes = -15 * Math.round(new Date().getTimezoneOffset() / 15);
-  const { since, interval } = rangeOf(days, useNow(30_000), utcOffsetMinutes);
-  const stats = useAnswer('activity_stats', { interval, since, utcOffsetMinutes }, { source: 'timer' });
+  const { interval, starts } = rangeOf(days, useNow(30_000));
+  const since = starts[0]!;
+  const stats = useAnswer('activity_stats', { interval, starts }, { source: 'timer' });
   const tools = (
     <div className="tools">
       <ChoiceFilter name="days" label="Range of the charts" any="Last 30 days" choices={ranges} />

@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { duration } from '../parts/duration.js';
 import { sessionName } from '../parts/words.js';
-import { rangeOf } from './range.js';
 
 test.each([
   [-1, '0 s'],
@@ -14,15 +13,6 @@ test.each([
   [60 * 3600, '2 days 12 h'],
   [30.4 * 86_400, '30 days'],
 ])('%d seconds are %s', (seconds, words) => expect(duration(1000 * seconds)).toBe(words));
-
-test.each([
-  [7, 0, '2027-03-04T00:00:00.000Z'],
-  [7, 330, '2027-03-04T18:30:00.000Z'],
-  [7, -480, '2027-03-04T08:00:00.000Z'],
-  [1, 330, '2027-03-09T20:30:00.000Z'],
-])('the last %d days at UTC%d minutes start at %s', (days, offset, since) => {
-  expect(rangeOf(days, Date.parse('2027-03-10T20:10:00Z'), offset).since).toBe(since);
-});
 
 test('only the random part of a session name is shortened', () => {
   expect(sessionName('key_1:frontend-refactoring-worker-session')).toBe('frontend-refactoring-worker-session');

@@ -1,18 +1,23 @@
-import type { Input } from '#contract/operations';
+const hourMs = 3_600_000;
 
-const lengthsMs = { hour: 3_600_000, day: 86_400_000 };
+interface Range {
+  interval: 'hour' | 'day';
+  /** Oldest first. Every figure of the page counts from the first. */
+  starts: string[];
+}
 
-/** The last 24 hours or so many days, of which the current one is the last. Every figure of the page starts at `since`. */
-export function rangeOf(
-  days: number,
-  now: number,
-  utcOffsetMinutes: number,
-): Input<'activity_stats'> & { since: string } {
-  const interval = days === 1 ? 'hour' : 'day';
-  const lengthMs = lengthsMs[interval];
-  const offsetMs = utcOffsetMinutes * 60_000;
-  const current = Math.floor((now + offsetMs) / lengthMs) * lengthMs - offsetMs;
-  return { interval, since: new Date(current + lengthMs - days * lengthsMs.day).toISOString(), utcOffsetMinutes };
+/** The last 24 hours or so many days, in the reader's time zone, of which the current one is the last. */
+export function rangeOf(days: number, now: number): Range {
+  const today = new Date(now);
+  const thisHour = now - ((now - today.getTimezoneOffset() * 60_000) % hourMs);
+  const hourStart = (ago: number): Date => new Date(thisHour - ago * hourMs);
+  // By the calendar, since a day has 23 or 25 hours where summer time begins or ends.
+  const dayStart = (ago: number): Date => new Date(today.getFullYear(), today.getMonth(), today.getDate() - ago);
+  const last = (count: number, startOf: (ago: number) => Date): string[] =>
+    Array.from({ length: count }, (_, ago) => startOf(ago).toISOString()).reverse();
+  return days === 1
+    ? { interval: 'hour', starts: last(24, hourStart) }
+    : { interval: 'day', starts: last(days, dayStart) };
 }
 
 /** The controls give local minutes, and both ends include theirs. */

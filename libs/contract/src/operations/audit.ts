@@ -107,6 +107,9 @@ export const auditOperations = {
       since: time.optional().describe('By default, the range is 30 days or 24 hours'),
       until: time.optional(),
       utcOffsetMinutes: z.int().min(-840).max(840).multipleOf(15).default(0).describe('Where days start; 60 is UTC+1'),
+      starts: listOf(time, 1000)
+        .optional()
+        .describe('In place of since, until and the offset: where each period starts, for days that differ in length'),
     },
     access: 'reader',
   }),
