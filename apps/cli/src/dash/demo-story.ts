@@ -64,7 +64,9 @@ async function land(client: DibsClient, folder: string, { repository, stepMs, si
   } as const;
   // Its running commentary would drown the story.
   const context: RunnerContext = { client, repository, folder, options, say: () => {} };
-  const lander = new Lander(context, { all: true }, (outcome) => say(outcomeInWords(outcome)));
+  const lander = new Lander(context, { all: true }, (result) =>
+    say(result.outcome === 'landed' ? `${result.identifier}: ${result.message}` : outcomeInWords(result)),
+  );
   for (;;) {
     await delay(stepMs / 2, undefined, { signal });
     await lander.drain(signal);

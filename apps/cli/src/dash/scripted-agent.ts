@@ -13,7 +13,7 @@ import type { Repository } from '#workspace/repository/repository';
 import { plan, storiesOf, type Story, testOf } from './demo-backlog.js';
 import type { Desk } from './demo-repository.js';
 
-export const viewerName = 'you';
+export const viewerName = 'viewer';
 
 /** What all who play in the demo share. */
 export interface Stage {

@@ -5,23 +5,29 @@ import type { Stage } from './scripted-agent.js';
 
 const patienceSteps = 10;
 
-/** Settles what the viewer leaves in the Inbox, under a name of its own, so that the story ends without them too. */
-export async function standIn(viewer: DibsClient, own: DibsClient, { stepMs, signal, say }: Stage): Promise<never> {
+/**
+ * Settles what the viewer leaves in the Inbox, under a name of its own, so that the story ends without them too.
+ * It leaves once they have settled something, so that it accepts no review while they are reading it.
+ */
+export async function standIn(viewer: DibsClient, own: DibsClient, { stepMs, signal, say }: Stage): Promise<void> {
   const seenAt = new Map<string, number>();
   for (let step = 0; ; step++) {
     await delay(stepMs, undefined, { signal });
     const { questions, reviews } = await viewer.call('inbox', {}, signal);
     const waiting = [...questions, ...reviews].map(({ identifier }) => identifier);
-    for (const identifier of seenAt.keys()) if (!waiting.includes(identifier)) seenAt.delete(identifier);
+    if ([...seenAt.keys()].some((identifier) => !waiting.includes(identifier)))
+      return say('You are here, so the stand-in leaves the rest of the Inbox to you.');
     for (const identifier of waiting) if (!seenAt.has(identifier)) seenAt.set(identifier, step);
     const isDue = ({ identifier }: { identifier: string }): boolean => step >= seenAt.get(identifier)! + patienceSteps;
     try {
       for (const { identifier, options } of questions.filter(isDue)) {
         await own.call('answer_question', { identifier, answer: options[0]! });
+        seenAt.delete(identifier);
         say(`${identifier} got no answer from you, so a stand-in chose "${options[0]}".`);
       }
       for (const { identifier } of reviews.filter(isDue)) {
         await own.call('save_issue', { identifier, status: 'done', note: 'Accepted for the viewer of the demo.' });
+        seenAt.delete(identifier);
         say(`${identifier} got no review from you, so a stand-in accepted it.`);
       }
     } catch (error) {
