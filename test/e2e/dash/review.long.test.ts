@@ -199,6 +199,14 @@ describeInBrowser('review and landing in the Dash', (site) => {
     await region(page, 'Came back').locator('summary').click();
     await page.getByText('<b>prices.test.js</b>: expected 3').waitFor();
     expect(await seriousFindings(page)).toEqual([]);
+
+    await owner.call('save_issue', { identifier: await project.file(), status: 'blocked', note: 'Some day' });
+    await page.getByRole('link', { name: 'Inbox 2' }).click();
+    const first = page.getByRole('article').first();
+    expect(await first.getAttribute('aria-label')).toBe(`Cannot land: ${stuck.identifier}`);
+    await first.getByText('Its commit was never pushed.').waitFor();
+    await first.getByRole('link', { name: 'Read the change' }).click();
+    await button(page, 'Send back 33333333').waitFor();
   });
 
   test('Landing says what a pull request waits for, and why it came back', async () => {

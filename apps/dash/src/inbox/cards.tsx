@@ -8,7 +8,7 @@ import { LastWaitingText } from '../issue/waiting-text.js';
 import { type FieldText, Form } from '../parts/form.js';
 import { Sentence } from '../parts/issue-parts.js';
 import { Ago } from '../parts/time.js';
-import { issuePath, useViewer } from '../shell/viewer.js';
+import { issuePath, reviewPath, useViewer } from '../shell/viewer.js';
 import type { Entry, Item, Kind } from './entries.js';
 
 const kindNames: Record<Kind, string> = {
@@ -67,7 +67,7 @@ function bodyOf({ kind, item }: Entry, move: Mover['move']): ReactNode {
 
 function ChangeLink({ identifier }: { identifier: string }): ReactNode {
   return (
-    <Link className="button" href={`${issuePath(identifier)}/review`}>
+    <Link className="button" href={reviewPath(identifier)}>
       Read the change
     </Link>
   );
@@ -153,19 +153,24 @@ function Hold({ identifier, revision, reason, holdReason, resumeAs }: Item<'hold
   );
 }
 
-function SettledElsewhere({ message, url }: Item<'stuck' | 'pullRequests'>): ReactNode {
+function SettledElsewhere({ identifier, message, url }: Item<'stuck' | 'pullRequests'>): ReactNode {
+  const { project } = useViewer();
   return (
     <>
-      <p>
+      <p className="cause" role="group" aria-label={`Why ${identifier} waits`} tabIndex={0}>
         <Sentence text={message} />
       </p>
-      {url && /^https?:/.test(url) && (
-        <div className="actions">
+      <div className="actions">
+        {url && /^https?:/.test(url) && (
           <a className="button" href={url} target="_blank" rel="noreferrer">
             Open the pull request
           </a>
-        </div>
-      )}
+        )}
+        <ChangeLink identifier={identifier} />
+        <Link className="button" href={`/p/${project}/landing`}>
+          See the merge queue
+        </Link>
+      </div>
     </>
   );
 }

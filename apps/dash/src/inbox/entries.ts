@@ -1,7 +1,7 @@
 import type { Inbox } from '#contract/operations/questions';
 
-/** The most pressing first. */
-const kinds = ['questions', 'approvals', 'texts', 'reviews', 'holds', 'stuck', 'pullRequests'] as const;
+/** The most pressing first. Parked issues are last, since an import can bring many that have long waited. */
+const kinds = ['questions', 'approvals', 'texts', 'reviews', 'stuck', 'pullRequests', 'holds'] as const;
 
 export type Kind = (typeof kinds)[number];
 export type Item<Of extends Kind> = NonNullable<Inbox[Of]>[number];
