@@ -170,6 +170,19 @@ describeInBrowser('acting on issues in the Dash', (site) => {
     await region(page, 'Needs a person').locator('.issue-link').nth(10).waitFor();
   });
 
+  test('"and 2 more" leads to the rest of an issue\'s links, and there is a way back', async () => {
+    const { owner, file } = await site.server.project({ duplicateCheck: false });
+    const parent = await file();
+    await Promise.all(Array.from({ length: 301 }, () => file({ parent })));
+    await file({ title: 'The last child', parent });
+    const links = region(await site.open(owner, `issues/${parent}`), 'Links');
+    await links.getByText('and 2 more').click();
+    await links.getByText('The last child').waitFor();
+    expect(await links.getByRole('listitem').count()).toBe(2);
+    await links.getByText('Back to the first links').click();
+    await links.getByText('and 2 more').waitFor();
+  });
+
   test('on a phone, a long question leaves its form in sight, and targets suit a finger', async () => {
     const { owner, agent, file } = await site.server.project();
     const identifier = await file();

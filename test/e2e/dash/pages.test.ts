@@ -56,8 +56,9 @@ describeInBrowser('the pages of the Dash', (site) => {
 
   test('moving a card runs the real command, and a refusal shows its reason', async () => {
     const { owner, agent, file } = await site.server.project();
-    const [first, held] = [await file(), await file()];
+    const [first, held] = [await file(), await file({ touches: ['api/'] })];
     const waiting = await file({ blockedBy: [held] });
+    const rival = await file({ touches: ['api/pay.ts'] });
     await agent('one').call('claim_issue', { identifier: held });
     const page = await site.open(owner, 'board');
     const card = (identifier, column?) =>
@@ -69,10 +70,16 @@ describeInBrowser('the pages of the Dash', (site) => {
     expect((await owner.call('get_issue', { identifier: first })).issue.status).toBe('done');
     expect(await seriousFindings(page)).toEqual([]);
 
-    await drag(waiting, 'Doing');
+    await card(waiting).getByText('Waits on others').waitFor();
+    await button(page, `Move ${waiting}`).press('Enter');
+    await button(page, 'Parked').waitFor();
+    expect(await button(page, 'Doing').count()).toBe(0);
+    await page.keyboard.press('Escape');
+
+    await drag(rival, 'Doing');
     await page.getByRole('alert').getByText(held).waitFor();
     await button(page, 'Cancel').click();
-    await card(waiting, 'To do').waitFor();
+    await card(rival, 'To do').waitFor();
 
     await button(page, `Move ${held}`).press('Enter');
     await button(page, 'Parked').click();
@@ -97,6 +104,11 @@ describeInBrowser('the pages of the Dash', (site) => {
     expect(await identifiersIn(page.locator('.react-flow__node.critical'))).toEqual([first, second, third]);
     expect(await page.locator('.react-flow__edge.critical').count()).toBe(2);
     expect(await seriousFindings(page)).toEqual([]);
+
+    await page.setViewportSize({ width: 500, height: 700 });
+    await page.waitForFunction(() =>
+      [...document.querySelectorAll('.react-flow__node')].every((node) => node.getBoundingClientRect().right <= 500),
+    );
 
     await page.getByLabel('Around an issue').fill(alone);
     await page.getByText('On its own').click();

@@ -1,7 +1,7 @@
 import './board.css';
 import { type DragEvent, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import type { IssueCard } from '#contract/operations/dash';
+import type { BoardCard } from '#contract/operations/dash';
 import { type Status, statuses, waitInWords } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
 import { MoveMenu, type Mover, useMove } from '../issue/move.js';
@@ -19,7 +19,7 @@ export function BoardPage(): ReactNode {
   const showMore = (more: number): void => setLimit(String(more));
   const answer = useAnswer('dash_board', { ...useIssueFilter(), limit: Number(limit) });
   const mover = useMove();
-  const [dragged, setDragged] = useState<IssueCard>();
+  const [dragged, setDragged] = useState<BoardCard>();
   const [target, setTarget] = useState<Status>();
   const endDrag = (): void => (setDragged(undefined), setTarget(undefined));
 
@@ -81,7 +81,7 @@ export function BoardPage(): ReactNode {
   );
 }
 
-function Card({ issue, mover, onDragStart }: { issue: IssueCard; mover: Mover; onDragStart: () => void }): ReactNode {
+function Card({ issue, mover, onDragStart }: { issue: BoardCard; mover: Mover; onDragStart: () => void }): ReactNode {
   const { mayWrite } = useViewer();
   const lane = issue.holder?.member ?? issue.assignee;
   return (
@@ -97,6 +97,7 @@ function Card({ issue, mover, onDragStart }: { issue: IssueCard; mover: Mover; o
       <div className="chips">
         {lane && <span className="chip accent">{lane}</span>}
         {issue.holder && issue.status === 'review' && <span className="chip">Being reviewed</span>}
+        {issue.isBlocked && <span className="chip">Waits on others</span>}
         {issue.hasLapsed && <span className="chip lapses">Lease ran out</span>}
         {issue.waitingFor && <span className="chip">{capitalized(waitInWords[issue.waitingFor])}</span>}
         {!issue.work && <span className="chip needsPerson">For a person</span>}

@@ -1,5 +1,5 @@
 import { useReactFlow, type Viewport } from '@xyflow/react';
-import { useLayoutEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { useDraft } from '../parts/drafts.js';
 import type { Box, Layout } from './layout.js';
 
@@ -50,6 +50,16 @@ export function useView(scene: Scene): View {
     kept.write(undefined);
     void flow.setViewport((automatic.current = fitted(scene)));
   });
+
+  // A phone may be turned, or a window resized.
+  const refit = useEffectEvent(() => {
+    if (!kept.read()) void flow.setViewport((automatic.current = fitted(scene)));
+  });
+  useEffect(() => {
+    const observer = new ResizeObserver(() => refit());
+    observer.observe(frame);
+    return () => observer.disconnect();
+  }, [frame]);
 
   return {
     first,

@@ -1,21 +1,19 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { IssueView } from '#contract/operations/dash';
-import type { Status } from '#contract/vocabulary';
 import { useCommand } from '../gateway/queries.js';
 import { Dialog } from '../parts/dialog.js';
 import { Field, type FieldText, Form } from '../parts/form.js';
 import { sessionName } from '../parts/words.js';
 import { IssueForm } from './issue-form.js';
 import { MoveMenu, useMove } from './move.js';
-import type { Movable } from './moves.js';
+import type { Movable, MovableCard } from './moves.js';
 
 export function IssueActions({ view: { issue, holder, why, mayAccept } }: { view: IssueView }): ReactNode {
   const mover = useMove();
   const [isEditing, setEditing] = useState(false);
   const [releasing, setReleasing] = useState<Movable>();
   const endEdit = (): void => setEditing(false);
-  const ruledOut: Status[] = !mayAccept ? ['doing', 'done'] : why.standing === 'blocked' ? ['doing'] : [];
-  const seen: Movable = { ...issue, holder, ruledOut };
+  const seen: MovableCard = { ...issue, holder, mayAccept, isBlocked: why.standing === 'blocked' };
   // The button that made the move may have gone with it.
   useEffect(() => {
     if (mover.moved) document.querySelector<HTMLElement>('.tools .move')?.focus();

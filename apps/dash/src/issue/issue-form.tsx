@@ -4,7 +4,7 @@ import type { Issue } from '#contract/results';
 import { priorities } from '#contract/vocabulary';
 import { useCommand } from '../gateway/queries.js';
 import { useDraft } from '../parts/drafts.js';
-import { useMemberNames } from '../parts/filters.js';
+import { useWorkerNames } from '../parts/filters.js';
 import { Field, Form, Options } from '../parts/form.js';
 import { clashesOf, type Edits, fieldLabels, type FieldName, type Fields, fieldsOf, merged } from './edits.js';
 import { fileIssue, saveEdits } from './save-edits.js';
@@ -32,7 +32,7 @@ export function IssueForm({ issue, onSaved, onCancel }: IssueFormProps): ReactNo
   const [isRestored] = useState(Object.keys(edits).length > 0);
   const theirs = fieldsOf(issue);
   const clashes = clashesOf(edits, theirs);
-  const lanes = [...new Set([theirs.assignee, edits.assignee?.mine ?? '', ...useMemberNames()])].filter(Boolean);
+  const lanes = [...new Set([theirs.assignee, edits.assignee?.mine ?? '', ...useWorkerNames()])].filter(Boolean);
 
   const edit = (name: FieldName, change: Edits[FieldName]): void => {
     const next = { ...edits, [name]: change };

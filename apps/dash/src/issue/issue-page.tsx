@@ -15,12 +15,12 @@ import { History } from './history.js';
 import { Markdown } from './markdown.js';
 import { Needs } from './needs.js';
 import { PullRequest } from './pull-request.js';
-import { Relations } from './relations.js';
+import { Relations, useSkippedRelations } from './relations.js';
 import { OutsidersText } from './waiting-text.js';
 
 export function IssuePage({ identifier }: { identifier: string }): ReactNode {
   const { project, mayWrite } = useViewer();
-  const answer = useAnswer('dash_issue', { identifier });
+  const answer = useAnswer('dash_issue', { identifier, skipRelations: useSkippedRelations() });
   const [revision, setRevision] = useState<number>();
   // An action would be about the issue as it is now, which is not what the page shows.
   const mayAct = mayWrite && revision === undefined;

@@ -5,11 +5,11 @@ import { type Send, useAnswer, useCommand } from '../gateway/queries.js';
 import { Dialog } from '../parts/dialog.js';
 import { Field, type FieldText, Form } from '../parts/form.js';
 import { statusNames } from '../parts/words.js';
-import { insistenceFor, type Movable, type Move, promptFor, targetsOf } from './moves.js';
+import { insistenceFor, type Movable, type MovableCard, type Move, promptFor, targetsOf } from './moves.js';
 
 export interface Mover {
   move: (issue: Movable, to: Status) => void;
-  targets: (issue: Movable) => Status[];
+  targets: (issue: MovableCard) => Status[];
   /** The issue as the latest move left it. */
   moved: IssueSummary | undefined;
   dialog: ReactNode;
@@ -94,8 +94,8 @@ async function sendMove(send: Send, { issue, to }: Move, text: FieldText, overri
 }
 
 /** The way to move an issue by keyboard or by touch. */
-export function MoveMenu({ issue, mover }: { issue: Movable; mover: Mover }): ReactNode {
-  const [seen, setSeen] = useState<Movable>();
+export function MoveMenu({ issue, mover }: { issue: MovableCard; mover: Mover }): ReactNode {
+  const [seen, setSeen] = useState<MovableCard>();
   const close = (): void => setSeen(undefined);
   return (
     <>

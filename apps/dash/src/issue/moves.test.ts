@@ -1,11 +1,14 @@
 import { expect, test } from '@jest/globals';
-import { insistenceFor, type Movable, promptFor, targetsOf } from './moves.js';
+import { insistenceFor, type MovableCard, promptFor, targetsOf } from './moves.js';
 
-const issue = (fields: Partial<Movable>): Movable => ({
+const issue = (fields: Partial<MovableCard>): MovableCard => ({
   identifier: 'A-1',
   status: 'todo',
   revision: 1,
   waitingFor: null,
+  work: true,
+  isBlocked: false,
+  mayAccept: true,
   ...fields,
 });
 
@@ -15,6 +18,10 @@ test('moves that could only be refused are not offered', () => {
   expect(targetsOf(issue({ status: 'blocked', waitingFor: 'person' }))).toEqual(['todo', 'review', 'done', 'canceled']);
   expect(targetsOf(issue({}), { requireReview: true })).toEqual(['doing', 'review', 'blocked', 'canceled']);
   expect(targetsOf(issue({ status: 'review' }), { requireReview: true })).toContain('done');
+  expect(targetsOf(issue({ isBlocked: true }))).toEqual(['review', 'blocked', 'done', 'canceled']);
+  expect(targetsOf(issue({ status: 'review', mayAccept: false }))).toEqual(['todo', 'blocked', 'canceled']);
+  expect(targetsOf(issue({}), { requireVerify: true })).toEqual(['doing', 'blocked', 'canceled']);
+  expect(targetsOf(issue({ work: false }), { requireVerify: true })).toContain('done');
 });
 
 test('no move gives up a landing or a question without a warning', () => {

@@ -1,3 +1,4 @@
+import type { BoardCard } from '#contract/operations/dash';
 import type { Holder } from '#contract/results';
 import type { Settings } from '#contract/settings';
 import { type Status, statuses, type WaitingFor } from '#contract/vocabulary';
@@ -11,9 +12,10 @@ export interface Movable {
   revision: number;
   waitingFor: WaitingFor | null;
   holder?: Holder | null;
-  /** Only an issue's own page knows these. */
-  ruledOut?: Status[];
 }
+
+/** With the facts that rule some moves out. */
+export type MovableCard = Movable & Pick<BoardCard, 'work' | 'isBlocked' | 'mayAccept'>;
 
 export interface Move {
   issue: Movable;
@@ -21,22 +23,26 @@ export interface Move {
 }
 
 /** What a move's dialog holds. A move that has none is made at once. */
-export interface Prompt {
+interface Prompt {
   warning?: string;
   question?: { name: 'note' | 'handoff'; label: string };
   submit: string;
 }
 
 /** Leaves out those that could only be refused. */
-export function targetsOf(issue: Movable, settings?: Pick<Settings, 'requireReview'>): Status[] {
-  const { status, waitingFor, holder, ruledOut = [] } = issue;
+export function targetsOf(issue: MovableCard, settings?: Pick<Settings, 'requireReview' | 'requireVerify'>): Status[] {
+  const { status, waitingFor, holder, work, isBlocked, mayAccept } = issue;
   if (status === 'done' || status === 'canceled') return ['todo'];
   if (waitingFor === 'approval') return ['canceled'];
+  const isHandedOver = status === 'review' || waitingFor === 'landing';
+  const lacksReview = settings?.requireReview && !isHandedOver;
+  const lacksCheck = settings?.requireVerify && work && !isHandedOver;
   const refused: Partial<Record<Status, unknown>> = {
-    doing: status === 'blocked' || holder,
-    done: settings?.requireReview && status !== 'review' && waitingFor !== 'landing',
+    doing: status === 'blocked' || holder || isBlocked || !mayAccept,
+    review: lacksCheck,
+    done: lacksReview || lacksCheck || !mayAccept,
   };
-  return statuses.filter((to) => to !== status && !refused[to] && !ruledOut.includes(to));
+  return statuses.filter((to) => to !== status && !refused[to]);
 }
 
 export function promptFor(move: Move): Prompt | undefined {

@@ -4,6 +4,7 @@ import type { IssueView } from '#contract/operations/dash';
 import type { Relation } from '#contract/results';
 import { type RelationType, relationTypes } from '#contract/vocabulary';
 import { useCommand } from '../gateway/queries.js';
+import { useParameter } from '../parts/filters.js';
 import { type FieldText, Form } from '../parts/form.js';
 import { Icon } from '../parts/icons.js';
 import { IssueLink } from '../parts/issue-parts.js';
@@ -26,7 +27,15 @@ function linkOf(sourceId: string, { type, identifier }: Relation): Input<'remove
   return type === 'parent' || type === 'child' ? undefined : { sourceId, targetId: identifier, type };
 }
 
-export function Relations({ view: { issue, relations, moreRelations } }: { view: IssueView }): ReactNode {
+/** A long list of links comes in parts, and the URL says which. */
+const skipParameter = 'skipLinks';
+
+export const useSkippedRelations = (): number | undefined => Number(useParameter(skipParameter)[0]) || undefined;
+
+export function Relations({ view }: { view: IssueView }): ReactNode {
+  const { issue, relations, skippedRelations, moreRelations } = view;
+  const [, skip] = useParameter(skipParameter);
+  const listedUpTo = skippedRelations + relations.length;
   const { mayWrite, project } = useViewer();
   const command = useCommand();
   const add = (text: FieldText): Promise<unknown> => {
@@ -51,14 +60,23 @@ export function Relations({ view: { issue, relations, moreRelations } }: { view:
     );
   };
   return (
-    <Section title="Links" count={relations.length + moreRelations}>
+    <Section title="Links" count={listedUpTo + moreRelations}>
+      {skippedRelations > 0 && (
+        <button className="more quiet" onClick={() => skip('')}>
+          Back to the first links
+        </button>
+      )}
       {[...new Set(relations.map(({ type }) => type))].map((type) => (
         <div key={type} className="relations">
           <h3>{names[type]}</h3>
           <ul>{relations.filter((relation) => relation.type === type).map(row)}</ul>
         </div>
       ))}
-      {moreRelations > 0 && <p className="muted">and {moreRelations.toLocaleString()} more</p>}
+      {moreRelations > 0 && (
+        <button className="more quiet" onClick={() => skip(String(listedUpTo))}>
+          and {moreRelations.toLocaleString()} more
+        </button>
+      )}
       {mayWrite && (
         <Form
           className="form inline"

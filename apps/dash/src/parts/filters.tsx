@@ -90,6 +90,12 @@ export function useMemberNames(): string[] {
   return useAnswer('list_members', {}, { source: 'directory' }).data?.members.map(({ name }) => name) ?? [];
 }
 
+/** Those who can have a lane, and agents. */
+export function useWorkerNames(): string[] {
+  const members = useAnswer('list_members', {}, { source: 'directory' }).data?.members ?? [];
+  return members.filter(({ role }) => role !== 'auditor').map(({ name }) => name);
+}
+
 export const asChoices = (names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
 
@@ -107,7 +113,7 @@ export function IssueFilters({ children }: { children?: ReactNode }): ReactNode 
           <option key={label} value={label} />
         ))}
       </datalist>
-      <ChoiceFilter name="assignee" label="Lane" any="Any lane" choices={asChoices(useMemberNames())} />
+      <ChoiceFilter name="assignee" label="Lane" any="Any lane" choices={asChoices(useWorkerNames())} />
       {(repository ?? repositories[0]) && (
         <ChoiceFilter name="repository" label="Repository" any="Any repository" choices={asChoices(repositories)} />
       )}

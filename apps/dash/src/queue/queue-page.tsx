@@ -3,7 +3,15 @@ import type { ReactNode } from 'react';
 import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import type { Status } from '#contract/vocabulary';
 import { useAnswer } from '../gateway/queries.js';
-import { ChoiceFilter, IssueFilters, PartialNote, ShowMore, useIssueFilter, useParameter } from '../parts/filters.js';
+import {
+  ChoiceFilter,
+  IssueFilters,
+  PartialNote,
+  ShowMore,
+  useIssueFilter,
+  useParameter,
+  useWorkerNames,
+} from '../parts/filters.js';
 import { PriorityIcon } from '../parts/icons.js';
 import { IssueLink, Labels, Sentence } from '../parts/issue-parts.js';
 import { Loaded, Page, Section } from '../parts/page.js';
@@ -39,8 +47,7 @@ export function QueuePage(): ReactNode {
 
 function WhoseAgents(): ReactNode {
   const { member, mayWrite } = useViewer();
-  const members = useAnswer('list_members', {}, { source: 'directory' }).data?.members ?? [];
-  const workers = members.filter(({ role }) => role !== 'auditor').map(({ name }) => name);
+  const workers = useWorkerNames();
   const [chosen, choose] = useParameter('member');
   return (
     <p className="tools muted">

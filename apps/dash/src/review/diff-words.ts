@@ -36,7 +36,7 @@ export function factsOf(file: DiffFile): string[] {
   return [
     !before && 'New',
     !after && 'Deleted',
-    before && after && before.path !== after.path && `Renamed from ${spelledOut(before.path)}`,
+    before && after && before.path !== after.path && `Renamed from ${madeVisible(before.path)}`,
     wasOtherKind ? `Now ${kind}` : mode !== '100644' && `Is ${kind}`,
     wasOtherEncoding ? `From ${before.encoding} to ${encoding}` : encoding !== 'UTF-8' && `Read as ${encoding}`,
     isAllCrlf(file) && 'CRLF line ends',
@@ -44,7 +44,7 @@ export function factsOf(file: DiffFile): string[] {
 }
 
 /** Makes visible what would hide in code, or turn its direction: a reviewer must read what a compiler reads. */
-export function spelledOut(text: string): string {
+export function madeVisible(text: string): string {
   return text.replace(/(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\u115f\u1160\u3164\uffa0]/gu, (hidden) =>
     hidden === '\r' ? '⟨CR⟩' : `⟨U+${hidden.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}⟩`,
   );

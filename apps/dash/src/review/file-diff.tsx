@@ -4,7 +4,7 @@ import { type ChangeData, Decoration, Diff, getChangeKey, type GutterOptions, Hu
 import { flushSync } from 'react-dom';
 import type { DiffFile } from '#contract/operations/review';
 import { boxId, CommentBox } from './comment-box.js';
-import { countLines, factsOf, isAllCrlf, omissions, pathOf, spelledOut } from './diff-words.js';
+import { countLines, factsOf, isAllCrlf, omissions, pathOf, madeVisible } from './diff-words.js';
 import { numbered } from './hunks.js';
 import { keyOf, type Line, lineInWords } from './remarks.js';
 import type { ChangeRemarks } from './use-remarks.js';
@@ -25,7 +25,7 @@ export const FileDiff = memo(function FileDiff(props: FileProps): ReactNode {
   const hasLines = file.hunks.length > 0;
   const head = (
     <>
-      <code>{spelledOut(pathOf(file))}</code>
+      <code>{madeVisible(pathOf(file))}</code>
       <span className="muted">{factsOf(file).join(' · ')}</span>
       {file.omitted && <span className="omitted">{omissions[file.omitted]}</span>}
       {hasLines && <LineCounts files={[file]} />}

@@ -1,6 +1,6 @@
 import type { ChangeData, HunkData } from 'react-diff-view';
 import type { DiffHunk } from '#contract/operations/review';
-import { spelledOut } from './diff-words.js';
+import { madeVisible } from './diff-words.js';
 
 /** In the shape that the library draws, with each line's numbers. */
 export function numbered({ oldStart, newStart, lines }: DiffHunk, hidesCr = false): HunkData {
@@ -8,7 +8,7 @@ export function numbered({ oldStart, newStart, lines }: DiffHunk, hidesCr = fals
   let newLineNumber = newStart;
   const changes = lines.flatMap((line, index): ChangeData | [] => {
     const code = hidesCr ? line.slice(1).replace(/\r$/, '') : line.slice(1);
-    const content = spelledOut(code) + (lines[index + 1]?.startsWith('\\') ? ' ⟨no line end⟩' : '');
+    const content = madeVisible(code) + (lines[index + 1]?.startsWith('\\') ? ' ⟨no line end⟩' : '');
     switch (line[0]) {
       case '+':
         return { type: 'insert', isInsert: true, content, lineNumber: newLineNumber++ };

@@ -5,7 +5,7 @@ import { Field, Problem } from '../parts/form.js';
 import { Section } from '../parts/page.js';
 import { counted } from '../parts/words.js';
 import { CommentBox } from './comment-box.js';
-import { spelledOut } from './diff-words.js';
+import { madeVisible } from './diff-words.js';
 import { keyOf, noteOf, without, writtenComments } from './remarks.js';
 import { useRemarks } from './use-remarks.js';
 
@@ -27,6 +27,7 @@ export function Verdict({ identifier, handover, diff, onSent }: VerdictProps): R
   const written = writtenComments(remarks);
   if (!handover && note === '') return null;
 
+  const onLines = written.length > 0 ? `${counted(written.length, 'comment')} on lines will go with them. ` : '';
   const short = handover?.commit?.slice(0, 8) ?? '';
   const withRemarks = async (sending: Promise<unknown>): Promise<boolean> => {
     const isSent = (await sending) !== undefined;
@@ -61,15 +62,12 @@ export function Verdict({ identifier, handover, diff, onSent }: VerdictProps): R
           .filter(({ commit }) => diff !== undefined && commit !== diff?.commit)
           .map((one) => (
             <div key={keyOf(one)}>
-              <code>{`${spelledOut(one.path)}:${one.number}`}</code>{' '}
+              <code>{`${madeVisible(one.path)}:${one.number}`}</code>{' '}
               <span className="muted">in {one.commit.slice(0, 8)}, which is not the commit shown</span>
               <CommentBox line={one} />
             </div>
           ))}
-        <Field
-          label="Remarks"
-          hint={`${counted(written.length, 'comment')} on lines will go with them. This browser keeps all until then.`}
-        >
+        <Field label="Remarks" hint={`${onLines}This browser keeps what you write until you send it.`}>
           <textarea
             id={summaryId}
             rows={3}

@@ -62,6 +62,9 @@ export function Members(): ReactNode {
   const command = useCommand();
   const answer = useAnswer('list_members', {}, { source: 'directory' });
   const [made, setMade] = useState<Result<'invite_member'>>();
+  const owners = answer.data?.members.filter(({ role }) => role === 'owner') ?? [];
+  // The last owner can neither step down nor be removed.
+  const mayChange = (role: Role): boolean => isOwner && (role !== 'owner' || owners.length > 1);
   const inviteAgain = async (name: string): Promise<void> =>
     setMade(await command.run('invite_member', { name, again: true }));
   return (
@@ -73,7 +76,7 @@ export function Members(): ReactNode {
             {members.map(({ name, role, createdAt }) => (
               <tr key={name}>
                 <td>{name}</td>
-                <td>{isOwner ? <RoleChoice name={name} role={role} /> : role}</td>
+                <td>{mayChange(role) ? <RoleChoice name={name} role={role} /> : role}</td>
                 <td className="muted">{localTime(createdAt)}</td>
                 <td className="end">
                   {isOwner && (
@@ -85,7 +88,7 @@ export function Members(): ReactNode {
                       Sign-in link
                     </button>
                   )}
-                  {isOwner && (
+                  {mayChange(role) && (
                     <Confirmed
                       verb="Remove"
                       subject={name}

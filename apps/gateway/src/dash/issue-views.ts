@@ -21,12 +21,17 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
     const node = project.node(call.args.identifier);
     const detail = detailOf(context, node.issue.identifier);
     const letters = project.mailboxes.lettersByAddress.get(`issue:${node.issue.identifier}`) ?? [];
+    // Links may have been removed since the caller counted them.
+    const { skipRelations = 0 } = call.args;
+    const skippedRelations = skipRelations < detail.relations.length ? skipRelations : 0;
+    const relationsEnd = skippedRelations + relationsShown;
     return {
       ...detail,
       commentsIn: detail.commentsIn.slice(-commentsShown),
       moreComments: Math.max(0, detail.commentsIn.length - commentsShown),
-      relations: detail.relations.slice(0, relationsShown),
-      moreRelations: Math.max(0, detail.relations.length - relationsShown),
+      relations: detail.relations.slice(skippedRelations, relationsEnd),
+      skippedRelations,
+      moreRelations: Math.max(0, detail.relations.length - relationsEnd),
       messagesIn: letters.slice(-messagesShown).map(({ position }) => position),
       overlaps: overlapsOf(project, node),
       mayAccept: mayAccept(context, node.issue),

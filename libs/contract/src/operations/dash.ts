@@ -94,8 +94,15 @@ export interface QueueView {
   partial: boolean;
 }
 
+export interface BoardCard extends IssueCard {
+  /** It waits on other issues, so nobody can claim it. */
+  isBlocked: boolean;
+  /** False for work in review that the caller must leave to another member. */
+  mayAccept: boolean;
+}
+
 export interface BoardView {
-  columns: Record<Status, Section<IssueCard>>;
+  columns: Record<Status, Section<BoardCard>>;
   partial: boolean;
 }
 
@@ -128,6 +135,8 @@ export interface IssueView extends IssueDetail {
   /** How many earlier comments, and further relations, are left out. */
   moreComments: number;
   moreRelations: number;
+  /** How many relations come before those listed. */
+  skippedRelations: number;
 }
 
 export interface PastIssueView {
@@ -192,7 +201,10 @@ export const dashOperations = {
   }),
   dash_issue: query<IssueView>()({
     description: 'One issue with its messages and overlaps. Unlike get_issue, it cuts no text.',
-    input: { identifier },
+    input: {
+      identifier,
+      skipRelations: z.int().min(0).optional().describe('How many of its first links to leave out'),
+    },
     access: 'reader',
   }),
   dash_past_issue: query<PastIssueView>()({

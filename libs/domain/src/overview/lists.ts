@@ -1,5 +1,6 @@
-import type { BoardView, ExplainedCard, IssueCard, QueueView, Section } from '#contract/operations/dash';
+import type { BoardCard, BoardView, ExplainedCard, QueueView, Section } from '#contract/operations/dash';
 import { openStatuses, type Status, type WaitingFor } from '#contract/vocabulary';
+import { mayAccept } from '../claims/authors.js';
 import { readyPage } from '../dispatch/ready-list.js';
 import { type Listing, whyOf } from '../dispatch/why.js';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -61,18 +62,29 @@ export function* queueOf(
   };
 }
 
-export function boardOf({ project }: DecisionContext, overview: OverviewIndex, found: Found, limit: number): BoardView {
+export function boardOf(context: DecisionContext, overview: OverviewIndex, found: Found, limit: number): BoardView {
+  const { project } = context;
+  const boardCard = (node: IssueNode): BoardCard => ({
+    ...cardOf(node),
+    isBlocked: node.standing === 'blocked',
+    mayAccept: mayAccept(context, node.issue),
+  });
   const matches = openMatches(project, found);
-  const open = (status: (typeof openStatuses)[number]): Section<IssueCard> => {
-    if (!found.isFiltered) return { issues: overview.first(status, limit).map(cardOf), total: overview.size(status) };
+  const open = (status: (typeof openStatuses)[number]): Section<BoardCard> => {
+    if (!found.isFiltered)
+      return { issues: overview.first(status, limit).map(boardCard), total: overview.size(status) };
     const nodes = matches.filter(({ issue }) => issue.status === status);
-    return { issues: nodes.slice(0, limit).map(cardOf), total: nodes.length, orMore: found.byStatus[status]?.orMore };
+    return {
+      issues: nodes.slice(0, limit).map(boardCard),
+      total: nodes.length,
+      orMore: found.byStatus[status]?.orMore,
+    };
   };
-  const closed = (status: Status): Section<IssueCard> => {
+  const closed = (status: Status): Section<BoardCard> => {
     const { numbers = [], orMore = false } = found.byStatus[status] ?? {};
     // An issue may have been reopened since the views were asked.
     const nodes = nodesOf(project, numbers.slice(0, limit)).filter(({ issue }) => issue.status === status);
-    return { issues: nodes.map(cardOf), total: numbers.length, orMore };
+    return { issues: nodes.map(boardCard), total: numbers.length, orMore };
   };
   const todo = open('todo');
   const doing = open('doing');

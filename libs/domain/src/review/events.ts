@@ -9,7 +9,8 @@ export const reviewEvents = {
   >({
     version: 1,
     texts: ['handoff'],
-    words: ({ assignee, handoff }) => `submitted for review${assignee ? ` by ${assignee}` : ''}${thenQuote(handoff)}`,
+    words: ({ assignee, handoff }) =>
+      `submitted for ${assignee ? `${assignee} to review` : 'review'}${thenQuote(handoff)}`,
     move: asStated,
     evolve(issue, { at, position, data }) {
       if (data.handoff !== undefined) issue.handoff = textRef(position, data.handoff);
