@@ -15,6 +15,14 @@ export interface Backlog {
   warnings: string[];
   /** How columns, statuses and people were understood, one line each. */
   mappings: string[];
+  /** The other ways in which an earlier release may have stored these issues. */
+  earlierKeys: EarlierKeys[];
+}
+
+export interface EarlierKeys {
+  format: string;
+  /** One for each issue, in their order. */
+  keys: string[];
 }
 
 /** Every field is within the limits of the queue: a reader cuts or drops what is not, with a warning. */

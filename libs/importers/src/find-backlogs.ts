@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '#contract/refusal';
 import { missingExport } from './formats/beads-export.js';
-import { isChecklistItem } from './formats/markdown.js';
+import { isChecklistItem } from './formats/checklist-items.js';
 import { headOf, readTextFile } from './input/text-file.js';
 import type { Format } from './recognise-format.js';
 

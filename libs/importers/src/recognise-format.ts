@@ -1,8 +1,7 @@
 import { Refusal } from '#contract/refusal';
-import { unwrapped } from './formats/github.js';
-import { isChecklistItem } from './formats/markdown.js';
+import { isChecklistItem } from './formats/checklist-items.js';
 import { splitFrontMatter, yamlFields } from './input/front-matter.js';
-import { jsonRecords, withoutLeadingComments } from './input/json-records.js';
+import { jsonRecords, rowsIn, withoutLeadingComments } from './input/json-records.js';
 import { fieldsOf, type Fields } from './input/loose-values.js';
 import { headOf, type TextFile } from './input/text-file.js';
 import type { UserMap } from './rows/user-map.js';
@@ -52,7 +51,7 @@ function jsonFormat(file: TextFile, head: string): Format | undefined {
   };
   try {
     for (const { value } of jsonRecords(file, { fail: count })) {
-      const format = formatOfRecord(fieldsOf(unwrapped(value)[0]), start.startsWith('['));
+      const format = formatOfRecord(fieldsOf(rowsIn(value)[0]), start.startsWith('['));
       if (format) return format;
       count();
     }

@@ -5,8 +5,7 @@ import type { Backlog } from '#importers/backlog';
 import { readBacklog, type ReadOptions } from '#importers/read-backlog';
 import { type OutputOptions, printNotice, printResultAlone } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { requestsOf } from './requests.js';
-import { emptyResult, type ImportResult, requireMembers, sendBacklog } from './send-backlog.js';
+import { countExisting, emptyResult, type ImportResult, requireMembers, sendBacklog } from './send-backlog.js';
 
 export interface ImportOptions extends OutputOptions, ProjectOptions, ReadOptions {
   dryRun?: boolean;
@@ -76,16 +75,6 @@ async function reachableProject(options: ImportOptions): Promise<DibsClient | un
     printNotice(`Counting every issue as new. ${error.message}`);
     return undefined;
   }
-}
-
-async function countExisting(client: DibsClient, { format, issues }: Backlog): Promise<number> {
-  let existing = 0;
-  for (const keys of requestsOf(
-    issues.map(({ key }) => key),
-    1000,
-  ))
-    existing += (await client.call('count_imported', { format, keys })).existing;
-  return existing;
 }
 
 export function countsOf({ created, existing, skipped, warnings }: ImportResult): string {

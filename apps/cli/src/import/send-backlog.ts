@@ -2,7 +2,8 @@ import type { DibsClient } from '#contract/client';
 import { quoted, Refusal } from '#contract/refusal';
 import type { Backlog } from '#importers/backlog';
 import { progressReporter } from '../terminal/progress.js';
-import { importIdOf, issueRequests, linkRequests } from './requests.js';
+import { asStoredEarlier, type CountImported, maxKeysPerCount } from './earlier-keys.js';
+import { importIdOf, issueRequests, linkRequests, requestsOf } from './requests.js';
 
 export interface ImportResult {
   created: number;
@@ -21,9 +22,10 @@ export function emptyResult({ skipped, skippedCount, warnings, leftOut }: Backlo
 }
 
 /** Nothing of the backlog is dispatched until the last request is in. */
-export async function sendBacklog(connected: DibsClient, backlog: Backlog): Promise<ImportResult> {
-  await requireMembers(connected, backlog);
+export async function sendBacklog(connected: DibsClient, read: Backlog): Promise<ImportResult> {
+  await requireMembers(connected, read);
   const client = connected.with({ retryMs: 10_000 });
+  const backlog = await asStoredEarlier(read, counterOf(client));
   const job = { importId: importIdOf(backlog), format: backlog.format };
   const result = emptyResult(backlog);
   const report = progressReporter();
@@ -49,6 +51,19 @@ export async function sendBacklog(connected: DibsClient, backlog: Backlog): Prom
       `${error.message} The import is unfinished, and none of it is dispatched: run it again to finish it.`,
     );
   }
+}
+
+export async function countExisting(client: DibsClient, backlog: Backlog): Promise<number> {
+  const count = counterOf(client);
+  const { format, issues } = await asStoredEarlier(backlog, count);
+  const keys = issues.map(({ key }) => key);
+  let existing = 0;
+  for (const request of requestsOf(keys, maxKeysPerCount)) existing += await count(format, request);
+  return existing;
+}
+
+function counterOf(client: DibsClient): CountImported {
+  return async (format, keys) => (await client.call('count_imported', { format, keys })).existing;
 }
 
 export async function requireMembers(client: DibsClient, { issues }: Backlog): Promise<void> {

@@ -1,9 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { parseArguments } from '#contract/arguments';
+import { parkedOnImport } from '#contract/imports';
 import { atOnce } from '#domain/model/steps';
 import { TestQueue } from '#domain/testing/test-queue';
 import { Call } from '../calls/call.js';
-import { importInParts } from './import-issues.js';
+import { finishInParts, importInParts } from './import-issues.js';
 
 test('a large request is committed in parts, each with its own receipt, and no issue is cut in two', async () => {
   const queue = new TestQueue();
@@ -25,5 +26,28 @@ test('a large request is committed in parts, each with its own receipt, and no i
     ['key', 402],
     ['key part 1', 601],
     ['key part 2', 1],
+  ]);
+});
+
+test('many issues are freed in parts, and only the last part has the receipt', async () => {
+  const queue = new TestQueue();
+  const job = { importId: 'one', format: 'test' };
+  const row = (_, key) => ({ key: `${key}`, id: `${key}`, title: 'Work', status: 'todo', priority: 'low', work: true });
+  const issues = Array.from({ length: 501 }, row);
+  const parked = issues.map((one) => ({ ...one, status: 'blocked', note: `${parkedOnImport} it is deferred.` }));
+  for (const rows of [parked, issues]) queue.person.call('import_issues', { ...job, issues: rows });
+  const commits = [];
+  const inProject = async ({ context }, decide) => {
+    const start = queue.log.length;
+    const answer = queue.commit(() => decide(queue.person.context));
+    commits.push([context.idempotencyKey, queue.log.length - start]);
+    return answer;
+  };
+  const call = new Call('import_finish', { importId: 'one' }, { idempotencyKey: 'key' });
+  expect(await finishInParts({ inProject }, call)).toEqual({ released: 501 });
+  expect(commits).toEqual([
+    [undefined, 500],
+    [undefined, 1],
+    ['key', 1],
   ]);
 });

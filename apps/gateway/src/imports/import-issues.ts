@@ -1,5 +1,6 @@
 import type { Arguments, Result } from '#contract/operations';
-import { importIssues } from '#domain/imports/imports';
+import { finishImport, freeIssues, importIssues } from '#domain/imports/imports';
+import type { DecisionContext } from '#domain/project/context';
 import { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 
@@ -23,6 +24,20 @@ export async function importInParts(
     total.warnings = total.warnings.concat(warnings);
   }
   return total;
+}
+
+/** Unparks in parts first, since an import may free more issues than one append holds. Those parts are safe to repeat. */
+export async function finishInParts(
+  decisions: Pick<Decisions, 'inProject'>,
+  call: Call<'import_finish'>,
+): Promise<Result<'import_finish'>> {
+  const { operation, args, context } = call;
+  const part = new Call(operation, args, { ...context, idempotencyKey: undefined });
+  const free = (one: DecisionContext): Result<'import_finish'> => ({
+    released: freeIssues(one, args.importId, eventsPerPart),
+  });
+  while ((await decisions.inProject(part, free)).released === eventsPerPart);
+  return decisions.inProject(call, (one) => finishImport(one, args));
 }
 
 /** An issue is never cut in two: a second import would take it for complete. */

@@ -1,14 +1,14 @@
 import { Module } from '@nestjs/common';
-import { finishImport, importLinks } from '#domain/imports/imports';
+import { importLinks } from '#domain/imports/imports';
 import { bind, handlersOf, inProject } from '../calls/binding.js';
 import { CallsModule } from '../calls/calls.module.js';
 import { Decisions } from '../calls/decisions.js';
-import { importInParts } from './import-issues.js';
+import { finishInParts, importInParts } from './import-issues.js';
 
 const bindings = [
   bind('import_issues', Decisions, importInParts),
   inProject('import_links', importLinks),
-  inProject('import_finish', finishImport),
+  bind('import_finish', Decisions, finishInParts),
   inProject('count_imported', ({ project }, { format, keys }) => ({
     existing: keys.filter((key) => project.hasImported(format, key)).length,
   })),

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { parkedOnImport } from '#contract/imports';
 import { TestQueue } from '../testing/test-queue.js';
 
 const row = (key) => ({ key, id: key, title: `Row ${key}`, status: 'todo', priority: 'medium', work: true });
@@ -54,4 +55,38 @@ test('a second parent, or a link that would close a cycle, is kept as related wi
     'related ACME-2',
     'related ACME-3',
   ]);
+});
+
+const keptBack = (key) => ({ ...row(key), status: 'blocked', note: `${parkedOnImport} its blocker is missing.` });
+
+function withParkedImport(...issues) {
+  const queue = new TestQueue();
+  queue.person.call('import_issues', { importId: 'first', format: 'beads', issues });
+  return [queue, importer(queue, 'first')];
+}
+
+test('an issue that its source no longer keeps back is freed, and not before its new blocker is linked', () => {
+  const [queue, first] = withParkedImport(keptBack('epic'), row('child'));
+  first.links(['child', 'parent', 'epic']);
+  first.finish();
+  const again = importer(queue, 'again');
+  expect(again.issues('epic', 'child', 'blocker').warnings).toEqual([expect.stringContaining('ACME-1 is no longer')]);
+  expect(queue.person.offers()).toEqual([]);
+  again.links(['epic', 'blocked_by', 'blocker']);
+  again.finish();
+  expect([queue.issue('ACME-1').status, queue.person.offers()]).toEqual(['todo', ['ACME-3']]);
+});
+
+test('importing again leaves parked what a person parked, what came parked, and what is kept back once more', () => {
+  const [queue, first] = withParkedImport(keptBack('a'), { ...row('b'), status: 'blocked' }, keptBack('c'));
+  first.finish();
+  queue.person.save('ACME-1', { status: 'blocked', note: 'Not before the audit.' });
+  importer(queue, 'interrupted').issues('a', 'b', 'c');
+  queue.person.call('import_issues', {
+    importId: 'last',
+    format: 'beads',
+    issues: [row('a'), row('b'), keptBack('c')],
+  });
+  importer(queue, 'last').finish();
+  expect([1, 2, 3].map((number) => queue.issue(`ACME-${number}`).status)).toEqual(['blocked', 'blocked', 'blocked']);
 });

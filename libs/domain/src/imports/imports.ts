@@ -1,4 +1,5 @@
 import { instantOf } from '#contract/fields';
+import { parkedOnImport } from '#contract/imports';
 import type { Arguments, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueNode } from '../indexes/issue-node.js';
@@ -19,6 +20,13 @@ const inUtc = (time: string | undefined): string | undefined => (time === undefi
 /** An issue that came from a forge has no source. */
 const nameOf = ({ issue }: IssueNode): string => issue.source?.id ?? issue.identifier;
 
+/** An issue that is to be freed keeps this note until its links are in, so that its children wait for them too. */
+const toBeFreed = 'Its source no longer keeps it back. It returns to the queue when the import finishes.';
+
+function parkingNoteOf({ issue: { parking } }: IssueNode): string {
+  return parking?.waitingFor === 'person' ? parking.reason : '';
+}
+
 export function* importIssues(
   context: DecisionContext,
   { importId, format, issues }: Arguments<'import_issues'>,
@@ -28,11 +36,8 @@ export function* importIssues(
     yield;
     const known = context.project.imported(format, row.key) ?? mirroredTwin(context, format, row);
     result[known ? 'existing' : 'created']++;
-    if (!known) create(context, row, format, importId, result.warnings);
-    // What an interrupted import left behind is finished by this one, even if the file has changed since.
-    else if (known.issue.importId !== null && known.issue.importId !== importId) {
-      emit(context, known, { type: 'ImportChanged', data: { importId } });
-    }
+    if (known) revisit(context, known, row, importId, result.warnings);
+    else create(context, row, format, importId, result.warnings);
   }
   return result;
 }
@@ -58,14 +63,44 @@ export function* importLinks(
   return { warnings };
 }
 
+/** Unparks the issues that their source no longer keeps back, up to `limit`, and says how many it did. */
+export function freeIssues(context: DecisionContext, importId: string, limit = Infinity): number {
+  const waiting = context.project.issuesOfImport(importId).filter((node) => parkingNoteOf(node) === toBeFreed);
+  const freed = waiting.slice(0, limit);
+  for (const node of freed) emit(context, node, { type: 'IssueUnparked', data: { status: 'todo' } });
+  return freed.length;
+}
+
 export function finishImport(
-  { project, caller }: DecisionContext,
+  context: DecisionContext,
   { importId }: Arguments<'import_finish'>,
 ): Result<'import_finish'> {
+  const { project, caller } = context;
+  freeIssues(context, importId);
   const released = project.issuesOfImport(importId).length;
   if (released > 0)
     project.record(`imports-${project.prefix}`, { type: 'ImportFinished', data: { importId } }, actorOf(caller));
   return { released };
+}
+
+/** Changes nothing that a person did. Only an import's own parking ends, where no forge has taken the issue over. */
+function revisit(context: DecisionContext, node: IssueNode, row: Row, importId: string, warnings: string[]): void {
+  const note = parkingNoteOf(node);
+  const isFreed = row.status === 'todo' && note.startsWith(parkedOnImport) && !mirrorLinkOf(node.issue);
+  // What an interrupted import left behind is finished by this one, even if the file has changed since.
+  if ((isFreed || node.issue.importId !== null) && node.issue.importId !== importId) {
+    emit(context, node, { type: 'ImportChanged', data: { importId } });
+  }
+  if (isFreed) {
+    park(context, node, toBeFreed);
+    warnings.push(`${row.id}: ${node.issue.identifier} is no longer parked, since its source no longer keeps it back`);
+  } else if (note === toBeFreed && row.status !== 'todo') {
+    park(context, node, row.note ?? `${parkedOnImport} its source has it as ${row.status}.`);
+  }
+}
+
+function park(context: DecisionContext, node: IssueNode, note: string): void {
+  emit(context, node, { type: 'IssueParked', data: { status: 'blocked', waitingFor: 'person', note } });
 }
 
 /** A file with no address or time, or a named source, gives a key that the issue from the forge does not have. */
@@ -106,11 +141,7 @@ function create(context: DecisionContext, row: Row, format: string, importId: st
   const node = context.project.node(identifier);
   for (const { body, author, at } of comments)
     emit(context, node, { type: 'CommentAdded', data: { body, author, writtenAt: inUtc(at) } });
-  if (status === 'blocked')
-    emit(context, node, {
-      type: 'IssueParked',
-      data: { status, waitingFor: 'person', note: note ?? `Parked in ${format}.` },
-    });
+  if (status === 'blocked') park(context, node, note ?? `Parked in ${format}.`);
   else if (status !== 'todo') emit(context, node, { type: 'IssueClosed', data: { status, note } });
   else if (note !== undefined) emit(context, node, { type: 'CommentAdded', data: { body: note } });
 }

@@ -24,7 +24,9 @@ export function plainTaskFields(fileName: string, lines: string[]): Fields | und
   if (id === undefined || heading === undefined) return undefined;
   return {
     id,
-    title: heading.slice(2).replace(/^\s*(?:(?:sub-?)?task\b[ :]*)?(?:[\w.-]{0,60}\d(?::| [-–—]) )?(?=\S)/i, ''),
+    title: heading
+      .slice(2)
+      .replace(/^\s*(?:(?:sub-?)?task\b(?![ :-]*[\d.]+\s*$)[ :]*)?(?:[\w.-]{0,60}\d(?::| [-–—]) )?(?=\S)/i, ''),
     status: leadingWords(first('status')),
     priority: leadingWords(first('priority')),
     created: /^\d{4}-\d\d-\d\d/.exec(first('created'))?.[0],
@@ -39,7 +41,7 @@ function statedFields(lines: string[]): Map<string, string[]> {
   const isProse = proseTracker();
   let section: string[] | undefined;
   for (const line of lines) {
-    const text = isProse(line) ? line.replace(/[*`]/g, '').trim() : '';
+    const text = isProse(line) ? asNameAndValue(line.replace(/[*`]/g, '').trim()) : '';
     if (text === '') continue;
     const [, name = '', value = ''] = /^(?:#{1,6} |- )?([\w ]{1,20})(?::(.*))?$/.exec(text) ?? [];
     const field = fieldNames.get(folded(name));
@@ -52,6 +54,15 @@ function statedFields(lines: string[]): Map<string, string[]> {
     } else section?.push(text.replace(/^(- |\d+\. )/, ''));
   }
   return stated;
+}
+
+/** A table's row of two cells, such as "| Status | Done |", says the same as "Status: Done". */
+function asNameAndValue(line: string): string {
+  const [, name = '', value = '', ...more] = line.split('|').map((cell) => cell.trim());
+  const isField = line.startsWith('|') && more.length === 1 && fieldNames.has(folded(name));
+  // Under a header such as "| ID | Title |", both cells are names.
+  const isHeader = /^(title|description|task|name)$/i.test(value) || fieldNames.has(folded(value));
+  return isField && !isHeader ? `${name.replace(/:$/, '')}: ${value || '-'}` : line;
 }
 
 /** "✅ Completed (2026-01-02)" is "Completed". */

@@ -129,3 +129,17 @@ test('what is off the board is not ready, however it is reached, and what is not
     expect(each(await readBacklog(join(folder, path)), 'status')).toEqual(['blocked']);
   }
 });
+
+test('a task without front matter may state its fields in a table', async () => {
+  const table = (status) => `| Field | Value |\n|---|---|\n| **Status** | ${status} |\n| **Depends on** | TASK-001 |`;
+  const folder = folderWith({
+    'backlog/tasks/TASK-001.md': '# Task 001\n\n| Status | Title |\n|---|---|\n\nStatus: Done',
+    'backlog/tasks/TASK-002.md': `# Task: Add a cart\n\n${table('To Do')}`,
+  });
+  const backlog = await readBacklog(folder, { plainTasks: true });
+  expect(backlog.issues).toMatchObject([
+    { title: 'Task 001', status: 'done' },
+    { title: 'Add a cart', status: 'todo' },
+  ]);
+  expect(linksOf(backlog)).toEqual(['TASK-002 blocked_by TASK-001']);
+});

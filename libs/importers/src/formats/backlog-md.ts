@@ -32,19 +32,8 @@ const taskFolders = ['tasks', 'completed'];
 const foldersNotRead = ['drafts', 'archive'];
 const putAway = /^(completed|archived?|drafts)$/i;
 const fieldsRead = new Set([
-  ...[
-    'id',
-    'title',
-    'status',
-    'priority',
-    'labels',
-    'modifiedfiles',
-    'assignee',
-    'assignees',
-    'createddate',
-    'created',
-  ],
-  ...['duedate', 'parenttaskid', 'parent', 'dependencies', 'dependson', 'blockedby'],
+  ...['id', 'title', 'status', 'priority', 'labels', 'modifiedfiles', 'assignee', 'assignees', 'createddate'],
+  ...['created', 'duedate', 'parenttaskid', 'parent', 'dependencies', 'dependson', 'blockedby'],
 ]);
 const filesAtOnce = 16;
 

@@ -162,3 +162,9 @@ test('an export that is older than the database, or that nothing keeps up, point
   expect(await warningsOf(clone)).toEqual([expect.stringMatching(/may be out of date.*bd export/)]);
   expect(await warningsOf(folderWith({ '.beads/config.yaml': 'export:\n  auto: true' }, clone))).toEqual([]);
 });
+
+test('a bead that is deferred until a date is parked in a way that a later import ends', async () => {
+  const row = { id: 'a', title: 'A', status: 'deferred', defer_until: '2020-01-01T00:00:00Z' };
+  const [issue] = (await read('issues.jsonl', jsonLines(row))).issues;
+  expect(issue).toMatchObject({ status: 'blocked', note: expect.stringMatching(/^Parked on import, because/) });
+});

@@ -1,3 +1,4 @@
+import { parkedOnImport } from '#contract/imports';
 import { quoted } from '#contract/refusal';
 import { priorities } from '#contract/vocabulary';
 import { fieldsOf, isTrue, listOf, textOf, textsOf, type Fields } from '../input/loose-values.js';
@@ -73,6 +74,9 @@ function rowOf(bead: Fields, where: string): Row {
   const status = word(bead.status);
   const priority = textOf(bead.priority);
   const labels = textsOf(bead.labels);
+  const deferredUntil = textOf(bead.deferuntil);
+  // `bd defer --until` sets both, and the bead is open again in a later export.
+  const wakes = status === 'deferred' && deferredUntil !== '';
   return {
     where,
     id: textOf(bead.id),
@@ -85,11 +89,11 @@ function rowOf(bead: Fields, where: string): Row {
     }),
     status: { text: status, means: status === 'hooked' || status === 'pinned' ? 'todo' : undefined },
     priority: { text: priority, means: priorities[Number(priority || NaN)] },
-    note: textOf(bead.closereason),
+    note: wakes ? `${parkedOnImport} it is deferred until ${quoted(deferredUntil)}.` : textOf(bead.closereason),
     work: !typesNotWork.has(word(bead.issuetype).replace(/[_ ]/, '-')) && status !== 'pinned' && !isTrue(bead.pinned),
     // Older versions mark a template by a label on its epic.
     withheld: word(bead.issuetype) === 'epic' && labels.includes('template') ? 'it is a template' : undefined,
-    deferredUntil: textOf(bead.deferuntil),
+    deferredUntil,
     labels,
     assignees: listOf(bead.assignee).map(textOf).filter(Boolean),
     created: textOf(bead.createdat),

@@ -1,17 +1,16 @@
-import { jsonRecords } from '../input/json-records.js';
+import { jsonRecords, rowsIn } from '../input/json-records.js';
 import { fieldsOf, listOf, textOf } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
 import type { RowLink } from '../rows/row.js';
 import { exportedColumns, repositoryColumn } from '../sheets/exported-columns.js';
-import { unwrapped } from './github.js';
 
 const fieldsRead = new Set([...exportedColumns, repositoryColumn].map((name) => name.toLowerCase()));
 
 /** Reads `dibs list --format jsonl` and `dibs list --json`. */
 export function readDibsList(file: TextFile, backlog: BacklogBuilder): void {
   for (const { value, where } of jsonRecords(file, backlog)) {
-    for (const listed of unwrapped(value)) {
+    for (const listed of rowsIn(value)) {
       const issue = fieldsOf(listed);
       const links = (type: RowLink['type'], targets: unknown): RowLink[] =>
         itemsOf(targets).map((target) => ({ type, target }));

@@ -150,3 +150,21 @@ test('the documented command asks for every field that a link needs', () => {
   const manual = readFileSync('docs/import.md', 'utf8');
   expect(/--json (\S+)/.exec(manual)?.[1]?.split(',')).toEqual(expect.arrayContaining(['url', 'parent', 'blockedBy']));
 });
+
+test('a title that only names a part of the product parks nothing, and a blocker in a title is a link', async () => {
+  const titles = [
+    'fix(draft): keep the cursor',
+    'Archive: export as zip',
+    'Blocked users: show the list',
+    'Images - deferred loading',
+    'Support @deferred in templates',
+    'Sync (blocked by #1)',
+    'Badge (draft)',
+    'Deferred to May: sync',
+    'Sync #someday #mobile',
+  ];
+  const issues = titles.map((title, at) => issue(at + 1, { title }));
+  const backlog = await read('issues.json', JSON.stringify(issues), { map: ['status:draft=todo'] });
+  expect(offeredOf(backlog)).toEqual(['1', '2', '3', '4', '5', '6', '7']);
+  expect(linksOf(backlog)).toEqual(['6 blocked_by 1']);
+});

@@ -1,5 +1,5 @@
 import { quoted } from '#contract/refusal';
-import { jsonRecords } from '../input/json-records.js';
+import { jsonRecords, rowsIn } from '../input/json-records.js';
 import { fieldsOf, folded, isTrue, textOf, type Fields } from '../input/loose-values.js';
 import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
@@ -7,7 +7,7 @@ import type { Row, RowLink } from '../rows/row.js';
 import { setAsideByLabel, setAsideRemark } from '../rows/set-aside.js';
 import { priorityOf } from './github-issue.js';
 import { linkFields, NativeLinks, nodesOf, urlOf } from './github-links.js';
-import { blockersIn } from './github-references.js';
+import { blockersIn, type Reference } from './github-references.js';
 
 const fieldsRead = new Set([
   ...['number', 'url', 'htmlurl', 'title', 'body', 'state', 'statereason', 'closed', 'labels', 'assignee', 'assignees'],
@@ -18,7 +18,7 @@ export function readGitHub(file: TextFile, backlog: BacklogBuilder): void {
   const seen = new Set<string>();
   const native = new NativeLinks(backlog);
   for (const { value, where } of jsonRecords(file, backlog)) {
-    for (const record of unwrapped(value)) {
+    for (const record of rowsIn(value)) {
       const issue = fieldsOf(record);
       const open = stateOf(issue) === 'open';
       const [, host, repository = '', kind = '', numberInUrl = ''] = urlOf(issue) ?? [];
@@ -34,19 +34,14 @@ export function readGitHub(file: TextFile, backlog: BacklogBuilder): void {
         warnOfGaps(issue, where, backlog);
         const identity = host === undefined ? 'creation time' : { scope: host.toLowerCase() };
         const content = contentOf(issue, backlog);
-        const links = withStatedBlockers(native.of(issue, { name, repository, where, open }), content.body, repository);
+        const stated = [content.title, content.body].flatMap(blockersIn);
+        const links = withStatedBlockers(native.of(issue, { name, repository, where, open }), stated, repository);
         backlog.add({ where, id: number, name, identity, ...content, links });
         backlog.leaveOutFields(record, fieldsRead);
       }
     }
   }
   native.reportMissing();
-}
-
-/** The search API wraps each page in an object. */
-export function unwrapped(value: Fields): unknown[] {
-  const page = value.items ?? value.issues;
-  return Array.isArray(page) && value.title === undefined ? page : [value];
 }
 
 function stateOf(issue: Fields): string {
@@ -98,19 +93,21 @@ function contentOf(issue: Fields, backlog: BacklogBuilder): Content {
 function whyWithheld(issue: Fields, labels: string[], { map }: BacklogBuilder): string | undefined {
   const columns = nodesOf(issue.projectitems).flatMap((item) => namesOf(fieldsOf(item).status));
   const milestone = textOf(fieldsOf(issue.milestone).title);
-  const remark = setAsideRemark(textOf(issue.title));
+  const remark = setAsideRemark(textOf(issue.title), map);
+  // "(blocked by #12)" becomes a link, which ends when #12 is closed.
+  const parks = remark !== undefined && blockersIn(remark).length === 0;
   return (
     setAsideByLabel([...labels, ...columns, milestone].filter(Boolean), map) ??
-    (remark && `its title says ${quoted(remark)}`)
+    (parks ? `its title says ${quoted(remark)}` : undefined)
   );
 }
 
 /** GitHub's own link comes first, since it knows whether the blocker is closed. */
-function withStatedBlockers(links: RowLink[], body: string, repository: string): RowLink[] {
+function withStatedBlockers(links: RowLink[], blockers: Reference[], repository: string): RowLink[] {
   const known = new Set(
     links.filter((link) => link.type === 'blocked_by' && !link.reversed).map(({ target }) => target),
   );
-  const stated = blockersIn(body).map((blocker) => `${blocker.repository ?? repository}#${blocker.number}`);
+  const stated = blockers.map((blocker) => `${blocker.repository ?? repository}#${blocker.number}`);
   return [
     ...links,
     ...stated.filter((target) => !known.has(target)).map((target): RowLink => ({ type: 'blocked_by', target })),

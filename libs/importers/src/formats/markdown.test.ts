@@ -121,3 +121,9 @@ test('ranges that name every pair of a long list are refused', async () => {
   const items = Array.from({ length: 600 }, (_, at) => `- [ ] T${at + 100} Work`);
   await expect(checklist(...items, 'T100-T399 before T400-T699')).rejects.toMatchObject(refusal('TOO_LARGE', /ranges/));
 });
+
+test("spec-kit's note on [P] is no task, and finished phases give no warning", async () => {
+  const text = '## Phase 1\n- [x] T001 Set up\n## Phase 2\n- [ ] T002 Build\n## Notes\n- [P] tasks = separate files';
+  const { issues, warnings } = await read('tasks.md', text);
+  expect([issues.length, warnings]).toEqual([2, []]);
+});

@@ -1,50 +1,17 @@
 import { quoted } from '#contract/refusal';
-import { proseTracker } from '../input/markdown-prose.js';
-import { linesOf, type TextFile } from '../input/text-file.js';
+import type { TextFile } from '../input/text-file.js';
 import type { BacklogBuilder } from '../rows/backlog-builder.js';
-import { commonStatus } from '../rows/common-words.js';
 import type { RowLink } from '../rows/row.js';
-import { meansSetAside, setAsideRemark } from '../rows/set-aside.js';
+import { setAsideRemark } from '../rows/set-aside.js';
 import type { ImportedStatus, UserMap } from '../rows/user-map.js';
-import { ChecklistLinks, handleOf, type NumberedItem } from './checklist-links.js';
-import { idOf } from './checklist-order.js';
+import { checklistOf, type Item } from './checklist-items.js';
+import { ChecklistLinks, handleOf } from './checklist-links.js';
 
-interface Item extends NumberedItem {
-  indent: number;
-  mark: string;
-  /** All that follows the box. */
-  text: string;
-  isOptional: boolean;
-  /** The headings above it, the nearest last. */
-  headings: Heading[];
-  parent: Item | undefined;
-}
-
-interface Heading {
-  level: number;
-  text: string;
-  setsAside: boolean;
-}
-
-interface Checklist {
-  items: Item[];
-  /** The lines outside every item, with the cause if one looks like an item itself. */
-  others: { text: string; line: number; notAnItem?: string }[];
-  codeBlocks: { line: number; lines: string[] }[];
-}
-
-const bullet = /^(?:[-*+•–]|\d{1,9}[.)])/;
-/** A box, and not a link such as `[x](url)` or `[1]: url`. */
-const box = /^(?:[-*+•–]|\d{1,9}[.)])?\s*\\?\[(\s*|\s*[^\s\]\\\d]\uFE0F?\s*)\\?\](?![:]|\([^\s)]*\))(.*)$/su;
 const marks = new Map<string, ImportedStatus>([
   ['[ ]', 'todo'],
   ['[/]', 'todo'],
   ...['x', 'х', '✓', '✔', '✅'].map((tick): [string, ImportedStatus] => [`[${tick}]`, 'done']),
 ]);
-
-export function isChecklistItem(line: string): boolean {
-  return bullet.test(line.trim()) && box.test(line.trim());
-}
 
 export function readChecklist(file: TextFile, backlog: BacklogBuilder): void {
   const { items, others, codeBlocks } = checklistOf(file, backlog.map);
@@ -67,14 +34,15 @@ export function readChecklist(file: TextFile, backlog: BacklogBuilder): void {
       title,
       body: [notes.join('\n').trim(), section && `Listed under: ${section}`].filter(Boolean).join('\n\n'),
       status: { text: mark, means: marks.get(mark) },
-      withheld: whyWithheld(item, blockers),
+      withheld: whyWithheld(item, blockers, backlog.map),
       priority: { text: '' },
       labels: item.isOptional ? ['optional'] : [],
       links: [...parents, ...blockers],
     });
   }
   for (const { line, notAnItem } of notItems) if (notAnItem) backlog.fail(`${file.name}:${line}`, notAnItem);
-  const phases = new Set(items.map(({ headings }) => headings.find(({ text }) => /^\W*phase \d/i.test(text))));
+  const open = items.filter(({ mark }) => marks.get(mark) !== 'done');
+  const phases = new Set(open.map(({ headings }) => headings.find(({ text }) => /^\W*phase \d/i.test(text))));
   phases.delete(undefined);
   if (phases.size > 1) {
     backlog.warnOfFile(
@@ -83,74 +51,11 @@ export function readChecklist(file: TextFile, backlog: BacklogBuilder): void {
   }
 }
 
-function whyWithheld({ title, headings }: Item, links: RowLink[]): string | undefined {
+function whyWithheld({ title, headings }: Item, links: RowLink[], map: UserMap): string | undefined {
   const heading = headings.find(({ setsAside }) => setsAside);
   if (heading) return `it is listed under ${quoted(heading.text)}`;
   if (/^(\S{1,12} )?(\[\w{1,6}\] ){0,3}~~.+~~/.test(title)) return 'it is struck out';
-  const remark = setAsideRemark(title);
+  const remark = setAsideRemark(title, map);
   const isLinked = links.some(({ reversed }) => !reversed) && /^(blocked by|waiting (for|on))/i.test(remark ?? '');
   return remark === undefined || isLinked ? undefined : `it says ${quoted(remark)}`;
-}
-
-function headingOf(line: string, map: UserMap): Heading {
-  const text = line.replace(/^#+\s+/, '').slice(0, 200);
-  const mapped = map.statuses.get(text);
-  const parts = text.replace(/\b(tasks|items|work)\b/gi, '').split(/[:/]/);
-  const setsAside = mapped
-    ? mapped !== 'todo'
-    : commonStatus(text) === 'done' || parts.some(meansSetAside) || setAsideRemark(text) !== undefined;
-  return { level: line.search(/[^#]/), text, setsAside };
-}
-
-/**
- * Goes by lines and indentation, since people's checklists are not CommonMark. `mdast-util-from-markdown` finds no
- * list in `•` bullets or right under `<details>`, nests nothing two spaces under `1.`, and is slow on long lists.
- */
-function checklistOf(file: TextFile, map: UserMap): Checklist {
-  const items: Item[] = [];
-  const others: Checklist['others'] = [];
-  const codeBlocks: Checklist['codeBlocks'] = [];
-  const isProse = proseTracker();
-  const open: Item[] = [];
-  let headings: Heading[] = [];
-  for (const { text, line } of linesOf(file)) {
-    const prose = isProse(text);
-    const content = text.trim();
-    if (!prose && /^(```|~~~)/.test(content)) codeBlocks.push({ line, lines: [] });
-    else if (!prose) codeBlocks.at(-1)?.lines.push(content);
-    if (content === '') {
-      open.at(-1)?.notes.push('');
-      continue;
-    }
-    const indent = indentOf(text);
-    const [, mark, rest = ''] = (prose && box.exec(content)) || [];
-    // One stray space does not nest an item.
-    while (indent < (open.at(-1)?.indent ?? -2) + 2) open.pop();
-    const parent = open.at(-1);
-    if (mark !== undefined && (bullet.test(content) || /^[\sx]*$/i.test(mark))) {
-      const written = `[${mark.replace('\uFE0F', '').trim().toLowerCase() || ' '}]`;
-      // Kiro puts a star right after the box of an optional task.
-      const title = rest.replace(/^\\?\*(?=\s|\d+[. ])/, '').trim();
-      const isOptional = title !== rest.trim();
-      const texts = { text: rest.trim(), title, id: idOf(title), isOptional };
-      const item = { line, indent, mark: written, ...texts, headings, parent, notes: [] };
-      items.push(item);
-      open.push(item);
-    } else if (parent) parent.notes.push(' '.repeat(Math.min(indent - parent.indent - 2, 200)) + content);
-    else if (prose && /^#{1,6}\s/.test(content)) {
-      const heading = headingOf(content, map);
-      headings = [...headings.filter(({ level }) => level < heading.level), heading];
-    } else if (prose && /^([-*+•]|\d+[.)])\s+[^\s*-]/.test(content)) {
-      others.push({ text: content, line, notAnItem: 'this item has no checkbox' });
-    } else if (isChecklistItem(content.replace(/^[>\s]+/, ''))) {
-      others.push({ text: '', line, notAnItem: 'this item is inside a quotation, a comment or a code block' });
-    } else if (prose && /T\d{3}/.test(content)) others.push({ text: content, line });
-  }
-  return { items, others, codeBlocks };
-}
-
-function indentOf(text: string): number {
-  let columns = 0;
-  for (const space of text.slice(0, text.search(/\S/))) columns += space === '\t' ? 4 - (columns % 4) : 1;
-  return columns;
 }

@@ -243,3 +243,23 @@ test.each([
   const backlog = await sheet([header, ...rows.map((row, at) => `Work,A-${at},${row}`)].join('\n'));
   expect([backlog.issues.length, offeredOf(backlog)]).toEqual([rows.length, ['A-0']]);
 });
+
+test('a cell that says no in words, or names a template, parks nothing', async () => {
+  const backlog = await sheet(
+    'ID,Title,Blocked,Depends on,Template\n1,A,Not blocked,No dependencies,invoice.html\n2,B,não,keine,\n3,C,,,yes',
+  );
+  expect([offeredOf(backlog), backlog.issues[0].body]).toEqual([['1', '2'], 'Template: invoice.html']);
+});
+
+test("a status that sounds open is done where Jira's category says so", async () => {
+  const backlog = await sheet('Summary,Issue key,Status,Status Category\nA,SH-1,Ready,Done\nB,SH-2,Rejected,Done');
+  expect(each(backlog, 'status')).toEqual(['done', 'canceled']);
+});
+
+test('blocking links in a language that is not known get a warning of their own', async () => {
+  const backlog = await sheet(
+    'Samenvatting,Sleutel,Inkomende koppeling (Blocks)\nA,SH-1,SH-2',
+    'column:Samenvatting=title',
+  );
+  expect(backlog.warnings.at(-1)).toMatch(/will be ready.*"Inkomende koppeling \(Blocks\)".*=blocked-by/);
+});

@@ -7,7 +7,7 @@ import { setAsideByLabel } from '../rows/set-aside.js';
 import { unguardFormula } from '../sheets/cell-text.js';
 import type { Dialect } from '../sheets/columns.js';
 import { findHeader, likelyHeaders, type Header } from '../sheets/header.js';
-import { jiraLinkField } from '../sheets/jira-headers.js';
+import { jiraLinkField, namesBlocksType } from '../sheets/jira-headers.js';
 import { eachRecord, tidyCell } from '../sheets/records.js';
 import { rowOf } from '../sheets/sheet-row.js';
 
@@ -61,6 +61,13 @@ function warnOfColumns({ cells, columns }: Header, filled: Set<number>, where: s
     backlog.warn(
       where,
       `these columns have data and were not imported: ${dropped}. Read one with --map column:HEADER=FIELD`,
+    );
+  }
+  const unread = namesOf(columns.others.filter((index) => namesBlocksType(cells[index] ?? '')));
+  if (unread !== '') {
+    backlog.warn(
+      where,
+      `blocked issues will be ready, because these links were not understood: ${unread}. Add --map column:HEADER=blocked-by for the inward ones`,
     );
   }
   const isOwnType = (header: string): boolean =>

@@ -112,3 +112,9 @@ function parseLeniently(text: string): unknown {
     return undefined;
   }
 }
+
+/** GitHub's search API and `dibs list --json` wrap each page of rows in an object. */
+export function rowsIn(record: Fields): unknown[] {
+  const page = record.items ?? record.issues;
+  return Array.isArray(page) && record.title === undefined ? page : [record];
+}

@@ -1,3 +1,4 @@
+import { parkedOnImport } from '#contract/imports';
 import { quoted, Refusal } from '#contract/refusal';
 import { isRepositoryName, repositoryNameRule } from '#contract/repositories';
 import type { Priority } from '#contract/vocabulary';
@@ -8,13 +9,12 @@ import { DateOrderEvidence, instantOf, parseDate, type DateOrder, type WrittenDa
 import { cutCharacters, fitLimits } from './fit-limits.js';
 import { LinkTable, type Linked } from './link-table.js';
 import type { Row, SkippedRow } from './row.js';
+import { earlierJiraKeys, keysOf, ownScopeOf, type Keyed } from './row-keys.js';
 import { SkippedRows } from './skipped-rows.js';
-import { minuteOf, sourceKey } from './source-key.js';
 import type { ImportedStatus, UserMap } from './user-map.js';
 
 /** An issue that waits for what only the whole backlog settles: its dates, its key and its links. */
-interface Pending extends Linked {
-  identity: Row['identity'];
+interface Pending extends Linked, Keyed {
   created: WrittenDate | undefined;
   due: WrittenDate | undefined;
   deferredUntil: WrittenDate | undefined;
@@ -43,7 +43,7 @@ export class BacklogBuilder {
   ) {}
 
   add(row: Row): void {
-    const { where } = row;
+    const { where, identity, earlierNames, links } = row;
     const title = row.verbatim ? row.title : row.title.replace(/[\r\n]+/g, ' ').trim();
     if (title === '') return this.fail(where, 'it has no title', row.name ?? row.id);
     // Left out, it would give the issue to the importer's repository.
@@ -67,9 +67,10 @@ export class BacklogBuilder {
     this.keepAssignees(issue, row.assignees ?? []);
     fitLimits(issue, (problem) => this.warn(where, problem));
     const name = (row.name ?? row.id) || title;
-    const [created, due] = [this.dateOf(row.created, where), this.dateOf(row.due, where)];
+    const created = this.dateOf(row.created, where);
+    const due = this.dateOf(row.due, where);
     const deferredUntil = this.dateOf(row.deferredUntil, where);
-    const pending = { where, issue, name, identity: row.identity, created, due, deferredUntil, links: row.links };
+    const pending = { where, issue, name, identity, earlierNames, created, due, deferredUntil, links };
     if (row.withheld) this.parkAndWarn(pending, row.withheld);
     if (row.deferredUntil && !deferredUntil)
       this.parkAndWarn(pending, `it is deferred until ${quoted(row.deferredUntil)}`);
@@ -136,11 +137,16 @@ export class BacklogBuilder {
   async finish(origin: () => Promise<string | undefined>, givenOrder?: DateOrder): Promise<Backlog> {
     if (this.rows.length === 0 && this.failures === this.skipped.count) throw this.nothingToImport();
     this.settleDates(givenOrder);
-    await this.assignKeys(origin);
+    const earlierKeys = await this.assignKeys(origin);
     const links = this.links.resolve(this.rows, {
       leftOut: ({ issue, where }, problem, parks) => {
         const isParked = parks && park(issue, problem);
-        this.warn(where, isParked ? `${problem}. The issue is parked, since it may have to wait` : problem);
+        this.warn(
+          where,
+          isParked
+            ? `${problem}. The issue is parked, since it may have to wait. Importing both rows together frees it`
+            : problem,
+        );
       },
       withhold: (row, reason) => this.parkAndWarn(row, reason),
     });
@@ -155,6 +161,7 @@ export class BacklogBuilder {
       leftOut: [...this.leftOut],
       warnings,
       mappings: [...this.mappings],
+      earlierKeys,
     };
   }
 
@@ -231,26 +238,25 @@ export class BacklogBuilder {
     for (const row of this.rows) {
       const { issue, created, due, deferredUntil } = row;
       const until = deferredUntil && instantOf(deferredUntil, order);
-      if (until && Date.parse(until) > Date.now()) this.parkAndWarn(row, `it is deferred until ${until}`);
+      if (until && Date.parse(until) > Date.now())
+        this.parkAndWarn(row, `it is deferred until ${until}. Importing again after that frees it`);
       if (created) issue.createdAt = instantOf(created, order);
       if (due) issue.dueAt = instantOf(due, order, 'end');
     }
     for (const [comment, date] of this.commentDates) comment.at = instantOf(date, order);
   }
 
-  private async assignKeys(origin: () => Promise<string | undefined>): Promise<void> {
-    const repeats = new Map<string, number>();
-    let source: Promise<string | undefined> | undefined;
-    for (const { issue, name, identity } of this.rows) {
-      const createdMinute = identity === 'creation time' && issue.createdAt ? minuteOf(issue.createdAt) : undefined;
-      const ownScope = typeof identity === 'object' ? identity.scope : createdMinute;
-      const scope = this.map.source ?? ownScope ?? (await (source ??= origin())) ?? issue.title;
-      const key = sourceKey(scope, name);
-      const count = (repeats.get(key) ?? 0) + 1;
-      repeats.set(key, count);
-      issue.key = count === 1 ? key : `${key}:${count}`;
+  private async assignKeys(origin: () => Promise<string | undefined>): Promise<Backlog['earlierKeys']> {
+    const named = this.map.source;
+    const isJira = this.format === 'jira';
+    const goesByPath = named === undefined && this.rows.some((row) => ownScopeOf(row) === undefined);
+    const source = { named, origin: goesByPath || isJira ? await origin() : undefined };
+    const keys = keysOf(this.rows, source);
+    for (const [index, { issue }] of this.rows.entries()) issue.key = keys[index]!;
+    if (goesByPath && source.origin) {
+      this.explain('source → known by its path. If it may move, name it with --map source=NAME');
     }
-    if (await source) this.explain('source → known by its path. If it may move, name it with --map source=NAME');
+    return isJira ? earlierJiraKeys(this.rows, source) : [];
   }
 }
 
@@ -258,6 +264,6 @@ export class BacklogBuilder {
 function park(issue: BacklogIssue, reason: string): boolean {
   if (issue.status !== 'todo') return false;
   issue.status = 'blocked';
-  issue.note = `Parked on import, because ${reason}.`;
+  issue.note = `${parkedOnImport} ${reason}.`;
   return true;
 }

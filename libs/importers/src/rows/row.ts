@@ -11,6 +11,8 @@ export interface Row {
   name?: string;
   /** Further names that links may use, where no row has them as its own. */
   aliases?: string[];
+  /** What an earlier release may have known a Jira row by, in place of its key. */
+  earlierNames?: { title: string; number?: string };
   /** What sets this row apart from the one with the same id in someone else's backlog. */
   identity: 'creation time' | 'source' | { scope: string };
   title: string;

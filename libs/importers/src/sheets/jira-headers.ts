@@ -47,6 +47,11 @@ export function jiraLinkField(header: string): 'blocked-by' | 'blocks' | 'relate
   return 'related';
 }
 
+/** Jira leaves the name of this link type in English, so it shows in languages that are not known here. */
+export function namesBlocksType(header: string): boolean {
+  return /\S\s?\(blocks\)/i.test(header.slice(0, 200).normalize('NFKC'));
+}
+
 /** The name in "Custom field (Flagged)", whose first words are translated. */
 export function customFieldName(header: string): string | undefined {
   return /^[^(]*(?:custom|personnalis|personaliz|benutzerdef|пользовател|カスタム|自定义)[^(]*\((.*)\)$/iu.exec(
