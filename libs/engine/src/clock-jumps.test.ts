@@ -125,6 +125,15 @@ test('a gateway that has not yet seen a jump back does not undo its correction',
   expect(site.events().slice(-2)).toMatchObject([{ type: 'ClockCorrected' }, { type: 'IssueCreated', at: site.now }]);
 });
 
+test('a long stop after a small jump back is not taken for its return', async () => {
+  const { site, one } = await withClaim();
+  site.jump(-20_000);
+  await one.loop.refresh();
+  site.outage(7 * day);
+  await (await site.gateway()).file();
+  expect(site.events('ClockCorrected')).toHaveLength(1);
+});
+
 test('a gateway that has not yet seen a jump ahead does not take it for one back', async () => {
   const { site } = await withClaim();
   const two = await site.gateway({ ownClock: () => site.steadyNow });

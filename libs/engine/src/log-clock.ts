@@ -1,4 +1,4 @@
-import { clockToleranceMs, jumpsInDoubt, sizeOf } from '#domain/model/clock';
+import { clockToleranceMs, isDoubted, type Jump, jumpsInDoubt, sizeOf } from '#domain/model/clock';
 import type { LogState } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
 import { outageGapMs } from '#store/port';
@@ -80,7 +80,11 @@ export class LogClock {
   /** A jump ahead that this gateway did not see looks like time that passed, unless it makes up for a recent jump back. */
   private unseenReturnMs(now: Instant): number {
     const { corrections, committedAt } = this.state;
-    const returns = jumpsInDoubt(corrections, committedAt).map((jump) => -sizeOf(jump));
-    return returns.find((ms) => ms > 0 && now >= committedAt + ms - clockToleranceMs) ?? 0;
+    const hasReturned = (jump: Jump): boolean => {
+      const withoutReturn = now + sizeOf(jump);
+      return withoutReturn >= committedAt - clockToleranceMs && isDoubted(jump, withoutReturn);
+    };
+    const jump = jumpsInDoubt(corrections, committedAt).find((one) => sizeOf(one) < 0 && hasReturned(one));
+    return jump ? -sizeOf(jump) : 0;
   }
 }

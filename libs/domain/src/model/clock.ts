@@ -48,12 +48,15 @@ export function correctionOf({ position, data }: ClockCorrected & { position: nu
   return { position, ...parsed(data), undoes: data.undoes && parsed(data.undoes) };
 }
 
-/** The jumps that may yet be taken back, largest first. One is believed once the clock has run on for as long as it was. */
+/** A jump is believed once the clock has run on for as long as it was. */
+export const isDoubted = (jump: Jump, now: Instant): boolean => now - jump.to <= Math.abs(sizeOf(jump));
+
+/** The jumps that may yet be taken back, largest first. */
 export function jumpsInDoubt(corrections: readonly Correction[], now: Instant): Jump[] {
   const length = (jump: Jump): number => Math.abs(sizeOf(jump));
   return corrections
     .slice(corrections.findLastIndex(({ undoes }) => undoes) + 1)
-    .filter((jump) => now - jump.to <= length(jump))
+    .filter((jump) => isDoubted(jump, now))
     .sort((a, b) => length(b) - length(a));
 }
 
