@@ -16,7 +16,7 @@ const maxBytesScannedAtOnce = 2 << 20;
 interface Opened {
   db: SqliteConnection;
   files: HeldFiles;
-  /** It changes when another connection commits. */
+  /** As it was at the opening. It changes when another connection commits. */
   dataVersion: number;
   reader?: ReaderThread;
 }
@@ -118,13 +118,16 @@ function isGone({ files }: Opened): boolean {
   return Object.values(files.look()).includes('gone');
 }
 
-/** By anything but SQLite. Bytes that were zeroed in the middle of a page may raise no error, and give wrong rows. */
-function wasOverwritten(opened: Opened): boolean {
-  const states = Object.values(opened.files.look());
+/**
+ * By anything but SQLite. Bytes that were zeroed in the middle of a page may raise no error, and give wrong rows.
+ * Once another connection has committed, such as a second gateway's, a change of the files tells nothing.
+ */
+function wasOverwritten({ db, files, dataVersion }: Opened): boolean {
+  const states = Object.values(files.look());
   if (states.includes('gone') || !states.includes('overwritten')) return false;
-  const before = opened.dataVersion;
-  opened.dataVersion = opened.db.number('PRAGMA data_version');
-  return opened.dataVersion === before;
+  const isOnlyWriter = (): boolean => db.number('PRAGMA data_version') === dataVersion;
+  // Taking the lock waits for a commit that is under way.
+  return isOnlyWriter() && (db.inTransaction || db.transaction(isOnlyWriter));
 }
 
 function remove(path: string): void {
