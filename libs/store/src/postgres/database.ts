@@ -33,7 +33,7 @@ class Silence extends Error {}
 export class PostgresDatabase {
   /** The URL without its secrets. */
   readonly address: string;
-  /** For each host, a pool with and one without TLS, as `sslmode` allows. The last that worked comes first. */
+  /** For each host, a pool for each of the one or two ways that `sslmode` allows. The last that worked comes first. */
   private readonly hosts: { host: string; pools: pg.Pool[] }[];
   private readonly connectedAt = new WeakMap<pg.ClientBase, number>();
   private lastSilenceAt = 0;

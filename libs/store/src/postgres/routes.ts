@@ -22,6 +22,9 @@ const attemptsByMode: Record<string, string[]> = {
   'no-verify': ['prefer'],
 };
 
+/** The others go on without a trusted certificate. */
+const modesThatCheck = ['require', 'verify-ca', 'verify-full'];
+
 /** Reads several hosts and `sslmode` as psql does, which the driver does not. Options stay percent-encoded. */
 export function routesOf(url: string): Route[] {
   const [, start, hosts = '', path, query = ''] = /^(.*?\/\/(?:[^@/?]*@)?)([^/?]*)([^?]*)(?:\?(.*))?$/s.exec(url)!;
@@ -52,27 +55,33 @@ function serversOf(hosts: string, options: Options): { authority: string; place:
 
 function tlsAttemptsOf(given: Options): Options[] {
   // The driver's own switches, which psql does not have.
-  if (!given.has('sslmode') && (given.has('ssl') || given.has('sslnegotiation'))) return [given];
-  const options = new Map([...given, ['uselibpqcompat', 'true']]);
-  const root = given.get('sslrootcert') ?? usualRootCertificate();
-  if (root === undefined || root === 'system') options.delete('sslrootcert');
-  else options.set('sslrootcert', root);
-
-  const namesFiles = ['sslrootcert', 'sslcert', 'sslkey'].some((name) => given.has(name));
-  const mode = given.get('sslmode') ?? (namesFiles ? 'verify-full' : process.env.PGSSLMODE || 'allow');
+  if (!given.get('sslmode') && (given.has('ssl') || given.has('sslnegotiation'))) return [given];
+  const namesFiles = ['sslrootcert', 'sslcert', 'sslkey'].some((name) => given.get(name));
+  const mode = given.get('sslmode') || (namesFiles ? 'verify-full' : process.env.PGSSLMODE || 'allow');
   if (!Object.hasOwn(attemptsByMode, mode)) {
     throw new StoreRefused(
       'The sslmode of the PostgreSQL URL is unknown. Use disable, allow, prefer, require, verify-ca or verify-full.',
     );
   }
+  const attempt = (sslmode: string, root?: string): Options => {
+    const options = new Map([...given, ['uselibpqcompat', 'true'], ['sslmode', sslmode]]);
+    if (root) options.set('sslrootcert', root);
+    else options.delete('sslrootcert');
+    return options;
+  };
+  if (mode === 'disable') return [attempt(mode)];
+
+  const namedRoot = given.get('sslrootcert');
+  const root = namedRoot || (modesThatCheck.includes(mode) ? usualRootCertificate() : undefined);
   // Anyone can get a certificate from the system's authorities, so with those the name must be checked too.
-  const trustsSystem = root === 'system' || (mode === 'verify-ca' && root === undefined);
-  const attempts = trustsSystem && mode !== 'disable' ? ['verify-full'] : attemptsByMode[mode]!;
-  return attempts.map((attempt) => new Map([...options, ['sslmode', attempt]]));
+  const bySystem = attempt('verify-full');
+  if (root === 'system' || (mode === 'verify-ca' && !root)) return [bySystem];
+  const attempts = attemptsByMode[mode]!.map((sslmode) => attempt(sslmode, root));
+  // The usual root may be there for another server, and release 0.1.0 did not read it.
+  return root && !namedRoot ? [...attempts, bySystem] : attempts;
 }
 
 function usualRootCertificate(): string | undefined {
-  const inHome = join(homedir(), '.postgresql', 'root.crt');
-  const path = process.env.PGSSLROOTCERT || (existsSync(inHome) ? inHome : undefined);
-  return path && encodeURIComponent(path);
+  const path = process.env.PGSSLROOTCERT || join(homedir(), '.postgresql', 'root.crt');
+  return path === 'system' || existsSync(path) ? encodeURIComponent(path) : undefined;
 }
