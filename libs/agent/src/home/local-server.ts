@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readlinkSync, rmSync } from 'node:fs';
 import { namesIn } from '#workspace/files';
 import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
@@ -56,7 +57,11 @@ export function announceLocalServer(url: string, instance: string): void {
     ...processRef(),
   };
   writeHomeFile(`server-${instance}.json`, server);
-  if (!records().some((one) => one.name === fileName && isRunning(one.server))) writeHomeFile(fileName, server);
+  const first = records().find((one) => one.name === fileName && isRunning(one.server))?.server;
+  if (first?.instance) return;
+  // Release 0.1.0 hands its place to nobody when it stops, and its clients read no other file. So it gives way now.
+  if (first) writeHomeFile(`server-${randomUUID()}.json`, first);
+  writeHomeFile(fileName, server);
 }
 
 /** Forgets a server, and gives its place to the next. */
