@@ -61,6 +61,7 @@ test('damaged views are made again, and a replaced data folder takes no writes',
     message: expect.stringMatching(/moved, deleted or changed.*Nothing was stored/),
   });
   await becomes(server, 503);
+  expect((await machine.run(['doctor'])).stdout).toMatch(/server +FAILED .* is not ready/);
   expect([await found(), (await server.stop()).code]).toEqual([1, 0]);
 });
 

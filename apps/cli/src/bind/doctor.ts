@@ -19,6 +19,8 @@ import { storedTestCommand } from './delivery.js';
 import { forgeTrouble } from './forge-trouble.js';
 import { installedLaunch, wiredRoot } from './launch.js';
 
+const readinessPatienceMs = 10_000;
+
 interface Check {
   name: string;
   ok: boolean;
@@ -72,7 +74,15 @@ async function checkKeystore(): Promise<string> {
 async function checkServer(server: ServerName): Promise<string> {
   // Being refused for having no key is an answer too.
   await whoHas(server, '');
-  return `${urlOf(server)} answers.`;
+  const url = urlOf(server);
+  // Other answers say nothing: a proxy may not pass this route on.
+  const readiness = await fetch(`${url.replace(/\/+$/, '')}/readyz`, {
+    method: 'HEAD',
+    redirect: 'manual',
+    signal: AbortSignal.timeout(readinessPatienceMs),
+  }).catch(() => undefined);
+  if (readiness?.status !== 503) return `${url} answers.`;
+  throw new Refusal('UNAVAILABLE', `${url} answers, but is not ready, so writes or lists fail. Its log has the cause.`);
 }
 
 async function checkPersonKey(server: ServerName): Promise<string> {
