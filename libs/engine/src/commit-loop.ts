@@ -55,6 +55,8 @@ export class CommitLoop<State extends LogState> {
   /** Set when only a restart or an upgrade will help. */
   stuckOn: Error | undefined;
   receipts = new Receipts();
+  /** Between the steps of a decision, the state may hold half of it, or what it only supposes. */
+  isDeciding = false;
   private readonly awaitingCommit: (() => void)[] = [];
   private readonly waiting: PendingCall[] = [];
   private running: Promise<void> | undefined;
@@ -115,7 +117,7 @@ export class CommitLoop<State extends LogState> {
     while ((await this.fold(await this.nextPage())) > 0);
   }
 
-  /** Runs a task at a moment when the state is exactly the log up to `head`. */
+  /** Runs a task at a moment when the state is exactly the log up to `head`, and no decision holds a part of it. */
   whenCommitted<Answer>(task: () => Answer): Promise<Answer> {
     return new Promise((resolve, reject: (error: Error) => void) => {
       const run = (): void => {
@@ -125,7 +127,7 @@ export class CommitLoop<State extends LogState> {
           reject(error as Error);
         }
       };
-      if (this.state.uncommitted.length === 0) run();
+      if (this.state.uncommitted.length === 0 && !this.isDeciding) run();
       else this.awaitingCommit.push(run);
     });
   }
@@ -177,13 +179,7 @@ export class CommitLoop<State extends LogState> {
     const resumedAt = this.endOfOutage();
     if (this.outageHandled > this.state.now) this.outageHandled = 0;
     const isForgiven = resumedAt <= this.outageHandled || batch.addWhatFits(() => this.hooks.afterOutage?.(resumedAt));
-    const outcomes: Outcome[] = [];
-    const pace = new Pace();
-    for (const call of isForgiven ? calls : []) {
-      const outcome = await pace.take(batch.add(call.work));
-      if (!outcome) break;
-      outcomes.push(outcome);
-    }
+    const outcomes = isForgiven ? await this.decide(calls, batch) : [];
     if (!(await this.confirm(batch))) return false;
 
     this.time.confirm();
@@ -196,6 +192,23 @@ export class CommitLoop<State extends LogState> {
     outcomes.forEach((outcome, index) => this.answer(calls[index]!, outcome));
     this.hooks.afterBatch?.();
     return true;
+  }
+
+  /** As many of the calls as fit in the batch. */
+  private async decide(calls: PendingCall[], batch: Batch): Promise<Outcome[]> {
+    const outcomes: Outcome[] = [];
+    const pace = new Pace();
+    this.isDeciding = true;
+    try {
+      for (const call of calls) {
+        const outcome = await pace.take(batch.add(call.work));
+        if (!outcome) break;
+        outcomes.push(outcome);
+      }
+    } finally {
+      this.isDeciding = false;
+    }
+    return outcomes;
   }
 
   private endOfOutage(): Instant {

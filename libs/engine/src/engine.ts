@@ -224,7 +224,7 @@ export class Engine extends EventEmitter<EngineEvents> {
       const { deadlines, shifts } = loop.state.indexes;
       if (deadlines.nextAt <= now) this.chore(`deadlines ${prefix}`, () => meetDeadlines(prefix));
       else if (shifts.nextAt <= now || loop.isTimeInDoubt) this.chore(`refresh ${prefix}`, () => loop.refresh());
-      waitingPulls.offer();
+      if (!loop.isDeciding) waitingPulls.offer();
     }
     if (this.directory.isTimeInDoubt) this.chore('directory', () => this.directory.refresh());
     // This also finishes a removal that a crash cut short.

@@ -44,6 +44,22 @@ test('a decision in steps lets others have a turn, and is still all or nothing',
   expect([turns, refused.status, filed.value]).toEqual([[0, 1, 2], 'rejected', 'ACME-1']);
 });
 
+test('the archive takes nothing from under a decision that has recorded no event yet', async () => {
+  const { engine, loop, file, call } = await new Site().gateway();
+  await call('save_issue', { identifier: await file(), status: 'canceled', note: 'Not needed' });
+  const work = slowWork([]);
+  let archived;
+  function* decide() {
+    const node = loop.state.node('ACME-1');
+    archived = engine.snapshots.archive(loop);
+    yield work();
+    return loop.state.node('ACME-1') === node;
+  }
+  expect(await loop.submit({ decide })).toBe(true);
+  await archived;
+  expect(loop.state.nodes.size).toBe(0);
+});
+
 test('a batch takes no further call once it holds a megabyte', async () => {
   const site = new Site({ maxAppendBytes: 32 << 20 });
   const one = await site.gateway();

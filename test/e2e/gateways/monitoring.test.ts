@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
+import { fill } from '../../bench/backlog.js';
 import { newMachine } from '../../support/end-to-end.js';
 import { eventually } from './eventually.js';
 
@@ -37,4 +38,15 @@ test("an auditor's key reads depth, lapses, commit latency and view lag", async 
       expect.stringMatching(/^process_resident_memory_bytes \d/),
     ]),
   );
+});
+
+test('a scrape during a plan shows nothing that the plan only supposes', async () => {
+  const project = await server.project();
+  await fill(project, 500, () => ({ touches: ['hot.ts'] }));
+  const series = `dibs_open_issues{project="${project.prefix}",standing="ready"}`;
+  const seen = new Set([await server.metric(series)]);
+  let isPlanned = false;
+  const planned = project.owner.call('plan').finally(() => (isPlanned = true));
+  while (!isPlanned) seen.add(await server.metric(series));
+  expect([(await planned).waveCount, [...seen]]).toEqual([500, [500]]);
 });

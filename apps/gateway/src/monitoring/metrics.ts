@@ -15,6 +15,8 @@ export class Metrics {
     views: SqlViews,
   ) {
     this.gauge('dibs_open_issues', 'Open issues, by where they stand', ['standing'], (set, { loop }) => {
+      // The counts of the last scrape stay, since a plan's are only supposed.
+      if (loop.isDeciding) return;
       for (const [standing, count] of Object.entries(loop.state.indexes.counts)) set(count, { standing });
     });
     this.gauge('dibs_waiting_pulls', 'Pulls that wait for work at this gateway', [], (set, { waitingPulls }) =>
