@@ -58,9 +58,12 @@ export class ViewsFile {
     const opened = this.opened!;
     if (bytes <= maxBytesScannedAtOnce || isGone(opened)) return this.use((db) => db.all(query.sql, query.parameters));
     if (!opened.reader || opened.reader.hasEnded) opened.reader = new ReaderThread(this.path);
-    return opened.reader.all(query).catch((error: Error) => {
-      throw isDamage(error) && this.opened === opened ? this.discardDamaged(error.message) : error;
-    });
+    const outcome = await opened.reader.all(query).catch((error: Error) => error);
+    // The thread may have read the damaged file, or the empty one that took its place.
+    if (this.opened !== opened && !this.isClosed)
+      throw new StoreUnavailable('The views are being made again from the log');
+    if (Array.isArray(outcome)) return outcome;
+    throw isDamage(outcome) && !this.isClosed ? this.discardDamaged(outcome.message) : outcome;
   }
 
   /** Deletes the file. The next use makes an empty one. */
