@@ -65,7 +65,8 @@ function pattern(text: string, segments: string[], mayBeFolder: boolean): Patter
   return {
     text,
     key,
-    segments,
+    // An array that has grown keeps spare room, and a large backlog has very many of these.
+    segments: segments.slice(),
     literalDepth: firstWild < 0 ? segments.length : firstWild,
     pieces: firstWild < 0 ? none : piecesOf(segments.slice(firstWild)),
     mayBeFolder,
