@@ -1,27 +1,24 @@
 import picomatch from 'picomatch';
 import { expandBraces } from '../model/paths.js';
 import { ClueIndex } from './clue-index.js';
+import { LinearRegex } from './linear-regex.js';
 import { pathSearches } from './path-index.js';
 import { fits, isWild, nameFits, piecesOf } from './wildcards.js';
 
-type NameTest = (name: string) => boolean;
+type TextTest = (text: string) => boolean;
+type FileTest = (file: string, names: string[]) => boolean;
 
 /** One alternative of a glob. */
 interface Cover<Value> {
-  tests: NameTest[];
+  holds: FileTest;
   value: Value;
 }
 
-const anyDepth: NameTest = () => true;
+const anyDepth: TextTest = () => true;
 const hasClassOrGroup = /[[({|]/;
-/** No file system has longer names. */
-const maxNameLength = 255;
-const maxChoices = 3;
+const hasGroupOfSeveralNames = /\([^)]*\/.*\)/;
 
-/**
- * Tells which of some globs hold a path whole. A regular expression made of a whole glob can backtrack for hours, so
- * paths are matched name by name.
- */
+/** Tells which of some globs hold a path whole. They mean what they do to picomatch, whose own matching can take hours. */
 export class Covers<Value> {
   private readonly byClue = new ClueIndex<Cover<Value>>();
   private readonly byText = new Map<string, Value[]>();
@@ -29,14 +26,9 @@ export class Covers<Value> {
   add(text: string, value: Value): void {
     const glob = text.replace(/\/$/, '');
     if (!this.byText.get(glob)?.push(value)) this.byText.set(glob, [value]);
-    for (const alternative of expandBraces(withBracesForDeepChoices(glob)) ?? []) {
-      // As in picomatch, a lone `**.ts` means any depth, and `lib/*/**` leaves out the files of `lib` itself.
-      const names = alternative
-        .replace(/^\*\*(\.\w+)$/, '**/*$1')
-        .replace(/(?<!^\*|\/\*)\*\/\*\*$/, '*/*')
-        .split('/');
-      const pieces = piecesOf(names.filter((name) => !hasClassOrGroup.test(name)));
-      this.byClue.add({ tests: [...names.map(testOf), anyDepth], value }, pieces);
+    for (const alternative of expandBraces(glob) ?? []) {
+      const { holds, pieces } = coverOf(alternative);
+      this.byClue.add({ holds, value }, pieces);
     }
   }
 
@@ -44,9 +36,9 @@ export class Covers<Value> {
   ofFile(file: string): Value[] {
     const found = [...(this.byText.get(file) ?? [])];
     let names: string[] | undefined;
-    for (const { tests, value } of this.byClue.candidatesFor(file)) {
+    for (const { holds, value } of this.byClue.candidatesFor(file)) {
       pathSearches.steps++;
-      if (fits(tests, (names ??= file.split('/')), anyDepth, (test, name) => test(name))) found.push(value);
+      if (holds(file, (names ??= file.split('/')))) found.push(value);
     }
     return found;
   }
@@ -62,38 +54,33 @@ export class Covers<Value> {
   }
 }
 
-/** `@(a/b|c)` as `{a/b,c}`, so that no group spans two names. */
-function withBracesForDeepChoices(glob: string): string {
-  return glob.replace(/@\(([^(),]*)\)/g, (group, choices: string) =>
-    choices.includes('/') ? `{${choices.replaceAll('|', ',')}}` : group,
-  );
+/** Every file that it holds has all of the pieces. */
+function coverOf(glob: string): { holds: FileTest; pieces: string[] } {
+  if (hasGroupOfSeveralNames.test(glob)) {
+    const tests = [glob, `${glob}/**`].map(expressionTestOf);
+    return { holds: (file) => tests.some((test) => test(file)), pieces: [] };
+  }
+  // As in picomatch, a lone `**.ts` means any depth, and `lib/*/**` leaves out the files of `lib` itself.
+  const globs = glob
+    .replace(/^\*\*((?:\.\w+)+)$/, '**/*$1')
+    .replace(/(?<!^\*|\/\*)\*\/\*\*$/, '*/*')
+    .split('/');
+  const tests = [...globs.map(testOf), anyDepth];
+  return {
+    holds: (_file, names) => fits(tests, names, anyDepth, (test, name) => test(name)),
+    pieces: piecesOf(globs.filter((name) => !hasClassOrGroup.test(name))),
+  };
 }
 
-function testOf(glob: string): NameTest {
+function testOf(glob: string): TextTest {
   if (glob === '**') return anyDepth;
-  if (!hasClassOrGroup.test(glob)) return isWild(glob) ? (name) => nameFits(glob, name) : (name) => name === glob;
-  if (!isQuickToMatch(glob)) return (name) => name === glob;
-  let matches: NameTest | undefined;
-  return (name) =>
-    name === glob ||
-    (name.length <= maxNameLength && (matches ??= picomatch(glob, { dot: true, nonegate: true }))(name));
+  if (hasClassOrGroup.test(glob)) return expressionTestOf(glob);
+  return isWild(glob) ? (name) => nameFits(glob, name) : (name) => name === glob;
 }
 
-/** Whether its regular expression tries few ways: at most two repeats and a few choices, and no repeat that is ambiguous. */
-function isQuickToMatch(glob: string): boolean {
-  if (/\([^)]*\(|\(\?/.test(glob)) return false;
-  const repeats = glob.match(/\*+|[+!]\(|[\])]\+/g)?.length ?? 0;
-  const choices = glob.match(/\(/g)?.length ?? 0;
-  const repeated = [...glob.matchAll(/[*+]\(([^)]*)\)|\(([^)]*)\)\+/g)].map((found) =>
-    (found[1] ?? found[2]!).split('|'),
-  );
-  return repeats <= 2 && choices <= maxChoices && repeated.every(isUnambiguous);
-}
-
-/** Whether a text can be cut into these in one way only. */
-function isUnambiguous(choices: string[]): boolean {
-  if (choices.length === 1 && /^\[[^\]]+\]$/.test(choices[0]!)) return true;
-  if (!choices.every((choice) => /^[\w.-]+$/.test(choice)) || new Set(choices).size < choices.length) return false;
-  const starts = new Set(choices.map((choice) => choice[0]));
-  return choices.every((long) => choices.every((short) => !long.startsWith(short) || !starts.has(long[short.length])));
+/** `[id]` and `(auth)` may also be real names. */
+function expressionTestOf(glob: string): TextTest {
+  let expression: LinearRegex | undefined;
+  return (text) =>
+    text === glob || (expression ??= new LinearRegex(picomatch.makeRe(glob, { dot: true, nonegate: true }))).test(text);
 }
