@@ -127,7 +127,7 @@ export class Cohort {
   }
 }
 
-/** Each cohort adds buckets, which every pull reads. So few wants count as hot, and few cohorts have several. */
+/** A change of a hot want visits each of its cohorts and their buckets. So few wants count as hot, and few cohorts have several. */
 const minHotFraction = 1 / 64;
 const maxHotWantsEach = 8;
 const maxMixedCohorts = 64;
