@@ -9,11 +9,14 @@ const patienceSteps = 10;
  * Settles what the viewer leaves in the Inbox, under a name of its own, so that the story ends without them too.
  * It leaves once they have settled something, so that it accepts no review while they are reading it.
  */
-export async function standIn(viewer: DibsClient, own: DibsClient, { stepMs, signal, say }: Stage): Promise<void> {
+export async function standIn(viewer: DibsClient, own: DibsClient, stage: Stage): Promise<void> {
+  const { stories, stepMs, signal, say } = stage;
   const seenAt = new Map<string, number>();
   for (let step = 0; ; step++) {
     await delay(stepMs, undefined, { signal });
-    const { questions, reviews } = await viewer.call('inbox', {}, signal);
+    const { questions, reviews: allReviews } = await viewer.call('inbox', {}, signal);
+    // The others are in the Inbox only until an agent takes them.
+    const reviews = allReviews.filter(({ identifier }) => stories.get(identifier)?.isReviewedByViewer);
     const waiting = [...questions, ...reviews].map(({ identifier }) => identifier);
     if ([...seenAt.keys()].some((identifier) => !waiting.includes(identifier)))
       return say('You are here, so the stand-in leaves the rest of the Inbox to you.');
