@@ -152,6 +152,7 @@ describeInBrowser('the pages of the Dash', (site) => {
     await button(page, 'Remove leaver').click();
     await button(page.getByRole('dialog'), 'Remove').click();
     await page.getByRole('cell', { name: 'leaver', exact: true }).waitFor({ state: 'detached' });
+    expect(await button(page, 'Remove owner').count()).toBe(0);
 
     await page.getByLabel('Name to invite').fill('joiner');
     await button(page, 'Invite').click();

@@ -63,6 +63,17 @@ describeOnEachStore("the Dash's routes", (site) => {
     expect([identifiersOf(ready), identifiersOf(closed)]).toEqual([[a], [c]]);
     expect(identifiersOf((await owner.call('dash_board', { label: 'x' })).columns.done)).toEqual([b]);
   });
+
+  test('a card says whether the caller may accept it', async () => {
+    const { owner, agent, file } = await site.server.project({ reviewBy: 'session' });
+    const identifier = await file();
+    await agent('author').call('claim_issue', { identifier });
+    await agent('author').call('save_issue', { identifier, status: 'review', handoff: 'pull/7' });
+    const mayAccept = async () => (await owner.call('dash_board')).columns.review.issues[0].mayAccept;
+    expect(await mayAccept()).toBe(true);
+    await owner.call('change_settings', { reviewBy: 'member' });
+    expect(await mayAccept()).toBe(false);
+  });
 });
 
 describeWithPostgres('several gateways', (cluster) => {
