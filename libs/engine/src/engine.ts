@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { deadLanes, emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
 import { Directory, directoryLog } from '#domain/directory/directory';
+import { indexSomeMemories } from '#domain/memories/relevant';
 import { correctionOf, isClockCorrected, type Jump } from '#domain/model/clock';
 import { projectLog } from '#domain/model/events';
 import type { Recorded } from '#domain/model/log-state';
@@ -181,7 +182,7 @@ export class Engine extends EventEmitter<EngineEvents> {
       // every member who has an issue in the state that it sweeps.
       beforeBatch: async () => {
         // A change that concerns a whole backlog is followed in slices, between which other projects are served.
-        while (!loop.state.settleSome()) await nextTurn();
+        while (!loop.state.settleSome() || !indexSomeMemories(loop.state)) await nextTurn();
         await this.currentDirectory(this.laneSweeps > 0);
       },
       appended: (durationMs, events, stored) => {

@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { TestQueue } from '../testing/test-queue.js';
 import { memoryIdAt } from './events.js';
+import { forgetMemory } from './memories.js';
+import { indexSomeMemories } from './relevant.js';
 
 function project() {
   const queue = new TestQueue();
@@ -34,6 +36,24 @@ test('one that is replaced or forgotten is told no more, and cannot be named aga
   expect(agent.refusal('remember', { text: 'Node 22', replaces: first }).code).toBe('NOT_FOUND');
   expect(agent.refusal('forget_memory', { id: second }).code).toBe('NOT_FOUND');
   expect(toldTo([])).toEqual(['Node 20']);
+});
+
+test('paths are indexed in slices, each once, and a removal that is taken back keeps the order', () => {
+  const { queue, agent, remember, toldTo } = project();
+  const slices = () => (indexSomeMemories(queue.project) ? 1 : 1 + slices());
+  const paths = Array.from({ length: 100 }, (_, index) => `src/${index}.ts`);
+  const names = [...'abcdefghijkl'];
+  const ids = names.map((name) => remember(name, { paths }));
+  expect(slices()).toBe(3);
+  remember('m', { paths });
+  expect(slices()).toBe(1);
+
+  queue.project.dryRun(() => {
+    forgetMemory(agent.context, { id: ids[3] });
+    slices();
+  });
+  agent.call('forget_memory', { id: ids[0] });
+  expect(toldTo(['src/7.ts']).join('')).toBe('mlkjihgfedcb');
 });
 
 test('a project keeps 500, and one can still be replaced then', () => {

@@ -5,21 +5,21 @@ import type { Pattern } from '../indexes/pattern.js';
 import type { Featured } from '../model/issue.js';
 import { memories, type MemoryRef } from './events.js';
 
-/** Each list is newest first. */
-interface MemoryIndex {
-  general: MemoryRef[];
-  byPath?: PathIndex<MemoryRef[]>;
-}
+const patternsPerSlice = 500;
 
-/** The list is replaced at each change, so its index is made once, by the first grant after that. */
-const indexes = new WeakMap<MemoryRef[], MemoryIndex>();
-const patterns = new WeakMap<MemoryRef, Pattern[]>();
+const indexes = new WeakMap<Featured, MemoryIndex>();
 
 /** Those whose paths could match, then those with no paths. For each path, the widest come first. */
 export function* memoriesFor(project: Featured, touches: string[]): Generator<MemoryRef, undefined> {
-  const { general, byPath } = indexOf(memories.of(project));
-  if (byPath) yield* matching(byPath, touches);
-  yield* general;
+  const index = indexOf(project);
+  index.follow(memories.of(project), Infinity);
+  if (index.byPath.size > 0) yield* matching(index.byPath, touches);
+  yield* index.general;
+}
+
+/** Does a slice of the work that the next grant would have to. True if nothing is left. */
+export function indexSomeMemories(project: Featured): boolean {
+  return indexOf(project).follow(memories.of(project), patternsPerSlice);
 }
 
 function* matching(byPath: PathIndex<MemoryRef[]>, touches: string[]): Generator<MemoryRef, undefined> {
@@ -40,21 +40,53 @@ function* matching(byPath: PathIndex<MemoryRef[]>, touches: string[]): Generator
   }
 }
 
-function indexOf(all: MemoryRef[]): MemoryIndex {
-  let index = indexes.get(all);
-  if (index) return index;
-  indexes.set(all, (index = { general: [] }));
-  for (const memory of all.toReversed()) {
-    if (memory.paths.length === 0) index.general.push(memory);
-    for (const pattern of patternsOf(memory)) {
-      const byPath = (index.byPath ??= new PathIndex());
-      if (!byPath.get(pattern)?.push(memory)) byPath.set(pattern, [memory]);
-    }
-  }
-  return index;
+function indexOf(project: Featured): MemoryIndex {
+  if (!indexes.has(project)) indexes.set(project, new MemoryIndex());
+  return indexes.get(project)!;
 }
 
-function patternsOf(memory: MemoryRef): Pattern[] {
-  if (!patterns.has(memory)) patterns.set(memory, boundedPatterns(memory.paths, memoryLimits.paths));
-  return patterns.get(memory)!;
+/** Each list is newest first. */
+class MemoryIndex {
+  general: MemoryRef[] = [];
+  readonly byPath = new PathIndex<MemoryRef[]>();
+  private readonly filed = new Map<MemoryRef, Pattern[]>();
+  /** The project's list is replaced at each change. This is the last that was followed to its end. */
+  private followed: MemoryRef[] | undefined;
+
+  /** Files what is new until so many patterns are done. True if nothing is left. */
+  follow(all: MemoryRef[], maxPatterns: number): boolean {
+    if (all === this.followed) return true;
+    this.followed = undefined;
+    const kept = new Set(all);
+    for (const memory of this.filed.keys()) if (!kept.has(memory)) this.remove(memory);
+    let patterns = 0;
+    for (const memory of all) {
+      if (patterns >= maxPatterns) return false;
+      if (!this.filed.has(memory)) patterns += this.add(memory).length;
+    }
+    this.general = all.filter(({ paths }) => paths.length === 0).reverse();
+    this.followed = all;
+    return true;
+  }
+
+  private add(memory: MemoryRef): Pattern[] {
+    const patterns = boundedPatterns(memory.paths, memoryLimits.paths);
+    this.filed.set(memory, patterns);
+    for (const pattern of patterns) {
+      const others = this.byPath.get(pattern);
+      // One whose removal was taken back is not the newest.
+      if (others) others.splice(others.findLastIndex(({ position }) => position > memory.position) + 1, 0, memory);
+      else this.byPath.set(pattern, [memory]);
+    }
+    return patterns;
+  }
+
+  private remove(memory: MemoryRef): void {
+    for (const pattern of this.filed.get(memory)!) {
+      const sharers = this.byPath.get(pattern)!;
+      sharers.splice(sharers.indexOf(memory), 1);
+      if (sharers.length === 0) this.byPath.delete(pattern);
+    }
+    this.filed.delete(memory);
+  }
 }
