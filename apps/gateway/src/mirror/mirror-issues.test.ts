@@ -477,6 +477,16 @@ describe('imports', () => {
     expect(await sides.ana.issue(1)).toMatchObject({ title: 'Edited here', body: 'It leaks.' });
   });
 
+  test('each imported comment matches one on the forge, and their list is written once', async () => {
+    sides = await BothSides.connected();
+    const seen = await file();
+    for (const body of ['+1', 'Why?', '+1', '+1']) await sides.ana.createComment(1, body);
+    await importRows([row(seen, { comments: ['+1', 'Why?', '+1'].map((body) => ({ body })) })]);
+    await sides.sync();
+    expect(sides.issues()).toMatchObject([{ comments: ['+1', 'Why?', '+1', '+1'] }]);
+    expect(sides.site.events().filter(({ data }) => data.importedComments)).toHaveLength(1);
+  });
+
   test('a later one doubles nothing', async () => {
     await mirrored();
     const seen = await sides.ana.issue(1);

@@ -44,10 +44,8 @@ function takeComment(context: MirrorContext, node: IssueNode, { id, body, author
   if (comments[id] === digest || text === '') return false;
 
   const isEdit = id in comments;
-  const imported = isEdit ? -1 : importedComments.indexOf(digest);
-  const rest = importedComments.filter((_, index) => index !== imported);
-  updateMirror(context, node, { comments: { [id]: digest }, importedComments: rest });
-  if (imported >= 0) return false;
+  updateMirror(context, node, { comments: { [id]: digest } });
+  if (!isEdit && importedComments.includes(digest)) return false;
 
   const said = isEdit ? fittedText(`(edited)\n\n${body}`, limits.noteBytes).text : text;
   const data = { body: said, author, writtenAt: isEdit ? undefined : createdAt, byPerson: true as const };

@@ -102,7 +102,7 @@ export const mirrorEvents = {
     isBookkeeping: true,
     evolve: (issue, { data: { remote, repo, number, url } }) => links.set(issue, { remote, repo, number, url }),
   }),
-  // `comments` adds to those that are known. Every other field replaces.
+  // `comments` adds to those that are known, and a new one uses up an imported one with its digest. Every other field replaces.
   MirrorUpdated: issueEventType<Partial<Mirror>>({
     version: 2,
     words({ sending, publishing, statusComment }) {
@@ -113,10 +113,17 @@ export const mirrorEvents = {
     evolve(issue, { data }) {
       const before = mirrorOf(issue);
       const comments = data.comments ? { ...before.comments, ...data.comments } : before.comments;
-      mirrors.set(issue, { ...before, ...data, comments });
+      mirrors.set(issue, { ...before, importedComments: unmatched(before, data.comments), ...data, comments });
     },
   }),
 };
+
+function unmatched({ comments, importedComments }: Mirror, seen: Mirror['comments'] = {}): string[] {
+  return Object.entries(seen).reduce((rest, [id, digest]) => {
+    const index = id in comments ? -1 : rest.indexOf(digest);
+    return index < 0 ? rest : rest.toSpliced(index, 1);
+  }, importedComments);
+}
 
 /** An issue on the forge that is older than its publishing is not taken for it. */
 export function retimeMirror(issue: Issue, { to }: Correction): void {
