@@ -1,5 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import { parseArguments } from './arguments.js';
+import { isCrowded } from './crowded-json.js';
 import { toolList } from './mcp/surface.js';
 
 function refusalOf(operation, args) {
@@ -25,6 +26,25 @@ test('numbers, booleans and lists that arrive as strings are understood', () => 
   expect(
     parseArguments('report_worktrees', { worktrees: '[{"identifier":"A-1","dirty":"true"}]' }).worktrees[0].dirty,
   ).toBe(true);
+});
+
+test('a list is read only as far as its limit, which the tool list does not spell out', () => {
+  const labels = [...Array(100).fill(''), ...Array(100).fill('api')];
+  expect(parseArguments('save_issue', { labels }).labels).toHaveLength(100);
+  labels.push('one more');
+  Object.defineProperty(labels, labels.length, { get: () => expect('the rest').toBe('not read') });
+  expect(refusalOf('save_issue', { labels })).toMatchObject({ code: 'TOO_LARGE', argument: 'labels' });
+  expect(JSON.stringify(toolList)).not.toContain('maxItems');
+});
+
+test('brackets count against a request only outside its texts', () => {
+  const brackets = '[{'.repeat(50_000);
+  expect([brackets, `[${brackets}`, `["\\"${brackets}"]`, `["\\\\",${brackets}`].map(isCrowded)).toEqual([
+    false,
+    true,
+    false,
+    true,
+  ]);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import type { z } from 'zod';
-import { type FlatSchema, inputSchemaOf } from './input-schema.js';
+import { isCrowded } from './crowded-json.js';
+import { type FlatSchema, wholeInputSchemaOf } from './input-schema.js';
 import { type Arguments, type OperationName, operations } from './operations.js';
 import { quoted, Refusal } from './refusal.js';
 
@@ -9,7 +10,7 @@ const untilFirstFault = { abortEarly: true } as z.core.ParseContext<z.core.$ZodI
 
 /** Checks a call's arguments, understanding the loose forms in which models and shells send them. */
 export function parseArguments<Name extends OperationName>(name: Name, sent: unknown): Arguments<Name> {
-  const understood = withoutEmptyLists(understand(sent ?? {}, inputSchemaOf(name), name));
+  const understood = withoutEmptyLists(understand(sent ?? {}, wholeInputSchemaOf(name), name));
   const parsed = operations[name].input.safeParse(understood, untilFirstFault);
   if (parsed.success) return parsed.data as Arguments<Name>;
   throw refusalFor(name, parsed.error.issues[0]!, understood);
@@ -25,18 +26,24 @@ export function nearest(word: string, candidates: readonly string[]): string {
 
 function understand(sent: unknown, schema: FlatSchema, owner: string): unknown {
   const value = typeof sent === 'string' ? fromText(sent, schema) : sent;
-  if (schema.type === 'array' && Array.isArray(value)) {
-    return value.filter((item) => !isEmpty(item)).map((item) => understand(item, schema.items!, owner));
-  }
+  if (schema.type === 'array' && Array.isArray(value)) return understandList(value, schema, owner);
   if (schema.type !== 'object' || typeof value !== 'object' || value === null || Array.isArray(value)) return value;
 
   const properties = schema.properties ?? {};
   const understood: Record<string, unknown> = {};
-  for (const [key, item] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
     if (!Object.hasOwn(properties, key)) throw unknownArgument(owner, key, Object.keys(properties));
+    const item = (value as Record<string, unknown>)[key];
     const result = isEmpty(item) ? undefined : understand(item, properties[key]!, owner);
     if (result !== undefined) understood[key] = result;
   }
+  return understood;
+}
+
+/** One item past the limit is enough to have a list refused, so the rest is not read. */
+function understandList(sent: unknown[], { items, maxItems = Infinity }: FlatSchema, owner: string): unknown[] {
+  const understood: unknown[] = [];
+  for (const item of sent) if (!isEmpty(item) && understood.push(understand(item, items!, owner)) > maxItems) break;
   return understood;
 }
 
@@ -55,6 +62,7 @@ function fromText(text: string, schema: FlatSchema): unknown {
   if (schema.type === 'boolean') return /^\s*(true|false)\s*$/i.test(text) ? /true/i.test(text) : text;
   if (schema.type === 'number' || schema.type === 'integer')
     return /^\s*-?\d+(\.\d+)?\s*$/.test(text) ? Number(text) : text;
+  if (isCrowded(text)) return text;
   try {
     const parsed: unknown = JSON.parse(text);
     if (typeof parsed === 'object') return parsed ?? undefined;

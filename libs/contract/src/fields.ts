@@ -26,10 +26,9 @@ export function untilFault<Item extends z.ZodType>(item: Item): z.ZodArray<Item>
 }
 
 export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodArray<Item> {
-  return untilFault(item).refine(
-    (items) => items.length <= max,
-    limit(`is over the limit of ${max} items; send fewer`),
-  );
+  return untilFault(item)
+    .refine((items) => items.length <= max, limit(`is over the limit of ${max} items; send fewer`))
+    .meta({ maxItems: max });
 }
 
 export function notBlank(text: z.ZodString): z.ZodString {

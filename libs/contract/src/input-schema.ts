@@ -12,24 +12,28 @@ export interface FlatSchema {
   default?: unknown;
   minimum?: number;
   maximum?: number;
+  maxItems?: number;
 }
 
-const schemas = new Map<OperationName, FlatSchema>();
+/** As clients are told it. Every model pays for the tool list in each conversation, so it lacks what tells them nothing. */
+export const inputSchemaOf = schemasWithout(['maxLength', 'minLength', 'maxItems']);
+export const wholeInputSchemaOf = schemasWithout([]);
 
-export function inputSchemaOf(name: OperationName): FlatSchema {
-  let schema = schemas.get(name);
-  if (!schema) {
-    const generated = z.toJSONSchema(operations[name].input, {
-      io: 'input',
-      // Every model pays for the tool list in each conversation, so drop what tells it nothing.
-      override: ({ jsonSchema }) => {
-        delete jsonSchema.maxLength;
-        delete jsonSchema.minLength;
-        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      },
-    });
-    delete generated.$schema;
-    schemas.set(name, (schema = { ...generated } as FlatSchema));
-  }
-  return schema;
+function schemasWithout(keywords: string[]): (name: OperationName) => FlatSchema {
+  const schemas = new Map<OperationName, FlatSchema>();
+  return (name) => {
+    let schema = schemas.get(name);
+    if (!schema) {
+      const generated = z.toJSONSchema(operations[name].input, {
+        io: 'input',
+        override: ({ jsonSchema }) => {
+          for (const keyword of keywords) delete jsonSchema[keyword];
+          if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+        },
+      });
+      delete generated.$schema;
+      schemas.set(name, (schema = { ...generated } as FlatSchema));
+    }
+    return schema;
+  };
 }

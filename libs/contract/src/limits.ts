@@ -6,6 +6,8 @@ export const limits = {
   /** Notes, comments, messages and handoffs. */
   noteBytes: 64 * KiB,
   requestBytes: KiB * KiB,
+  /** Objects and lists in one request. A valid one that fills `requestBytes` has fewer. */
+  requestContainers: 100_000,
   labels: 100,
   labelCharacters: 200,
   touches: 500,

@@ -1,3 +1,5 @@
+import { isCrowded } from '#contract/crowded-json';
+import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -6,9 +8,12 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export function parseBody(body: unknown): unknown {
   if (!(body instanceof Buffer) || body.length === 0) return undefined;
   try {
-    return JSON.parse(utf8.decode(body));
+    const json = utf8.decode(body);
+    if (!isCrowded(json)) return JSON.parse(json);
   } catch {
     // The parser's own message would echo the body, and any token in it.
     throw new Refusal('INVALID', 'The request body is not valid JSON in UTF-8. Send one JSON object.');
   }
+  const cause = `The request body has over ${limits.requestContainers} objects and lists, which no operation takes.`;
+  throw new Refusal('INVALID', `${cause} Check its arguments.`);
 }

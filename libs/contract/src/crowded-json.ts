@@ -1,0 +1,16 @@
+import { limits } from './limits.js';
+
+/** Whether JSON opens more objects and lists than a request may. Parsing it to find out would take far longer. */
+export function isCrowded(json: string): boolean {
+  if (json.length <= limits.requestContainers) return false;
+  let containers = 0;
+  let isInText = false;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (character === '\\') index++;
+    else if (character === '"') isInText = !isInText;
+    else if (!isInText && (character === '[' || character === '{') && ++containers > limits.requestContainers)
+      return true;
+  }
+  return false;
+}
