@@ -1,5 +1,6 @@
 import type { Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
+import type { Comment } from '#contract/results';
 import { mayAccept } from '#domain/claims/authors';
 import { detailOf } from '#domain/issues/detail';
 import { itemsOf } from '#domain/model/pile';
@@ -9,6 +10,7 @@ import { holderOf } from '#domain/project/describe';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { readBackground } from '../results/background.js';
+import type { Presenter } from '../results/presenter.js';
 import { asMessage } from '../results/text-events.js';
 
 const commentsShown = 200;
@@ -27,8 +29,6 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
     const relationsEnd = skippedRelations + relationsShown;
     return {
       ...detail,
-      commentsIn: detail.commentsIn.slice(-commentsShown),
-      moreComments: Math.max(0, detail.commentsIn.length - commentsShown),
       relations: detail.relations.slice(skippedRelations, relationsEnd),
       skippedRelations,
       moreRelations: Math.max(0, detail.relations.length - relationsEnd),
@@ -41,6 +41,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
   const { checkpointIn, handoffIn, commentsIn, messagesIn, feedback, background, ...facts } = answer;
   const presenter = decisions.presenterFor(call);
   const { identifier } = answer.issue.summary;
+  const comments = await latestComments(presenter, identifier, commentsIn.slice(-commentsShown));
   return {
     ...facts,
     ...(await presenter.latestFeedback(identifier, feedback)),
@@ -48,7 +49,8 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
     issue: await presenter.issue(answer.issue),
     checkpoint: await presenter.checkpoint(identifier, checkpointIn),
     handoff: await presenter.text(handoffIn, 'handoff'),
-    comments: await presenter.comments(identifier, commentsIn),
+    comments,
+    moreComments: commentsIn.length - comments.length,
     messages: (await Promise.all(messagesIn.map(presenter.event))).map(asMessage),
   };
 }
@@ -74,6 +76,11 @@ export async function dashPastIssue(
     holder: claim && holderOf(claim),
     checkpoint: await presenter.checkpoint(identifier, checkpoint?.position ?? null),
     handoff: await presenter.text(handoff?.position ?? null, 'handoff'),
-    comments: await presenter.comments(identifier, itemsOf(comments, commentsShown)),
+    comments: await latestComments(presenter, identifier, itemsOf(comments, commentsShown)),
   };
+}
+
+/** Oldest first. Where they are very long, it is the oldest that are left out. */
+async function latestComments(presenter: Presenter, identifier: string, positions: number[]): Promise<Comment[]> {
+  return (await presenter.comments(identifier, positions.toReversed())).reverse();
 }

@@ -49,6 +49,19 @@ test('a grant with little in it has all of it, and says who wrote each part', as
   expect(JSON.stringify(grant)).not.toContain('truncated');
 });
 
+test.each([
+  [64_000, 25],
+  [100, 60],
+])('of 60 comments of %i characters, the first %i are read', async (length, read) => {
+  const queue = new TestQueue();
+  const identifier = queue.file();
+  for (let count = 0; count < 60; count++)
+    queue.person.call('save_comment', { identifier, body: `${count}`.padEnd(length, '.') });
+  const { commentsIn } = queue.person.call('get_issue', { identifier });
+  const comments = await presenterOf(queue).comments(identifier, commentsIn);
+  expect(comments.map(({ body }) => parseInt(body))).toEqual([...Array(read).keys()]);
+});
+
 test('where room is short the feedback stays whole, and each cut is said', async () => {
   const { queue, file, ask } = crowded();
   ask(file(), 'q'.repeat(3000), 'a'.repeat(3000));

@@ -24,6 +24,9 @@ import { ofType, type TextEvent } from './text-events.js';
 
 export const issueLists = ['labels', 'touches', 'blockedBy'] as const;
 
+const commentsPerRead = 25;
+const enoughCommentCharacters = 1_000_000;
+
 /**
  * Turns a decision's answer into a result: fills in the texts from the log and the tokens, and makes it fit.
  * Texts that are asked for together, as with `Promise.all`, share one read.
@@ -99,8 +102,17 @@ export class Presenter extends Fitter {
     return this.fill<Checkpoint>(checkpoint, 'note', identifier, position, 'note');
   }
 
-  comments(identifier: string, positions: number[]): Promise<Comment[]> {
-    return Promise.all(positions.map((position) => this.comment(identifier, position)));
+  /** The first of them. It is all of them, unless they are very long. */
+  async comments(identifier: string, positions: number[]): Promise<Comment[]> {
+    const comments: Comment[] = [];
+    for (let characters = 0; comments.length < positions.length && characters < enoughCommentCharacters;) {
+      const page = positions.slice(comments.length, comments.length + commentsPerRead);
+      for (const comment of await Promise.all(page.map((position) => this.comment(identifier, position)))) {
+        comments.push(comment);
+        characters += comment.body.length;
+      }
+    }
+    return comments;
   }
 
   async comment(identifier: string, position: number): Promise<Comment> {
