@@ -29,17 +29,20 @@ export async function run(report, filter = '') {
     try {
       const { aloneMs, usual, large } = await play(scene, chosen);
       for (const one of chosen) {
-        report(nameOf(one), ...verdictOn(usual.get(one), large.get(one), aloneMs));
-        delays.push(...large.get(one).waitsMs.map((ms) => ms / aloneMs));
+        const error = usual.get(one).error ?? large.get(one).error;
+        report(nameOf(one), ...(error ? failure(error) : verdictOn(usual.get(one), large.get(one), aloneMs)));
+        for (const ms of large.get(one).waitsMs ?? []) delays.push(ms / aloneMs);
       }
     } catch (error) {
-      report(scene.name, error.message.split('\n')[0], { text: 'runs to its end', met: false });
+      report(scene.name, ...failure(error));
     }
   }
   if (delays.length === 0) return report(`Cases that match "${filter}"`, 'None ran', { text: 'some', met: false });
   const p99 = quantile(delays, 0.99);
   report("The other project's p99 during all large cases, over its median", `${figure(p99)} times`, atMost(p99, 50));
 }
+
+const failure = (error) => [error.message.split('\n')[0], { text: 'runs to its end', met: false }];
 
 function verdictOn(usual, large, aloneMs) {
   const growth = large.costMs / Math.max(usual.costMs, leastCostMs);

@@ -7,10 +7,20 @@ import { Caller, resultIn } from './caller.js';
 const nodeArgs = ['--max-old-space-size=512', '--import', new URL('probe.js', import.meta.url).href];
 const neighbourEveryMs = 10;
 const readRepeats = 3;
+const patienceSeconds = 120;
+
+/** Past that time the gateway may be stuck, so the whole scene ends. */
+function inTime(work) {
+  let timer;
+  const late = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`No end after ${patienceSeconds} s`)), patienceSeconds * 1000);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
 
 /**
  * Plays a scene three times on one gateway, each in a new project: to warm it up, at the usual size, and at ten times
- * that. Its cases build on each other, so those before a chosen one run too.
+ * that. Its cases build on each other, so those before a chosen one run too. A case gives figures or an `error`.
  */
 export async function play(scene, chosen) {
   const machine = new Machine();
@@ -22,8 +32,9 @@ export async function play(scene, chosen) {
       const stage = await stageOn(server, scale, scene.settings);
       const figures = new Map();
       try {
-        await scene.setUp?.(stage);
-        for (const one of cases) figures.set(one, await measureCase(stage, one, neighbour));
+        await inTime(scene.setUp?.(stage));
+        for (const one of cases)
+          figures.set(one, await inTime(measureCase(stage, one, neighbour).catch((error) => ({ error }))));
       } finally {
         for (const close of stage.toClose) await close();
       }
@@ -86,7 +97,7 @@ async function measureCase(stage, one, neighbour) {
   await followViews();
   const runs = [];
   for (let run = 0; run < (isRead ? readRepeats : 1) && !(runs.at(-1)?.costMs > 200); run++)
-    runs.push(await measure(stage.server, neighbour, isRead ? work : () => work().then(followViews)));
+    runs.push(await measure(stage, neighbour, isRead ? work : () => work().then(followViews)));
   return {
     costMs: Math.min(...runs.map(({ costMs }) => costMs)),
     stallMs: Math.max(...runs.map(({ stallMs }) => stallMs)),
@@ -103,12 +114,13 @@ async function callOf(stage, { operation, argsOf, by, refused }) {
 }
 
 /** The neighbour calls on time whether or not it has had its last answer, or a long stall would count only once. */
-async function measure(server, neighbour, work) {
+async function measure({ server, toClose }, neighbour, work) {
   const before = await probe(server);
   const waits = [];
   const ask = () => waits.push(millisecondsOf(neighbour).catch(() => Infinity));
   const working = work();
   const timer = setInterval(ask, neighbourEveryMs);
+  toClose.push(() => clearInterval(timer));
   ask();
   await working.finally(() => clearInterval(timer));
   const waitsMs = await Promise.all(waits);
@@ -121,7 +133,7 @@ async function probe(server) {
   const line = /probe (\S+) (\S+)\n/;
   const logged = server.logs(line);
   server.child.kill('SIGUSR2');
-  await logged;
+  await Promise.race([logged, server.exited]);
   const [, processorMs, stallMs] = line.exec(server.output.stderr.slice(start)).map(Number);
   return { processorMs, stallMs };
 }
