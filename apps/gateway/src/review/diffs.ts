@@ -3,11 +3,15 @@ import type { Result } from '#contract/operations';
 import { type DiffFile, diffLimits } from '#contract/operations/review';
 import { Refusal } from '#contract/refusal';
 import { maskSecrets } from '#domain/model/masking';
+import type { Steps } from '#domain/model/steps';
 import { iso } from '#domain/model/time';
 import { openHandoverOf, requireOwnHandover } from '#domain/review/open-handover';
+import { Pace } from '#engine/pauses';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 import { DiffShelf } from './diff-shelf.js';
+
+const linesPerStep = 500;
 
 export async function uploadDiff(decisions: Decisions, call: Call<'upload_diff'>): Promise<Result<'upload_diff'>> {
   const { identifier: named, ...sent } = call.args;
@@ -29,9 +33,8 @@ export async function uploadDiff(decisions: Decisions, call: Call<'upload_diff'>
     };
   });
   const { member, agent } = call.context.caller;
-  const files = sent.files.map(masked);
-  const isMasked = JSON.stringify(files) !== JSON.stringify(sent.files);
-  const diff = { ...sent, files, isMasked, by: member, machine: agent.machine ?? null, ...times };
+  const isMasked = await new Pace().take(maskLines(sent.files));
+  const diff = { ...sent, isMasked, by: member, machine: agent.machine ?? null, ...times };
   return { isKept: await shelf.keep(identifier, diff, spare, jumps) };
 }
 
@@ -49,8 +52,16 @@ function shelfOf({ engine }: Decisions, { context }: Call): DiffShelf {
   return new DiffShelf(engine.store.records, context.project!);
 }
 
-/** A line's first character is no part of its text, though a secret's shape may allow it. */
-function masked(file: DiffFile): DiffFile {
-  const mask = (line: string): string => line[0] + maskSecrets(line.slice(1));
-  return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(mask) })) };
+/** Masks them in place, and says if there was anything to mask. */
+function* maskLines(files: DiffFile[]): Steps<boolean> {
+  let isMasked = false;
+  for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
+    for (const [index, line] of lines.entries()) {
+      if (index % linesPerStep === 0) yield;
+      // A line's first character is no part of its text, though a secret's shape may allow it.
+      lines[index] = line[0] + maskSecrets(line.slice(1));
+      isMasked ||= lines[index] !== line;
+    }
+  }
+  return isMasked;
 }

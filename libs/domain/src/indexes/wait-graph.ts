@@ -73,12 +73,14 @@ export class WaitGraph {
     if (parent) this.setChild(parent, node, 1);
   }
 
-  /** Brings stale issues up to date, at most so many, and returns those that it visited. It never recurses. */
+  /** Brings stale issues up to date, until they and their paths number `limit`, and returns them. It never recurses. */
   settle(settings: Settings, now: Instant, limit: number): Set<IssueNode> {
     const visited = new Set<IssueNode>();
+    let room = limit;
     // A Set's iterator also yields what is added on the way, which makes it a first-in, first-out worklist.
     for (const node of this.stale) {
-      if (visited.size === limit) break;
+      if (room <= 0) break;
+      room -= 1 + node.issue.touches.length + node.issue.changedFiles.length;
       this.stale.delete(node);
       visited.add(node);
       this.spreadWaiting(node, settings);

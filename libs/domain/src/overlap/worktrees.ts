@@ -39,9 +39,14 @@ export function* reportWorktrees(
       yield;
     }
   }
+  do yield;
+  while (!project.settleSome());
   yield* mapInSteps([...nodes], (node) => announceCollisions(context, node));
   const overlaps: Overlap[] = [];
-  for (const node of nodes) overlaps.push(...overlapsOf(project, node, maxOverlapsListed - overlaps.length));
+  for (const node of nodes) {
+    overlaps.push(...overlapsOf(project, node, maxOverlapsListed - overlaps.length));
+    yield;
+  }
   const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>
     status === 'done' && merge === 'unmerged' && handedOver ? [{ identifier, commit: handedOver.commit }] : [],
   );

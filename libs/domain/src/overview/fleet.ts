@@ -4,6 +4,7 @@ import { countsFor } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { reviewDueAt } from '../indexes/rank.js';
 import { questionOf } from '../model/issue.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
 import { overlapsOf } from '../overlap/collisions.js';
@@ -19,7 +20,11 @@ export type HeldRef = Omit<HeldIssue, 'checkpoint'> & { checkpointIn: number | n
 const claimsShown = 200;
 const reviewsExamined = 500;
 
-export function fleetOf(context: DecisionContext, overview: OverviewIndex, concernsPerKind = 8): Fleet<HeldRef> {
+export function* fleetOf(
+  context: DecisionContext,
+  overview: OverviewIndex,
+  concernsPerKind = 8,
+): Steps<Fleet<HeldRef>> {
   const { project } = context;
   const counts = countsFor(context, true);
   const claimed = project.claimed().slice(0, claimsShown);
@@ -27,7 +32,7 @@ export function fleetOf(context: DecisionContext, overview: OverviewIndex, conce
     isEmpty: project.issueCount === 0,
     counts,
     leaseSeconds: project.settings.leaseSeconds,
-    ...concernsOf(project, overview, claimed, concernsPerKind),
+    ...(yield* concernsOf(project, overview, claimed, concernsPerKind)),
     sessions: sessionsOf(claimed),
     moreClaims: counts.claimed - claimed.length,
   };
@@ -47,46 +52,50 @@ function sessionsOf(claimed: IssueNode[]): AgentSession<HeldRef>[] {
   return [...sessions.values()].sort((a, b) => a.member.localeCompare(b.member) || a.session.localeCompare(b.session));
 }
 
-function concernsOf(
+function* concernsOf(
   project: Project,
   overview: OverviewIndex,
   claimed: IssueNode[],
   perKind: number,
-): Pick<Fleet, 'concerns' | 'moreConcerns'> {
+): Steps<Pick<Fleet, 'concerns' | 'moreConcerns'>> {
   const concerns: Concern[] = [];
   let total = 0;
-  const add = (kind: Concern['kind'], from: Group | IssueNode[], detailOf: (node: IssueNode) => string): void => {
+  function* add(kind: Concern['kind'], from: Group | IssueNode[], detailOf: (node: IssueNode) => string): Steps<void> {
     const nodes = Array.isArray(from) ? from.slice(0, perKind) : overview.first(from, perKind);
     total += Array.isArray(from) ? from.length : overview.size(from);
-    concerns.push(...nodes.map((node) => ({ kind, issue: mentionOf(node), detail: detailOf(node) })));
-  };
+    concerns.push(...(yield* mapInSteps(nodes, (node) => ({ kind, issue: mentionOf(node), detail: detailOf(node) }))));
+  }
   const reviews = overview.first('review', reviewsExamined);
   const dueAt = ({ issue }: IssueNode): number => reviewDueAt(issue, project.settings);
   const collides = (node: IssueNode): boolean =>
     node.footprint?.role === 'flying' && !project.indexes.overlap.collisions(node).next().done;
 
   const { answer, landing } = project.indexes.waiting;
-  add('question', [...answer].sort(byNumber), ({ issue }) => questionOf(issue)!.reason);
+  yield* add('question', [...answer].sort(byNumber), ({ issue }) => questionOf(issue)!.reason);
   const unapproved = [...landing].filter(({ issue }) => needsApproval(project, issue));
-  add('approval', unapproved.sort(byNumber), () => 'It is finished, and lands once a person approves its merge.');
-  add(
+  yield* add(
+    'approval',
+    unapproved.sort(byNumber),
+    () => 'It is finished, and lands once a person approves its merge.',
+  );
+  yield* add(
     'approval',
     [...project.withWaitingText].sort(byNumber),
     () => "An outsider's text waits for a person to read it.",
   );
   const stuck = [...landing].filter(({ issue }) => stuckOn(project, issue));
-  add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
-  add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
+  yield* add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
+  yield* add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
     const overlaps = overlapsOf(project, node);
     return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${someOf(overlaps.map((overlap) => overlap.with))}.`;
   });
-  add(
+  yield* add(
     'overdueReview',
     reviews.filter((node) => dueAt(node) < project.now),
     (node) => `Its review was due at ${iso(dueAt(node))}.`,
   );
-  add('lapses', 'lapsing', ({ issue }) => `${issue.lapsesInARow} leases in a row ended without a checkpoint.`);
-  add('parked', 'parked', ({ issue: { parking } }) => (parking?.waitingFor === 'person' ? parking.reason : ''));
-  add('needsPerson', 'needsPerson', () => 'Nothing holds it back, and only a person can do it.');
+  yield* add('lapses', 'lapsing', ({ issue }) => `${issue.lapsesInARow} leases in a row ended without a checkpoint.`);
+  yield* add('parked', 'parked', ({ issue: { parking } }) => (parking?.waitingFor === 'person' ? parking.reason : ''));
+  yield* add('needsPerson', 'needsPerson', () => 'Nothing holds it back, and only a person can do it.');
   return { concerns, moreConcerns: total - concerns.length };
 }

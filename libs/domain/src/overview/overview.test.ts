@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Refusal } from '#contract/refusal';
+import { atOnce } from '../model/steps.js';
 import { TestQueue } from '../testing/test-queue.js';
 import { fleetOf } from './fleet.js';
 import { graphOf } from './graph.js';
@@ -60,7 +61,7 @@ test('each kind of trouble is put before a person', () => {
   const [parked, manual] = [queue.file({ status: 'blocked', note: 'Ask' }), queue.file({ work: false })];
   queue.file({ work: false, blockedBy: [manual] });
 
-  const { concerns } = fleetOf(queue.person.context, counted(queue));
+  const { concerns } = atOnce(fleetOf(queue.person.context, counted(queue)));
   expect(concerns.map(({ kind, issue }) => [kind, issue.identifier])).toEqual([
     ...rivals.map((identifier) => ['collision', identifier]),
     ['overdueReview', review],

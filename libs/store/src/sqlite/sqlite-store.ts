@@ -124,12 +124,14 @@ export class SqliteStore implements EventStore {
     let head = last.position;
     if (head > 0 && events[0]?.position === head + 1 && last.hash !== follows)
       throw new AppendConflict(log, head, head);
+    const revisions = new Map<string, number>();
     for (const { position, stream, revision, json, hash } of events) {
       if (position !== head + 1) throw new AppendConflict(log, position - 1, head);
-      const current = this.revisionOf(log, stream);
+      const current = revisions.get(stream) ?? this.revisionOf(log, stream);
       if (revision !== current + 1) throw new AppendConflict(stream, revision - 1, current);
       this.db.run(insert, [log, position, stream, revision, json, hash]);
       head = position;
+      revisions.set(stream, revision);
     }
   }
 
