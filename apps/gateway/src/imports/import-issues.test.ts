@@ -3,8 +3,15 @@ import { parseArguments } from '#contract/arguments';
 import { parkedOnImport } from '#contract/imports';
 import { atOnce } from '#domain/model/steps';
 import { TestQueue } from '#domain/testing/test-queue';
+import { OutcomeUnknown, StoreUnavailable } from '#store/port';
 import { Call } from '../calls/call.js';
 import { finishInParts, importInParts } from './import-issues.js';
+
+const issues = [200, 200, 600, 0].map((comments, key) => ({
+  ...{ key: `${key}`, id: `${key}`, title: 'Work', status: 'todo', priority: 'low', work: true },
+  comments: Array(comments).fill({ body: 'More' }),
+}));
+const args = parseArguments('import_issues', { importId: 'one', format: 'test', issues });
 
 test('a large request is committed in parts, each with its own receipt, and no issue is cut in two', async () => {
   const queue = new TestQueue();
@@ -15,11 +22,6 @@ test('a large request is committed in parts, each with its own receipt, and no i
     commits.push([context.idempotencyKey, queue.log.length - start]);
     return answer;
   };
-  const issues = [200, 200, 600, 0].map((comments, key) => ({
-    ...{ key: `${key}`, id: `${key}`, title: 'Work', status: 'todo', priority: 'low', work: true },
-    comments: Array(comments).fill({ body: 'More' }),
-  }));
-  const args = parseArguments('import_issues', { importId: 'one', format: 'test', issues });
   const result = await importInParts({ inProject }, new Call('import_issues', args, { idempotencyKey: 'key' }));
   expect(result).toEqual({ created: 4, existing: 0, warnings: [] });
   expect(commits).toEqual([
@@ -50,4 +52,13 @@ test('many issues are freed in parts, and only the last part has the receipt', a
     [undefined, 1],
     ['key', 1],
   ]);
+});
+
+test.each([
+  [0, StoreUnavailable],
+  [1, OutcomeUnknown],
+])('an outage after %i parts says that nothing was stored only if that is so', async (parts, failure) => {
+  const inProject = async () =>
+    parts-- > 0 ? { created: 2, existing: 0, warnings: [] } : Promise.reject(new StoreUnavailable('The store is away'));
+  await expect(importInParts({ inProject }, new Call('import_issues', args, {}))).rejects.toBeInstanceOf(failure);
 });

@@ -1,8 +1,9 @@
 import type { Arguments, Result } from '#contract/operations';
 import { finishImport, freeIssues, importIssues } from '#domain/imports/imports';
 import type { DecisionContext } from '#domain/project/context';
+import { StoreUnavailable } from '#store/port';
 import { Call } from '../calls/call.js';
-import type { Decisions } from '../calls/decisions.js';
+import { afterCommit, type Decisions } from '../calls/decisions.js';
 
 type Row = Arguments<'import_issues'>['issues'][number];
 
@@ -18,7 +19,12 @@ export async function importInParts(
   for (const [index, issues] of partsOf(args.issues).entries()) {
     const idempotencyKey = context.idempotencyKey && `${context.idempotencyKey} part ${index}`;
     const part = new Call(operation, { ...args, issues }, index === 0 ? context : { ...context, idempotencyKey });
-    const { created, existing, warnings } = await decisions.inProject(part, (one) => importIssues(one, part.args));
+    const { created, existing, warnings } = await decisions
+      .inProject(part, (one) => importIssues(one, part.args))
+      .catch((error: unknown) => {
+        if (total.created > 0 && error instanceof StoreUnavailable) afterCommit(error);
+        throw error;
+      });
     total.created += created;
     total.existing += existing;
     total.warnings = total.warnings.concat(warnings);
