@@ -10,7 +10,7 @@ const importsOnly = (lib, others) =>
 
 // A folder of the domain imports only those before it.
 const domainFolders =
-  'model clock indexes project repositories directory settings org forge memories previews messages comments overlap claims outsiders questions filing delivery review jobs shipping dispatch issues imports mirror notifications overview audit'.split(
+  'model clock indexes project repositories directory settings org forge memories previews messages comments overlap claims outsiders questions filing delivery review jobs shipping schedule dispatch issues imports mirror notifications overview audit'.split(
     ' ',
   );
 const domain = (folders) => `^libs/domain/src/(${folders})/`;

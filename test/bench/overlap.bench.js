@@ -2,33 +2,14 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Machine } from '../support/dibs.js';
-import { seededRandom } from '../support/seeded-random.js';
 import { spread } from './measure.js';
+import { reworkShare } from './schedule/simulation.js';
+import { backlogOf, fileCount, issueCount, pathOf, regionsPerFile } from './schedule/traces.js';
 
 export const title = 'Overlap: 8 simulated agents, 200 issues, real git merges';
 
-const [agentCount, issueCount, fileCount, regionsPerFile] = [8, 200, 300, 4];
+const agentCount = 8;
 const seeds = [11, 22, 33];
-/** Redoing an issue on the new base after a conflict takes this share of its time. */
-const reworkShare = 0.5;
-
-const pathOf = (file) => `src/module-${file % 20}/file-${file}.txt`;
-
-/** Files are picked by Zipf's law, so that a few are in many changes. Most changes are small. */
-function backlogOf(seed) {
-  const random = seededRandom(seed);
-  const pickFile = () => Math.floor((fileCount + 1) ** random()) - 1;
-  return Array.from({ length: issueCount }, () => {
-    const files = new Set([pickFile()]);
-    while (random() < 0.55) files.add(pickFile());
-    const edits = [...files].map((file) => ({
-      path: pathOf(file),
-      line: 10 * Math.floor(random() * regionsPerFile),
-      isUndeclared: random() < 1 / 3,
-    }));
-    return { edits, minutes: 10 + 30 * random() };
-  });
-}
 
 class Repository {
   constructor(machine) {

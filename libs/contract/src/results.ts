@@ -363,6 +363,8 @@ export interface Plan {
   /** The most agents that any wave keeps busy, and the mean over all waves. */
   peakAgents: number;
   meanAgents: number;
+  /** Only with the schedule `throughput`: how many issues go out while they overlap, and those of them that `waves` shows. */
+  sharing?: { count: number; identifiers: string[] };
 }
 
 export interface UsageRow {

@@ -1,4 +1,5 @@
 export const deliveries = ['manual', 'land', 'pr'] as const;
+export const schedules = ['oldest', 'throughput'] as const;
 
 export interface Settings {
   leaseSeconds: number;
@@ -25,6 +26,8 @@ export interface Settings {
   dashUrl: string | null;
   /** The pause between two rounds with a forge. */
   forgePollSeconds: number;
+  /** With `throughput`, what holds up the most work goes first, and files are shared rather than agents left idle. */
+  schedule: (typeof schedules)[number];
   overlapIgnore: string[];
   /** Text handed over with each claim. */
   rules: string;
@@ -67,6 +70,7 @@ export const defaultSettings: Settings = {
   mergeMethod: 'merge',
   dashUrl: null,
   forgePollSeconds: 60,
+  schedule: 'oldest',
   overlapIgnore: lockFiles.map((name) => `**/${name}`),
   rules: '',
 };

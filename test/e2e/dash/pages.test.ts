@@ -141,14 +141,19 @@ describeInBrowser('the pages of the Dash', (site) => {
     await owner.call('add_member', { name: 'leaver' });
     const page = await site.open(owner, 'settings');
     await page.getByLabel('Lease seconds').fill('600');
-    await page.getByLabel('Overlap ignore').fill('');
     await page.getByLabel('Require review').selectOption('true');
     await button(page, 'Save settings').click();
     await page.getByText('Saved.').waitFor();
-    const changed = { leaseSeconds: 600, overlapIgnore: [], requireReview: true };
+    await page.getByRole('link', { name: 'Scheduling' }).click();
+    await page.getByLabel('Overlap ignore').fill('');
+    await page.getByRole('combobox', { name: 'Schedule' }).selectOption('throughput');
+    await button(page, 'Save settings').click();
+    await page.getByText('Saved.').waitFor();
+    const changed = { leaseSeconds: 600, overlapIgnore: [], requireReview: true, schedule: 'throughput' };
     expect((await owner.call('get_settings')).settings).toMatchObject(changed);
     expect(await seriousFindings(page)).toEqual([]);
 
+    await page.getByRole('link', { name: 'General' }).click();
     await button(page, 'Remove leaver').click();
     await button(page.getByRole('dialog'), 'Remove').click();
     await page.getByRole('cell', { name: 'leaver', exact: true }).waitFor({ state: 'detached' });

@@ -29,6 +29,7 @@ import { installedLaunch, wiredRoot } from './launch.js';
 import { logIn } from './login.js';
 import { chooseProject } from './project.js';
 import { nameRepository, wantedName } from './repository-name.js';
+import { offerSchedule } from './schedule.js';
 import { revokeKeyOf } from './unbind.js';
 
 export interface BindOptions extends OutputOptions, ProjectOptions, DeliveryFlags {
@@ -116,6 +117,7 @@ export async function bind(options: BindOptions): Promise<void> {
   const delivered = await setUpDelivery({ client: client.with(naming.source), server, repository, root, ask }, options);
   lines.push(...delivered.lines);
   warnings.push(...delivered.warnings);
+  if (isNew && ask) lines.push(await offerSchedule(client, project, ask));
 
   printWarnings(warnings);
   const result = {

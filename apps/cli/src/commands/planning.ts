@@ -59,8 +59,10 @@ async function showUsage(options: Options & { since?: string; issue?: string }):
 function describePlan(plan: Plan): string {
   const more = (shown: number, total: number, what: string): string[] =>
     total > shown ? [`and ${total - shown} more${what}`] : [];
+  const marked = (identifier: string): string =>
+    plan.sharing?.identifiers.includes(identifier) ? `${identifier}*` : identifier;
   const waves = plan.waves.map(({ size, issues }, index) => {
-    const shown = issues.slice(0, 8).map(({ identifier }) => identifier);
+    const shown = issues.slice(0, 8).map(({ identifier }) => marked(identifier));
     return [index + 1, size, [...shown, ...more(shown.length, size, '')].join(' ')];
   });
   const left = plan.complete ? 'wait for a person' : 'lie beyond what one plan looks at';
@@ -68,6 +70,12 @@ function describePlan(plan: Plan): string {
   return [
     `${plan.planned} issues in ${plan.waveCount} waves, if each takes equally long. ${plan.unplanned} more ${left}.`,
     `That keeps ${plan.meanAgents} agents busy on average, and ${plan.peakAgents} at most.`,
+    ...(plan.sharing ? ['The schedule is throughput: among equals, what holds up the most work goes first.'] : []),
+    ...(plan.sharing?.count
+      ? [
+          `A * marks an issue that shares a file in flight, since waiting would leave agents idle: ${plan.sharing.count} in all.`,
+        ]
+      : []),
     ...(waves.length > 0
       ? ['', table(['WAVE', 'SIZE', 'ISSUES'], waves), ...more(waves.length, plan.waveCount, ' waves')]
       : []),

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Input } from '#contract/operations';
-import { deliveries, type Settings } from '#contract/settings';
+import { deliveries, schedules, type Settings } from '#contract/settings';
 import { useAnswer, useCommand } from '../gateway/queries.js';
 import { Field, Form, linesOf, Options } from '../parts/form.js';
 import { Loaded, Section } from '../parts/page.js';
@@ -31,12 +31,15 @@ const hints: Record<string, string> = {
   mergeMethod: 'A merge commit, or one squashed commit.',
   dashUrl: 'Where people reach the Dash, for the links in notifications.',
   forgePollSeconds: 'The pause between two rounds with a forge.',
+  schedule:
+    'Among issues of equal priority, oldest takes the oldest and never shares a file. Throughput takes what holds up the most work, and shares a file rather than leave agents idle, which can cost a merge conflict.',
   overlapIgnore: 'Paths that never count as overlap, one a line.',
   rules: 'Text handed over with each claim.',
 };
 
 const choices: Partial<Record<Name, readonly string[]>> = {
   reviewBy: ['auto', 'member', 'session'],
+  schedule: schedules,
   delivery: deliveries,
   mergeApproval: ['auto', 'person'],
   mergeMethod: ['merge', 'squash'],
@@ -44,6 +47,7 @@ const choices: Partial<Record<Name, readonly string[]>> = {
 
 /** The groups that have a form of their own. Every other setting is in `queue`. */
 const groups = {
+  scheduling: ['schedule', 'reviewDueSeconds', 'reviewLimit', 'overlapIgnore'],
   delivery: ['delivery', 'mergeApproval', 'mergeMethod', 'requireVerify', 'waitForMerge'],
   links: ['dashUrl'],
   rounds: ['forgePollSeconds'],

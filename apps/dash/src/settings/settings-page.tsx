@@ -26,6 +26,7 @@ const tabs: { id: string; name: string; content: ReactNode }[] = [
       </>
     ),
   },
+  { id: 'scheduling', name: 'Scheduling', content: <ProjectSettings group="scheduling" /> },
   { id: 'delivery', name: 'Delivery', content: <ProjectSettings group="delivery" /> },
   {
     id: 'notifications',

@@ -1,7 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Result } from '#contract/operations';
-import { claimIssue } from '#domain/claims/claims';
 import { meetDeadlines, recordCheckpoint } from '#domain/claims/leases';
+import { claimByName } from '#domain/dispatch/named-claim';
 import { Engine } from '#engine/engine';
 import type { Call, FieldsOf } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
@@ -28,7 +28,7 @@ export class ClaimIssueHandler implements ICommandHandler<ClaimIssue> {
   async execute({ call, ...fields }: ClaimIssue): Promise<Result<'claim_issue'>> {
     const { grant, ...extra } = await this.decisions.inProject(
       call,
-      (context) => claimIssue(context, fields),
+      (context) => claimByName(context, fields),
       claimReceipt,
     );
     const presenter = await presenterForGrants(this.decisions, call, [grant]);

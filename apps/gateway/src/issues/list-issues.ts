@@ -87,9 +87,9 @@ async function inDispatchOrder(
   assignee: string | undefined,
 ): Promise<Listing> {
   const { status, labels, query, parent, repository, limit } = call.args;
-  const [rank, review, createdAt, number] = readCursor(call.args.cursor, 4) ?? [];
+  const [rank, review, createdAt, number, holdsUp] = readCursor(call.args.cursor, 4, 5) ?? [];
   const after =
-    rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number! };
+    rank === undefined ? undefined : { rank, isReview: review === 1, createdAt: createdAt!, number: number!, holdsUp };
   const matches = await conditionOf(decisions, call, assignee);
   const isNarrowed = (status ?? assignee ?? query ?? parent ?? repository) !== undefined;
 
@@ -100,7 +100,9 @@ async function inDispatchOrder(
     const filter = { labels, seenFrom, ...(isNarrowed && { matches: isListed }) };
     const { nodes, total, hasMore } = readyPage(project, filter, after, limit);
     const cursorOf = ({ ticket }: IssueNode): string =>
-      [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number].join(':');
+      [ticket!.rank, Number(ticket!.isReview), ticket!.createdAt, ticket!.number]
+        .concat(ticket!.holdsUp ?? [])
+        .join(':');
     return {
       rows: nodes.map((node) => ({ issue: summaryOf(project, node), cursor: cursorOf(node) })),
       total,

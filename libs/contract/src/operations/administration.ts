@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { listOf, name, path, rules } from '../fields.js';
 import { command, query } from '../operation.js';
 import type { KeyInfo, MemberInfo, ProjectInfo } from '../results.js';
-import { deliveries, type Settings } from '../settings.js';
+import { deliveries, schedules, type Settings } from '../settings.js';
 import { keyKinds, roles } from '../vocabulary.js';
 
 const tenYearsInSeconds = 315_360_000;
@@ -53,6 +53,7 @@ export const administrationOperations = {
       mergeMethod: z.enum(['merge', 'squash']).optional(),
       dashUrl: dashUrl.optional(),
       forgePollSeconds: z.number().min(1).max(86_400).optional(),
+      schedule: z.enum(schedules).optional(),
       overlapIgnore: listOf(path, 100).optional(),
       rules: rules.optional(),
       clear: z

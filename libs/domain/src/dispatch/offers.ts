@@ -2,12 +2,13 @@ import { countNames, type Counts, type Standing } from '#contract/results';
 import type { WaitingFor, WorkKind } from '#contract/vocabulary';
 import { isAuthor, reviewsByMember } from '../claims/authors.js';
 import { type Branch, byMember, bySession, ticketsOf } from '../indexes/branch.js';
-import type { Bucket, IssueNode } from '../indexes/issue-node.js';
+import type { Bucket, IssueNode, Ticket } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
 import { countSeenFrom, keysIn } from '../indexes/tally.js';
 import { isKeptForStaff } from '../org/staff.js';
 import type { DecisionContext } from '../project/context.js';
 import { isInScope } from '../repositories/scope.js';
+import { type Sharer, sharerAmong } from '../schedule/sharing.js';
 
 export interface PullFilter {
   labels?: string[];
@@ -26,6 +27,16 @@ export function standingOfBucket(context: DecisionContext, bucket: Bucket, allLa
   const isInOtherLane = !allLanes && bucket.lane !== null && bucket.lane !== context.caller.member;
   const isOwn = bucket.authors !== null && isAuthor(context, bucket.authors);
   return standingInGroup(context, bucket, allLanes, isInOtherLane || isOwn);
+}
+
+/** Whether a pull gets something for as long as this bucket has an issue. */
+export function feedsPull(context: DecisionContext, bucket: Bucket, allLanes: boolean): boolean {
+  const standing = standingOfBucket(context, bucket, allLanes);
+  return standing === 'ready' || (standing === 'overlapping' && mayShare(context));
+}
+
+function mayShare(context: DecisionContext): boolean {
+  return context.project.settings.schedule === 'throughput' && !isFreshWorkPaused(context);
 }
 
 /** It reads only what all buckets of a group share. `isForOthers` is for another's lane, and for one's own submission. */
@@ -54,12 +65,33 @@ function notOwnIn(context: DecisionContext, branch: Branch): number {
 
 /** What the caller is offered, in dispatch order. Valid until the next event. */
 export function* offers(context: DecisionContext, filter: PullFilter): Generator<IssueNode, undefined> {
+  const sharer = sharerFor(context, filter);
+  if (sharer) yield sharer.node;
+  for (const { node } of ticketsWith('ready', context, filter)) yield node;
+}
+
+/** The overlapping issue that this pull would get, if it would get one. It counts as ready. */
+export function sharerFor(context: DecisionContext, filter: PullFilter): Sharer | undefined {
+  if (!mayShare(context)) return undefined;
+  const { indexes } = context.project;
+  const [firstFree] = ticketsWith('ready', context, filter);
+  return sharerAmong(indexes, ticketsWith('overlapping', context, filter), firstFree);
+}
+
+/** The same for a pull with no filter, if it is this issue. */
+export function asSharer(context: DecisionContext, node: IssueNode, allLanes: boolean): Sharer | undefined {
+  if (!mayShare(context) || !context.project.indexes.overlap.holdsBack(node)) return undefined;
+  const sharer = sharerFor(context, { kind: 'any', allLanes });
+  return sharer?.node === node ? sharer : undefined;
+}
+
+function ticketsWith(standing: Standing, context: DecisionContext, filter: PullFilter): Generator<Ticket> {
   const { labels, allLanes } = filter;
   const branches = context.project.indexes.ready
     .groups(labels, context.caller.repository)
-    .filter(({ bucket }) => isOfKind(filter, bucket) && standingInGroup(context, bucket, allLanes, false) === 'ready')
+    .filter(({ bucket }) => isOfKind(filter, bucket) && standingInGroup(context, bucket, allLanes, false) === standing)
     .flatMap((group) => withinLane(context, group, allLanes) ?? []);
-  for (const { node } of ticketsOf(branches, (branch) => notOwnIn(context, branch) > 0)) yield node;
+  return ticketsOf(branches, (branch) => notOwnIn(context, branch) > 0);
 }
 
 /** How many reviews the caller is offered. */
@@ -87,6 +119,10 @@ export function countsFor(context: DecisionContext, allLanes: boolean): Counts {
     const forCaller = branch ? notOwnIn(context, branch) : 0;
     add(group, false, forCaller);
     add(group, true, group.size - forCaller);
+  }
+  if (counts.overlapping > 0 && sharerFor(context, { kind: 'any', allLanes })) {
+    counts.overlapping--;
+    counts.ready++;
   }
   if (repository !== undefined) counts.otherRepositories = totalOf(indexes.counts) - totalOf(seen);
   return counts;

@@ -2,7 +2,7 @@ import type { CallSource } from '#contract/repositories';
 import type { Plan } from '#contract/results';
 import { ticketsOf } from '../indexes/branch.js';
 import { issueVertex, keyOf, type Vertex, waitedOnBy } from '../indexes/cycles.js';
-import type { IssueNode, Ticket } from '../indexes/issue-node.js';
+import type { Barrier, IssueNode, Ticket } from '../indexes/issue-node.js';
 import { totalOf } from '../indexes/standing-counts.js';
 import { isOpen } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
@@ -11,6 +11,7 @@ import { mentionOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
 import { suppose } from '../project/suppose.js';
 import { isInScope } from '../repositories/scope.js';
+import { sharerAmong } from '../schedule/sharing.js';
 
 /** The project's own calls wait for a plan, so that of a huge backlog ends early. */
 const maxSimulationSteps = 50_000;
@@ -26,13 +27,14 @@ const pathShown = 50;
 export function* planOf(project: Project, agents = Infinity, source: CallSource = {}): Steps<Plan> {
   const open = totalOf(project.indexes.standings.seenFrom(source.repository));
   const path = yield* criticalPath(project, source);
-  const { waves, complete } = yield* suppose(project, simulate(project, agents, source));
+  const sharers = new Set<IssueNode>();
+  const { waves, complete } = yield* suppose(project, simulate(project, agents, source, sharers));
   while (waves.at(-1)?.length === 0) waves.pop();
   const planned = waves.reduce((sum, wave) => sum + wave.length, 0);
+  const shown = waves.slice(0, wavesShown).map((wave) => wave.slice(0, issuesShownPerWave));
+  const identifiers = shown.flat().flatMap((node) => (sharers.has(node) ? node.issue.identifier : []));
   return {
-    waves: waves
-      .slice(0, wavesShown)
-      .map((wave) => ({ size: wave.length, issues: wave.slice(0, issuesShownPerWave).map(mentionOf) })),
+    waves: shown.map((nodes, index) => ({ size: waves[index]!.length, issues: nodes.map(mentionOf) })),
     waveCount: waves.length,
     complete,
     planned,
@@ -41,6 +43,7 @@ export function* planOf(project: Project, agents = Infinity, source: CallSource 
     criticalPathLength: path.length,
     peakAgents: waves.reduce((peak, wave) => Math.max(peak, wave.length), 0),
     meanAgents: waves.length === 0 ? 0 : Math.round((10 * planned) / waves.length) / 10,
+    ...(project.settings.schedule === 'throughput' && { sharing: { count: sharers.size, identifiers } }),
   };
 }
 
@@ -48,6 +51,7 @@ function* simulate(
   project: Project,
   agents: number,
   source: CallSource,
+  sharers: Set<IssueNode>,
 ): Steps<{ waves: IssueNode[][]; complete: boolean }> {
   const lastStep = project.indexes.steps + maxSimulationSteps;
   const actor = { ...systemActor, session: 'plan' };
@@ -57,14 +61,15 @@ function* simulate(
   function* fill(claimed: IssueNode[], isOwn: boolean): Steps<IssueNode[]> {
     const share = claimed.filter(({ issue }) => isInScope(source, issue) === isOwn);
     while (share.length < agents && project.indexes.steps < lastStep) {
-      const next = firstFree(project, source, isOwn);
+      const next = nextOut(project, source, isOwn);
       if (!next) break;
-      const { identifier, repository, status } = next.node.issue;
+      if (isOwn && next.placement!.bucket.barrier === 'overlapping') sharers.add(next);
+      const { identifier, repository, status } = next.issue;
       const lease = { tokenHash: '', expiresAt: '9999-01-01T00:00:00Z', agent: {}, branch: '' };
       const reason = { via: 'next_batch', effectivePriority: 'none' } as const;
       const fixed = repository === null && status === 'todo' ? source.repository : undefined;
       project.recordOn(identifier, { type: 'IssueClaimed', data: { ...lease, reason, repository: fixed } }, actor);
-      share.push(next.node);
+      share.push(next);
       yield;
     }
     return share;
@@ -86,13 +91,18 @@ function* simulate(
   return { waves, complete: false };
 }
 
-/** The next issue that nothing holds back, in the source's repository or in the others. */
-function firstFree({ indexes }: Project, source: CallSource, isOwn: boolean): Ticket | undefined {
+/** The next issue that goes out, in the source's repository or in the others. */
+function nextOut({ indexes }: Project, source: CallSource, isOwn: boolean): IssueNode | undefined {
   if (!isOwn && source.repository === undefined) return undefined;
   const groups = indexes.ready.groups([], isOwn ? source.repository : undefined);
-  const free = groups.filter(({ bucket }) => bucket.barrier === null);
-  const [first] = ticketsOf(free, ({ isLeaf, bucket }) => !isLeaf || isInScope(source, bucket) === isOwn);
-  return first;
+  const behind = (barrier: Barrier): Generator<Ticket> =>
+    ticketsOf(
+      groups.filter(({ bucket }) => bucket.barrier === barrier),
+      ({ isLeaf, bucket }) => !isLeaf || isInScope(source, bucket) === isOwn,
+    );
+  const [firstFree] = behind(null);
+  const sharer = indexes.throughput && sharerAmong(indexes, behind('overlapping'), firstFree);
+  return (sharer ?? firstFree)?.node;
 }
 
 /** The longest chain of open issues that wait on each other, from the one that must go first, to one of the source's. */

@@ -89,7 +89,7 @@ function emptinessFor(context: DecisionContext, allLanes: boolean): Emptiness {
   };
 }
 
-/** Each claim puts its files in flight before the next is chosen, so no two in a wave overlap. */
+/** Each claim puts its files in flight before the next is chosen, so a wave overlaps only as single pulls would. */
 function claimWave(
   context: DecisionContext,
   filter: PullFilter,

@@ -4,7 +4,7 @@ import type { Roster } from '../model/caller.js';
 import { orgChart } from '../model/org-chart.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
-import { isFreshWorkPaused, isOfKind, offers, type PullFilter, standingOfBucket } from './offers.js';
+import { feedsPull, isFreshWorkPaused, isOfKind, offers, type PullFilter } from './offers.js';
 
 /** A pull that found nothing. */
 export interface Waiter {
@@ -114,7 +114,7 @@ export class Waiters {
       for (const party of this.byAddress.get(address)) {
         if (party.waiters.values().next().value! >= firstPlace || !this.mayTake(party, bucket, issue.labels)) continue;
         for (const [waiter, place] of party.waiters) {
-          if (standingOfBucket(waiter.context, bucket, party.filter.allLanes) !== 'ready') continue;
+          if (!feedsPull(waiter.context, bucket, party.filter.allLanes)) continue;
           if (place < firstPlace) {
             first = waiter;
             firstPlace = place;
@@ -131,7 +131,7 @@ export class Waiters {
     this.looks++;
     if (!isOfKind(filter, bucket) || filter.labels?.some((label) => !labels.includes(label))) return false;
     this.noteIfPaused(party);
-    return standingOfBucket(context, bucket, filter.allLanes) === 'ready';
+    return feedsPull(context, bucket, filter.allLanes);
   }
 
   /** For a change that may have freed any issue. Those who then find nothing left begin to wait again. */
@@ -167,8 +167,8 @@ export class Waiters {
   /** Besides the ready issues, this is all that decides what a caller is offered. */
   private noteRules(): void {
     const before = this.rules;
-    const { reviewBy, reviewLimit } = this.project.settings;
-    this.rules = [reviewBy, reviewLimit, orgChart.of(this.project), this.roster().workers()];
+    const { reviewBy, reviewLimit, schedule } = this.project.settings;
+    this.rules = [reviewBy, reviewLimit, schedule, orgChart.of(this.project), this.roster().workers()];
     this.haveRulesChanged ||= this.rules.some((rule, index) => rule !== before[index]);
   }
 

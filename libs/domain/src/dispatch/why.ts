@@ -13,7 +13,8 @@ import type { DecisionContext } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
 import type { Project } from '../project/project.js';
 import { isInScope, otherRepositoryCause } from '../repositories/scope.js';
-import { isFreshWorkPaused, standingOfBucket } from './offers.js';
+import { holdsUpInWords, sharingInWords, sharingLater } from '../schedule/words.js';
+import { asSharer, isFreshWorkPaused, standingOfBucket } from './offers.js';
 
 /** What the explanations of one list share. */
 export interface Listing {
@@ -29,17 +30,29 @@ export function whyOf(
   allLanes = false,
   { ahead, origins }: Listing = { origins: new Map() },
 ): Why {
-  context.project.settle();
+  const { throughput } = context.project.indexes;
+  const sharer = asSharer(context, node, allLanes);
+  const overlap = overlapCause(context.project, node, ahead)?.sentence;
+  const overlapKeepsBack = overlap && !sharer && (throughput ? `${overlap} ${sharingLater}` : overlap);
   const elsewhere = isOpen(node.issue) && otherRepositoryCause(context.caller, node.issue);
-  const keptBack = [elsewhere, ...causes(context, node, allLanes, ahead)].filter((cause) => typeof cause === 'string');
+  const keptBack = [elsewhere, ...causes(context, node, allLanes, overlapKeepsBack, ahead)].filter(
+    (cause) => typeof cause === 'string',
+  );
   const hasEdit = context.project.withWaitingText.has(node) && node.issue.parking?.waitingFor !== 'approval';
   if (hasEdit && keptBack.length > 0)
     keptBack.push("An outsider's edit waits beside its text, for a person's approval.");
   const role = routeInWords(context, node.issue);
+  const { rank, rankFrom } = rankOrigin(context.project, node, originOf(context.project, node, origins));
+  const order = [
+    rank,
+    throughput && holdsUpInWords(throughput, node),
+    sharer && `${overlap} ${sharingInWords(sharer)}`,
+  ];
   return {
-    standing: standingOf(context, node, allLanes),
+    standing: sharer ? 'ready' : standingOf(context, node, allLanes),
     keptBack,
-    ...rankOrigin(context.project, node, originOf(context.project, node, origins)),
+    rank: order.filter(Boolean).join(' '),
+    rankFrom,
     ...(role && { role }),
   };
 }
@@ -53,6 +66,7 @@ function causes(
   context: DecisionContext,
   node: IssueNode,
   allLanes: boolean,
+  overlap: string | false | undefined,
   ahead?: Set<IssueNode>,
 ): (string | false | undefined)[] {
   const { project, caller } = context;
@@ -80,7 +94,7 @@ function causes(
       issue.assignee !== caller.member &&
       `It is in ${issue.assignee}'s lane${laneEnd}.`,
     staffCause(context, issue, allLanes),
-    overlapCause(project, node, ahead)?.sentence,
+    overlap,
     issue.status === 'todo' &&
       isInScope(caller, issue) &&
       isFreshWorkPaused(context) &&

@@ -13,6 +13,7 @@ import { reroutedBetween } from './rerouting.js';
 import { workingRoleOf } from './routing.js';
 import { type BaseCounts, StandingCounts } from './standing-counts.js';
 import { Tally } from './tally.js';
+import { ThroughputOrder } from './throughput-order.js';
 import { Timers } from './timers.js';
 import { TitleIndex } from './title-index.js';
 import { rankIn, standingOf, WaitGraph } from './wait-graph.js';
@@ -34,6 +35,8 @@ export class Indexes {
   readonly graph = new WaitGraph();
   readonly ready = new ReadyQueue();
   readonly overlap = new OverlapIndex();
+  /** Only with that schedule. */
+  throughput: ThroughputOrder | undefined;
   readonly titles = new TitleIndex();
   /** When time alone changes an index: a priority rises, or a reservation ends. */
   readonly shifts = new Timers('shiftTimer');
@@ -88,6 +91,8 @@ export class Indexes {
     for (const node of this.shifts.due(this.project.now)) this.graph.markStale(node);
     this.followChart();
     const unblocked = this.graph.isSettled ? [] : this.refreshStale(limit);
+    // The schedule marks further issues, of which only the weight changes.
+    if (limit === Infinity && !this.graph.isSettled) this.refreshStale(limit);
     for (let done = 0; done < limit && this.graph.isSettled && this.reroutings.length > 0; done++)
       if (this.reroutings[0]!.next().done) this.reroutings.shift();
     return unblocked;
@@ -95,6 +100,7 @@ export class Indexes {
 
   private refreshStale(limit: number): IssueNode[] {
     const { settings, now } = this.project;
+    this.followSchedule();
     const changed = this.graph.settle(settings, now, limit);
     const unblocked: IssueNode[] = [];
     for (const node of changed) {
@@ -102,6 +108,7 @@ export class Indexes {
       this.refresh(node);
       if (wasBlocked && (node.standing === 'ready' || node.standing === 'needsPerson')) unblocked.push(node);
     }
+    this.throughput?.update(changed, settings.overlapIgnore);
     const searched = pathSearches.steps;
     for (const gate of this.overlap.update(changed, settings, (node) => isReserved(node.issue, now)))
       this.ready.follow(gate);
@@ -115,6 +122,15 @@ export class Indexes {
     const barrier = isReserved(node.issue, this.project.now) ? 'held' : overlapping;
     const role = node.ticket ? workingRoleOf(this.project, node.issue) : null;
     this.ready.place(node, barrier, role, this.overlap.gateOf(node));
+  }
+
+  private followSchedule(): void {
+    const isOn = this.project.settings.schedule === 'throughput';
+    if (isOn === (this.throughput !== undefined)) return;
+    const order = isOn ? new ThroughputOrder(this.graph) : undefined;
+    this.throughput = order;
+    this.graph.onRelinked = order?.noteRelinked.bind(order);
+    this.ready.sharesFiles = isOn;
   }
 
   /** A change of the chart changes no rank, so only the issues that get another role are moved. */
@@ -142,6 +158,7 @@ export class Indexes {
 
   private refresh(node: IssueNode): void {
     const { issue } = node;
+    if (this.throughput && isOpen(issue) === (node.standing === 'closed')) this.throughput.noteRelinked(node, 'both');
     this.standings.add(node.standing, node.countedIn, -1);
     node.standing = standingOf(node);
     node.countedIn = issue.repository;
@@ -157,7 +174,8 @@ export class Indexes {
     else if (
       node.ticket?.rank !== rank ||
       node.ticket.isReview !== isReview ||
-      node.ticket.createdAt !== issue.createdAt
+      node.ticket.createdAt !== issue.createdAt ||
+      (!this.throughput && node.ticket.holdsUp !== undefined)
     ) {
       node.ticket = { node, rank, isReview, createdAt: issue.createdAt, number: issue.number };
     }

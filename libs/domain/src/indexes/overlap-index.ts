@@ -96,6 +96,14 @@ export class OverlapIndex {
     }
   }
 
+  /** How many issues in flight have each path that overlaps this one, added up. It stops once there are plenty. */
+  countHolders(pattern: Pattern): number {
+    let count = 0;
+    for (const { value: holders } of this.flying.overlapping(pattern))
+      if ((count += holders.size) >= plentyOfCollisions) break;
+    return count;
+  }
+
   /** A passed-over urgent issue that ranks higher and overlaps this one, which would starve if this one went first. */
   yieldsTo(node: IssueNode): Collision | undefined {
     if (node.footprint?.role !== 'wanted') return undefined;

@@ -39,10 +39,18 @@ export function ownRank(issue: Issue, settings: Settings, now: Instant): number 
 export interface Place {
   rank: number;
   isReview: boolean;
+  /** How much work it holds up. Only the schedule `throughput` sets it. */
+  holdsUp?: number;
   createdAt: Instant;
   number: number;
 }
 
 export function dispatchOrder(a: Place, b: Place): number {
-  return b.rank - a.rank || Number(b.isReview) - Number(a.isReview) || a.createdAt - b.createdAt || a.number - b.number;
+  return (
+    b.rank - a.rank ||
+    Number(b.isReview) - Number(a.isReview) ||
+    (b.holdsUp ?? 0) - (a.holdsUp ?? 0) ||
+    a.createdAt - b.createdAt ||
+    a.number - b.number
+  );
 }

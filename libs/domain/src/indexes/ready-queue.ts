@@ -14,6 +14,8 @@ export class ReadyQueue {
   readonly selections = new Selections();
   /** Rises whenever a review leaves. */
   reviewsGone = 0;
+  /** Whether an issue that overlaps may be offered all the same. */
+  sharesFiles = false;
   private readonly bucketsByKey = new Map<string, Bucket>();
   private arrivals: Set<IssueNode> | undefined;
   private allReviews = 0;
@@ -72,7 +74,7 @@ export class ReadyQueue {
       if (bucket.barrier === barrier) continue;
       bucket.barrier = barrier;
       for (const selection of this.selections.all()) selection.move(bucket);
-      this.noteArrivals(bucket, bucket.nodes);
+      if (!this.sharesFiles) this.noteArrivals(bucket, bucket.nodes);
     }
   }
 
@@ -102,7 +104,7 @@ export class ReadyQueue {
   }
 
   private noteArrivals({ barrier, authors }: Bucket, nodes: Iterable<IssueNode>): void {
-    if (barrier === 'held' || (barrier === 'overlapping' && !authors)) return;
+    if (barrier === 'held' || (barrier === 'overlapping' && !authors && !this.sharesFiles)) return;
     for (const node of nodes) {
       if (!this.arrivals) return;
       if (this.arrivals.add(node).size > maxArrivals) this.arrivals = undefined;

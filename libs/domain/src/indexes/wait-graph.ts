@@ -37,6 +37,9 @@ export function isNeededByFlight(node: IssueNode): boolean {
   return (node.demandTally?.[neededSlot] ?? 0) > 0;
 }
 
+/** Whether it or an open ancestor has an unfinished blocker. */
+export const hasBlockerAbove = (node: IssueNode): boolean => (node.shadow & blocked) !== 0;
+
 export function standingOf(node: IssueNode): BaseStanding {
   const { issue } = node;
   if (!isOpen(issue)) return 'closed';
@@ -48,6 +51,8 @@ export function standingOf(node: IssueNode): BaseStanding {
 
 /** The effective priorities, and the counts of what each issue waits on. */
 export class WaitGraph {
+  /** Told of each vertex that gains or loses an edge into it. */
+  onRelinked: ((node: IssueNode, vertex: 'issue' | 'blockerSet') => void) | undefined;
   private readonly stale = new Set<IssueNode>();
 
   get isSettled(): boolean {
@@ -65,6 +70,7 @@ export class WaitGraph {
     if (blocker.unfinished) node.unfinishedBlockers += linked ? 1 : -1;
     blocker.demandTally = tally(blocker.demandTally, node.blockerSetDemand, linked ? 1 : -1);
     this.stale.add(node).add(blocker);
+    this.onRelinked?.(blocker, 'issue');
   }
 
   setParent(node: IssueNode, parent: IssueNode | undefined): void {
@@ -95,6 +101,8 @@ export class WaitGraph {
     child.demandTally = tally(child.demandTally, parent.demand, sign);
     parent.blockerSetTally = tally(parent.blockerSetTally, child.blockerSetDemand, sign);
     this.stale.add(parent).add(child);
+    this.onRelinked?.(child, 'issue');
+    this.onRelinked?.(parent, 'blockerSet');
   }
 
   private spreadWaiting(node: IssueNode, settings: Settings): void {

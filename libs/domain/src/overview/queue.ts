@@ -1,6 +1,6 @@
 import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import { recordClaim } from '../claims/claims.js';
-import { countsFor, offers, type PullFilter, standingOfBucket } from '../dispatch/offers.js';
+import { countsFor, offers, type PullFilter, sharerFor, standingOfBucket } from '../dispatch/offers.js';
 import { type Listing, whyOf } from '../dispatch/why.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
@@ -54,18 +54,21 @@ export function* nextAndApart(
     }
 
     const { ready, counts } = project.indexes;
+    const sharer = sharerFor(agent, plainPull)?.node;
     if (!unplaced) {
       const later = countsFor(agent, false).ready;
       const apart: IssueNode[] = [];
-      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket))) if (apart.push(node) === limit) break;
+      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket)))
+        if (node !== sharer && apart.push(node) === limit) break;
       return {
         next: { issues: placed, total: placed.length + later },
         apart: { issues: yield* mapInSteps(apart, explained), total: counts.ready - later },
       };
     }
     const rest = [...unplaced].sort((a, b) => dispatchOrder(a.ticket!, b.ticket!));
-    const later = rest.filter(({ placement }) => isOffered(placement!.bucket));
-    const apart = rest.filter(({ placement }) => !isOffered(placement!.bucket));
+    const comesLater = (node: IssueNode): boolean => node === sharer || isOffered(node.placement!.bucket);
+    const later = rest.filter(comesLater);
+    const apart = rest.filter((node) => !comesLater(node));
     const unnumbered = yield* mapInSteps(later.slice(0, limit), (node) => ({ ...explained(node), place: null }));
     return {
       next: { issues: [...placed, ...unnumbered].slice(0, limit), total: placed.length + later.length },

@@ -21,6 +21,9 @@ import { evolve } from './evolve.js';
 import { retimed } from './retiming.js';
 import { type IssueRecord, type Packer, type ProjectSnapshot, recordOf } from './snapshot.js';
 
+/** A change of one of these may move any issue in the indexes. */
+const indexedSettings = ['reviewDueSeconds', 'waitForMerge', 'overlapIgnore', 'schedule'] as const;
+
 const sourceKey = (format: string, key: string): string => `${format} ${key}`;
 
 /** The fold of one project's log. */
@@ -297,7 +300,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   private replaceSettings(after: Settings): Undo {
     const before = this.settings;
     this.settings = after;
-    if ((['reviewDueSeconds', 'waitForMerge', 'overlapIgnore'] as const).some((name) => before[name] !== after[name])) {
+    if (indexedSettings.some((name) => before[name] !== after[name])) {
       for (const node of this.nodes.values()) this.lazyIndexes.graph.markStale(node);
     }
     return () => this.replaceSettings(before);

@@ -8,9 +8,10 @@ const hasChosenApproval = new FeatureState('hasChosenApproval', false);
 
 export const settingsEvents = {
   SettingsChanged: eventType<Partial<Settings>>({
-    version: 3,
+    version: 4,
     // A gateway that knows no delivery would close work that has not landed, and one that knows no `pr` would land it.
-    versionFor: ({ delivery = 'manual' }) => deliveryVersions[delivery],
+    // One that knows no schedule would hand work out in another order than the other gateways.
+    versionFor: ({ delivery = 'manual', schedule }) => (schedule === 'throughput' ? 4 : deliveryVersions[delivery]),
     words: (data) => `changed the settings: ${fieldsInWords(data)}`,
   }),
 };

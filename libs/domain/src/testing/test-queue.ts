@@ -1,11 +1,12 @@
 import { parseArguments } from '#contract/arguments';
 import { Refusal } from '#contract/refusal';
-import { checkClaim, claimIssue, releaseIssue } from '../claims/claims.js';
+import { checkClaim, releaseIssue } from '../claims/claims.js';
 import { heartbeat, meetDeadlines, recordCheckpoint } from '../claims/leases.js';
 import { saveComment } from '../comments/comments.js';
 import { approveLanding, confirmLanding, recordLanding, returnLanding } from '../delivery/landings.js';
 import { endLanding, renewLanding, startLanding } from '../delivery/lease.js';
 import { listLandings } from '../delivery/merge-queue.js';
+import { claimByName } from '../dispatch/named-claim.js';
 import { countsFor, offers } from '../dispatch/offers.js';
 import { planOf } from '../dispatch/plan.js';
 import { nextBatch, nextIssue } from '../dispatch/pull.js';
@@ -33,7 +34,7 @@ import { shipLanding } from '../shipping/shipments.js';
 const decisions = {
   next_issue: nextIssue,
   next_batch: nextBatch,
-  claim_issue: claimIssue,
+  claim_issue: claimByName,
   heartbeat,
   checkpoint: recordCheckpoint,
   release_issue: releaseIssue,

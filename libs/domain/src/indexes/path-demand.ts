@@ -1,0 +1,67 @@
+import { countedPatterns } from './counted-paths.js';
+import type { BaseStanding, IssueNode } from './issue-node.js';
+import { inRepository, type Pattern } from './pattern.js';
+import { SetMap } from './set-map.js';
+import { none } from '../model/issue.js';
+import { maxCounted } from './waiting-work.js';
+
+/** The work that agents will get to with no help from a person. */
+export const workLeft = ['ready', 'blocked', 'claimed'] as const satisfies BaseStanding[];
+
+interface Needs {
+  patterns: Pattern[];
+  /** What `patterns` was made from, compared by identity. */
+  sources: unknown[];
+}
+
+/** Which issues of the work left name each path in their `touches`. */
+export class PathDemand {
+  private readonly needs = new Map<IssueNode, Needs>();
+  private readonly nodesByPath = new SetMap<string, IssueNode>();
+  private readonly changedPaths = new Set<string>();
+
+  of(pattern: Pattern): number {
+    return this.nodesByPath.get(pattern.key).size;
+  }
+
+  /** Its path that the most other issues need, and how many do, up to the limit. */
+  busiestOf(node: IssueNode): { path: string; others: number } {
+    let busiest = { path: '', others: 0 };
+    for (const pattern of this.needs.get(node)?.patterns ?? none) {
+      const others = Math.min(this.of(pattern) - 1, maxCounted);
+      if (others > busiest.others) busiest = { path: pattern.text, others };
+    }
+    return busiest;
+  }
+
+  update(node: IssueNode, ignored: string[]): void {
+    const { touches, repository } = node.issue;
+    const old = this.needs.get(node);
+    const counts = touches.length > 0 && workLeft.some((standing) => standing === node.standing);
+    const sources = [touches, repository, ignored];
+    if (counts ? old?.sources.every((source, index) => source === sources[index]) : !old) return;
+
+    for (const { key } of old?.patterns ?? none) {
+      this.nodesByPath.delete(key, node);
+      this.noteChange(key);
+    }
+    this.needs.delete(node);
+    if (!counts) return;
+    const patterns = countedPatterns(touches, none, ignored).map((pattern) => inRepository(repository, pattern));
+    this.needs.set(node, { patterns, sources });
+    for (const { key } of patterns) {
+      this.noteChange(key);
+      this.nodesByPath.add(key, node);
+    }
+  }
+
+  /** The issues whose busiest path may have changed since the last call. */
+  *takeRecounted(): Generator<IssueNode> {
+    for (const key of this.changedPaths) yield* this.nodesByPath.get(key);
+    this.changedPaths.clear();
+  }
+
+  private noteChange(key: string): void {
+    if (this.nodesByPath.get(key).size <= maxCounted) this.changedPaths.add(key);
+  }
+}
