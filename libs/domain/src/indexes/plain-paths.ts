@@ -36,7 +36,7 @@ export class PlainPaths<Item extends { pattern: Pattern }> {
   }
 
   /** All that overlap a pattern which begins in that folder, and some others. Their order does not depend on the search. */
-  *candidatesFor(pattern: Pattern, folder: string[]): Generator<Item> {
+  *candidatesFor(pattern: Pattern, folder: string[]): Generator<Item, void> {
     const isFiltered = isGlob(pattern) && pattern.pieces.some((piece) => piece.length >= gramLength);
     let count = 0;
     for (const items of this.byPath.inLineWith(folder)) {
@@ -50,7 +50,7 @@ export class PlainPaths<Item extends { pattern: Pattern }> {
     }
   }
 
-  private *filteredFrom(first: Item, { pieces }: Pattern, depth: number): Generator<Item> {
+  private *filteredFrom(first: Item, { pieces }: Pattern, depth: number): Generator<Item, void> {
     const { items, positions, folders, filesByGram } = (this.grams ??= this.listGrams());
     const files = pieces
       .flatMap(gramsOf)
