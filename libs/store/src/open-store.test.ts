@@ -17,7 +17,6 @@ test.each([
   ['sqlite::memory:', undefined, /needs a file/],
   ['mysql://dibs:hunter2@db/dibs', undefined, /no known kind/],
   ['kurrentdb+discover://admin:hunter2@db:2113', undefined, /--read-store/],
-  ['postgres://dibs:hunter2@127.0.0.1:1/dibs?sslmode=required', undefined, /sslmode.*verify-full/],
   ['esdb://admin:hunter2@db:2113', undefined, /--read-store/],
   ['esdb://admin:hunter2@db:2113', 'sqlite:views.db', /--read-store/],
 ])('%s with the read store %s is refused', async (url, readStoreUrl, message) => {

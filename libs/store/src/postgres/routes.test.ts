@@ -13,6 +13,7 @@ test.each([
   ['sslmode=require', 'absent', ['require']],
   ['sslmode=require', 'system', ['verify-full']],
   ['sslmode=require', 'present', ['require with a root', 'verify-full']],
+  ['sslmode=required', 'absent', ['verify-full']],
   ['sslmode=verify-full', 'absent', ['verify-full']],
   ['sslmode=verify-full', 'present', ['verify-full with a root', 'verify-full']],
   ['sslmode=require&sslrootcert=own.crt', 'present', ['require with a root']],

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { StoreRefused } from '../port.js';
 
 /** One of a URL's servers, and the URLs for the driver with which to try it, in order. */
 export interface Route {
@@ -57,12 +56,9 @@ function tlsAttemptsOf(given: Options): Options[] {
   // The driver's own switches, which psql does not have.
   if (!given.get('sslmode') && (given.has('ssl') || given.has('sslnegotiation'))) return [given];
   const namesFiles = ['sslrootcert', 'sslcert', 'sslkey'].some((name) => given.get(name));
-  const mode = given.get('sslmode') || (namesFiles ? 'verify-full' : process.env.PGSSLMODE || 'allow');
-  if (!Object.hasOwn(attemptsByMode, mode)) {
-    throw new StoreRefused(
-      'The sslmode of the PostgreSQL URL is unknown. Use disable, allow, prefer, require, verify-ca or verify-full.',
-    );
-  }
+  const asked = given.get('sslmode') || (namesFiles ? 'verify-full' : process.env.PGSSLMODE || 'allow');
+  // psql refuses a misspelt mode, but release 0.1.0 took it for the strictest.
+  const mode = Object.hasOwn(attemptsByMode, asked) ? asked : 'verify-full';
   const attempt = (sslmode: string, root?: string): Options => {
     const options = new Map([...given, ['uselibpqcompat', 'true'], ['sslmode', sslmode]]);
     if (root) options.set('sslrootcert', root);
