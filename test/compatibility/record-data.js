@@ -12,6 +12,7 @@ import { deliveredWork } from './recorded-delivery.js';
 import { organisedWork } from './recorded-org.js';
 import { outsidersWork } from './recorded-outsiders.js';
 import { previewedWork } from './recorded-previews.js';
+import { scheduledWork } from './recorded-schedule.js';
 import { shippedWork } from './recorded-shipping.js';
 import { meteredWork } from './recorded-usage.js';
 import { comingsAndGoings, everydayWork, localWork, rareWork } from './recorded-work.js';
@@ -30,6 +31,7 @@ try {
   await deliveredWork(server);
   await previewedWork(server);
   await organisedWork(server);
+  await scheduledWork(server);
   await meteredWork(server);
   await shippedWork(server);
   await outsidersWork(server);
