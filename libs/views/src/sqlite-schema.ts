@@ -32,6 +32,15 @@ export const schema = `
   CREATE INDEX entries_by_type ON log_entries (project, type, position);
   CREATE INDEX entries_by_member ON log_entries (project, member, position);
   CREATE INDEX entries_by_issue ON log_entries (project, number, position);
+  -- Without statistics, SQLite reads a whole log by its key sooner than use those. These describe a typical log:
+  -- how many rows it has, and how many share an index's first column, its first two, and all three.
+  ANALYZE sqlite_schema;
+  INSERT INTO sqlite_stat1 VALUES
+    ('log_entries', 'log_entries', '1000000 1000000 1'),
+    ('log_entries', 'entries_by_type', '1000000 1000000 1000 1'),
+    ('log_entries', 'entries_by_member', '1000000 1000000 10000 1'),
+    ('log_entries', 'entries_by_issue', '1000000 1000000 10 1');
+  ANALYZE sqlite_schema;
   CREATE TABLE issue_stays (
     project TEXT, number INTEGER, status TEXT NOT NULL, since INTEGER NOT NULL, imported INTEGER NOT NULL,
     PRIMARY KEY (project, number)
