@@ -3,7 +3,7 @@ import type { LogHead, Progress, Verification } from '#contract/operations/audit
 import { prefixOfLog, Verifier } from '#domain/audit/verifier';
 import type { Recorded } from '#domain/model/log-state';
 import { chainHash } from '#engine/hashing';
-import { type EventStore, type StoredEvent, StoreUnavailable } from '#store/port';
+import { countToFill, type EventStore, type StoredEvent, StoreUnavailable } from '#store/port';
 import type { SqlViews } from '#views/sql-views';
 import { ViewCheck } from '#views/view-check';
 
@@ -62,11 +62,7 @@ async function* slicesOf(store: EventStore, log: string, head: number): AsyncGen
     const page = await store.read(log, position, Math.min(eventsPerPage, head - position));
     if (page.length === 0) throw new StoreUnavailable(`${log} lost events while it was being verified`);
     position = page.at(-1)!.position;
-    for (; page.length > 0; await nextTurn()) {
-      let characters = 0;
-      const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerSlice);
-      yield page.splice(0, last < 0 ? page.length : last + 1);
-    }
+    for (; page.length > 0; await nextTurn()) yield page.splice(0, countToFill(page, charactersPerSlice));
   }
 }
 

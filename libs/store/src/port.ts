@@ -109,3 +109,16 @@ export async function* pagesOf(store: EventStore, log: string, afterPosition = 0
     position += page.length;
   }
 }
+
+/** Whether the log no longer holds that event. Only a shared store can lose one under a running gateway. */
+export async function hasLost(store: EventStore, log: string, { position, hash }: Head): Promise<boolean> {
+  if (store.exclusive || position === 0) return false;
+  return (await store.readAt(log, [position]))[0]?.hash !== hash;
+}
+
+/** How many of the first events it takes to pass that length, or all of them. */
+export function countToFill(events: StoredEvent[], maxCharacters: number): number {
+  let characters = 0;
+  const last = events.findIndex(({ json }) => (characters += json.length) > maxCharacters);
+  return last < 0 ? events.length : last + 1;
+}

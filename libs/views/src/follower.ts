@@ -3,7 +3,7 @@ import { directoryLog } from '#domain/directory/directory';
 import { projectLog } from '#domain/model/events';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
-import { type EventStore, type StoredEvent, StoreUnavailable } from '#store/port';
+import { countToFill, type EventStore, hasLost, type StoredEvent, StoreUnavailable } from '#store/port';
 import { insert, type IssueTable, type Place, storedPlaces } from './database.js';
 import type { ProjectionPlace, Tables, ViewDatabase, Write } from './database.js';
 import { byNumber } from './projections/comparing.js';
@@ -104,7 +104,7 @@ export class Follower {
     // A page ends where the next projection stands, and from there they go on together.
     const gaps = Object.values(places).map(({ position }) => position - from.position);
     const page = await this.pageAfter(from.position, Math.min(eventsPerPage, ...gaps.filter((gap) => gap > 0)));
-    if (await this.isLost(from)) return this.reset(names);
+    if (await hasLost(this.store, logOf(this.prefix), from)) return this.reset(names);
     const events = page.map(({ json }) => deserialize<ProjectEvent>(json));
 
     const writes: Write[] = [];
@@ -129,9 +129,7 @@ export class Follower {
     const page = await this.store.read(logOf(this.prefix), position, limit);
     if (page.at(-1)?.position !== position + page.length)
       throw new StoreUnavailable(`${logOf(this.prefix)} has lost events. Run \`dibs audit verify\``);
-    let characters = 0;
-    const last = page.findIndex(({ json }) => (characters += json.length) > charactersPerPage[this.views.kind]);
-    return last < 0 ? page : page.slice(0, last + 1);
+    return page.slice(0, countToFill(page, charactersPerPage[this.views.kind]));
   }
 
   private async rowsAt<Table extends IssueTable>(
@@ -162,11 +160,6 @@ export class Follower {
 
   private seenHashes(): string[] {
     return Object.values(this.places ?? {}).map(({ hash }) => hash);
-  }
-
-  private async isLost({ position, hash }: Place): Promise<boolean> {
-    if (this.store.exclusive || position === 0) return false;
-    return (await this.store.readAt(logOf(this.prefix), [position]))[0]?.hash !== hash;
   }
 
   /** Starts the projections that are new, and those of another log, as after a restore from a backup. */

@@ -3,13 +3,13 @@ import type { Arguments, Result } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { iso } from '#domain/model/time';
 import { activityIn } from '#views/activity';
+import { slotMs } from '#views/projections/activity';
 import type { Call } from '../calls/call.js';
 import type { Decisions } from '../calls/decisions.js';
 
 const dayMs = 86_400_000;
 const intervals = { hour: { lengthMs: 3_600_000, usualCount: 24 }, day: { lengthMs: dayMs, usualCount: 30 } };
 const maxPeriods = 1000;
-const quarterHourMs = 900_000;
 
 export async function activityStats(
   decisions: Decisions,
@@ -40,7 +40,7 @@ function evenBounds({ interval, since, until, utcOffsetMinutes }: Arguments<'act
 /** The last period goes on until now. */
 function givenBounds(starts: number[], now: number): number[] {
   const isInOrder = starts.every((start, index) => index === 0 || start > starts[index - 1]!);
-  if (starts.length === 0 || !isInOrder || starts.some((start) => start % quarterHourMs !== 0))
+  if (starts.length === 0 || !isInOrder || starts.some((start) => start % slotMs !== 0))
     throw new Refusal('INVALID', 'Send "starts" oldest first, each on a quarter of an hour.', { argument: 'starts' });
   if (now - starts[0]! > maxPeriods * dayMs)
     throw new Refusal('TOO_LARGE', `The range is over the limit of ${maxPeriods} days. Shorten it.`);

@@ -1,7 +1,7 @@
 import type { Instant } from '#domain/model/time';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
-import { type EventStore, StoreUnavailable } from '#store/port';
+import { type EventStore, hasLost, StoreUnavailable } from '#store/port';
 import { nextTurn } from '../pauses.js';
 import type { Reactor } from './reactor.js';
 
@@ -28,8 +28,8 @@ export class BatchReader {
 
   /** False if the store has lost what was read. */
   async isOfLog(): Promise<boolean> {
-    if (this.store.exclusive || this.endHash === undefined) return true;
-    return (await this.store.readAt(this.log, [this.end]))[0]?.hash === this.endHash;
+    if (this.endHash === undefined) return true;
+    return !(await hasLost(this.store, this.log, { position: this.end, hash: this.endHash }));
   }
 
   async readTo(position: number, reactor: Reactor, signal: AbortSignal): Promise<void> {

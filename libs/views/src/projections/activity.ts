@@ -7,7 +7,7 @@ import { byNumber, compareInRanges, firstUnlike, isLike, rowsInRange } from './c
 import { earlierIssues, numberOf } from './projection.js';
 import type { CheckedViews, Difference, LoggedEvent, Projection, ProjectionCheck } from './projection.js';
 
-const slotMs = 15 * 60_000;
+export const slotMs = 15 * 60_000;
 const timedStatuses: Status[] = ['todo', 'doing', 'review'];
 
 const replaceStay = `(project, number) DO UPDATE
