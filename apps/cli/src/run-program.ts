@@ -2,18 +2,26 @@ import { Command, CommanderError } from 'commander';
 import { withLocalAdvice } from '#agent/connection';
 import { Refusal } from '#contract/refusal';
 import { version } from '#contract/version';
+import { commandVariables, environmentHelp } from './terminal/environment.js';
 import { exitCodes, printError } from './terminal/output.js';
 
-/** Resolves to the exit code. */
-export async function runProgram(args: string[], definitions: ((program: Command) => void)[]): Promise<number> {
+type Definition = (program: Command) => void;
+
+export function createProgram(definitions: Definition[]): Command {
   const program = new Command('dibs')
     .description('A self-hosted work queue for AI coding agents.')
     .version(version)
+    .addHelpText('after', environmentHelp(commandVariables))
     .showHelpAfterError('Add --help to see how to use it.')
     .exitOverride();
   for (const define of definitions) define(program);
   addJsonOption(program);
+  return program;
+}
 
+/** Resolves to the exit code. */
+export async function runProgram(args: string[], definitions: Definition[]): Promise<number> {
+  const program = createProgram(definitions);
   try {
     await program.parseAsync(args, { from: 'user' });
     return Number(process.exitCode ?? exitCodes.done);

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { limits } from '#contract/limits';
 import type { ServeOptions } from '../server/serve.js';
+import { environmentHelp, gatewayVariables } from '../terminal/environment.js';
 import { examples, repeated, wholeNumber } from '../terminal/options.js';
 
 export function defineServe(program: Command): void {
@@ -26,6 +27,7 @@ export function defineServe(program: Command): void {
     )
     .option('--allow-host <name>', 'a name that clients use to reach it; repeatable', repeated)
     .option('--recover-owner [name]', "put a new owner key in this machine's keystore")
+    .addHelpText('after', environmentHelp(gatewayVariables))
     .addHelpText('after', examples('dibs serve', 'dibs serve --host 0.0.0.0 --allow-host dibs.example.com'))
     .action(async (options: ServeOptions) => (await import('../server/serve.js')).serve(options));
 }
