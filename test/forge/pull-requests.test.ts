@@ -84,7 +84,8 @@ test('an issue goes from the forge through a failed check and requested changes 
   const receiver = await Receiver.start();
   await call('add_channel', { url: receiver.url, kinds: ['approval'] });
   await forge.setStatus(head.sha, 'test', 'success');
-  await forge.review(number, ana, 'APPROVED');
+  // Right after a push, Gitea may take a review without a commit to be of the old head.
+  await forge.review(number, ana, 'APPROVED', { commit: head.sha });
   const { feedback } = await until('WAY-1', waitsFor('approval'));
   expect(feedback.map(({ kind }) => kind)).toEqual(['check', 'review']);
   expect((await run('status')).stdout).toContain(`WAY-1: ${url} A person must approve`);
@@ -149,12 +150,12 @@ test('by hand, dibs ship sees conflicts, an outdated branch and a push by someon
   expect(readFileSync(join(last.path, 'later.txt'), 'utf8')).toBe('Later\n');
   await json('ship');
   await forge.setStatus(commit, 'test', 'success');
-  await eventually(async () => (await run('ship')).stdout.match(/landed|Nothing/));
+  // No lander sees this merge, and the next one removes the worktree all the same.
+  await until('HAND-1', hasStatus('done'));
+  expect(existsSync(last.path)).toBe(true);
+  expect(await run('ship')).toMatchObject({ code: 3, stdout: 'Nothing awaits landing.\n' });
+  expect(existsSync(last.path)).toBe(false);
   const [tip] = await forge.api('GET', '/commits?limit=1');
   expect([tip.parents.length, tip.commit.message]).toEqual([1, expect.stringContaining(`Squash-of: ${commit}`)]);
   expect((await forge.api('GET', '/pulls?state=all')).map(({ merged }) => merged)).toEqual([true]);
-  expect([(await call('get_issue', { identifier: 'HAND-1' })).issue.status, existsSync(last.path)]).toEqual([
-    'done',
-    false,
-  ]);
 }, 300_000);

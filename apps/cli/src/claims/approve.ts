@@ -1,6 +1,8 @@
 import type { RepositoryContext } from '#agent/claims/context';
+import { orNothing } from '#agent/claims/worktree-reports';
 import type { ProjectOptions } from '#agent/connection';
-import { seeToLanding } from '#agent/delivery/keep-landing';
+import { startBackgroundLander } from '#agent/delivery/background-lander';
+import { deliversFromHere, seeToLanding } from '#agent/delivery/keep-landing';
 import { landingOf } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
@@ -42,6 +44,9 @@ export async function approve(named: string, options: ApproveOptions): Promise<v
 
   const result = await client.call('approve', { identifier, commit });
   const warnings = await seeToLanding(context, [result.issue]);
+  // The gateway may have merged it already, and then only a lander's clean-up is left to do.
+  if (landing.isShipped && deliversFromHere(context) && !(await orNothing(landingOf(client, identifier))))
+    await orNothing(startBackgroundLander(context.repository!));
   printResult(
     options,
     { ...result, approved: true, commit, warnings },

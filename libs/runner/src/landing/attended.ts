@@ -1,6 +1,7 @@
 import { readQueue } from '#agent/delivery/landings';
 import type { QueuedLanding } from '#contract/operations/delivery';
 import type { Outcome, RunnerContext } from '../context.js';
+import { removeMergedWorktrees } from '../shipping/tidy.js';
 import { closeMerged, removeIfFinished } from './close.js';
 import { Lander, noTests, type Scope } from './lander.js';
 
@@ -25,6 +26,8 @@ export async function landAttended(context: RunnerContext, scope: Scope, signal:
   const landable = await lander.landable(queue);
   const ships = queue.settings.delivery === 'pr';
   if (!ships && landable.length === 0 && queue.settings.requireVerify && !options.verify) throw noTests();
+
+  if (ships) await removeMergedWorktrees(context, signal);
 
   const confirm = async (landings: QueuedLanding[]): Promise<string[]> => {
     const merged = await closeMerged(client, repository, { ...queue, landings });

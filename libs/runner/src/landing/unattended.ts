@@ -4,6 +4,7 @@ import { readQueue } from '#agent/delivery/landings';
 import { Refusal } from '#contract/refusal';
 import type { Repository } from '#workspace/repository/repository';
 import type { GateOptions, Outcome, RunnerContext } from '../context.js';
+import { removeMergedWorktrees } from '../shipping/tidy.js';
 import { LandingChanges } from '../waiting.js';
 import type { Scope } from './lander.js';
 import { keyOf } from './retries.js';
@@ -66,8 +67,10 @@ export async function landUnattended(context: RunnerContext, order: UnattendedOr
         sweepAt = performance.now() + pauseMs;
       }
     }
-    // The gateway has ended the last of its pull requests, whose worktree may now go.
+    // The gateway has ended the last of its pull requests, which the log should tell.
     if (sweeper.lander.watch.isWatching) await sweeper.sweep(signal);
+    if ((await readQueue(context.client, signal)).settings.delivery === 'pr')
+      await removeMergedWorktrees(context, signal);
   };
   // Work that came as it was ending started no lander of its own, so it looks once more.
   while ((await order.alone(work)) && (await waiting()) !== '') {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { afterAll } from '@jest/globals';
+import { afterAll, afterEach } from '@jest/globals';
 import { Api, Machine } from '../../../support/dibs.js';
 
 const developers: Developer[] = [];
@@ -10,12 +10,27 @@ afterAll(async () => {
   for (const developer of developers) await developer.leave();
 });
 
-/** Resolves to the first truthy answer. The test's own time limit ends a wait that never would. */
+/** The waits that are under way, each as an error that shows where it began. */
+const waits = new Set<Error>();
+afterEach(() => {
+  const [unfinished] = waits;
+  waits.clear();
+  if (unfinished) throw unfinished;
+});
+
+/** Resolves to the first truthy answer. The test's own time limit ends a wait that never would, and this names it. */
 export async function eventually(look) {
-  for (;;) {
-    const answer = await look();
-    if (answer) return answer;
-    await pause(100);
+  const wait = new Error('The test ended while it waited here.');
+  waits.add(wait);
+  try {
+    while (waits.has(wait)) {
+      const answer = await look();
+      if (answer) return answer;
+      await pause(100);
+    }
+    throw wait;
+  } finally {
+    waits.delete(wait);
   }
 }
 
