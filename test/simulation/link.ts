@@ -30,6 +30,7 @@ export class Link implements EventStore {
 
   head = (log) => this.call(() => this.world.store.head(log));
   headWithHash = (log) => this.call(() => this.world.store.headWithHash(log));
+  heads = (logs) => this.call(() => this.world.store.heads(logs));
   read = (log, after, limit) =>
     this.call(() => this.world.store.read(log, after, this.world.random() < 0.1 ? 2 : limit));
   readAt = (log, positions) => this.call(() => this.world.store.readAt(log, positions));

@@ -7,7 +7,7 @@ import { type EventStore, type Head, OutcomeUnknown, type StoredEvent, StoreUnav
 import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';
 import { chainHash } from './hashing.js';
-import { LogClock } from './log-clock.js';
+import { LogClock, type Look } from './log-clock.js';
 import { delay, nextTurn, Pace } from './pauses.js';
 import { type ReceiptPlace, Receipts } from './receipts.js';
 import type { StoreClock } from './store-clock.js';
@@ -98,6 +98,16 @@ export class CommitLoop<State extends LogState> {
   /** Whether the log may need a correction for the clock, which the next batch would record. */
   get isTimeInDoubt(): boolean {
     return this.time.isInDoubt;
+  }
+
+  /** Whether a new loop on this log would know all that this one does, given when its time was last right. */
+  get isReplaceable(): boolean {
+    return this.isIdle && !this.isTimeInDoubt && !this.isFailing && !this.stuckOn;
+  }
+
+  /** Call it after `load`, so that a jump of the clock since that look is corrected for. */
+  resumeTime(look: Look): void {
+    this.time.resume(look);
   }
 
   /** Another gateway has appended, so the next batch catches up before it decides. */

@@ -5,7 +5,7 @@ import { outageGapMs } from '#store/port';
 import type { StoreClock } from './store-clock.js';
 
 /** The clock and the log at one moment. */
-interface Look {
+export interface Look {
   now: Instant;
   jumpedMs: number;
   position: number;
@@ -47,6 +47,12 @@ export class LogClock {
     else if (clock.isBehind(state.now)) state.turnBackTo(now);
     state.advanceTo(now);
     this.pending = { now, jumpedMs };
+  }
+
+  /** Goes on from a look that was taken while the log was not loaded. */
+  resume(look: Look): void {
+    this.agreed = look;
+    this.knownCorrections = this.state.corrections.filter(({ position }) => position <= look.position).length;
   }
 
   /** The batch is committed. */

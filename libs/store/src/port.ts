@@ -59,6 +59,8 @@ export interface EventStore {
   /** The position of the last event, or 0. */
   head(log: string): Promise<number>;
   headWithHash(log: string): Promise<Head>;
+  /** The heads of many logs, in the same order. */
+  heads(logs: readonly string[]): Promise<Head[]>;
   /** Up to `limit` events in order. It may return fewer to bound memory, but none only at the head. */
   read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]>;
   /** The events at those positions, in any order. */

@@ -44,6 +44,10 @@ export class MemoryStore implements EventStore {
     return { position, hash };
   }
 
+  heads(logs: readonly string[]) {
+    return Promise.all(logs.map((log) => this.headWithHash(log)));
+  }
+
   async read(log: string, afterPosition: number, limit: number) {
     return this.events.get(log)?.slice(afterPosition, afterPosition + limit) ?? [];
   }

@@ -72,6 +72,10 @@ export class EventStoreDbStore implements EventStore {
     return this.log(log).headWithHash();
   }
 
+  async heads(logs: readonly string[]): Promise<Head[]> {
+    return concurrently(logs, (log) => this.headWithHash(log));
+  }
+
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {
     return this.log(log).read(afterPosition, limit);
   }

@@ -74,6 +74,16 @@ export class PostgresStore implements EventStore {
     return last ?? { position: 0, hash: '' };
   }
 
+  async heads(logs: readonly string[]): Promise<Head[]> {
+    const last = 'SELECT position, hash FROM dibs_events WHERE log = wanted.log ORDER BY position DESC LIMIT 1';
+    return this.database.query(
+      `SELECT coalesce(position, 0) AS position, coalesce(hash, '') AS hash
+       FROM unnest($1::text[]) WITH ORDINALITY wanted (log, place) LEFT JOIN LATERAL (${last}) head ON true
+       ORDER BY place`,
+      [logs],
+    );
+  }
+
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {
     // A range, because with LIMIT and stale statistics, as after an import, the server sorts the rest of the log.
     const next = '(SELECT min(position) FROM dibs_events WHERE log = $1 AND position > $2)';

@@ -63,6 +63,10 @@ export class SqliteStore implements EventStore {
     return this.headOf(log);
   }
 
+  async heads(logs: readonly string[]): Promise<Head[]> {
+    return logs.map((log) => this.headOf(log));
+  }
+
   async read(log: string, afterPosition: number, limit: number): Promise<StoredEvent[]> {
     return this.page('log = ? AND position > ? ORDER BY position LIMIT ?', log, afterPosition, limit);
   }

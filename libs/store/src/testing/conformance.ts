@@ -67,6 +67,10 @@ export function describeEventStore(name: string, prepare: () => Promise<() => Pr
       await store.append(log, events.slice(3), events[2].hash);
       expect(await store.headWithHash(log)).toEqual({ position: 4, hash: events[3].hash });
       expect(await store.head(log)).toBe(4);
+      expect(await store.heads([`${log}-empty`, log])).toEqual([
+        { position: 0, hash: '' },
+        { position: 4, hash: events[3].hash },
+      ]);
       expect(await store.read(log, 1, 2)).toEqual(events.slice(1, 3));
       expect(await store.read(log, 4, 2)).toEqual([]);
       expect(await store.readStream(log, a, 1, 1)).toEqual([events[2]]);
