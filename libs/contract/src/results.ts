@@ -194,13 +194,18 @@ export interface ClaimSummary extends Holder {
 /** Each open issue counts in the first of these that fits it. */
 export const countNames = [
   'claimed',
+  /** Has the status `blocked`, lies under a parked ancestor, or came with an unfinished import. */
   'parked',
+  /** Waits on other issues. */
   'blocked',
   'needsPerson',
+  /** Reserved for an active worktree. */
   'held',
+  /** A review that this caller may not take. */
   'awaitingReview',
   'otherLanes',
   'overlapping',
+  /** Fresh work, while `reviewLimit` is reached. */
   'paused',
   'ready',
 ] as const;

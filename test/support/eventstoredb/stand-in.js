@@ -1,5 +1,16 @@
 // As much of EventStoreDB 24.10 as the store uses, in memory. It shows that the store agrees with our reading of the
-// server's source, and no more than that: docs/stores.md lists each behaviour and where it was read.
+// server's source, and no more than that. The store relies on these behaviours, read under src/EventStore.Core:
+//
+// Services/Transport/Grpc/Streams.BatchAppend.cs and Data/Event.cs
+// - A BatchAppend is written only once its final message has arrived. Without a deadline, it gets the write timeout.
+// - A timeout can follow a write. A wrong version, denied access, a deleted stream and too large an append cannot.
+// - One append holds 1 MiB by default, counting data, metadata and twice the length of each type.
+// Services/Storage/ReaderIndex/IndexWriter.cs and Services/Storage/StorageWriterService.cs
+// - A repeat with the same ids at the same place succeeds and writes nothing. A partial repeat is a wrong version.
+// Services/RequestManager/Managers/RequestManagerBase.cs and IndexWriter.cs
+// - An append is acknowledged after it is indexed, so it can be read. A rival can be refused before that.
+// Services/Transport/Grpc/Streams.Read.cs and RpcExceptions.cs
+// - A missing stream reads as StreamNotFound. With requires-leader, a follower answers with the leader's address.
 import { setTimeout as sleep } from 'node:timers/promises';
 import shared from '@eventstore/db-client/generated/shared_pb.js';
 import statuses from '@eventstore/db-client/generated/status_pb.js';

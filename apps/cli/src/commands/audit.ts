@@ -7,6 +7,8 @@ import type { StoreOptions } from '../backup/stores.js';
 import { examples, projectOption, repeated, wholeNumber } from '../terminal/options.js';
 import type { OutputOptions } from '../terminal/output.js';
 
+const insteadOfServer = 'open that store, and not a server; it needs no key, and SQLite needs its server stopped';
+
 export function defineAudit(program: Command): void {
   program
     .command('history')
@@ -28,7 +30,7 @@ function defineTrail(audit: Command): void {
     .description("list a project's events, newest first")
     .addOption(projectOption())
     .option('--directory', 'list the events about members, keys and projects instead')
-    .option('--actor <who>', 'a member, a key id or an agent session')
+    .option('--actor <who>', 'a member, a key id, an agent session as KEY_ID:NAME, or dibs for lapses')
     .option('--type <type>', 'an event type, such as IssueClaimed')
     .option('--issue <id>', 'one issue')
     .option('--since <time>', 'from that time on, in ISO 8601')
@@ -42,7 +44,7 @@ function defineTrail(audit: Command): void {
     )
     .action(async (options: LogOptions) => (await import('../audit/run-log.js')).runLog(options));
 
-  withStoreOptions(audit.command('verify'), 'open that store, and not a server')
+  withStoreOptions(audit.command('verify'), insteadOfServer)
     .description("replay the logs, and check the hash chain, the queue's invariants and the views")
     .argument('[file]', 'an export, to verify with no server')
     .addOption(projectOption())
@@ -57,7 +59,7 @@ function defineTrail(audit: Command): void {
 }
 
 function defineBackup(program: Command): void {
-  withStoreOptions(program.command('export'), 'open that store, and not a server')
+  withStoreOptions(program.command('export'), insteadOfServer)
     .description('back up the whole installation, while it runs')
     .argument('<file>', 'where to write it, as JSON Lines')
     .option('--force', 'replace the file if it exists')
@@ -74,7 +76,7 @@ function defineBackup(program: Command): void {
       (await import('../backup/run-restore.js')).runRestore(file, options),
     );
 
-  withStoreOptions(program.command('rebuild'), 'open that store, and not a server')
+  withStoreOptions(program.command('rebuild'), insteadOfServer)
     .description('make the SQL views again from the logs, and drop the snapshots')
     .action(async (options: OutputOptions & StoreOptions) =>
       (await import('../backup/run-rebuild.js')).runRebuild(options),

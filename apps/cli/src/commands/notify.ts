@@ -14,7 +14,10 @@ export function defineNotify(program: Command): void {
     'dibs notify add https://example.com/hook --on question --on drained',
     'dibs notify add - --format slack < slack-url.txt',
   )
-    .argument('<url>', 'the address, or - to read it from standard input')
+    .argument(
+      '<url>',
+      'the address, or - to read it from standard input; a user and password in it are sent as basic authentication',
+    )
     .addOption(new Option('--format <format>', 'default: by its host, or else webhook').choices(channelFormats))
     .option('--on <kind>', `${noticeKinds.join(', ')}; repeatable (default: ${defaultNoticeKinds.join(', ')})`, kinds)
     .action(lazily(load, 'addChannel'));

@@ -28,6 +28,10 @@ export function definePlanning(program: Command): void {
     .addOption(projectOption())
     .option('--since <time>', 'count from this date or time (ISO 8601)')
     .option('--issue <id>', 'only the rounds, tokens and cost of this issue')
+    .addHelpText(
+      'after',
+      '\nA completion is a claim that ended with its issue done, in review or awaiting landing.\nSo a reviewed issue counts once for its author and once for its reviewer.',
+    )
     .addHelpText('after', examples('dibs usage --since 2027-01-01', 'dibs usage --issue ACME-27'))
     .action(showUsage);
 }

@@ -14,11 +14,16 @@ export class Metrics {
     private readonly engine: Engine,
     views: SqlViews,
   ) {
-    this.gauge('dibs_open_issues', 'Open issues, by where they stand', ['standing'], (set, { loop }) => {
-      // The counts of the last scrape stay, since a plan's are only supposed.
-      if (loop.isDeciding) return;
-      for (const [standing, count] of Object.entries(loop.state.indexes.counts)) set(count, { standing });
-    });
+    this.gauge(
+      'dibs_open_issues',
+      'Open issues, by where they stand. Ready is counted before lanes, reservations and overlap',
+      ['standing'],
+      (set, { loop }) => {
+        // The counts of the last scrape stay, since a plan's are only supposed.
+        if (loop.isDeciding) return;
+        for (const [standing, count] of Object.entries(loop.state.indexes.counts)) set(count, { standing });
+      },
+    );
     this.gauge('dibs_waiting_pulls', 'Pulls that wait for work at this gateway', [], (set, { waitingPulls }) =>
       set(waitingPulls.size),
     );

@@ -41,6 +41,7 @@ export function ntfyTopicOf(url: URL): string | undefined {
 /** Where a request to it may connect. Rejects with a Refusal if any of that is link-local. */
 export async function checkedIpsOf(
   url: URL,
+  // Lookups share Node's few threads, so several names whose servers hang can slow the other channels.
   resolve: Resolver = (name) => lookup(name, { all: true }),
 ): Promise<LookupAddress[]> {
   const host = url.hostname.replace(/^\[|\]$/g, '');

@@ -54,11 +54,14 @@ export interface Activity {
   /** Issues that were filed here, and not imported. */
   created: number;
   imported: number;
+  /** Changes to `done`. An issue that was imported as done is not one. */
   completed: number;
   lapses: number;
-  /** From `todo` to a claim. */
+  /** From `todo` to a claim, the wait for blockers included. */
   inQueue: Stays;
+  /** In `doing`, however that ended. */
   inWork: Stays;
+  /** In `review`, the wait for a reviewer included. */
   inReview: Stays;
 }
 

@@ -17,7 +17,7 @@ const urlOptions = [
 type CallArguments = Required<Parameters<StreamsClient['batchAppend']>>;
 type Call = ReturnType<StreamsClient['read']> | ReturnType<StreamsClient['batchAppend']>;
 
-/** The members on which the client builds its own commands. */
+/** The members on which the client builds its own commands. They are protected: test them after upgrading it. */
 interface ClientCore {
   execute<T>(service: typeof StreamsClient, name: string, action: (streams: StreamsClient) => Promise<T>): Promise<T>;
   callArguments(options: BaseOptions): CallArguments;
