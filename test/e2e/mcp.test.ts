@@ -143,6 +143,43 @@ describeOnEachStore('MCP over HTTP', (site) => {
     expect([await post(call)]).toEqual(await post([call]));
   });
 
+  describe('a call of the newer era', () => {
+    const envelope = {
+      'io.modelcontextprotocol/protocolVersion': eras[1],
+      'io.modelcontextprotocol/clientCapabilities': {},
+    };
+
+    test.each([
+      ['a result', 200, { name: 'list_issues', arguments: { query: '"\u2028\ud800' } }, {}],
+      ['a refusal', 200, { name: 'get_issue', arguments: { identifier: 'ACME-0' } }, {}],
+      ['arguments that are a list', 200, { arguments: [] }, {}],
+      ['bad capabilities', 400, { _meta: { ...envelope, 'io.modelcontextprotocol/clientCapabilities': 1 } }, {}],
+      ["another tool's name in its header", 400, {}, { 'mcp-name': 'next_issue' }],
+      ['no method in its headers', 400, {}, { 'mcp-method': undefined }],
+      ['no version in its headers', 400, {}, { 'mcp-protocol-version': undefined }],
+      ['another content type', 415, {}, { 'content-type': 'text/plain' }],
+    ])('with %s gets the answer that the SDK gives', async (_, status, fields, sent) => {
+      const params = { name: 'whoami', _meta: envelope, ...fields };
+      const headers = Object.entries({
+        authorization: `Bearer ${(await site.server.project()).key}`,
+        'content-type': 'application/json',
+        'mcp-protocol-version': eras[1],
+        'mcp-method': 'tools/call',
+        'mcp-name': params.name,
+        ...sent,
+      }).filter(([, value]) => value !== undefined);
+      const answerTo = async (params) => {
+        const body = message({ id: 1, method: 'tools/call', params });
+        const response = await fetch(`${site.server.url}/mcp`, { method: 'POST', headers, body });
+        return { status: response.status, body: await response.json() };
+      };
+      const answer = await answerTo(params);
+      expect(answer.status).toBe(status);
+      // Only the SDK takes a call with a parameter that Dibs does not know.
+      expect(answer).toEqual(await answerTo({ ...params, unusual: true }));
+    });
+  });
+
   const post = (body: string, headers = {}) =>
     fetch(`${site.server.url}/mcp`, {
       method: 'POST',

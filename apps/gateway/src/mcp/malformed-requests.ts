@@ -2,8 +2,9 @@ import { SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js'
 import { jsonRpcCodes, ProtocolError } from '#contract/mcp/protocol-error';
 import { quoted, Refusal } from '#contract/refusal';
 import { parseBody } from '../http/body.js';
+import { modernVersion } from './plain-calls.js';
 
-const supportedVersions = ['2026-07-28', ...SUPPORTED_PROTOCOL_VERSIONS];
+const supportedVersions = [modernVersion, ...SUPPORTED_PROTOCOL_VERSIONS];
 
 export function parseMessage(body: unknown): unknown {
   try {

@@ -16,7 +16,7 @@ import {
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { headers } from '#contract/headers';
 import { ProtocolError } from '#contract/mcp/protocol-error';
-import { toolResult } from '#contract/mcp/surface';
+import { type ToolResult, toolResult } from '#contract/mcp/surface';
 import { Refusal } from '#contract/refusal';
 import { nextTurn } from '#engine/pauses';
 import { Authenticator } from '../access/authenticator.js';
@@ -27,7 +27,7 @@ import { GatewayOptions } from '../options.js';
 import { LegacyEra } from './legacy-era.js';
 import { notARequest, parseMessage, requireKnownVersion } from './malformed-requests.js';
 import { ModernEra } from './modern-era.js';
-import { isPlainCall, plainAnswer, type PlainCall } from './plain-calls.js';
+import { isPlainLegacyCall, isPlainModernCall, plainAnswer, type PlainCall } from './plain-calls.js';
 
 const maxBatchSize = 100;
 
@@ -102,9 +102,14 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     context.caller.agent.runtime ??= runtimeOf(request, body);
 
     const protocolVersion = request.headers['mcp-protocol-version'] as string | undefined;
-    if (isPlainCall(body, protocolVersion))
-      return void reply.type('application/json; charset=utf-8').send(await this.answerPlainly(body, context));
-    if (!isLegacy(request, body)) return reply.send(await this.modern.answer(reply, body, context));
+    if (isPlainLegacyCall(body, protocolVersion)) {
+      const result = await this.cancelably(body, context, (own) => this.callTool(body, own));
+      return sendJson(reply, plainAnswer('legacy', body.id, result));
+    }
+    const route = routeOf(request, body);
+    if (route === 'modern' && isPlainModernCall(body, request.headers))
+      return sendJson(reply, plainAnswer('modern', body.id, await this.callTool(body, context)));
+    if (route !== 'legacy') return reply.send(await this.modern.answer(reply, body, context));
     requireKnownVersion(protocolVersion);
     const messages: unknown[] = Array.isArray(body) ? body : [body];
     if (messages.length > maxBatchSize)
@@ -117,11 +122,8 @@ export class McpController implements OnModuleInit, OnModuleDestroy {
     return answers.length === 0 ? reply.status(202).send() : reply.send(Array.isArray(body) ? answers : answers[0]);
   }
 
-  private async answerPlainly(call: PlainCall, context: CallContext): Promise<string> {
-    const result = await this.cancelably(call, context, (own) =>
-      toolResult(call.params, (tool, args) => this.dispatcher.dispatch(tool, args, own)),
-    );
-    return plainAnswer(call.id, result);
+  private callTool({ params }: PlainCall, context: CallContext): Promise<ToolResult> {
+    return toolResult(params, (tool, args) => this.dispatcher.dispatch(tool, args, context));
   }
 
   /** One at a time, so that a batch holds up others no more than single calls do. A pull may wait, and is not waited for. */
@@ -172,7 +174,12 @@ function cancelKey({ caller }: CallContext, requestId: unknown): string {
   return `${JSON.stringify(requestId)} ${caller.session}`;
 }
 
-function isLegacy({ headers: sent }: FastifyRequest, body: unknown): boolean {
+function sendJson(reply: FastifyReply, json: string): void {
+  void reply.type('application/json; charset=utf-8').send(json);
+}
+
+/** The newer era's SDK words the error for a request that it rejects. */
+function routeOf({ headers: sent }: FastifyRequest, body: unknown): 'legacy' | 'modern' | 'reject' {
   const route = classifyInboundRequest({
     httpMethod: 'POST',
     protocolVersionHeader: sent['mcp-protocol-version'] as string | undefined,
@@ -180,7 +187,7 @@ function isLegacy({ headers: sent }: FastifyRequest, body: unknown): boolean {
     mcpNameHeader: sent['mcp-name'] as string | undefined,
     body,
   });
-  return route.kind === 'legacy';
+  return route.kind;
 }
 
 function runtimeOf(request: FastifyRequest, body: Message | undefined): string | undefined {
