@@ -87,7 +87,7 @@ test('issues go both ways between Dibs and Gitea, around imports and a lost answ
   await owner.call('disconnect_forge');
 });
 
-// `ISSUES=5000` gives the figures in docs/forge-issues.md.
+// `ISSUES=5000` measures the first round of a large repository.
 const count = Number(process.env.ISSUES ?? 120);
 
 test(`the queue answers during a first round of ${count} issues, and an idle round is three requests`, async () => {

@@ -1,4 +1,11 @@
-export const orgLimits = { roles: 50, labels: 20, paths: 20, members: 20, instructionsBytes: 4096 } as const;
+export const orgLimits = {
+  /** In one chart. The other limits are for each role. */
+  roles: 50,
+  labels: 20,
+  paths: 20,
+  members: 20,
+  instructionsBytes: 4096,
+} as const;
 
 /** For roles and workers. Such a name is safe in a header, a git identity and a terminal. */
 export const orgNamePattern = /^[a-z0-9][a-z0-9_-]{0,39}$/;

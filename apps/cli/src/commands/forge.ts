@@ -24,9 +24,19 @@ export function defineForge(program: Command): void {
     .option('--no-publish', 'keep them in Dibs (the default)')
     .option('--issues', 'keep issues in step (the default)')
     .option('--no-issues', 'use it for pull requests only')
-    .option('--repository <name>', "the repository's name in Dibs (default: this folder's)")
+    .option(
+      '--repository <name>',
+      "the repository's name in Dibs (default: this folder's); a connection without one serves every repository that has no other",
+    )
     .option('--app-id <id>', 'act as this GitHub App, whose private key takes the place of the token')
     .option('--moved', 'it is the connected repository, under a new name or address')
+    .addHelpText(
+      'after',
+      `
+The token is the first of: DIBS_FORGE_TOKEN; standard input; GH_TOKEN,
+GITHUB_TOKEN or GITEA_TOKEN; a prompt. When you connect again, what you leave
+out stays as it was. A new --url needs the token again.`,
+    )
     .action(lazily(loadConnect, 'connectForge'));
 
   projectCommand(
@@ -40,7 +50,7 @@ export function defineForge(program: Command): void {
     .argument('[owner/repo]', "default: this folder's, or the only one")
     .action(lazily(loadConnect, 'disconnectForge'));
 
-  projectCommand(program, 'sync', 'run a round with the forge now, and say what it did', 'dibs sync').action(
-    lazily(load, 'sync'),
-  );
+  projectCommand(program, 'sync', 'run a round with the forge now, and say what it did', 'dibs sync')
+    .addHelpText('after', '\nIt exits with 1 if the round did not finish, as during a rate limit.')
+    .action(lazily(load, 'sync'));
 }

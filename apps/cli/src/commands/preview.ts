@@ -20,7 +20,7 @@ export function definePreview(program: Command): void {
 
   preview
     .command('list')
-    .description("list this machine's previews")
+    .description("list this machine's previews, and why any failed in the last day")
     .addHelpText('after', examples('dibs preview list'))
     .action(lazily(load, 'list'));
 
@@ -35,14 +35,21 @@ export function definePreview(program: Command): void {
   preview
     .command('config')
     .description('show or change how this machine previews this repository')
-    .option('--start <command>', 'runs the app on $PORT; "" removes this, and the next two')
-    .option('--setup <command>', 'runs first (default: that of dibs bind)')
-    .option('--database <template>', 'a PostgreSQL URL or a SQLite file, copied for tests too; - reads standard input')
+    .option('--start <command>', 'runs the app in the foreground, on $PORT; "" removes it')
+    .option('--setup <command>', 'runs first, for up to 15 minutes; "" removes it (default: that of dibs bind)')
+    .option(
+      '--database <template>',
+      'a PostgreSQL URL or a SQLite file, copied for tests too; "" removes it; - reads it from standard input, which keeps a password out of your shell history',
+    )
     .option('--on-handover', 'start one whenever work is handed over from here')
     .option('--no-on-handover', 'only by hand (the default)')
-    .option('--idle-minutes <n>', 'stop one after this long without a visit (default: 30)', positiveNumber)
+    .option(
+      '--idle-minutes <n>',
+      'stop one after this long without a visit; an open page that polls is a visit (default: 30)',
+      positiveNumber,
+    )
     .option('--start-seconds <n>', 'how long the app may take to listen (default: 120)', positiveNumber)
-    .option('--host <address>', 'where they listen (default: 127.0.0.1)')
+    .option('--host <address>', 'where previews listen; they have no login (default: 127.0.0.1)')
     .option('--max <n>', 'how many run at once on this machine (default: 4)', wholeNumber(1, 100))
     .addHelpText(
       'after',

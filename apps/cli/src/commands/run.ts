@@ -19,23 +19,38 @@ export function defineRun(program: Command): void {
   )
     .argument('[instruction]', 'file this as an issue, and run that alone')
     .option('--worker <command>', 'claude, codex, gemini, opencode, or a shell command that reads standard input')
-    .option('--reviewer <command>', 'the same, to review each diff')
+    .option('--reviewer <command>', 'an agent or a command that reviews each diff (default: no review)')
     .option('-j, --jobs <n>', 'how many issues at once', wholeNumber(1, 100), 1)
     .option('--until-empty', 'exit once nothing is ready or running')
     .option('--land', 'merge finished work into the base, and push that if it has a remote')
     .addOption(new Option('--pr', 'push finished work, and open a draft pull request with gh').conflicts('land'))
     .option('--label <label>', 'only issues with this label; repeatable', repeated)
-    .option('--no-org', 'run as if there were no org chart: with --worker, and your own forge login')
+    .option(
+      '--no-org',
+      "ignore the org chart: take any issue, with --worker, your own forge login and no role's instructions",
+    )
     .option('--issue <id>', 'run this issue alone, and resume it if it is held')
     .option('--answer <text>', 'with --issue: what its worker should know')
     .option('--background', 'go on without this terminal; see dibs runs')
-    .option('--max-issues <n>', 'take no more issues than this, and see them through', wholeNumber(1, 1_000_000))
+    .option(
+      '--max-issues <n>',
+      'take no more issues than this; work that a landing returns then waits for another run',
+      wholeNumber(1, 1_000_000),
+    )
     .option('--max-minutes <n>', 'save the work and stop after this long', positiveNumber(weekInSeconds / 60))
-    .option('--max-tokens <n>', 'the same, once workers and reviewers have used this many', wholeNumber(1, 1e12))
-    .option('--max-cost <usd>', 'the same, once they have cost this much', positiveNumber(1_000_000))
+    .option(
+      '--max-tokens <n>',
+      'save the work and stop once workers and reviewers have used this many tokens',
+      wholeNumber(1, 1e12),
+    )
+    .option(
+      '--max-cost <usd>',
+      'save the work and stop once workers and reviewers have cost this much',
+      positiveNumber(1_000_000),
+    )
     .option(
       '--fix-rounds <n>',
-      'how often a gate sends work back before it holds the issue (default: 3)',
+      'how often each gate sends work back before the issue is held; the merge queue keeps its own limit (default: 3)',
       wholeNumber(0, 100),
     )
     .option(
@@ -43,8 +58,26 @@ export function defineRun(program: Command): void {
       "the first pause at a provider's usage limit (default: 60)",
       wholeNumber(1, 86_400),
     )
-    .option('--machine-jobs <n>', 'set the budget that all runners here share', wholeNumber(1, 1000))
-    .option('--min-free-memory <mb>', 'set the free memory below which none starts a job', wholeNumber(0, 100_000_000))
+    .option(
+      '--machine-jobs <n>',
+      'save how many jobs all runners here may have at once (default: one for each core, and at least 4)',
+      wholeNumber(1, 1000),
+    )
+    .option(
+      '--min-free-memory <mb>',
+      'save the free memory below which no runner here starts a job (default: 512)',
+      wholeNumber(0, 100_000_000),
+    )
+    .addHelpText(
+      'after',
+      `
+Exit codes:
+  0  it had work, or reached a budget
+  1  a broken command stopped it, or its one named issue was held or lost
+  3  there was nothing to do
+
+With --json, budgetReached is issues, minutes, tokens, cost or null.`,
+    )
     .action(lazily(() => import('../run/run.js'), 'run'));
   defineRuns(program);
 
@@ -62,6 +95,7 @@ export function defineRun(program: Command): void {
     .option('--all', "other members' work too, whose code then runs on this machine")
     .option('--background', 'go on without this terminal, and wait out trouble, until nothing waits')
     .addOption(new Option('--unattended').hideHelp())
+    .addHelpText('after', '\nIt exits with 1 if something did not land, and with 3 if nothing waited.')
     .action(lazily(() => import('../run/land.js'), 'land'));
 
   projectCommand(
@@ -74,9 +108,23 @@ export function defineRun(program: Command): void {
   )
     .argument('[id]', 'default: all of your own work that awaits landing')
     .option('--all', "other members' work too")
-    .option('--background', 'go on without this terminal, until each pull request is merged or has gone back')
+    .option(
+      '--background',
+      'go on without this terminal, until each pull request is merged or has gone back, or nothing has changed for a day',
+    )
     .option('--base <branch>', 'what they are merged into, such as origin/release (default: that of dibs bind)')
-    .option('--timeout <seconds>', 'for a push with its pre-push hook', wholeNumber(1, weekInSeconds), 3600)
+    .option(
+      '--timeout <seconds>',
+      'how long a push and its pre-push hook may take',
+      wholeNumber(1, weekInSeconds),
+      3600,
+    )
+    .addHelpText(
+      'after',
+      `
+It exits with 1 if work went back or is stuck, and with 3 if nothing waited.
+Waiting for checks, reviews or an approval is no failure.`,
+    )
     .action(lazily(() => import('../run/ship.js'), 'ship'));
 }
 
@@ -86,7 +134,7 @@ function withGateOptions(command: Command): Command {
     .option('--verify <command>', 'the tests; remembered for this repository, until "" removes them')
     .option('--setup <command>', 'runs first in each new worktree (default: that of dibs bind)')
     .option('--sandbox', "keep the work's commands from your keys and other files, with bubblewrap on Linux")
-    .option('--no-sandbox', 'without one, even for work that was begun in one')
-    .option('--timeout <seconds>', 'for each run of a command', wholeNumber(1, weekInSeconds), 3600)
-    .option('--max-output <mib>', 'how much each run of a command may print', wholeNumber(1, 10_000), 32);
+    .option('--no-sandbox', 'use no sandbox, even for work that was begun in one')
+    .option('--timeout <seconds>', 'end a command that runs longer than this', wholeNumber(1, weekInSeconds), 3600)
+    .option('--max-output <mib>', 'end a command that prints more than this', wholeNumber(1, 10_000), 32);
 }

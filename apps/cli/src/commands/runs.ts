@@ -11,13 +11,13 @@ export function defineRuns(program: Command): void {
 
   runs
     .command('list', { isDefault: true })
-    .description('list the background runs, and what each has done')
+    .description('list the background runs and the last 50 that have ended, with what each has done')
     .addHelpText('after', examples('dibs runs', 'dibs runs --json'))
     .action(lazily(load, 'list'));
 
   runs
     .command('logs')
-    .description("print a run's log, or the output of an issue's worker and tests")
+    .description("print a run's log, or the unmasked output of an issue's worker and tests")
     .argument('<id>', "a run's id, or an issue's identifier")
     .addOption(new Option('-f, --follow', 'go on printing until the run ends').conflicts('json'))
     .addHelpText('after', examples('dibs runs logs 3 --follow', 'dibs runs logs ACME-27'))
@@ -40,6 +40,9 @@ export function defineRuns(program: Command): void {
   )
     .argument('<issue>')
     .argument('<note>')
-    .option('--interrupt', 'stop the worker now, keep its work, and resume its conversation with the note')
+    .option(
+      '--interrupt',
+      'stop the worker now, keep its work, and resume its conversation with the note; tests and reviewers finish first',
+    )
     .action(lazily(load, 'steer'));
 }

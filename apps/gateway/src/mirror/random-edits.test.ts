@@ -2,6 +2,7 @@ import { seededRandom } from '../../../../test/support/seeded-random.js';
 import { mirrorIssues } from './mirror-issues.js';
 import { RandomEdits } from './testing/random-edits.js';
 
+// For a longer search: SEED=1 RUNS=400 npm run jest -- mirror/random-edits
 const firstSeed = Number(process.env.SEED ?? 1);
 const seeds = Array.from({ length: Number(process.env.RUNS ?? 10) }, (_, index) => firstSeed + index);
 
