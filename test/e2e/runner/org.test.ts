@@ -38,6 +38,7 @@ test("a role's named worker gets its instructions and signs its commits, and its
   expect((await dibs('inbox')).stdout).toBe(
     'Nothing needs you.\n\nQuestions and holds for other people: 1. See `dibs inbox --all`.\n',
   );
+  expect((await dibs('inbox', '--all')).stdout).toContain('Which version?');
 
   expect((await receiver.request(1)).json.data.for).toEqual({ role: 'lead', members: ['ana'] });
   await owner.call('remove_member', { name: 'ana' });

@@ -7,7 +7,9 @@ export function defineInbox(program: Command): void {
     'inbox',
     'show what needs you: questions, reviews, approvals, holds and messages',
     'dibs inbox',
-  ).action(lazily(() => import('../inbox/inbox.js'), 'inbox'));
+  )
+    .option('--all', 'also the questions and holds that the org chart sends to other people')
+    .action(lazily(() => import('../inbox/inbox.js'), 'inbox'));
 
   projectCommand(
     program,
