@@ -1,13 +1,19 @@
 import type { Command } from 'commander';
-import { examples, lazily, projectOption, repeated } from '../terminal/options.js';
+import { examples, lazily, repeated } from '../terminal/options.js';
 import { type OutputOptions, printResult } from '../terminal/output.js';
 
 export function defineBind(program: Command): void {
   program
     .command('bind')
     .description('connect this repository and its coding agents to a project')
-    .addOption(projectOption())
-    .option('--server <url>', "a team's server (default: the local one, started if need be)")
+    .option(
+      '-p, --project <prefix>',
+      "the project to join or create (default: one named after this folder, or the server's only one)",
+    )
+    .option(
+      '--server <url>',
+      "a team's server, where you are logged in if need be (default: the local one, started if need be)",
+    )
     .option(
       '--client <name>',
       'claude, codex, cursor, opencode, gemini, grok, pi, vscode or none; repeatable (default: those detected)',
@@ -24,7 +30,10 @@ export function defineBind(program: Command): void {
     .option('--teams', "add the hooks for Claude Code's agent teams")
     .option('--no-teams', 'remove those hooks')
     .option('--no-import', 'import no backlog')
-    .option('-y, --yes', 'ask nothing, and accept each default')
+    .option(
+      '-y, --yes',
+      'ask nothing, and import the backlog that is found; without this or a terminal, none is imported',
+    )
     .addHelpText(
       'after',
       examples(
@@ -54,11 +63,15 @@ export function defineBind(program: Command): void {
   program
     .command('doctor')
     .description("check the server, the key, git, delivery and each coding agent's wiring")
+    .addHelpText(
+      'after',
+      "\nIt reads each agent's settings, so it cannot see whether you have approved Dibs in the agent.",
+    )
     .action(lazily(() => import('../bind/doctor.js'), 'doctor'));
 
   program
     .command('start')
-    .description('start the local server in the background')
+    .description('start the local server in the background; its log is server.log in DIBS_HOME')
     .action(async (options: OutputOptions) => {
       const { url, pid, isNew } = await (await import('../server/background.js')).ensureLocalServer();
       printResult(

@@ -72,7 +72,10 @@ export function defineIssues(program: Command): void {
     .option('--ready', 'only ready issues, in dispatch order')
     .option('--limit <n>', 'default: 50 in a table, all in an export', wholeNumber(1, 1e9))
     .addOption(
-      new Option('--format <format>', 'csv and jsonl export whole issues')
+      new Option(
+        '--format <format>',
+        'csv and jsonl export whole issues, read one by one, so they are no snapshot of one moment',
+      )
         .choices(['table', 'csv', 'jsonl'])
         .conflicts('json'),
     )

@@ -159,6 +159,7 @@ export const clients: readonly Client[] = [
     files: ['.pi/mcp.json'],
     section: 'mcpServers',
     entry: plain,
+    // Or else the model is not shown the tools.
     defaults: { exposure: 'direct' },
     programs: ['pi'],
     homePaths: ['.pi'],
