@@ -22,6 +22,10 @@ const trialKey = 'trial-write';
 /** More than a usual commit takes, so that the last free pages do not pass for room. */
 const trialBytes = 128 * 1024;
 const columns = 'position, stream, revision, json, hash';
+const insertOne = `INSERT INTO events (log, ${columns}) VALUES (?, ?, ?, ?, ?, ?)`;
+/** An append cannot be cut into slices, and a statement costs about as much as its row. */
+const rowsPerInsert = 50;
+const insertMany = insertOne + ', (?, ?, ?, ?, ?, ?)'.repeat(rowsPerInsert - 1);
 
 const schema = `
   CREATE TABLE events (
@@ -123,19 +127,24 @@ export class SqliteStore implements EventStore {
   }
 
   private insertAll(log: string, events: readonly StoredEvent[], follows: string): void {
-    const insert = `INSERT INTO events (log, ${columns}) VALUES (?, ?, ?, ?, ?, ?)`;
     const last = this.headOf(log);
     let head = last.position;
     if (head > 0 && events[0]?.position === head + 1 && last.hash !== follows)
       throw new AppendConflict(log, head, head);
     const revisions = new Map<string, number>();
-    for (const { position, stream, revision, json, hash } of events) {
+    for (const { position, stream, revision } of events) {
       if (position !== head + 1) throw new AppendConflict(log, position - 1, head);
       const current = revisions.get(stream) ?? this.revisionOf(log, stream);
       if (revision !== current + 1) throw new AppendConflict(stream, revision - 1, current);
-      this.db.run(insert, [log, position, stream, revision, json, hash]);
       head = position;
       revisions.set(stream, revision);
+    }
+    for (let next = 0; next < events.length;) {
+      const isMany = events.length - next >= rowsPerInsert;
+      const values: unknown[] = [];
+      for (const { position, stream, revision, json, hash } of events.slice(next, (next += isMany ? rowsPerInsert : 1)))
+        values.push(log, position, stream, revision, json, hash);
+      this.db.run(isMany ? insertMany : insertOne, values);
     }
   }
 
