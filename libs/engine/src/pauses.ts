@@ -5,6 +5,15 @@ import type { Steps } from '#domain/model/steps';
 export const delay = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 export const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
 
+/** Gives each who asks a turn of the event loop of their own. With `nextTurn`, all would go on in the same one. */
+export class Turns {
+  private last = Promise.resolve();
+
+  next(): Promise<void> {
+    return (this.last = this.last.then(nextTurn));
+  }
+}
+
 /** How long work may keep the thread before others have a turn. */
 const sliceMs = 5;
 

@@ -12,7 +12,7 @@ import { type ProjectionName, projectionNames, projections } from './projections
 
 /** Small enough that a page holds up the commit loop, or another gateway's follower, only briefly. */
 const eventsPerPage = 500;
-const eventsInOneTurn = 100;
+const charactersInOneTurn = 40_000;
 /** SQLite indexes a page's words on the gateway's own thread. */
 const charactersPerPage = { sqlite: 125_000, postgres: 500_000 };
 const start: Place = { position: 0, hash: '' };
@@ -119,7 +119,7 @@ export class Follower {
       }
     }
     // Reading a page and writing it take about as long as each other.
-    if (page.length > eventsInOneTurn) await nextTurn();
+    if (page.reduce((sum, { json }) => sum + json.length, 0) > charactersInOneTurn) await nextTurn();
     const { position, hash } = page.at(-1)!;
     const stored = await views.advance({ project, projections: names, from, to: { position, hash } }, writes);
     await this.check(stored, [hash, ...this.seenHashes()]);

@@ -2,7 +2,7 @@ import type { Instant } from '#domain/model/time';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import { deserialize } from '#domain/project/envelope';
 import { type EventStore, hasLost, StoreUnavailable } from '#store/port';
-import { nextTurn } from '../pauses.js';
+import type { Turns } from '../pauses.js';
 import type { Reactor } from './reactor.js';
 
 /** A few milliseconds of work, after which the queue has its turn. */
@@ -22,6 +22,7 @@ export class BatchReader {
     private readonly store: EventStore,
     private readonly log: string,
     readonly after: number,
+    private readonly turns: Turns,
   ) {
     this.end = after;
   }
@@ -33,7 +34,7 @@ export class BatchReader {
   }
 
   async readTo(position: number, reactor: Reactor, signal: AbortSignal): Promise<void> {
-    for (; this.end < position && this.items.length < maxItems; await nextTurn()) {
+    for (; this.end < position && this.items.length < maxItems; await this.turns.next()) {
       signal.throwIfAborted();
       const page = await this.store.read(this.log, this.end, Math.min(eventsPerPage, position - this.end));
       if (page.length === 0) throw new StoreUnavailable(`${this.log} has lost events. Run \`dibs audit verify\``);

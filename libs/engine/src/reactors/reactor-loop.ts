@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Instant } from '#domain/model/time';
 import type { Engine } from '../engine.js';
 import { LeaseWatch } from '../lease-watch.js';
+import type { Turns } from '../pauses.js';
 import { BatchReader } from './batch-reader.js';
 import { type Cursor, readCursor, type StoredCursor } from './cursor.js';
 import { endOfWait, nextFailure } from './failure.js';
@@ -31,6 +32,7 @@ export class ReactorLoop {
     private readonly engine: Engine,
     private readonly log: string,
     public reactor: Reactor,
+    private readonly turns: Turns,
   ) {
     this.leases = new LeaseWatch(engine.clock, leaseMs);
   }
@@ -52,6 +54,7 @@ export class ReactorLoop {
     const { signal } = this.stopping;
     let nextAt: Instant | undefined;
     do {
+      await this.turns.next();
       this.isWoken = false;
       nextAt = await this.round().catch((error: unknown) => {
         if (!signal.aborted) engine.emit('trouble', error);
@@ -86,7 +89,7 @@ export class ReactorLoop {
     }
     const end = Math.min(batchEnd ?? head, head);
     if (this.reader?.after !== position || this.reader.end > end || !(await this.reader.isOfLog()))
-      this.reader = new BatchReader(store, this.log, position);
+      this.reader = new BatchReader(store, this.log, position, this.turns);
     const { reader, reactor } = this;
     await reader.readTo(end, reactor, this.stopping.signal);
     if (reader.items.length === 0) {

@@ -55,6 +55,20 @@ test('it starts at the head, runs on one of two gateways, and costs nothing whil
   expect([write.mock.calls, jest.getTimerCount(), heard]).toEqual([[], 0, ['a,b']]);
 });
 
+test('reactors that one event wakes read the log in turns of their own', async () => {
+  const { file } = await gatewayWith({ a: noting([]), b: noting([]), c: noting([]) });
+  const readsInTurn = [];
+  const read = jest.spyOn(site.store, 'read');
+  await file();
+  jest.advanceTimersByTime(500);
+  for (let turn = 0; turn < 30; turn++) {
+    read.mockClear();
+    await new Promise((resolve) => setImmediate(resolve));
+    readsInTurn.push(read.mock.calls.length);
+  }
+  expect(readsInTurn.filter(Boolean)).toEqual([1, 1, 1]);
+});
+
 test('a failure backs off, repeats the rest of the same batch, and delays no other reactor', async () => {
   const [tries, heard] = [[], []];
   let failure = new Error('down');

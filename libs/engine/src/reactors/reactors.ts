@@ -1,6 +1,7 @@
 import { prefixOfLog } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
 import type { Engine } from '../engine.js';
+import { Turns } from '../pauses.js';
 import { changeRecord } from '../records.js';
 import { type Cursor, cursorKey, readCursor } from './cursor.js';
 import { nextFailure } from './failure.js';
@@ -19,6 +20,8 @@ export class Reactors {
   private readonly loops = new Map<string, Map<string, ReactorLoop>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly looks = new Set<Promise<void>>();
+  /** One event wakes all of a project's reactors. */
+  private readonly turns = new Turns();
   private isStopped = false;
 
   constructor(
@@ -90,7 +93,7 @@ export class Reactors {
     const earlier = this.loops.get(prefix) ?? new Map<string, ReactorLoop>();
     const loops = new Map<string, ReactorLoop>();
     for (const reactor of reactors) {
-      const loop = earlier.get(reactor.name) ?? new ReactorLoop(this.engine, projectLog(prefix), reactor);
+      const loop = earlier.get(reactor.name) ?? new ReactorLoop(this.engine, projectLog(prefix), reactor, this.turns);
       loop.reactor = reactor;
       loops.set(reactor.name, loop);
       loop.wake();
