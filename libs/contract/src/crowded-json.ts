@@ -1,17 +1,29 @@
 import { limits } from './limits.js';
 
-/** Whether JSON opens more objects and lists than a request may. Parsing it to find out would take far longer. */
+/** Each new name of a field costs the parser far more than a value does. All operations together have fewer. */
+export const maxFieldNames = 1000;
+
+/** Whether JSON has more objects and lists, or names of fields, than a request may. Parsing it would take far longer. */
 export function isCrowded(json: string): boolean {
-  // Most have few brackets even with those in their texts, which is ten times quicker to find out.
-  if (json.split(/[[{]/, limits.requestContainers + 2).length <= limits.requestContainers + 1) return false;
+  // Most have few of these signs even with those in their texts, which is ten times quicker to find out.
+  if (json.split(/[[{:]/, maxFieldNames + 2).length <= maxFieldNames + 1) return false;
+  const names = new Set<string>();
   let containers = 0;
   let isInText = false;
+  let textStart = 0;
   for (let index = 0; index < json.length; index++) {
     const character = json[index];
     if (character === '\\') index++;
-    else if (character === '"') isInText = !isInText;
-    else if (!isInText && (character === '[' || character === '{') && ++containers > limits.requestContainers)
-      return true;
+    else if (character === '"') {
+      isInText = !isInText;
+      if (isInText) textStart = index;
+    } else if (isInText) continue;
+    else if (character === '[' || character === '{') {
+      if (++containers > limits.requestContainers) return true;
+    } else if (character === ':') {
+      if (names.add(json.slice(textStart, index)).size > maxFieldNames) return true;
+      textStart = index;
+    }
   }
   return false;
 }
