@@ -1,5 +1,5 @@
 import { expect, jest, test } from '@jest/globals';
-import { parseArguments } from './arguments.js';
+import { parseArguments, parseRowByRow } from './arguments.js';
 import { isCrowded } from './crowded-json.js';
 import { toolList } from './mcp/surface.js';
 
@@ -35,6 +35,34 @@ test('a list is read only as far as its limit, which the tool list does not spel
   Object.defineProperty(labels, labels.length, { get: () => expect('the rest').toBe('not read') });
   expect(refusalOf('save_issue', { labels })).toMatchObject({ code: 'TOO_LARGE', argument: 'labels' });
   expect(JSON.stringify(toolList)).not.toContain('maxItems');
+});
+
+test('only different names of fields count against a request', () => {
+  const fields = (count) => Array.from({ length: count }, (_, n) => [`name${n}`, 'a: "b":']);
+  const apart = fields(1001).map((field) => Object.fromEntries([field]));
+  const bodies = [Object.fromEntries(fields(1000)), Object.fromEntries(fields(1001)), apart, apart.map(() => apart[0])];
+  expect(bodies.map((body) => isCrowded(JSON.stringify(body)))).toEqual([false, true, true, false]);
+});
+
+test('rows that are checked one by one give what they give at once', () => {
+  const row = { key: 'a', id: 'a', title: 'Work', status: 'Todo', priority: 'low', work: 'true' };
+  const outcomeOf = (parse) => {
+    try {
+      return parse();
+    } catch (error) {
+      return { ...error, message: error.message };
+    }
+  };
+  const lists = [[row, null, row], [row, { ...row, comments: [{ body: 1 }] }], [row, 1], Array(1001).fill(row), [], 7];
+  for (const sent of [...lists.map((issues) => ({ importId: 'a', format: 'b', issues })), { issues: [row] }, [], 'a']) {
+    const steps = parseRowByRow('import_issues', sent);
+    const take = (step = steps.next()) => {
+      while (!step.done) step = steps.next();
+      return step.value;
+    };
+    expect(outcomeOf(take)).toEqual(outcomeOf(() => parseArguments('import_issues', sent)));
+  }
+  expect([...parseRowByRow('import_issues', { importId: 'a', format: 'b', issues: [row, row, row] })]).toHaveLength(3);
 });
 
 test('brackets count against a request only outside its texts', () => {

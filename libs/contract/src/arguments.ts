@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { isCrowded } from './crowded-json.js';
 import { type FlatSchema, wholeInputSchemaOf } from './input-schema.js';
 import { type Arguments, type OperationName, operations } from './operations.js';
@@ -12,6 +12,39 @@ const untilFirstFault = { abortEarly: true } as z.core.ParseContext<z.core.$ZodI
 export function parseArguments<Name extends OperationName>(name: Name, sent: unknown): Arguments<Name> {
   const understood = withoutEmptyLists(understand(sent ?? {}, wholeInputSchemaOf(name), name));
   const parsed = operations[name].input.safeParse(understood, untilFirstFault);
+  if (parsed.success) return parsed.data as Arguments<Name>;
+  throw refusalFor(name, parsed.error.issues[0]!, understood);
+}
+
+/** The list of objects that can fill a request, for the operations in which checking it takes long. */
+const rowsArgument = { import_issues: 'issues', report_worktrees: 'worktrees' } as const;
+
+export const hasRows = (name: OperationName): name is keyof typeof rowsArgument => name in rowsArgument;
+
+/** As `parseArguments`, with a pause before each row. */
+export function* parseRowByRow<Name extends keyof typeof rowsArgument>(
+  name: Name,
+  sent: unknown,
+): Generator<undefined, Arguments<Name>, undefined> {
+  const understood = withoutEmptyLists(understand(sent ?? {}, wholeInputSchemaOf(name), name));
+  const argument = rowsArgument[name];
+  const sentRows = valueAt(understood, [argument]);
+  if (!Array.isArray(sentRows)) return parseArguments(name, sent);
+
+  const input = operations[name].input as z.ZodObject;
+  const list = input.shape[argument] as z.ZodArray<z.ZodType>;
+  const rows: unknown[] = [];
+  for (const sentRow of sentRows) {
+    yield;
+    const row = list.element.safeParse(sentRow, untilFirstFault);
+    if (row.success) rows.push(row.data);
+    else {
+      const problem = row.error.issues[0]!;
+      throw refusalFor(name, { ...problem, path: [argument, rows.length, ...problem.path] }, understood);
+    }
+  }
+  const rest = input.extend({ [argument]: list.clone({ ...list.def, element: z.any() }) });
+  const parsed = rest.safeParse({ ...(understood as object), [argument]: rows }, { ...untilFirstFault, jitless: true });
   if (parsed.success) return parsed.data as Arguments<Name>;
   throw refusalFor(name, parsed.error.issues[0]!, understood);
 }
