@@ -113,4 +113,26 @@ const folder = {
   ],
 };
 
-export const pathScenes = [changelog, globs, hotFile, folder];
+/** Both give an issue as many paths as it can have. */
+const braces = (n) => times(15, (k) => `own${n}/${k}/${'{a,b}'.repeat(6)}.ts`);
+const mostFiles = (n) => times(500, (k) => `own${n}/f${k}.ts`);
+
+const manyPaths = {
+  name: 'Each has the most paths',
+  async setUp({ owner, upTo }) {
+    const file = (n) => owner.call('save_issue', { title: 'Work', touches: n % 4 ? braces(n) : mostFiles(n) });
+    await many(upTo(700), file);
+  },
+  cases: [
+    call('save_issue', 'with braces', () => ({ title: 'Work', touches: braces(0) })),
+    call('save_issue', 'with the longest', ({ upTo }) => ({
+      title: 'Work',
+      touches: times(upTo(500), (k) => `long/${k}/${'{a,b}'.repeat(6)}/${'name/'.repeat(60)}${'x'.repeat(650)}`),
+    })),
+    pull(''),
+    finish('closes it'),
+    call('dash_graph'),
+  ],
+};
+
+export const pathScenes = [changelog, globs, hotFile, folder, manyPaths];

@@ -27,7 +27,12 @@ const waiting = {
     call('whoami', '', undefined, byAgent),
     call('save_issue', 'that none can take', () => ({ title: 'More', labels: ['bug'] })),
     call('save_issue', 'that one takes', () => ({ title: 'More', labels: ['backend', 'bug'] })),
-    call('wait_for_work', '', () => ({ labels: others.slice(1).concat('backend', 'bug') }), byAgent),
+    call(
+      'wait_for_work',
+      'for a second',
+      () => ({ labels: others.slice(1).concat('backend', 'bug'), waitSeconds: 1 }),
+      byAgent,
+    ),
     call('next_issue', 'with a new filter that none fits', () => ({ labels: others }), byAgent),
   ],
 };
