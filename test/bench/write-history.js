@@ -4,6 +4,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claimIssue } from '#domain/claims/claims';
 import { saveIssue } from '#domain/issues/save-issue';
+import { atOnce } from '#domain/model/steps';
 import { Engine } from '#engine/engine';
 import { CallSecrets } from '#engine/hashing';
 import { openStore } from '#store/open-store';
@@ -27,14 +28,14 @@ const words = Array.from({ length: 5000 }, () =>
   Array.from({ length: 6 }, () => String.fromCharCode(97 + random() * 26)).join(''),
 );
 const title = () => Array.from({ length: 6 }, () => words[Math.floor(random() ** 2 * words.length)]).join(' ');
-const fileIssue = (fields) => saveIssue(context, { title: title(), ...fields }).issue.summary.identifier;
+const fileIssue = (fields) => atOnce(saveIssue(context, { title: title(), ...fields })).issue.summary.identifier;
 
 function finishIssue(index) {
   const blockedBy = index % 4 === 0 ? [] : [`ACME-${loop.state.issueCount}`];
   const identifier = fileIssue({ body: 'Done long ago.', blockedBy });
-  claimIssue(context, { identifier });
-  if (index % 4 === 0) saveIssue(context, { identifier, note: 'Started.' });
-  saveIssue(context, { identifier, status: 'done', note: 'Finished.' });
+  atOnce(claimIssue(context, { identifier }));
+  if (index % 4 === 0) atOnce(saveIssue(context, { identifier, note: 'Started.' }));
+  atOnce(saveIssue(context, { identifier, status: 'done', note: 'Finished.' }));
 }
 
 async function repeat(count, decide) {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { saveIssue } from '#domain/issues/save-issue';
+import { atOnce } from '#domain/model/steps';
 import { changeRecord } from '#engine/records';
 import { ForgeFault } from '#forge/port';
 import { MemoryForge } from '#forge/testing/memory-forge';
@@ -191,7 +192,7 @@ test('a cursor outlives a restart and a new token, and another secrets key is na
 
 test("an event calls for a round unless it is the forge's own, and the setting paces the rest", async () => {
   const [woken, own, paced] = [await given(), await given(), await given()];
-  own.place.first = (round) => round.decide((context) => saveIssue(context, { title: 'From the forge' }));
+  own.place.first = (round) => round.decide((context) => atOnce(saveIssue(context, { title: 'From the forge' })));
   const rounds = ({ world }) => world.calls.filter(({ method }) => method === 'changes').length;
   for (const one of [own, woken, paced]) await one.connect();
   await eventually(async () => (await own.status()).lastRound && rounds(woken) === 1);

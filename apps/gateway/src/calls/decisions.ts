@@ -59,7 +59,10 @@ export class Decisions {
   /** For a decision that answers with an issue's summary, which is cut to fit. */
   async aboutIssue<Name extends OperationName>(
     call: Call<Name>,
-    decide: (context: DecisionContext, args: Arguments<NoInfer<Name>>) => { issue: IssueSummary },
+    decide: (
+      context: DecisionContext,
+      args: Arguments<NoInfer<Name>>,
+    ) => { issue: IssueSummary } | Steps<{ issue: IssueSummary }>,
     extra: { next?: string } = {},
   ): Promise<Cuttable & { issue: IssueSummary }> {
     const { issue } = await this.inProject(call, (context) => decide(context, call.args), summaryReceipt);

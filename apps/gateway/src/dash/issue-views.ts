@@ -18,7 +18,7 @@ const messagesShown = 50;
 const relationsShown = 300;
 
 export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>): Promise<Result<'dash_issue'>> {
-  const answer = await decisions.inProject(call, (context) => {
+  const answer = await decisions.inProject(call, function* (context) {
     const { project } = context;
     const node = project.node(call.args.identifier);
     const detail = detailOf(context, node.issue.identifier);
@@ -33,7 +33,7 @@ export async function dashIssue(decisions: Decisions, call: Call<'dash_issue'>):
       skippedRelations,
       moreRelations: Math.max(0, detail.relations.length - relationsEnd),
       messagesIn: letters.slice(-messagesShown).map(({ position }) => position),
-      overlaps: overlapsOf(project, node),
+      overlaps: yield* overlapsOf(project, node),
       mayAccept: mayAccept(context, node.issue),
       reopen: node.issue.claim && reopenCommand(node.issue.claim.agent),
     };

@@ -9,6 +9,7 @@ import { rankIn } from '../indexes/wait-graph.js';
 import { branchOf } from '../model/branch.js';
 import type { Move } from '../model/events.js';
 import { isReserved, liveClaim } from '../model/issue.js';
+import type { Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
 import { lacksWorker, missingWorkerCause, roleOfClaim } from '../org/staff.js';
@@ -24,15 +25,16 @@ import { alreadyClaimed, requireHolder, requireMayForce } from './fence.js';
 import { grantOf, type GrantRef, rulesFor } from './grants.js';
 import { ending, laneGivenBack, lapseIfDue, leaseEnd, noteProgress, unclaimedStatus } from './leases.js';
 
-export function claimIssue(
+export function* claimIssue(
   context: DecisionContext,
   args: Arguments<'claim_issue'>,
-): { grant: GrantRef; rules: string; rebound: boolean } {
+): Steps<{ grant: GrantRef; rules: string; rebound: boolean }> {
   const node = context.project.node(args.identifier);
   requireAsSeen(node.issue, args.seenRevision);
   requireInScope(context.caller, node.issue);
   const isRebinding = args.claimToken !== undefined;
   const claimIn = isRebinding ? rebind(context, node, args.claimToken) : claimNamed(context, node, args.allowOverlap);
+  if (!isRebinding) yield* announceCollisions(context, node);
   return {
     grant: grantOf(context.project, node, claimIn),
     rules: rulesFor(context.project, node.issue),
@@ -40,12 +42,16 @@ export function claimIssue(
   };
 }
 
-export function releaseIssue(context: DecisionContext, args: Arguments<'release_issue'>): { issue: IssueSummary } {
+export function* releaseIssue(
+  context: DecisionContext,
+  args: Arguments<'release_issue'>,
+): Steps<{ issue: IssueSummary }> {
   const node = context.project.node(args.identifier);
   requireMayForce(context, args.force);
   requireAsSeen(node.issue, args.seenRevision);
   if (!args.force || !node.issue.claim) requireHolder(context, node, args.claimToken);
   release(context, node, { note: args.note, forced: args.force || undefined });
+  yield* context.project.settleInSteps();
   return { issue: summaryOf(context.project, node) };
 }
 
@@ -82,7 +88,7 @@ export function releaseUndelivered(context: DecisionContext, grants: GrantRef[])
   }
 }
 
-/** Returns the position of the claim. */
+/** Returns the position of the claim. Where work follows it, `announceCollisions` comes next. */
 export function recordClaim(
   context: DecisionContext,
   node: IssueNode,
@@ -104,12 +110,10 @@ export function recordClaim(
   const status = issue.status === 'review' ? 'review' : 'doing';
   // Where a reviewer sits says nothing about where the work was done.
   const repository = issue.repository === null && status === 'doing' ? caller.repository : undefined;
-  const position = emit(context, node, {
+  return emit(context, node, {
     type: 'IssueClaimed',
     data: { status, ...lane, ...newLease(context), branch: branchOf(issue), reason, repository },
   });
-  if (how.via !== 'save_issue') announceCollisions(context, node);
-  return position;
 }
 
 export function claimSlotsLeft(context: DecisionContext): number {

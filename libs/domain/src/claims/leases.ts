@@ -6,6 +6,7 @@ import type { Roster } from '../model/caller.js';
 import type { Move } from '../model/events.js';
 import { isOpen, type Issue, liveClaim } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { type Instant, iso, secondsAfter } from '../model/time.js';
 import { type DecisionContext, emit, liveClaimsOf } from '../project/context.js';
 import { claimSummaryOf } from '../project/describe.js';
@@ -14,20 +15,22 @@ import { requireHolder } from './fence.js';
 
 /** Bounds one append. What is still due afterwards comes in the next. */
 const maxDeadlinesAtOnce = 200;
+/** More than fit in a result, so that a list which ends here is always marked as cut. */
+const maxClaimsListed = 200;
 
 export function leaseEnd(project: Project): string {
   return iso(secondsAfter(project.now, project.settings.leaseSeconds));
 }
 
-export function heartbeat(
+export function* heartbeat(
   context: DecisionContext,
   { identifier, claimToken }: Arguments<'heartbeat'>,
-): { claims: ClaimSummary[] } {
+): Steps<{ claims: ClaimSummary[] }> {
   const named = identifier === undefined ? claimedWith(context, claimToken) : context.project.node(identifier);
   if (named) requireHolder(context, named, claimToken);
   const nodes = named ? [named] : liveClaimsOf(context);
-  for (const node of nodes) renew(context, node);
-  return { claims: nodes.map(claimSummaryOf) };
+  yield* mapInSteps(nodes, (node) => renew(context, node));
+  return { claims: nodes.slice(0, maxClaimsListed).map(claimSummaryOf) };
 }
 
 export function recordCheckpoint(context: DecisionContext, args: Arguments<'checkpoint'>): { claimExpiresAt: string } {

@@ -70,6 +70,7 @@ function* simulate(
       const fixed = repository === null && status === 'todo' ? source.repository : undefined;
       project.recordOn(identifier, { type: 'IssueClaimed', data: { ...lease, reason, repository: fixed } }, actor);
       share.push(next);
+      yield* project.settleInSteps();
       yield;
     }
     return share;
@@ -84,9 +85,10 @@ function* simulate(
     // Canceled rather than done, so that no issue waits for a merge.
     for (const [index, { issue }] of wave.entries()) {
       project.recordOn(issue.identifier, { type: 'IssueClosed', data: { status: 'canceled', ended: actor } }, actor);
-      if ((index + 1) % closingsPerSettling === 0) project.settle();
+      if ((index + 1) % closingsPerSettling === 0) yield* project.settleInSteps();
       yield;
     }
+    yield* project.settleInSteps();
   }
   return { waves, complete: false };
 }

@@ -9,8 +9,11 @@ import { landingStatus } from '../delivery/merge-queue.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { PathIndex } from '../indexes/path-index.js';
 import { priorityOfRank } from '../indexes/rank.js';
+import type { Steps } from '../model/steps.js';
+import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, liveClaimsOf } from '../project/context.js';
 import { type IssueRef, refOf } from '../project/describe.js';
+import { suppose } from '../project/suppose.js';
 import { countsFor, offers, type PullFilter } from './offers.js';
 
 const previewSize = 4;
@@ -21,7 +24,10 @@ const waveFrameBytes = 1000;
 export type PulledRef = { grant: GrantRef } & Pick<Pulled, 'activeClaims' | 'rules' | 'wave'>;
 export type WaveRef = Omit<Wave, 'issues'> & { grants: GrantRef[]; peeked: IssueRef[] };
 
-export function nextIssue(context: DecisionContext, { labels, kind, allLanes }: PullFilter): PulledRef | EmptyPull {
+export function* nextIssue(
+  context: DecisionContext,
+  { labels, kind, allLanes }: PullFilter,
+): Steps<PulledRef | EmptyPull> {
   const { project } = context;
   const filter = { labels, kind, allLanes };
   requireClaimSlot(context);
@@ -30,9 +36,10 @@ export function nextIssue(context: DecisionContext, { labels, kind, allLanes }: 
     const emptiness = emptinessFor(context, allLanes);
     return { issue: null, ...emptiness, reason: reasonFor(emptiness) };
   }
-  const grant = grantOf(project, node, recordClaim(context, node, { via: 'next_issue', filter }));
+  const claimIn = recordClaim(context, node, { via: 'next_issue', filter });
+  yield* announceCollisions(context, node);
   return {
-    grant,
+    grant: grantOf(project, node, claimIn),
     activeClaims: liveClaimsOf(context).length,
     rules: rulesFor(project, node.issue),
     wave: preview(context, filter),
@@ -40,23 +47,22 @@ export function nextIssue(context: DecisionContext, { labels, kind, allLanes }: 
 }
 
 /** A peek claims the wave and takes that back, so that it shows exactly what a claim would get. */
-export function nextBatch(
+export function* nextBatch(
   context: DecisionContext,
   { n, claim, ...filter }: Arguments<'next_batch'>,
   extraBytesPerGrant = 0,
-): WaveRef {
+): Steps<WaveRef> {
   const { project } = context;
   const rules = rulesFor(project, 'each');
   const slots = claimSlotsLeft(context);
-  const take = (): ReturnType<typeof claimWave> =>
-    claimWave(
-      context,
-      filter,
-      Math.min(n, slots),
-      limits.resultBytes - waveFrameBytes - jsonBytes(rules),
-      extraBytesPerGrant,
-    );
-  const { claims, cappedBySize } = claim ? take() : project.dryRun(take);
+  const take = claimWave(
+    context,
+    filter,
+    Math.min(n, slots),
+    limits.resultBytes - waveFrameBytes - jsonBytes(rules),
+    extraBytesPerGrant,
+  );
+  const { claims, cappedBySize } = yield* claim ? take : suppose(project, take);
 
   const emptiness = emptinessFor(context, filter.allLanes);
   const cappedBySession = slots < n && claims.length === slots;
@@ -90,13 +96,13 @@ function emptinessFor(context: DecisionContext, allLanes: boolean): Emptiness {
 }
 
 /** Each claim puts its files in flight before the next is chosen, so a wave overlaps only as single pulls would. */
-function claimWave(
+function* claimWave(
   context: DecisionContext,
   filter: PullFilter,
   size: number,
   roomBytes: number,
   extraBytesPerGrant: number,
-): { claims: { node: IssueNode; claimIn: number }[]; cappedBySize: boolean } {
+): Steps<{ claims: { node: IssueNode; claimIn: number }[]; cappedBySize: boolean }> {
   const claims = [];
   for (let room = roomBytes; claims.length < size;) {
     const [node] = offers(context, filter);
@@ -104,6 +110,7 @@ function claimWave(
     room -= roomForGrant(context.project, node) + extraBytesPerGrant;
     if (room < 0 && claims.length > 0) return { claims, cappedBySize: true };
     claims.push({ node, claimIn: recordClaim(context, node, { via: 'next_batch', filter }) });
+    yield* announceCollisions(context, node);
   }
   return { claims, cappedBySize: false };
 }

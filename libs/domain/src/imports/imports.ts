@@ -37,7 +37,7 @@ export function* importIssues(
     const known = context.project.imported(format, row.key) ?? mirroredTwin(context, format, row);
     result[known ? 'existing' : 'created']++;
     if (known) revisit(context, known, row, importId, result.warnings);
-    else create(context, row, format, importId, result.warnings);
+    else yield* create(context, row, format, importId, result.warnings);
   }
   return result;
 }
@@ -112,7 +112,13 @@ function mirroredTwin(context: DecisionContext, format: string, row: Row): Issue
   return node;
 }
 
-function create(context: DecisionContext, row: Row, format: string, importId: string, warnings: string[]): void {
+function* create(
+  context: DecisionContext,
+  row: Row,
+  format: string,
+  importId: string,
+  warnings: string[],
+): Steps<void> {
   const { key, id, status, note, comments, touches, assignee, createdAt, dueAt, ...fields } = row;
   const orWarn = <Value>(read: () => Value): Value | undefined => {
     try {
@@ -139,8 +145,10 @@ function create(context: DecisionContext, row: Row, format: string, importId: st
   context.project.recordOn(identifier, { type: 'IssueCreated', data }, actorOf(context.caller));
 
   const node = context.project.node(identifier);
-  for (const { body, author, at } of comments)
+  for (const { body, author, at } of comments) {
     emit(context, node, { type: 'CommentAdded', data: { body, author, writtenAt: inUtc(at) } });
+    yield;
+  }
   if (status === 'blocked') park(context, node, note ?? `Parked in ${format}.`);
   else if (status !== 'todo') emit(context, node, { type: 'IssueClosed', data: { status, note } });
   else if (note !== undefined) emit(context, node, { type: 'CommentAdded', data: { body: note } });

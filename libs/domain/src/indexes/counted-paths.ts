@@ -1,5 +1,8 @@
+import { type Issue, none } from '../model/issue.js';
+import { atOnce, type Steps } from '../model/steps.js';
 import { Covers } from './covers.js';
-import { coarsePatternOf, isGlob, type Pattern, patternOfFile, patternsOfGlob } from './pattern.js';
+import { Effort } from './effort.js';
+import { coarsePatternOf, inRepository, isGlob, type Pattern, patternOfFile, patternsOfGlob } from './pattern.js';
 
 const maxGlobs = 32;
 const maxPatterns = 1000;
@@ -16,12 +19,31 @@ function coversOf(ignored: string[]): Covers<true> {
 }
 
 /** The patterns that count for overlap: each once, and without those that `overlapIgnore` covers whole. */
-export function countedPatterns(touches: string[], changedFiles: string[], ignored: string[]): Pattern[] {
+export function* countedPatterns(
+  { touches, repository }: Issue,
+  changedFiles: string[],
+  ignored: string[],
+  effort: Effort,
+): Steps<Pattern[]> {
   const covers = coversOf(ignored);
-  return distinct([
-    ...boundedPatterns(touches.filter((glob) => covers.of(glob).length === 0)),
-    ...patternsOfFiles(changedFiles.filter((file) => covers.ofFile(file).length === 0)),
-  ]);
+  const globs: string[] = [];
+  const files: Pattern[] = [];
+  for (const glob of touches) {
+    if (covers.of(glob).length === 0) globs.push(glob);
+    if (effort.isSliceOver(glob)) yield;
+  }
+  for (const file of changedFiles) {
+    if (covers.ofFile(file).length === 0) files.push(patternOfFile(file));
+    if (effort.isSliceOver(file)) yield;
+  }
+  return distinct([...boundedPatterns(globs), ...boundedFiles(files)]).map((pattern) =>
+    inRepository(repository, pattern),
+  );
+}
+
+/** Those of its `touches` alone. */
+export function declaredPatterns(issue: Issue, ignored: string[]): Pattern[] {
+  return atOnce(countedPatterns(issue, none, ignored, new Effort()));
 }
 
 /** Globs are compared pair by pair, so where there are too many, each counts as its whole folder. */
@@ -37,8 +59,7 @@ export function boundedPatterns(paths: string[], limit = maxPatterns): Pattern[]
 }
 
 /** A reported name with a wildcard counts as a glob, and so has the same bounds. */
-function patternsOfFiles(files: string[]): Pattern[] {
-  const patterns = files.map(patternOfFile);
+function boundedFiles(patterns: Pattern[]): Pattern[] {
   const globs = patterns.filter(isGlob);
   if (globs.length <= maxGlobs && globs.every(({ text }) => text.length <= maxWildFileLength)) return patterns;
   return patterns.map((pattern) => (isGlob(pattern) ? coarsePatternOf(pattern.text) : pattern));

@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
 import { expandBraces } from '../model/paths.js';
 import { ClueIndex } from './clue-index.js';
+import { pathSearches } from './effort.js';
 import { LinearRegex } from './linear-regex.js';
-import { pathSearches } from './path-index.js';
 import { fits, isWild, nameFits, piecesOf } from './wildcards.js';
 
 type TextTest = (text: string) => boolean;

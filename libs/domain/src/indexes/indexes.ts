@@ -3,10 +3,11 @@ import type { Settings } from '#contract/settings';
 import type { WaitingFor } from '#contract/vocabulary';
 import { type Featured, isOpen, isReserved, type Issue } from '../model/issue.js';
 import { orgChart, roleNamed } from '../model/org-chart.js';
+import type { Steps } from '../model/steps.js';
 import type { Instant } from '../model/time.js';
+import { pathSearches } from './effort.js';
 import type { IssueNode } from './issue-node.js';
 import { OverlapIndex } from './overlap-index.js';
-import { pathSearches } from './path-index.js';
 import { floorsOf, reviewDueAt } from './rank.js';
 import { ReadyQueue } from './ready-queue.js';
 import { reroutedBetween } from './rerouting.js';
@@ -57,6 +58,8 @@ export class Indexes {
   private chart: OrgRole[] | undefined;
   /** The changes of the chart that have not yet reached every issue. */
   private readonly reroutings: Iterator<void>[] = [];
+  /** What is left of filing the last refreshed issues. No other is refreshed until it ends, so no ticket changes under it. */
+  private filing: Steps<void> | undefined;
 
   constructor(private readonly project: Circumstances) {}
 
@@ -84,16 +87,20 @@ export class Indexes {
   /** Does a slice of what `settle` would, so that others can be served in between. True if nothing is left. */
   settleSome(): boolean {
     this.settleUpTo(issuesPerSlice);
-    return this.graph.isSettled && this.reroutings.length === 0;
+    return !this.filing && this.graph.isSettled && this.reroutings.length === 0;
   }
 
   private settleUpTo(limit: number): IssueNode[] {
     for (const node of this.shifts.due(this.project.now)) this.graph.markStale(node);
     this.followChart();
+    if (this.filing) {
+      this.goOnFiling(limit);
+      if (limit !== Infinity) return [];
+    }
     const unblocked = this.graph.isSettled ? [] : this.refreshStale(limit);
     // The schedule marks further issues, of which only the weight changes.
     if (limit === Infinity && !this.graph.isSettled) this.refreshStale(limit);
-    for (let done = 0; done < limit && this.graph.isSettled && this.reroutings.length > 0; done++)
+    for (let done = 0; done < limit && !this.filing && this.graph.isSettled && this.reroutings.length > 0; done++)
       if (this.reroutings[0]!.next().done) this.reroutings.shift();
     return unblocked;
   }
@@ -109,12 +116,29 @@ export class Indexes {
       if (wasBlocked && (node.standing === 'ready' || node.standing === 'needsPerson')) unblocked.push(node);
     }
     this.throughput?.update(changed, settings.overlapIgnore);
-    const searched = pathSearches.steps;
-    for (const gate of this.overlap.update(changed, settings, (node) => isReserved(node.issue, now)))
-      this.ready.follow(gate);
-    for (const node of changed) this.place(node);
-    this.steps += changed.size + Math.floor((pathSearches.steps - searched) / searchStepsPerStep);
+    this.filing = this.file(changed);
+    this.goOnFiling(limit);
     return unblocked;
+  }
+
+  /** An issue that changes during a pause is stale again, and so is filed again afterwards. */
+  private *file(changed: Set<IssueNode>): Steps<void> {
+    const { project } = this;
+    const gates = yield* this.overlap.update(changed, project.settings, (node) => isReserved(node.issue, project.now));
+    for (const gate of gates) this.ready.follow(gate);
+    let placed = 0;
+    for (const node of changed) {
+      this.place(node);
+      this.steps++;
+      if (++placed % issuesPerSlice === 0) yield;
+    }
+  }
+
+  private goOnFiling(limit: number): void {
+    const searched = pathSearches.steps;
+    do if (this.filing!.next().done) this.filing = undefined;
+    while (this.filing && limit === Infinity);
+    this.steps += Math.floor((pathSearches.steps - searched) / searchStepsPerStep);
   }
 
   private place(node: IssueNode): void {

@@ -66,6 +66,8 @@ export class Posting extends Set<IssueNode> {
 export interface Footprint {
   role: 'flying' | 'wanted';
   patterns: Pattern[];
+  /** Whether they are folders around its paths, for which there was no room. */
+  isCoarse: boolean;
   /** What `patterns` was made from, compared by identity. */
   sources: unknown[];
 }

@@ -1,11 +1,14 @@
 import type { Settings } from '#contract/settings';
 import { none } from '../model/issue.js';
+import type { Steps } from '../model/steps.js';
 import type { Seat, Share, Want } from './cohorts.js';
 import { countedPatterns } from './counted-paths.js';
+import { Effort } from './effort.js';
 import { Heap, type Slot } from './heap.js';
 import type { Footprint, Gate, IssueNode, Ticket } from './issue-node.js';
+import { PathBudget } from './path-budget.js';
 import { type Entry, PathIndex } from './path-index.js';
-import { inRepository, mayOverlap, type Pattern } from './pattern.js';
+import { mayOverlap, type Pattern } from './pattern.js';
 import { dispatchOrder, rankOf } from './rank.js';
 import { awaitsMerge, isInFlight, isNeededByFlight } from './wait-graph.js';
 import { Stale, WantedPaths } from './wanted-paths.js';
@@ -33,21 +36,23 @@ export class OverlapIndex {
   private readonly wanted = new WantedPaths();
   /** The paths of urgent issues that were passed over. */
   private readonly awaited = new PathIndex<Heap<Ticket>>();
+  /** One for each, so that a full backlog leaves work in flight exact. */
+  private readonly budgets = { flying: new PathBudget(), wanted: new PathBudget() };
   private readonly flightChanges: Changes = new Map();
   private readonly awaitedChanges: Changes = new Map();
   /** The `awaitedChanges` of the last update, which came too late to be made wide in it. */
   private lastAwaited: { pattern: Pattern }[] = [];
 
   /** Takes in the changed issues, and adds to them those that must be filed again. Returns the gates that may have moved. */
-  update(changed: Set<IssueNode>, settings: Settings, isReserved: (node: IssueNode) => boolean): Gate[] {
+  *update(changed: Set<IssueNode>, settings: Settings, isReserved: (node: IssueNode) => boolean): Steps<Gate[]> {
     if (!someHavePaths(changed)) return none;
     const stale = new Stale(changed);
-    for (const node of changed) if (hasPaths(node)) this.refile(node, settings, isReserved(node), stale);
-    for (const { pattern } of [...this.flightChanges.values(), ...this.lastAwaited]) this.wanted.widen(pattern, stale);
-    this.wanted.seatArrivals(stale);
-    this.followFlight(stale);
-    this.awaitPaths(stale);
-    this.followAwaited(stale);
+    for (const node of changed) if (hasPaths(node)) yield* this.refile(node, settings, isReserved(node), stale);
+    yield* this.wanted.widenAny([...this.flightChanges.values(), ...this.lastAwaited], stale);
+    yield* this.wanted.seatArrivals(stale);
+    yield* this.followFlight(stale);
+    yield* this.awaitPaths(stale);
+    yield* this.followAwaited(stale);
 
     this.dropIdleWide();
     for (const cohort of stale.cohorts) {
@@ -77,10 +82,17 @@ export class OverlapIndex {
     return seat?.cohort!.gateOf(seat);
   }
 
-  /** The other work in flight that this issue overlaps. Each of its patterns gives only so many, and fewer once there are plenty. */
-  *collisions(node: IssueNode, perPattern = Infinity): Generator<Collision> {
+  /** The other work in flight that this issue overlaps. */
+  *collisions(node: IssueNode): Generator<Collision> {
+    for (const collision of this.collisionsAndPauses(node, Infinity)) if (collision) yield collision;
+  }
+
+  /** Each of its patterns gives only so many, and fewer once there are plenty. Undefined is a time to pause. */
+  *collisionsAndPauses(node: IssueNode, perPattern: number): Generator<Collision | undefined> {
+    const effort = new Effort();
     let count = 0;
     for (const mine of this.collidingPatternsOf(node)) {
+      if (effort.isSliceOver(mine.key)) yield undefined;
       const others = new Set<IssueNode>();
       const limit = count < plentyOfCollisions ? perPattern : Math.min(perPattern, 3);
       const start = count;
@@ -129,7 +141,7 @@ export class OverlapIndex {
     return seat.patterns.filter((pattern) => this.wanted.own.get(pattern)!.isInFlight);
   }
 
-  private refile(node: IssueNode, settings: Settings, isReserved: boolean, stale: Stale): void {
+  private *refile(node: IssueNode, settings: Settings, isReserved: boolean, stale: Stale): Steps<void> {
     const { issue, footprint: old, ticket } = node;
     const role = roleOf(node, settings);
     const changedFiles = role === 'flying' ? issue.changedFiles : none;
@@ -143,30 +155,35 @@ export class OverlapIndex {
     if (seat) {
       this.setAwaiting(seat, false);
       this.wanted.remove(seat, stale);
-    } else if (old) this.leaveFlight(node, old.patterns);
+    } else if (old) yield* this.leaveFlight(node, old.patterns, stale.effort);
+    if (old) this.budgets[old.role].giveBack(old.patterns);
     node.footprint = undefined;
     if (!role) return;
 
-    const patterns = hasSamePaths
-      ? old.patterns
-      : countedPatterns(issue.touches, changedFiles, settings.overlapIgnore).map((pattern) =>
-          inRepository(issue.repository, pattern),
-        );
-    node.footprint = { role, patterns, sources };
+    const exact =
+      hasSamePaths && !old.isCoarse
+        ? old.patterns
+        : yield* countedPatterns(issue, changedFiles, settings.overlapIgnore, stale.effort);
+    const patterns = this.budgets[role].take(exact);
+    node.footprint = { role, patterns, isCoarse: patterns !== exact, sources };
     if (role === 'wanted') this.wanted.add(node, patterns, isUrgent);
-    else this.enterFlight(node, patterns);
+    else yield* this.enterFlight(node, patterns, stale.effort);
+    // Braces make many patterns of few paths.
+    for (const { key } of exact) if (stale.effort.isSliceOver(key)) yield;
   }
 
-  private enterFlight(node: IssueNode, patterns: Pattern[]): void {
+  private *enterFlight(node: IssueNode, patterns: Pattern[], effort: Effort): Steps<void> {
     for (const pattern of patterns) {
+      if (effort.isSliceOver(pattern.key)) yield;
       if (this.flying.get(pattern)?.add(node)) continue;
       this.flying.set(pattern, new Set([node]));
       toggle(this.flightChanges, pattern);
     }
   }
 
-  private leaveFlight(node: IssueNode, patterns: Pattern[]): void {
+  private *leaveFlight(node: IssueNode, patterns: Pattern[], effort: Effort): Steps<void> {
     for (const pattern of patterns) {
+      if (effort.isSliceOver(pattern.key)) yield;
       const holders = this.flying.get(pattern)!;
       holders.delete(node);
       if (holders.size > 0) continue;
@@ -175,9 +192,9 @@ export class OverlapIndex {
     }
   }
 
-  private followFlight(stale: Stale): void {
-    const wants = this.takeChanges(this.flightChanges, stale);
-    const overlaps = this.flying.firstOverlaps(wants, this.isWide);
+  private *followFlight(stale: Stale): Steps<void> {
+    const wants = yield* this.takeChanges(this.flightChanges, stale);
+    const overlaps = yield* this.flying.firstOverlaps(wants, stale.effort, this.isWide);
     for (const want of stale.wants) {
       const isInFlight = want.isWide ? this.flying.get(want.pattern) !== undefined : overlaps.has(want);
       if (isInFlight !== want.isInFlight) spread(want, stale);
@@ -186,7 +203,7 @@ export class OverlapIndex {
   }
 
   /** Passed-over urgent issues await their paths: each for itself, or the first of a cohort for the rest. */
-  private awaitPaths(stale: Stale): void {
+  private *awaitPaths(stale: Stale): Steps<void> {
     for (const cohort of stale.cohorts) {
       const isInFlight = cohort.wants.some((want) => want.isInFlight);
       if (isInFlight !== cohort.isInFlight) for (const share of cohort.contested) stale.shares.add(share);
@@ -196,10 +213,12 @@ export class OverlapIndex {
     for (const node of stale.nodes) {
       const seat = this.wanted.seats.get(node);
       if (seat) this.setAwaiting(seat, seat.isUrgent && someLoneShare(seat, (share) => share.isInFlight));
+      if (stale.effort.isSliceOver()) yield;
     }
     for (const share of stale.shares) {
       const first = share.cohort.isInFlight && !share.isUncontested ? share.urgent!.first : undefined;
       if (first === share.awaiting?.value) continue;
+      if (stale.effort.isSliceOver()) yield;
       const { pattern, awaitedWithin } = share.want;
       if (awaitedWithin) {
         if (share.awaiting) awaitedWithin.remove(share.awaiting);
@@ -213,10 +232,10 @@ export class OverlapIndex {
     }
   }
 
-  private followAwaited(stale: Stale): void {
+  private *followAwaited(stale: Stale): Steps<void> {
     this.lastAwaited = [...this.awaitedChanges.values()];
-    const wants = this.takeChanges(this.awaitedChanges, stale).filter((want) => !want.isInFlight);
-    const overlaps = this.awaited.firstOverlaps(wants, this.isWide, (a, b) =>
+    const wants = (yield* this.takeChanges(this.awaitedChanges, stale)).filter((want) => !want.isInFlight);
+    const overlaps = yield* this.awaited.firstOverlaps(wants, stale.effort, this.isWide, (a, b) =>
       dispatchOrder(a.value.first!, b.value.first!),
     );
     for (const want of stale.wants) {
@@ -230,7 +249,7 @@ export class OverlapIndex {
   }
 
   /** Marks the wants that the changes concern, and returns all stale ones that need a search. */
-  private takeChanges(changes: Changes, stale: Stale): Want[] {
+  private *takeChanges(changes: Changes, stale: Stale): Steps<Want[]> {
     const narrow = [];
     for (const change of changes.values()) {
       const wide = this.wanted.wide.get(change.pattern);
@@ -238,7 +257,7 @@ export class OverlapIndex {
       else narrow.push(change);
     }
     changes.clear();
-    for (const want of this.wanted.own.overlappingAny(narrow).keys()) stale.wants.add(want);
+    for (const want of (yield* this.wanted.own.overlappingAny(narrow, stale.effort)).keys()) stale.wants.add(want);
     return [...stale.wants].filter((want) => !want.isWide);
   }
 

@@ -1,6 +1,7 @@
-import { countedPatterns } from './counted-paths.js';
+import { declaredPatterns } from './counted-paths.js';
 import type { BaseStanding, IssueNode } from './issue-node.js';
-import { inRepository, type Pattern } from './pattern.js';
+import { PathBudget } from './path-budget.js';
+import type { Pattern } from './pattern.js';
 import { SetMap } from './set-map.js';
 import { none } from '../model/issue.js';
 import { maxCounted } from './waiting-work.js';
@@ -18,6 +19,7 @@ interface Needs {
 export class PathDemand {
   private readonly needs = new Map<IssueNode, Needs>();
   private readonly nodesByPath = new SetMap<string, IssueNode>();
+  private readonly budget = new PathBudget();
   private readonly changedPaths = new Set<string>();
 
   of(pattern: Pattern): number {
@@ -45,9 +47,10 @@ export class PathDemand {
       this.nodesByPath.delete(key, node);
       this.noteChange(key);
     }
+    if (old) this.budget.giveBack(old.patterns);
     this.needs.delete(node);
     if (!counts) return;
-    const patterns = countedPatterns(touches, none, ignored).map((pattern) => inRepository(repository, pattern));
+    const patterns = this.budget.take(declaredPatterns(node.issue, ignored));
     this.needs.set(node, { patterns, sources });
     for (const { key } of patterns) {
       this.noteChange(key);

@@ -1,3 +1,5 @@
+import type { Steps } from '../model/steps.js';
+import { type Effort, pathSearches } from './effort.js';
 import { GlobSet } from './glob-set.js';
 import { isGlob, mayOverlap, type Pattern } from './pattern.js';
 import { PlainPaths } from './plain-paths.js';
@@ -7,9 +9,6 @@ export interface Entry<Value> {
   pattern: Pattern;
   value: Value;
 }
-
-/** How many pairs of paths all searches have looked at. Work that must stay bounded reads it before and after. */
-export const pathSearches = { steps: 0 };
 
 /** Patterns filed under their literal folders, so that a search compares only those above and below its own. */
 export class PathIndex<Value> {
@@ -73,13 +72,17 @@ export class PathIndex<Value> {
   }
 
   /** Each value whose pattern overlaps any of these, with the first that it does. */
-  overlappingAny<Other extends { pattern: Pattern }>(others: Iterable<Other>): Map<Value, Other> {
+  *overlappingAny<Other extends { pattern: Pattern }>(
+    others: Iterable<Other>,
+    effort: Effort,
+  ): Steps<Map<Value, Other>> {
     const found = new Map<Value, Other>();
     let rest: PathIndex<Value> | undefined;
     let metAgain = 0;
     const isFound = ({ value }: Entry<Value>): boolean => found.has(value) && ++metAgain > 0;
     for (const other of others) {
       if (found.size === this.size) break;
+      if (effort.isSliceOver(other.pattern.key)) yield;
       for (const { pattern, value } of [...(rest ?? this).overlapping(other.pattern, isFound)]) {
         found.set(value, other);
         rest?.delete(pattern);
@@ -94,28 +97,32 @@ export class PathIndex<Value> {
    * For each item, the first entry that overlaps it: by `order`, or without one any. It searches item by item until
    * that has cost as much as reading this index through, and then does that for the rest.
    */
-  firstOverlaps<Item extends { pattern: Pattern }>(
+  *firstOverlaps<Item extends { pattern: Pattern }>(
     items: Iterable<Item>,
+    effort: Effort,
     skips: (entry: Entry<Value>) => boolean,
     order?: (a: Entry<Value>, b: Entry<Value>) => number,
-  ): Map<Item, Entry<Value>> {
+  ): Steps<Map<Item, Entry<Value>>> {
     const found = new Map<Item, Entry<Value>>();
     const rest = new PathIndex<Item>();
-    let lastStep = pathSearches.steps + stepsPerEntryRead * this.size;
+    let stepsLeft = stepsPerEntryRead * this.size;
     for (const item of this.size > 0 ? items : []) {
-      lastStep += stepsPerEntryRead;
-      if (rest.size > 0 || pathSearches.steps > lastStep) {
+      if (effort.isSliceOver(item.pattern.key)) yield;
+      stepsLeft += stepsPerEntryRead;
+      if (rest.size > 0 || stepsLeft < 0) {
         rest.set(item.pattern, item);
         continue;
       }
+      const searched = pathSearches.steps;
       for (const entry of this.overlapping(item.pattern, skips)) {
         if (!found.has(item) || order!(entry, found.get(item)!) < 0) found.set(item, entry);
         if (!order) break;
       }
+      stepsLeft -= pathSearches.steps - searched;
     }
     if (rest.size === 0) return found;
     const entries = [...this.entries()].filter((entry) => !skips(entry));
-    return new Map([...found, ...rest.overlappingAny(order ? entries.sort(order) : entries)]);
+    return new Map([...found, ...(yield* rest.overlappingAny(order ? entries.sort(order) : entries, effort))]);
   }
 }
 

@@ -55,6 +55,13 @@ export function coarsePatternOf(text: string): Pattern {
   return firstGlob < 0 ? patternsOfGlob(text)[0]! : pattern(text, segments.slice(0, firstGlob), true);
 }
 
+/** The folder of that depth in which it lies, or the one in which its glob begins. A shorter plain path stays as it is. */
+export function folderAround(inner: Pattern, depth: number): Pattern {
+  const { text, segments, literalDepth, repository } = inner;
+  if (!isGlob(inner) && segments.length <= depth) return inner;
+  return inRepository(repository, pattern(text, segments.slice(0, Math.min(depth, literalDepth)), true));
+}
+
 export function patternOfFile(text: string): Pattern {
   return pattern(text, folded(text), false);
 }

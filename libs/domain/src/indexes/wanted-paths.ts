@@ -1,4 +1,6 @@
+import type { Steps } from '../model/steps.js';
 import { type Cohort, Cohorts, type Seat, type Share, Want } from './cohorts.js';
+import { Effort } from './effort.js';
 import { Heap } from './heap.js';
 import type { IssueNode, Ticket } from './issue-node.js';
 import { PathIndex } from './path-index.js';
@@ -13,6 +15,7 @@ export class Stale {
   readonly wants = new Set<Want>();
   readonly cohorts = new Set<Cohort>();
   readonly shares = new Set<Share>();
+  readonly effort = new Effort();
 
   constructor(readonly nodes: Set<IssueNode>) {}
 }
@@ -51,9 +54,17 @@ export class WantedPaths {
     this.seats.delete(seat.node);
   }
 
-  /** Makes a pattern wide, if that will pay. */
-  widen(pattern: Pattern, stale: Stale): void {
-    if (isFile(pattern) || this.wide.size === maxWide || this.isWide(pattern) || !this.own.get(pattern)?.size) return;
+  /** Makes those of the patterns wide for which that will pay. */
+  *widenAny(changes: { pattern: Pattern }[], stale: Stale): Steps<void> {
+    for (const { pattern } of changes) {
+      if (isFile(pattern) || this.wide.size === maxWide || this.isWide(pattern) || !this.own.get(pattern)?.size)
+        continue;
+      if (stale.effort.isSliceOver(pattern.key)) yield;
+      yield* this.widen(pattern, stale);
+    }
+  }
+
+  private *widen(pattern: Pattern, stale: Stale): Steps<void> {
     const overlapped = [...this.own.overlapping(pattern)];
     if (overlapped.length < this.hotSize) return;
     const wide = this.newWant(pattern, true, stale);
@@ -61,25 +72,37 @@ export class WantedPaths {
     this.wide.set(pattern, wide);
     for (const { value: want } of overlapped) {
       stale.wants.add(want);
-      for (const { seats } of want.shares.values()) for (const seat of seats) this.seatAgain(seat, stale);
+      for (const { seats } of want.shares.values()) yield* this.seatAgain(seats, stale);
     }
   }
 
-  seatArrivals(stale: Stale): void {
+  *seatArrivals(stale: Stale): Steps<void> {
     const { hotSize, arriving } = this;
+    const { effort } = stale;
     // Those that are seated again join the set on the way, and are counted again in their turn.
     for (const seat of arriving) {
       seat.wants = this.wantsOf(seat.patterns, stale);
-      for (const want of seat.wants)
-        if (++want.size >= Math.max(hotSize, 2 * want.regroupedAt)) this.regroup(want, stale);
+      for (const want of seat.wants) {
+        if (++want.size >= Math.max(hotSize, 2 * want.regroupedAt)) yield* this.regroup(want, stale);
+        if (effort.isSliceOver(want.pattern.key)) yield;
+      }
     }
     const made: Share[] = [];
     const firstUrgent: Share[] = [];
-    for (const seat of arriving) this.seat(seat, this.cohorts.for(seat.wants, hotSize), stale, made, firstUrgent);
+    for (const seat of arriving) {
+      this.seat(seat, this.cohorts.for(seat.wants, hotSize), stale, made, firstUrgent);
+      if (effort.isSliceOver()) yield;
+    }
     arriving.clear();
     this.dropUnused(stale);
-    for (const share of made) this.contestWith(share, stale);
-    for (const share of firstUrgent) this.judge(share);
+    for (const share of made) {
+      this.contestWith(share, stale);
+      if (effort.isSliceOver()) yield;
+    }
+    for (const share of firstUrgent) {
+      this.judge(share);
+      if (effort.isSliceOver()) yield;
+    }
   }
 
   private wantsOf(patterns: Pattern[], stale: Stale): Want[] {
@@ -100,15 +123,18 @@ export class WantedPaths {
   }
 
   /** The issues that came before a want was hot move to a cohort that has it. */
-  private regroup(want: Want, stale: Stale): void {
+  private *regroup(want: Want, stale: Stale): Steps<void> {
     want.regroupedAt = want.size;
     for (const { cohort, seats } of want.shares.values())
-      if (!cohort.wants.includes(want)) for (const seat of seats) this.seatAgain(seat, stale);
+      if (!cohort.wants.includes(want)) yield* this.seatAgain(seats, stale);
   }
 
-  private seatAgain(seat: Seat, stale: Stale): void {
-    this.unseat(seat, stale);
-    this.arriving.add(seat);
+  private *seatAgain(seats: Set<Seat>, stale: Stale): Steps<void> {
+    for (const seat of seats) {
+      this.unseat(seat, stale);
+      this.arriving.add(seat);
+      if (stale.effort.isSliceOver()) yield;
+    }
   }
 
   private seat(seat: Seat, cohort: Cohort, stale: Stale, made: Share[], firstUrgent: Share[]): void {

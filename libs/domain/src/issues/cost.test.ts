@@ -1,5 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { serialize } from 'node:v8';
+import { jsonBytes } from '#contract/bytes';
+import { limits } from '#contract/limits';
+import { seededRandom } from '../../../../test/support/seeded-random.js';
 import { deadLanes } from '../claims/leases.js';
 import { whyOf } from '../dispatch/why.js';
 import { itemsOf, piled, sizeOf } from '../model/pile.js';
@@ -67,6 +70,42 @@ test('one search for a cycle serves all the blockers of a call', () => {
   expect(refusal).toMatchObject({ code: 'CYCLE', path: [id(199), id(200), id(199)] });
 });
 
+test('a plan between two chains searches them once', () => {
+  const queue = twoChains(200);
+  const issues = times(20, (n) => ({ ref: `r${n}`, title: 'New', parent: id(200 + n), blockedBy: [id(200)] }));
+  expect(readsOf(queue, 'children', () => queue.person.call('save_plan', { issues }))).toBeLessThan(5000);
+});
+
+test('a plan is refused for a cycle exactly if its links are, one by one', () => {
+  const random = seededRandom(7);
+  const outcomes = times(80, () => {
+    const link = (count) => (random() < 0.6 ? id(1 + Math.floor(random() * count)) : undefined);
+    const linksAmong = (count) => ({ parent: link(count), blockedBy: [link(count)].filter(Boolean) });
+    const older = times(9, (n) => linksAmong(n));
+    const planned = times(3, () => linksAmong(13));
+    const [whole, single] = times(2, () => {
+      const queue = new TestQueue();
+      times(10, () => queue.file());
+      older.forEach((links, index) => queue.person.refusal('save_issue', { identifier: id(index + 2), ...links }));
+      return queue;
+    });
+    const refOf = (name) => name?.replace(/ACME-(1[1-3])/, 'r$1');
+    const issues = planned.map(({ parent, blockedBy }, index) => ({
+      ref: `r${index + 11}`,
+      title: 'New',
+      parent: refOf(parent),
+      blockedBy: blockedBy.map(refOf),
+    }));
+    times(3, () => single.file());
+    const [code] = planned.flatMap(
+      (links, index) => single.person.refusal('save_issue', { identifier: id(index + 11), ...links })?.code ?? [],
+    );
+    expect(whole.person.refusal('save_plan', { issues })?.code).toBe(code);
+    return code;
+  });
+  expect(new Set(outcomes)).toEqual(new Set(['CYCLE', undefined]));
+});
+
 test('the issues of one list walk the chain that gives them their rank only once', () => {
   const queue = twoChains(100);
   queue.person.save(id(100), { priority: 'urgent' });
@@ -91,9 +130,20 @@ test.each([
   ['finish_batch', { issues: times(20, (n) => ({ identifier: id(n), claimToken: 'none' })) }, 20],
   ['report_worktrees', { worktrees: times(20, (n) => ({ identifier: id(n), dirty: false })) }, 20],
   ['import_issues', { ...job, issues: times(20, (n) => row(n, {})) }, 20],
-])('%s lets others run after each issue', (operation, args, issues) => {
+  ['import_issues', { ...job, issues: [row(1, { comments: times(20, () => ({ body: 'a' })) })] }, 20],
+  ['save_issue', { title: 'New', blockedBy: times(20, id) }, 20],
+])('%s lets others run after each item', (operation, args, issues) => {
   const queue = twoChains(50);
   expect([...queue.person.steps(operation, args)].length).toBeGreaterThanOrEqual(issues);
+});
+
+test('a heartbeat for very many claims renews each in a step, and lists more than fit in a result', () => {
+  const queue = new TestQueue({ sessionClaimCap: 250 });
+  const agent = queue.agent('a');
+  times(250, () => agent.claim(queue.file()));
+  const { claims } = agent.call('heartbeat');
+  expect([claims.length, jsonBytes(claims) > limits.resultBytes]).toEqual([200, true]);
+  expect([[...agent.steps('heartbeat')].length, queue.project.uncommitted.length]).toEqual([250, 250]);
 });
 
 test('a heartbeat with only a token looks at no other claim', () => {

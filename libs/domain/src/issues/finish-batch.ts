@@ -3,7 +3,7 @@ import { nextAfterHandover } from '#contract/finishing';
 import type { Arguments, Result } from '#contract/operations';
 import type { Finished } from '#contract/operations/delivery';
 import { Refusal } from '#contract/refusal';
-import { mapInSteps, type Steps } from '../model/steps.js';
+import type { Steps } from '../model/steps.js';
 import type { DecisionContext } from '../project/context.js';
 import { saveIssue } from './save-issue.js';
 
@@ -11,15 +11,19 @@ import { saveIssue } from './save-issue.js';
 const maxRefusalBytes = 700;
 
 export function* finishBatch(context: DecisionContext, args: Arguments<'finish_batch'>): Steps<Result<'finish_batch'>> {
-  const issues = yield* mapInSteps(args.issues, (one) => finishOne(context, one));
+  const issues: Finished[] = [];
+  for (const one of args.issues) {
+    issues.push(yield* finishOne(context, one));
+    yield;
+  }
   const isLanding = issues.some((one) => 'waitingFor' in one && one.waitingFor === 'landing');
   return { issues, ...(isLanding && { next: nextAfterHandover }) };
 }
 
-function finishOne(context: DecisionContext, args: Arguments<'finish_batch'>['issues'][number]): Finished {
+function* finishOne(context: DecisionContext, args: Arguments<'finish_batch'>['issues'][number]): Steps<Finished> {
   const start = context.project.position;
   try {
-    const { identifier, status, waitingFor } = saveIssue(context, args).issue.summary;
+    const { identifier, status, waitingFor } = (yield* saveIssue(context, args)).issue.summary;
     return { identifier, status, waitingFor };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

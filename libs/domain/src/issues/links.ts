@@ -2,8 +2,9 @@ import { limits } from '#contract/limits';
 import type { Arguments } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import type { IssueSummary } from '#contract/results';
-import { cycleThroughBlockers, cycleThroughParent } from '../indexes/cycles.js';
+import { cycleThroughBlockers, cycleThroughParent, type Region } from '../indexes/cycles.js';
 import type { IssueNode } from '../indexes/issue-node.js';
+import { atOnce, mapInSteps, type Steps } from '../model/steps.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { summaryOf } from '../project/describe.js';
 import { watchForEdit } from './edit-notice.js';
@@ -37,14 +38,19 @@ function changeRelation(
 }
 
 export function addLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
-  if (type === 'blocked_by') addBlockers(context, node, [target]);
+  if (type === 'blocked_by') atOnce(addBlockers(context, node, [target]));
   else recordLink(context, node, type, target);
 }
 
-export function addBlockers(context: DecisionContext, node: IssueNode, blockers: IssueNode[]): void {
+export function* addBlockers(
+  context: DecisionContext,
+  node: IssueNode,
+  blockers: IssueNode[],
+  within?: Region,
+): Steps<void> {
   const added = blockers.filter((blocker) => !isLinked(node, 'blocked_by', blocker));
-  if (added.length > 0) refuseCycle(cycleThroughBlockers(node, added));
-  for (const blocker of added) recordLink(context, node, 'blocked_by', blocker);
+  if (added.length > 0) refuseCycle(cycleThroughBlockers(node, added, within));
+  yield* mapInSteps(added, (blocker) => recordLink(context, node, 'blocked_by', blocker));
 }
 
 function recordLink(context: DecisionContext, node: IssueNode, type: LinkType, target: IssueNode): void {
@@ -63,7 +69,12 @@ export function removeLink(context: DecisionContext, node: IssueNode, type: Link
     emit(context, node, { type: 'LinkRemoved', data: { type, target: target.issue.identifier } });
 }
 
-export function setParent(context: DecisionContext, node: IssueNode, parent: IssueNode | undefined): void {
+export function setParent(
+  context: DecisionContext,
+  node: IssueNode,
+  parent: IssueNode | undefined,
+  within?: Region,
+): void {
   if (node.parent === parent) return;
   const reparent = (to: IssueNode | undefined): number =>
     emit(context, node, { type: 'IssueEdited', data: { parent: to?.issue.identifier ?? null } });
@@ -71,7 +82,7 @@ export function setParent(context: DecisionContext, node: IssueNode, parent: Iss
     // The old parent's edges would show cycles that the move itself breaks.
     const cycle = context.project.dryRun(() => {
       if (node.parent) reparent(undefined);
-      return cycleThroughParent(node, parent);
+      return cycleThroughParent(node, parent, within);
     });
     refuseCycle(cycle);
     if (levelsAbove(parent) + 1 + levelsBelow(node) > limits.parentLevels) {

@@ -6,7 +6,7 @@ import { keepAsComment } from '../comments/comments.js';
 import { passFilingChecks } from '../filing/checks.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, type Issue } from '../model/issue.js';
-import { atOnce } from '../model/steps.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { announceCollisions } from '../overlap/collisions.js';
 import { type DecisionContext, emit } from '../project/context.js';
@@ -25,30 +25,31 @@ import { changeStatus } from './status.js';
 type SaveIssue = Arguments<'save_issue'>;
 type SavedRef = Cascade & { issue: IssueRef; unblocked?: string[] };
 
-export function saveIssue(context: DecisionContext, args: SaveIssue): SavedRef {
+export function* saveIssue(context: DecisionContext, args: SaveIssue): Steps<SavedRef> {
   const { project } = context;
   requireMayForce(context, args.force);
   requireStatusFor(args);
   const edited = args.identifier === undefined ? undefined : project.node(args.identifier);
   const tellOfEdit = edited && watchForEdit(context, edited);
-  const node = edited ? edit(context, edited, args) : create(context, args);
+  const node = yield* edited ? edit(context, edited, args) : create(context, args);
 
   if (args.parent !== undefined) setParent(context, node, project.node(args.parent));
   if (args.blockedBy)
-    addBlockers(
+    yield* addBlockers(
       context,
       node,
       args.blockedBy.map((blocker) => project.node(blocker)),
     );
 
-  project.settle();
+  yield* project.settleInSteps();
   const handsOver = node.issue.claim !== null && (args.status === 'done' || args.status === 'review');
   if (args.status !== undefined) changeStatus(context, node, args.status, args);
   else keepAsComment(context, node, args.note);
   tellOfEdit?.();
   const cascade = args.status === 'canceled' && followCancellation(context, node, args);
+  // Without a step since the change of status, in which a timer could settle some of them.
   const unblocked = identifiersOf(project.settle());
-  if (args.touches || args.repository || args.clear?.includes('repository')) announceCollisions(context, node);
+  if (args.touches || args.repository || args.clear?.includes('repository')) yield* announceCollisions(context, node);
   return {
     issue: refOf(project, node),
     ...(args.status !== undefined && !isOpen(node.issue) && { unblocked }),
@@ -75,7 +76,7 @@ function requireStatusFor(args: SaveIssue): void {
   }
 }
 
-function create(context: DecisionContext, args: SaveIssue): IssueNode {
+function* create(context: DecisionContext, args: SaveIssue): Steps<IssueNode> {
   const { title } = args;
   if (title === undefined) {
     throw new Refusal('INVALID', 'Send a "title" to create an issue, or an "identifier" to change one.', {
@@ -88,11 +89,11 @@ function create(context: DecisionContext, args: SaveIssue): IssueNode {
   const fields = withLabelChanges(sentFields(context, args), [], args);
   if (args.clear?.includes('repository')) fields.repository ??= null;
   const draft = { ...args, title };
-  atOnce(passFilingChecks(context, [draft]));
+  yield* passFilingChecks(context, [draft]);
   return recordNewIssue(context, draft, fields);
 }
 
-function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): IssueNode {
+function* edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Steps<IssueNode> {
   requireAsSeen(node.issue, args.seenRevision);
   lapseIfDue(context.project, node);
   if (args.claimToken !== undefined) requireHolder(context, node, args.claimToken);
@@ -108,8 +109,8 @@ function edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Issue
   if (args.clear?.includes('parent') && args.parent === undefined) setParent(context, node, undefined);
   if (args.clear?.includes('blockedBy')) {
     const kept = new Set(args.blockedBy?.map((identifier) => context.project.node(identifier)));
-    for (const blocker of [...(node.blockers ?? [])])
-      if (!kept.has(blocker)) removeLink(context, node, 'blocked_by', blocker);
+    const removed = [...(node.blockers ?? [])].filter((blocker) => !kept.has(blocker));
+    yield* mapInSteps(removed, (blocker) => removeLink(context, node, 'blocked_by', blocker));
   }
   return node;
 }

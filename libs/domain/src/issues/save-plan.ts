@@ -5,8 +5,9 @@ import type { PlannedIssue } from '#contract/operations/plans';
 import { quoted, Refusal } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
 import { type Draft, passFilingChecks } from '../filing/checks.js';
+import { regionOfNewIssues } from '../indexes/cycles.js';
 import type { IssueNode } from '../indexes/issue-node.js';
-import { mapInSteps, type Steps } from '../model/steps.js';
+import { isSteps, type Steps } from '../model/steps.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
 import { addBlockers, setParent } from './links.js';
@@ -19,14 +20,21 @@ export function* savePlan(context: DecisionContext, args: Arguments<'save_plan'>
   const refs = refsOf(project, issues);
   requireFewLinks(issues);
   const filed = new Map<string, IssueNode>();
-  const forEachIssue = <Answer>(step: (issue: PlannedIssue, index: number) => Answer): Steps<Answer[]> =>
-    mapInSteps(issues, (issue, index) => {
+  function* forEachIssue<Answer>(
+    work: (issue: PlannedIssue, index: number) => Answer | Steps<Answer>,
+  ): Steps<Answer[]> {
+    const answers: Answer[] = [];
+    for (const [index, issue] of issues.entries()) {
       try {
-        return step(issue, index);
+        const answer = work(issue, index);
+        answers.push(isSteps(answer) ? yield* answer : answer);
       } catch (error) {
         throw error instanceof Refusal ? inPlansWords(error, issue.ref, filed) : error;
       }
-    });
+      yield;
+    }
+    return answers;
+  }
 
   // Before any is recorded, so that the plan's own issues are neither look-alikes nor named by a guessed identifier.
   const fields = yield* forEachIssue((issue) => sentFields(context, issue));
@@ -37,9 +45,12 @@ export function* savePlan(context: DecisionContext, args: Arguments<'save_plan'>
 
   yield* forEachIssue(({ ref }, index) => filed.set(ref, recordNewIssue(context, drafts[index]!, fields[index]!)));
   const named = (name: string): IssueNode => filed.get(name.trim()) ?? project.node(name);
+  const parents = drafts.flatMap(({ parent }) => (parent === undefined ? [] : named(parent)));
+  const blockers = drafts.flatMap(({ blockedBy = [] }) => blockedBy.map(named));
+  const region = regionOfNewIssues([...filed.values()], parents, blockers);
   yield* forEachIssue(({ ref, parent, blockedBy = [] }) => {
-    if (parent !== undefined) setParent(context, named(ref), named(parent));
-    addBlockers(context, named(ref), blockedBy.map(named));
+    if (parent !== undefined) setParent(context, named(ref), named(parent), region);
+    return addBlockers(context, named(ref), blockedBy.map(named), region);
   });
   return { issues: issues.map(({ ref }) => ({ ref, identifier: named(ref).issue.identifier })) };
 }

@@ -4,6 +4,7 @@ import { isInFlight } from '../indexes/wait-graph.js';
 import { postNotice } from '../messages/messages.js';
 import type { Issue } from '../model/issue.js';
 import { systemActor } from '../model/log-state.js';
+import type { Steps } from '../model/steps.js';
 import { someOf } from '../model/words.js';
 import type { DecisionContext } from '../project/context.js';
 import type { Project } from '../project/project.js';
@@ -25,8 +26,8 @@ const maxRivalsTold = 50;
 const noticesForAnyPath = 3;
 
 /** The other work in flight that an issue in flight overlaps, with the paths at stake. */
-export function overlapsOf(project: Project, node: IssueNode, limit = maxOverlapsListed): Overlap[] {
-  return [...rivalsOf(project, node, limit)].slice(0, limit).map(([other, { paths }]) => ({
+export function* overlapsOf(project: Project, node: IssueNode, limit = maxOverlapsListed): Steps<Overlap[]> {
+  return [...(yield* rivalsOf(project, node, limit))].slice(0, limit).map(([other, { paths }]) => ({
     identifier: node.issue.identifier,
     with: other.issue.identifier,
     paths: [...paths],
@@ -34,19 +35,25 @@ export function overlapsOf(project: Project, node: IssueNode, limit = maxOverlap
 }
 
 /** Tells both holders, once for each pair. Where a crowd changes one file, each hears of only a few of the others. */
-export function announceCollisions({ project }: DecisionContext, node: IssueNode): void {
+export function* announceCollisions({ project }: DecisionContext, node: IssueNode): Steps<void> {
   if (!isInFlight(node.issue)) return;
-  for (const [other, { paths, sides }] of rivalsOf(project, node, maxRivalsTold)) {
+  for (const [other, { paths, sides }] of yield* rivalsOf(project, node, maxRivalsTold)) {
     if (isNewsTo(node.issue, other.issue, sides[0])) tell(project, node.issue, other.issue, [...paths]);
     if (isNewsTo(other.issue, node.issue, sides[1])) tell(project, other.issue, node.issue, [...paths]);
   }
 }
 
-function rivalsOf(project: Project, node: IssueNode, perPath: number): Map<IssueNode, Stakes> {
+function* rivalsOf(project: Project, node: IssueNode, perPath: number): Steps<Map<IssueNode, Stakes>> {
+  yield* project.settleInSteps();
   const { overlap } = project.indexes;
   const rivals = new Map<IssueNode, Stakes>();
   if (node.footprint?.role !== 'flying' || perPath === 0) return rivals;
-  for (const { other, paths } of overlap.collisions(node, perPath)) {
+  for (const collision of overlap.collisionsAndPauses(node, perPath)) {
+    if (!collision) {
+      yield;
+      continue;
+    }
+    const { other, paths } = collision;
     let stakes = rivals.get(other);
     if (!stakes) rivals.set(other, (stakes = { paths: new Set(), sides: [new Set(), new Set()] }));
     if (stakes.paths.size >= maxPathsNamed) continue;

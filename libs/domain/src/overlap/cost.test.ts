@@ -1,6 +1,7 @@
-import { describe, expect, test } from '@jest/globals';
+import { afterEach, describe, expect, test } from '@jest/globals';
 import { countsFor } from '../dispatch/offers.js';
-import { pathSearches } from '../indexes/path-index.js';
+import { pathSearches } from '../indexes/effort.js';
+import { PathBudget } from '../indexes/path-budget.js';
 import { systemActor } from '../model/log-state.js';
 import { TestQueue } from '../testing/test-queue.js';
 
@@ -136,4 +137,73 @@ test.each([
   expect(slices.length).toBeGreaterThan(2);
   expect(Math.max(...slices)).toBeLessThan(600);
   expect(agent.counts()).toMatchObject(counts);
+});
+
+describe('the files of one issue', () => {
+  function held() {
+    const made = backlog(41, (n) => ({ touches: [`**/*.k${n}.ts`] }));
+    made.agent.claim('ACME-1');
+    return made;
+  }
+  const reportOf = (changedFiles) => ({ worktrees: [{ identifier: 'ACME-1', dirty: true, changedFiles }] });
+
+  test.each([
+    ['many', times(4000, (n) => `src/${n}.k${n % 20}.ts`)],
+    ['long', times(40, (n) => `${'a/'.repeat(2000)}${n}.k${n % 20}.ts`)],
+  ])('are filed in slices if they are %s', (_, files) => {
+    const { queue, agent } = held();
+    expect([...agent.steps('report_worktrees', reportOf(files))].length).toBeGreaterThan(20);
+    expect(countsFor(agent.context, false)).toMatchObject({ overlapping: 19, ready: 21 });
+    expect(queue.project.node('ACME-1').footprint.patterns).toHaveLength(files.length + 1);
+  });
+
+  test('leave no trace if they are taken back between any two slices', () => {
+    const { queue, agent } = held();
+    const { project } = queue;
+    const start = project.position;
+    const files = times(600, (n) => `src/${n}.k${n % 20}.ts`);
+    for (let slices = 1, isOver = false; !isOver; slices++) {
+      const steps = agent.steps('report_worktrees', reportOf(files));
+      times(slices, () => (isOver = steps.next().done));
+      project.rollBackTo(start);
+      expect(countsFor(agent.context, false)).toMatchObject({ overlapping: 0, ready: 40 });
+    }
+  });
+});
+
+test('a claim that moves a whole backlog takes steps', () => {
+  const { agent } = backlog(3000, (n) => ({ touches: [n % 2 ? `src/${n}.ts` : 'src/'] }));
+  agent.counts();
+  expect([...agent.steps('next_issue', {})].length).toBeGreaterThan(10);
+});
+
+describe('once the room for paths is taken', () => {
+  const { sharedRoom } = PathBudget;
+  afterEach(() => void (PathBudget.sharedRoom = sharedRoom));
+  function full() {
+    PathBudget.sharedRoom = 120;
+    const made = backlog(10, (n) => ({ touches: [`own${n}/${'{a,b}'.repeat(6)}.ts`, 'README.md'] }));
+    made.agent.counts();
+    return made;
+  }
+  const keysOf = ({ project }, identifier) => {
+    project.settle();
+    return project.node(identifier).footprint.patterns.map(({ key }) => key);
+  };
+
+  test('an issue with many counts as its folders, and still waits for each of its files', () => {
+    const { queue, agent } = full();
+    expect(['ACME-1', 'ACME-2'].map((one) => keysOf(queue, one).length)).toEqual([65, 65]);
+    expect(keysOf(queue, 'ACME-10')).toEqual(['own9/', 'readme.md']);
+    agent.claim(queue.file({ touches: ['own9/ababab.ts', 'own0/other.ts'] }));
+    expect(agent.counts().overlapping).toBe(1);
+  });
+
+  test('work in flight is exact, and gives its room to the next issue', () => {
+    const { queue, agent } = full();
+    agent.claim('ACME-10');
+    expect(keysOf(queue, 'ACME-10')).toHaveLength(65);
+    queue.person.save('ACME-1', { status: 'done' });
+    expect(keysOf(queue, queue.file({ touches: [`new/${'{a,b}'.repeat(6)}.ts`] }))).toHaveLength(64);
+  });
 });

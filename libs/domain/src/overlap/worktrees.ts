@@ -3,7 +3,7 @@ import type { Arguments } from '#contract/operations';
 import type { Overlap, WorktreesNoted } from '#contract/results';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { isOpen, isReserved, type Issue, type MergeState } from '../model/issue.js';
-import { mapInSteps, type Steps } from '../model/steps.js';
+import type { Steps } from '../model/steps.js';
 import { iso, secondsAfter } from '../model/time.js';
 import { type DecisionContext, emit } from '../project/context.js';
 import { identifiersOf } from '../project/describe.js';
@@ -39,12 +39,13 @@ export function* reportWorktrees(
       yield;
     }
   }
-  do yield;
-  while (!project.settleSome());
-  yield* mapInSteps([...nodes], (node) => announceCollisions(context, node));
+  for (const node of nodes) {
+    yield* announceCollisions(context, node);
+    yield;
+  }
   const overlaps: Overlap[] = [];
   for (const node of nodes) {
-    overlaps.push(...overlapsOf(project, node, maxOverlapsListed - overlaps.length));
+    overlaps.push(...(yield* overlapsOf(project, node, maxOverlapsListed - overlaps.length)));
     yield;
   }
   const unconfirmed = [...nodes].flatMap(({ issue: { identifier, status, merge, handedOver } }) =>

@@ -4,7 +4,7 @@ import { countsFor } from '../dispatch/offers.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import { reviewDueAt } from '../indexes/rank.js';
 import { questionOf } from '../model/issue.js';
-import { mapInSteps, type Steps } from '../model/steps.js';
+import { atOnce, mapInSteps, type Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { someOf } from '../model/words.js';
 import { overlapsOf } from '../overlap/collisions.js';
@@ -86,7 +86,7 @@ function* concernsOf(
   const stuck = [...landing].filter(({ issue }) => stuckOn(project, issue));
   yield* add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
   yield* add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
-    const overlaps = overlapsOf(project, node);
+    const overlaps = atOnce(overlapsOf(project, node));
     return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${someOf(overlaps.map((overlap) => overlap.with))}.`;
   });
   yield* add(

@@ -50,6 +50,7 @@ export function* nextAndApart(
       if (unplaced?.delete(node) ?? true) placed.push({ ...explained(node), place: ahead.size + 1 });
       recordClaim(agent, node, { via: 'next_issue', filter: plainPull });
       ahead.add(node);
+      yield* project.settleInSteps();
       yield;
     }
 

@@ -1,8 +1,8 @@
-import { countedPatterns } from '../indexes/counted-paths.js';
+import { declaredPatterns } from '../indexes/counted-paths.js';
 import type { IssueNode } from '../indexes/issue-node.js';
 import type { Collision } from '../indexes/overlap-index.js';
 import { PathIndex } from '../indexes/path-index.js';
-import { inRepository, type Pattern } from '../indexes/pattern.js';
+import type { Pattern } from '../indexes/pattern.js';
 import { isOpen } from '../model/issue.js';
 import type { Project } from '../project/project.js';
 
@@ -54,11 +54,7 @@ export class SharedPaths {
 
   private patternsOf({ issue, footprint }: IssueNode): Pattern[] {
     if (!isOpen(issue)) return [];
-    const patterns =
-      footprint?.patterns ??
-      countedPatterns(issue.touches, [], this.project.settings.overlapIgnore).map((pattern) =>
-        inRepository(issue.repository, pattern),
-      );
+    const patterns = footprint?.patterns ?? declaredPatterns(issue, this.project.settings.overlapIgnore);
     return patterns.slice(0, this.pathsPerIssue);
   }
 }

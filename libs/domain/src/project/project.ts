@@ -11,6 +11,7 @@ import { type ClockCorrected, type Correction, earliestMovedDate, sizeOf } from 
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import { type Featured, isOpen, type Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, systemActor, together, type Undo } from '../model/log-state.js';
+import type { Steps } from '../model/steps.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval, outsiderText } from '../outsiders/events.js';
 import { settingsAfter } from '../settings/events.js';
@@ -72,6 +73,11 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   /** Does a slice of that work. True if nothing is left. */
   settleSome(): boolean {
     return this.lazyIndexes.settleSome();
+  }
+
+  /** For a decision, between a change that may reach very many issues or paths and its next look at the indexes. */
+  *settleInSteps(): Steps<void> {
+    while (!this.settleSome()) yield;
   }
 
   get issueCount(): number {

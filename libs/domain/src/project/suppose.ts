@@ -9,7 +9,7 @@ export function* suppose<Answer>(project: Project, work: Steps<Answer>): Steps<A
   const answer = yield* work;
   while (project.position > start) {
     project.rollBackTo(Math.max(start, project.position - eventsPerStep));
-    project.settle();
+    yield* project.settleInSteps();
     yield;
   }
   return answer;

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { chained, chainHash } from '../audit/testing/logs.js';
 import { Verifier } from '../audit/verifier.js';
 import { Waiters } from '../dispatch/waiters.js';
-import { pathSearches } from '../indexes/path-index.js';
+import { pathSearches } from '../indexes/effort.js';
 import { systemActor } from '../model/log-state.js';
 import { atOnce } from '../model/steps.js';
 import { nextAndApart } from '../overview/queue.js';
