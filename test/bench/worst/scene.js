@@ -92,12 +92,15 @@ async function measureCase(stage, one, neighbour) {
   const { operation, prepare } = one;
   const isRead = !prepare && !operations[operation].writes;
   const work = await (prepare ? prepare(stage) : callOf(stage, one));
-  // What a write leaves for the views to do is part of its cost, and no part of the next one's.
-  const followViews = () => stage.owner.call('audit_log', { limit: 1, type: 'None' });
-  await followViews();
+  // What a write leaves for the indexes and the views to do is part of its cost, and no part of the next one's.
+  const catchUp = async () => {
+    await stage.owner.call('get_settings');
+    await stage.owner.call('audit_log', { limit: 1, type: 'None' });
+  };
+  await catchUp();
   const runs = [];
   for (let run = 0; run < (isRead ? readRepeats : 1) && !(runs.at(-1)?.costMs > 200); run++)
-    runs.push(await measure(stage, neighbour, isRead ? work : () => work().then(followViews)));
+    runs.push(await measure(stage, neighbour, isRead ? work : () => work().then(catchUp)));
   return {
     costMs: Math.min(...runs.map(({ costMs }) => costMs)),
     stallMs: Math.max(...runs.map(({ stallMs }) => stallMs)),
