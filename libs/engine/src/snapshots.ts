@@ -48,6 +48,7 @@ export class Snapshots {
 
   /** Archives and saves when there is enough to gain. The cost of either is in proportion to the work since the last. */
   async upkeep(loop: Loop, shouldStop: () => boolean): Promise<void> {
+    while (!loop.state.settleSome()) await nextTurn();
     const newlyClosed = closedInMemory(loop.state) - (this.closedLeft.get(loop) ?? 0);
     if (newlyClosed >= worthwhile + loop.state.nodes.size / 100) await this.archive(loop, shouldStop);
     if (!shouldStop() && (await this.isDue(loop, worthwhile + weightOf(loop) / 4))) await this.save(loop, shouldStop);

@@ -6,8 +6,8 @@ import type { IssueNode } from '../indexes/issue-node.js';
 import { addLink, setParent } from '../issues/links.js';
 import { forgeFormat, mirrorLinkOf, numberSource } from '../mirror/events.js';
 import { actorOf } from '../model/caller.js';
-import { normalizePaths } from '../model/paths.js';
-import type { Steps } from '../model/steps.js';
+import { normalizePath } from '../model/paths.js';
+import { mapInSteps, type Steps } from '../model/steps.js';
 import { iso } from '../model/time.js';
 import { type DecisionContext, emit, requireWorker } from '../project/context.js';
 import { placeOfNewIssue } from '../repositories/filing.js';
@@ -129,12 +129,13 @@ function* create(
       return undefined;
     }
   };
+  const paths = yield* mapInSteps(touches, (path) => orWarn(() => normalizePath(path, 'touches')) ?? []);
   const identifier = context.project.nextIdentifier;
   const data = {
     ...fields,
     ...placeOfNewIssue(context.caller, row.repository),
     status: 'todo' as const,
-    touches: [...new Set(touches.flatMap((path) => orWarn(() => normalizePaths([path], 'touches')) ?? []))],
+    touches: [...new Set(paths.flat())],
     labels: [...new Set(fields.labels)],
     assignee: assignee === undefined ? undefined : orWarn(() => requireWorker(context.roster, assignee)),
     createdAt: inUtc(createdAt),

@@ -36,7 +36,7 @@ export function* countedPatterns(
     if (covers.ofFile(file).length === 0) files.push(patternOfFile(file));
     if (effort.isSliceOver(file)) yield;
   }
-  return distinct([...boundedPatterns(globs), ...boundedFiles(files)]).map((pattern) =>
+  return distinct([...(yield* boundedInSteps(globs, maxPatterns, effort)), ...boundedFiles(files)]).map((pattern) =>
     inRepository(repository, pattern),
   );
 }
@@ -48,10 +48,15 @@ export function declaredPatterns(issue: Issue, ignored: string[]): Pattern[] {
 
 /** Globs are compared pair by pair, so where there are too many, each counts as its whole folder. */
 export function boundedPatterns(paths: string[], limit = maxPatterns): Pattern[] {
+  return atOnce(boundedInSteps(paths, limit, new Effort()));
+}
+
+function* boundedInSteps(paths: string[], limit: number, effort: Effort): Steps<Pattern[]> {
   const patterns: Pattern[] = [];
   let globs = 0;
   for (const path of paths) {
     const expanded = patternsOfGlob(path);
+    for (const { key } of expanded) if (effort.isSliceOver(key)) yield;
     globs += expanded.filter(isGlob).length;
     if (patterns.push(...expanded) > limit || globs > maxGlobs) return distinct(paths.map(coarsePatternOf));
   }

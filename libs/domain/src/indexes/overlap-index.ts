@@ -168,8 +168,6 @@ export class OverlapIndex {
     node.footprint = { role, patterns, isCoarse: patterns !== exact, sources };
     if (role === 'wanted') this.wanted.add(node, patterns, isUrgent);
     else yield* this.enterFlight(node, patterns, stale.effort);
-    // Braces make many patterns of few paths.
-    for (const { key } of exact) if (stale.effort.isSliceOver(key)) yield;
   }
 
   private *enterFlight(node: IssueNode, patterns: Pattern[], effort: Effort): Steps<void> {

@@ -132,6 +132,7 @@ test.each([
   ['import_issues', { ...job, issues: times(20, (n) => row(n, {})) }, 20],
   ['import_issues', { ...job, issues: [row(1, { comments: times(20, () => ({ body: 'a' })) })] }, 20],
   ['save_issue', { title: 'New', blockedBy: times(20, id) }, 20],
+  ['save_issue', { title: 'New', touches: times(20, String) }, 20],
 ])('%s lets others run after each item', (operation, args, issues) => {
   const queue = twoChains(50);
   expect([...queue.person.steps(operation, args)].length).toBeGreaterThanOrEqual(issues);

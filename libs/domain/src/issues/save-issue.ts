@@ -86,7 +86,7 @@ function* create(context: DecisionContext, args: SaveIssue): Steps<IssueNode> {
   if (args.claimToken !== undefined && args.status !== undefined && args.status !== 'todo') {
     throw new Refusal('INVALID', 'Without an "identifier" this would create an issue. Send that of the one you hold.');
   }
-  const fields = withLabelChanges(sentFields(context, args), [], args);
+  const fields = withLabelChanges(yield* sentFields(context, args), [], args);
   if (args.clear?.includes('repository')) fields.repository ??= null;
   const draft = { ...args, title };
   yield* passFilingChecks(context, [draft]);
@@ -100,7 +100,8 @@ function* edit(context: DecisionContext, node: IssueNode, args: SaveIssue): Step
   requireRevision(node.issue, args.expectedRevision);
   requireMayMove(context, node.issue, args.repository, args.claimToken !== undefined);
 
-  const changes = withLabelChanges({ ...clearedFields(args), ...sentFields(context, args) }, node.issue.labels, args);
+  const sent = yield* sentFields(context, args);
+  const changes = withLabelChanges({ ...clearedFields(args), ...sent }, node.issue.labels, args);
   const data = Object.fromEntries(
     Object.entries(changes).filter(([name, value]) => differs(node.issue, name as keyof IssueFields, value)),
   );

@@ -9,7 +9,7 @@ export function normalizePaths(paths: string[], argument: string): string[] {
   return [...new Set(paths.map((path) => normalizePath(path, argument)))];
 }
 
-function normalizePath(sent: string, argument: string): string {
+export function normalizePath(sent: string, argument: string): string {
   const refuse = (cause: string): Refusal =>
     new Refusal('INVALID', `${quoted(sent)} in ${argument} ${cause}`, { argument, path: sent.slice(0, 200) });
   const path = sent.trim().replaceAll('\\', '/');
@@ -27,7 +27,7 @@ function normalizePath(sent: string, argument: string): string {
   if (alternatives.some((one) => /^(\/|~\/|[a-z]:(\/|$))/i.test(one))) {
     throw refuse('is an absolute path. Write it relative to the root of the repository.');
   }
-  if (alternatives.some((one) => one.split('/').includes('..'))) {
+  if (alternatives.some((one) => `/${one}/`.includes('/../'))) {
     throw refuse('contains "..". Write it relative to the root of the repository.');
   }
   const segments = path.split('/').filter((segment) => segment !== '' && segment !== '.');
