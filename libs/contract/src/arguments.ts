@@ -5,8 +5,11 @@ import { type FlatSchema, wholeInputSchemaOf } from './input-schema.js';
 import { type Arguments, type OperationName, operations } from './operations.js';
 import { quoted, Refusal } from './refusal.js';
 
-/** Only the first fault is told, and one request can hold half a million. Zod has no type for this option. */
-const untilFirstFault = { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>;
+/**
+ * Only the first fault is told, and one request can hold half a million. Zod has no type for this option. It would add
+ * `async` to a copy, for which Node 20 makes a new hidden class at every call.
+ */
+const untilFirstFault = { abortEarly: true, async: false } as z.core.ParseContext<z.core.$ZodIssue>;
 
 /** Checks a call's arguments, understanding the loose forms in which models and shells send them. */
 export function parseArguments<Name extends OperationName>(name: Name, sent: unknown): Arguments<Name> {

@@ -41,7 +41,8 @@ export class Presenter extends Fitter {
 
   /** The list named `asked`, if any, starts at `offset`. */
   summary<Summary extends IssueSummary>(summary: Summary, asked?: string, offset = 0): Summary {
-    const copy = { ...summary };
+    // On Node 20, adding a field to a spread copy is slow.
+    const copy = Object.assign({}, summary);
     for (const list of issueLists) {
       const isFocus = list === asked;
       if (isFocus) copy[list] = copy[list].slice(offset);
