@@ -28,6 +28,9 @@ export class Gateway {
   ) {
     this.link = new Link(world);
     this.engine = new Engine(this.link, () => Date.now() + this.skewMs, world.snapshots);
+    // It drops the project whenever it may.
+    Object.assign(this.engine.projects.policy, { alwaysLoaded: 0, idleMs: 0, idleMsPerIssue: 0, dueSoonMs: 0 });
+    this.engine.on('dropped', () => world.isCalm || world.seen.drops++);
     this.engine.on('conflict', () => world.seen.conflicts++).on('trouble', (error) => this.note(error));
   }
 
@@ -54,10 +57,12 @@ export class Gateway {
     const decisions = new Decisions(this.engine, undefined);
     const [needed] = Reflect.getMetadata('design:paramtypes', binding.handler);
     const handler = new binding.handler(needed === Pulls ? new Pulls(decisions, options) : decisions);
+    const endUse = this.engine.projects.use('ACME');
     const body = await handler.execute(binding.messageOf(parseArguments(operation, args), context)).catch((error) => {
       if (error instanceof Refusal) return error.toBody();
       this.note(error);
     });
+    endUse();
     await this.link.travel();
     return body;
   }

@@ -46,7 +46,7 @@ test(
       for (const { refusal } of world.history) seen.add(refusal);
     }
     // The runs must reach what they are meant to check.
-    const troubles = ['conflicts', 'lostAnswers', 'duplicates', 'crashes', 'snapshots', 'grace', 'CLAIM_LOST'];
+    const troubles = ['conflicts', 'lostAnswers', 'duplicates', 'crashes', 'snapshots', 'drops', 'grace', 'CLAIM_LOST'];
     const events = ['LeaseExpired', 'LaneReturned', 'IssueSubmitted', 'LandingReturned', 'IssueLanded'];
     expect([...seen]).toEqual(expect.arrayContaining([...troubles, 'deadLanders', ...events]));
   },

@@ -67,10 +67,11 @@ function* wrongLandings({ base }, events) {
   }
 }
 
-function* divergences({ gateways }, events, model) {
+function* divergences({ gateways, headAtRest }, events, model) {
   const replayed = new Project('ACME');
   for (const event of events) replayed.replay(event);
-  if (model.all().some(({ claim }) => claim)) yield 'stuck: a lease never lapsed';
+  const isLate = events.slice(headAtRest).some(({ type }) => type === 'LeaseExpired');
+  if (isLate || model.all().some(({ claim }) => claim)) yield 'stuck: a lease never lapsed';
   for (const [at, { engine }] of gateways.entries()) {
     const project = engine.queues.get('ACME').loop.state;
     const context = { project, caller: callerOf(0), roster: engine.directory.state };

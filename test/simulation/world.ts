@@ -70,10 +70,12 @@ export class World {
   readonly outages = [];
   /** The true time at which each event of the project was committed. */
   readonly committedAt = [];
-  readonly seen = { conflicts: 0, lostAnswers: 0, duplicates: 0, crashes: 0, snapshots: 0, deadLanders: 0 };
+  readonly seen = { conflicts: 0, lostAnswers: 0, duplicates: 0, crashes: 0, snapshots: 0, drops: 0, deadLanders: 0 };
   readonly base = [];
   readonly random;
   downUntil = 0;
+  /** Where the log stood before the project was loaded everywhere for the verdict. */
+  headAtRest = Infinity;
   isCalm = true;
   isOver = false;
 
@@ -102,8 +104,13 @@ export class World {
     this.isCalm = this.isOver = true;
     await Promise.all([...agents, ...landings, ...troubles]);
     await landers[0]?.drain();
-    // Long enough for every freeze to end and every lease to lapse, with no caller to prompt it.
-    await sleep(5000 + 2 * leaseMs);
+    // Long enough for every freeze to end, a lost hint to be made up for, and every lease to lapse unprompted.
+    await sleep(15_000 + 2 * leaseMs);
+    this.headAtRest = this.committedAt.length;
+    for (const { engine } of this.gateways) {
+      engine.projects.pin('ACME');
+      await (await engine.queue('ACME')).loop.refresh();
+    }
   }
 
   async commit(name, events, follows) {

@@ -45,6 +45,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   engine.on('loaded', (project, position, snapshotAt) =>
     options.logger.debug({ project, snapshotAt, position }, 'project loaded'),
   );
+  engine.on('dropped', (project) => options.logger.debug({ project }, 'project dropped'));
   engine.on('reloaded', (log, lost) =>
     options.logger.error({ log, lost }, 'the store has lost acknowledged events, so their log was loaded again'),
   );
@@ -87,7 +88,7 @@ function followLogs(engine: Engine, views: SqlViews): void {
   engine.on('advanced', (log, position) => {
     if (log.startsWith(projectLogPrefix)) views.followLater(log.slice(projectLogPrefix.length), position);
   });
-  for (const [prefix, { loop }] of engine.queues) views.followSoon(prefix, loop.head.position);
+  for (const [prefix, { position }] of engine.projects.heads()) views.followSoon(prefix, position);
 }
 
 function admitOwner({ directory }: Engine, key: string, force: { name?: string } | undefined): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { prefixOfLog } from '#domain/audit/verifier';
 import { deadLanes, emptyDeadLanes, forgiveOutage } from '#domain/claims/leases';
 import { Directory, directoryLog } from '#domain/directory/directory';
 import { indexSomeMemories } from '#domain/memories/relevant';
@@ -8,9 +9,11 @@ import type { Recorded } from '#domain/model/log-state';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import type { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
-import type { EventStore, Head, StoredEvent } from '#store/port';
+import { type EventStore, hasLost, type Head, type StoredEvent } from '#store/port';
 import { CommitLoop } from './commit-loop.js';
 import { nextTurn } from './pauses.js';
+import type { Dormant } from './projects/dormant-projects.js';
+import { Projects, type Queue } from './projects/projects.js';
 import { Snapshots } from './snapshots.js';
 import { pulseIntervalMs, StoreClock } from './store-clock.js';
 import { WaitingPulls } from './waiting-pulls.js';
@@ -20,11 +23,8 @@ const pollMs = 500;
 const upkeepMs = 30_000;
 /** A revoked key must stop working on every gateway within a second. */
 const maxDirectoryAgeMs = 750;
-
-export interface Queue {
-  loop: CommitLoop<Project>;
-  waitingPulls: WaitingPulls;
-}
+/** The pause between two looks at the heads of dormant projects is this many times as long as a look, within bounds. */
+const headsPause = { factor: 200, minMs: 2000, maxMs: 30_000 };
 
 interface EngineEvents {
   /** A log's committed head has moved, by this gateway or another. */
@@ -33,6 +33,8 @@ interface EngineEvents {
   appended: [prefix: string, durationMs: number, events: Recorded<ProjectEvent>[], stored: StoredEvent[]];
   /** A project was folded up to that position, from a snapshot at the other, or from 0. */
   loaded: [prefix: string, position: number, snapshotAt: number];
+  /** A project has left memory. Whatever was kept for it should go too. */
+  dropped: [prefix: string];
   /** The store has lost that event, and perhaps some before it, so the log was folded again. */
   reloaded: [log: string, lost: Head];
   /** This gateway recorded in that log that the clock has jumped. */
@@ -47,14 +49,15 @@ interface EngineEvents {
 export class Engine extends EventEmitter<EngineEvents> {
   readonly clock: StoreClock;
   readonly directory: CommitLoop<Directory>;
-  /** The projects that are loaded. */
-  readonly queues = new Map<string, Queue>();
+  readonly projects: Projects;
   isStopping = false;
   readonly snapshots: Snapshots;
-  private readonly loading = new Map<string, Promise<Queue>>();
+  /** The head at which a loop had its chance of a snapshot, after which it may be dropped. */
+  private readonly savedHeads = new WeakMap<object, string>();
   private readonly chores = new Map<string, Promise<unknown>>();
   private readonly timers: NodeJS.Timeout[] = [];
   private directoryCheckedAt = 0;
+  private nextHeadsAt = 0;
   private knownWorkers = '';
   private laneSweeps = 0;
 
@@ -68,6 +71,13 @@ export class Engine extends EventEmitter<EngineEvents> {
     this.setMaxListeners(0);
     this.clock = new StoreClock(store, localNow, steadyNow);
     this.snapshots = new Snapshots(store, snapshotStore, (error) => this.emit('trouble', error));
+    this.projects = new Projects(
+      store,
+      this.clock,
+      snapshotStore,
+      (dormant) => this.openQueue(dormant),
+      (queue, dormant) => this.noteLoad(queue, dormant),
+    );
     const announce = this.announcer(() => this.directory);
     this.directory = new CommitLoop(directoryLog, new Directory(), store, this.clock, {
       startOver: () => Promise.resolve({ state: new Directory() }),
@@ -77,10 +87,15 @@ export class Engine extends EventEmitter<EngineEvents> {
     });
   }
 
-  /** Folds every log. It sends no pulse, because a gateway that is still loading cannot commit. */
+  /** The projects that are loaded. */
+  get queues(): ReadonlyMap<string, Queue> {
+    return this.projects.loaded;
+  }
+
+  /** Folds the directory, and a few projects. It sends no pulse, because a gateway that is still loading cannot commit. */
   async load(): Promise<void> {
     await this.directory.load();
-    for (const prefix of this.directory.state.projects.keys()) await this.queue(prefix);
+    await this.projects.restore([...this.directory.state.projects.keys()], (error) => this.emit('trouble', error));
   }
 
   /** `meetDeadlines` is called for a project in which a lease or a lane has run out. */
@@ -95,13 +110,9 @@ export class Engine extends EventEmitter<EngineEvents> {
     this.store.watch((log) => this.takeHint(log));
   }
 
+  /** Loads the project if need be. To keep its queue across an `await`, pin it first: see `Projects`. */
   queue(prefix: string): Promise<Queue> {
-    let queue = this.loading.get(prefix);
-    if (!queue) {
-      this.loading.set(prefix, (queue = this.loadQueue(prefix)));
-      queue.catch(() => this.loading.delete(prefix));
-    }
-    return queue;
+    return this.projects.queue(prefix);
   }
 
   /** The directory for deciding access. With `exact`, it holds everything that any gateway has acknowledged. */
@@ -116,24 +127,26 @@ export class Engine extends EventEmitter<EngineEvents> {
 
   /** Returns the issues of removed members and of new auditors to the shared pool. */
   async emptyDeadLanes(): Promise<void> {
-    const workers = this.directory.state.workers().join('\n');
+    const workers = this.directory.state.workers();
+    const isClear = ({ outline, hasMoved }: Dormant): boolean =>
+      !hasMoved && !!outline?.membersWithLanes.every((member) => workers.includes(member));
     this.laneSweeps++;
     try {
-      for (const { loop } of [...this.queues.values()]) {
-        // A batch that is under way may not have asked for the exact directory.
-        await loop.refresh();
-        for (const part of await loop.submit({ decide: () => deadLanes(loop.state, this.directory.state) }))
-          await loop.submit({ decide: () => emptyDeadLanes(loop.state, this.directory.state, part) });
+      await this.projects.dormant.findMoved();
+      for (const prefix of [...this.directory.state.projects.keys()]) {
+        const dormant = this.projects.dormant.get(prefix);
+        if (dormant && this.isStopping) return;
+        if (!dormant || !(isClear(dormant) || dormant.failure?.isBroken)) await this.emptyDeadLanesOf(prefix);
       }
     } finally {
       this.laneSweeps--;
     }
-    this.knownWorkers = workers;
+    this.knownWorkers = workers.join('\n');
   }
 
   /** Whether it is worth sending calls here: the store answers, and this gateway can follow all of its logs. */
   async isReady(): Promise<boolean> {
-    if (this.isStopping || this.loops().some((loop) => loop.stuckOn)) return false;
+    if (this.isStopping || this.loops().some((loop) => loop.stuckOn) || this.projects.dormant.hasBroken) return false;
     return (
       this.clock.isCurrent ||
       this.clock.pulse().then(
@@ -154,20 +167,42 @@ export class Engine extends EventEmitter<EngineEvents> {
     this.timers.forEach(clearInterval);
     await Promise.all(this.chores.values());
     await Promise.all(this.loops().map((loop) => loop.drain()));
-    for (const { loop } of this.queues.values()) {
-      await this.snapshots.saveBeforeStop(loop).catch((error: unknown) => this.emit('trouble', error));
-    }
+    await this.saveBeforeUnload([...this.queues.values()]);
+    // Only a started engine has been told of every duty.
+    if (this.timers.length > 0)
+      await this.projects.saveOutlinesBeforeStop().catch((error: unknown) => this.emit('trouble', error));
   }
 
   private async upkeep(): Promise<void> {
     for (const { loop } of this.queues.values()) await this.snapshots.upkeep(loop, () => this.isStopping);
+    await this.projects.saveOutlines();
+  }
+
+  private async saveBeforeUnload(queues: Queue[]): Promise<void> {
+    for (const { loop } of queues) {
+      await this.snapshots.saveBeforeUnload(loop).catch((error: unknown) => this.emit('trouble', error));
+      this.savedHeads.set(loop, loop.head.hash);
+    }
+  }
+
+  private async emptyDeadLanesOf(prefix: string): Promise<void> {
+    const unpin = this.projects.pin(prefix);
+    try {
+      const { loop } = await this.queue(prefix);
+      // A batch that is under way may not have asked for the exact directory.
+      await loop.refresh();
+      for (const part of await loop.submit({ decide: () => deadLanes(loop.state, this.directory.state) }))
+        await loop.submit({ decide: () => emptyDeadLanes(loop.state, this.directory.state, part) });
+    } finally {
+      unpin();
+    }
   }
 
   private loops(): (CommitLoop<Directory> | CommitLoop<Project>)[] {
     return [this.directory, ...[...this.queues.values()].map(({ loop }) => loop)];
   }
 
-  private async loadQueue(prefix: string): Promise<Queue> {
+  private async openQueue({ prefix, head }: Dormant): Promise<Queue> {
     const { project, start } = await this.snapshots.restore(prefix);
     const waitingPulls = new WaitingPulls(() => this.directory.state);
     const announce = this.announcer(() => loop);
@@ -199,9 +234,15 @@ export class Engine extends EventEmitter<EngineEvents> {
     });
     await loop.load(start);
     project.settle();
-    this.queues.set(prefix, { loop, waitingPulls });
-    this.emit('loaded', prefix, loop.head.position, start?.head.position ?? 0);
-    return { loop, waitingPulls };
+    const hasLostHead = loop.head.hash !== head.hash && (await hasLost(this.store, loop.log, head));
+    if (hasLostHead) this.emit('reloaded', loop.log, head);
+    return { loop, waitingPulls, snapshotAt: start?.head.position ?? 0 };
+  }
+
+  private noteLoad({ loop, snapshotAt }: Queue, { prefix, failure }: Dormant): void {
+    // Sweeps of lanes have passed it over.
+    if (failure?.isBroken) this.knownWorkers = '';
+    this.emit('loaded', prefix, loop.head.position, snapshotAt);
   }
 
   private tellOfCorrection(log: string, [first]: Recorded[]): void {
@@ -227,15 +268,41 @@ export class Engine extends EventEmitter<EngineEvents> {
       else if (shifts.nextAt <= now || loop.isTimeInDoubt) this.chore(`refresh ${prefix}`, () => loop.refresh());
       if (!loop.isDeciding) waitingPulls.offer();
     }
+    this.dropIdle();
+    if (!this.chores.has('loads') && this.projects.dormant.nextToLoad()) this.chore('loads', () => this.loadDue());
     if (this.directory.isTimeInDoubt) this.chore('directory', () => this.directory.refresh());
     // This also finishes a removal that a crash cut short.
     if (this.directory.state.workers().join('\n') !== this.knownWorkers)
       this.chore('lanes', () => this.emptyDeadLanes());
   }
 
+  /** Only a timer drops, so nothing comes between `await this.queue(prefix)` and the next statement. */
+  private dropIdle(): void {
+    const unsaved: Queue[] = [];
+    for (const queue of this.projects.idle()) {
+      const { loop } = queue;
+      if (this.savedHeads.get(loop) !== loop.head.hash) unsaved.push(queue);
+      else {
+        this.projects.drop(queue);
+        this.emit('dropped', loop.state.prefix);
+      }
+    }
+    if (unsaved.length > 0) this.chore('upkeep', () => this.saveBeforeUnload(unsaved));
+  }
+
+  /** One at a time, so that calls are served meanwhile. The tick then does whatever a loaded project is due for. */
+  private async loadDue(): Promise<void> {
+    for (let next; !this.isStopping && (next = this.projects.dormant.nextToLoad()); await nextTurn())
+      await this.queue(next.prefix);
+  }
+
   /** A project for which nobody here is waiting catches up at its next call or poll, which costs far less. */
   private takeHint(log: string): void {
-    const queue = [...this.queues.values()].find(({ loop }) => loop.log === log);
+    const prefix = prefixOfLog(log) ?? '';
+    const dormant = this.projects.dormant.get(prefix);
+    if (dormant) return this.projects.dormant.markMoved(dormant);
+    const queue = this.queues.get(prefix);
+    if (queue) this.projects.markUsed(prefix);
     const loop = log === directoryLog ? this.directory : queue?.loop;
     if (!loop || this.isStopping) return;
     loop.markBehind();
@@ -245,9 +312,16 @@ export class Engine extends EventEmitter<EngineEvents> {
 
   private poll(): void {
     this.chore('directory', () => this.currentDirectory(true));
-    for (const prefix of this.directory.state.projects.keys()) {
-      this.chore(`refresh ${prefix}`, async () => (await this.queue(prefix)).loop.refresh());
-    }
+    for (const [prefix, { loop }] of this.queues) this.chore(`refresh ${prefix}`, () => loop.refresh());
+    this.projects.learnOf(this.directory.state.projects.keys());
+    if (performance.now() >= this.nextHeadsAt) this.chore('heads', () => this.findMoved());
+  }
+
+  private async findMoved(): Promise<void> {
+    const startedAt = performance.now();
+    await this.projects.dormant.findMoved();
+    const { factor, minMs, maxMs } = headsPause;
+    this.nextHeadsAt = startedAt + Math.min(maxMs, Math.max(minMs, factor * (performance.now() - startedAt)));
   }
 
   private every(intervalMs: number, run: () => void): void {

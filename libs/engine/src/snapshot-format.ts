@@ -46,8 +46,8 @@ export function fingerprintOf(folders: string[]): string {
 }
 
 // V8's serializer keeps what JSON would lose, such as a Set or Infinity, and gzip's checksum shows damage.
-const encode = (value: unknown): Uint8Array => gzipSync(serialize(value), { level: 1 });
-const decode = (bytes: Uint8Array): unknown => deserialize(gunzipSync(bytes));
+export const encode = (value: unknown): Uint8Array => gzipSync(serialize(value), { level: 1 });
+export const decode = (bytes: Uint8Array): unknown => deserialize(gunzipSync(bytes));
 
 export const packer: Packer = {
   // A copy, because zlib's result is a view that would keep a larger buffer alive.

@@ -54,7 +54,7 @@ export class Snapshots {
     if (!shouldStop() && (await this.isDue(loop, worthwhile + weightOf(loop) / 4))) await this.save(loop, shouldStop);
   }
 
-  async saveBeforeStop(loop: Loop): Promise<void> {
+  async saveBeforeUnload(loop: Loop): Promise<void> {
     if (weightOf(loop) > maxWeightAtStop || !(await this.isDue(loop, worthwhile))) return;
     await this.archive(loop);
     await this.save(loop);

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { UsageRow } from '#contract/results';
 import { openStatuses, type Status } from '#contract/vocabulary';
@@ -167,6 +168,8 @@ export class SqlViews {
         this.failing.add(prefix);
         this.onTrouble(error);
       }
+      // At a start, every project is looked at.
+      await nextTurn();
     }
     this.timer = undefined;
     for (const [prefix, position] of this.targets) this.followSoon(prefix, position);

@@ -74,8 +74,9 @@ export class Verifications {
   ): Promise<Verification> {
     const { engine } = this;
     const logs = project === undefined ? undefined : [projectLog(project)];
+    const projects = [...engine.projects.heads()].map(([prefix, head]) => ({ log: projectLog(prefix), head }));
     // What this gateway has folded must still be there. That shows a log that was cut or rewritten under it.
-    const folded = [engine.directory, ...[...engine.queues.values()].map(({ loop }) => loop)]
+    const folded = [engine.directory, ...projects]
       .filter(({ log, head }) => head.position > 0 && (logs?.includes(log) ?? true))
       .map(({ log, head }) => notedHead({ log, ...head }));
     return verifyStore(engine.store, {

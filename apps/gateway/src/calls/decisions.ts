@@ -7,7 +7,8 @@ import { projectLog } from '#domain/model/events';
 import type { Steps } from '#domain/model/steps';
 import type { DecisionContext } from '#domain/project/context';
 import type { Work } from '#engine/batch';
-import { Engine, type Queue } from '#engine/engine';
+import { Engine } from '#engine/engine';
+import type { Queue } from '#engine/projects/projects';
 import { sha256 } from '#engine/hashing';
 import { OutcomeUnknown } from '#store/port';
 import type { ProjectionName } from '#views/projections/projections';
@@ -29,6 +30,7 @@ export class Decisions {
     readonly views: SqlViews,
   ) {
     engine.on('reloaded', () => this.textEvents.clear());
+    engine.on('dropped', (prefix) => this.textEvents.delete(prefix));
   }
 
   queueOf({ context }: Call): Promise<Queue> {

@@ -31,8 +31,10 @@ export class Dispatcher {
   async dispatch(name: OperationName, sent: unknown, context: CallContext): Promise<object> {
     const { logger } = this.options;
     const facts = { operation: name, keyId: context.caller.keyId };
+    let endUse: (() => void) | undefined;
     try {
       const admitted = { ...context, project: await this.admit(name, context) };
+      if (admitted.project !== undefined) endUse = this.engine.projects.use(admitted.project);
       const binding: Binding = this.bindings[name];
       const args = await this.argumentsOf(name, sent);
       const message = binding.messageOf(args, admitted);
@@ -45,6 +47,8 @@ export class Dispatcher {
       const refusal = refusalOf(error, logger);
       logger.debug({ ...facts, code: refusal.code }, 'call refused');
       throw refusal;
+    } finally {
+      endUse?.();
     }
   }
 

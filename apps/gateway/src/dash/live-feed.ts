@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { Engine, type Queue } from '#engine/engine';
+import { Engine } from '#engine/engine';
+import type { Queue } from '#engine/projects/projects';
 
 const tickMs = 100;
 const keepAliveMs = 10_000;
@@ -41,6 +42,7 @@ export class LiveFeed {
     const stream = { response, queue, isSignedIn, position: 0, directoryPosition: 0, sentAt: 0 };
     this.streams.add(stream);
     response.once('close', () => this.streams.delete(stream));
+    if (queue) response.once('close', this.engine.projects.use(queue.loop.state.prefix));
     this.send(stream);
     this.timer ??= setInterval(() => this.tick(), tickMs);
   }

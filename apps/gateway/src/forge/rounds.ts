@@ -47,6 +47,9 @@ export class Rounds implements OnModuleDestroy {
     this.engine.on('loaded', (prefix) => this.follow(prefix));
     // The gateway that commits an event sees to its round. If it dies first, the next regular round does.
     this.engine.on('appended', (prefix, _durationMs, events) => this.wakeFor(prefix, events));
+    // Every round reads the project, so one with a connection stays loaded.
+    this.engine.projects.addDuty((project) => (connections.of(project).length > 0 ? 0 : Infinity));
+    this.engine.on('dropped', (prefix) => this.projects.delete(prefix));
     for (const prefix of this.engine.queues.keys()) this.follow(prefix);
   }
 

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { Engine, type Queue } from '#engine/engine';
+import type { BaseCounts } from '#domain/indexes/standing-counts';
+import { Engine } from '#engine/engine';
+import type { Head } from '#store/port';
 import { SqlViews } from '#views/sql-views';
 
 const commitSeconds = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
@@ -18,24 +20,38 @@ export class Metrics {
       'dibs_open_issues',
       'Open issues, by where they stand. Ready is counted before lanes, reservations and overlap',
       ['standing'],
-      (set, { loop }) => {
-        // The counts of the last scrape stay, since a plan's are only supposed.
-        if (loop.isDeciding) return;
-        for (const [standing, count] of Object.entries(loop.state.indexes.counts)) set(count, { standing });
+      (set, project) => {
+        for (const [standing, count] of Object.entries(this.countsOf(project) ?? {})) set(count, { standing });
       },
     );
-    this.gauge('dibs_waiting_pulls', 'Pulls that wait for work at this gateway', [], (set, { waitingPulls }) =>
-      set(waitingPulls.size),
+    this.gauge('dibs_waiting_pulls', 'Pulls that wait for work at this gateway', [], (set, project) =>
+      set(engine.queues.get(project)?.waitingPulls.size ?? 0),
     );
-    this.gauge('dibs_log_position', 'The last event that this gateway has folded', [], (set, { loop }) =>
-      set(loop.head.position),
+    this.gauge('dibs_log_position', 'The last event that this gateway has folded', [], (set, _project, head) =>
+      set(head.position),
     );
-    this.gauge('dibs_view_lag_events', 'Events that are not yet known to be in the SQL views', [], (set, { loop }) =>
-      set(Math.max(0, loop.head.position - views.follower(loop.state.prefix).position)),
+    this.gauge(
+      'dibs_view_lag_events',
+      'Events that are not yet known to be in the SQL views',
+      [],
+      (set, project, head) => set(Math.max(0, head.position - views.follower(project).position)),
     );
+    const loaded: Gauge = new Gauge({
+      name: 'dibs_loaded_projects',
+      help: 'Projects that this gateway has in memory',
+      registers: [this.registry],
+      collect: () => loaded.set(engine.queues.size),
+    });
     this.countEngineEvents();
     this.watchClock();
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
+  }
+
+  private countsOf(project: string): BaseCounts | undefined {
+    const loop = this.engine.queues.get(project)?.loop;
+    if (!loop) return this.engine.projects.dormant.get(project)?.outline?.counts;
+    // The counts of the last scrape stay, since a plan's are only supposed.
+    return loop.isDeciding ? undefined : loop.state.indexes.counts;
   }
 
   private countEngineEvents(): void {
@@ -56,7 +72,7 @@ export class Metrics {
       registers,
     });
     // A series that first appears at 1 hides that first lapse from rate().
-    for (const project of this.engine.queues.keys()) lapses.inc({ project }, 0);
+    for (const project of this.engine.projects.heads().keys()) lapses.inc({ project }, 0);
     this.engine
       .on('loaded', (project) => lapses.inc({ project }, 0))
       .on('conflict', () => conflicts.inc())
@@ -98,7 +114,7 @@ export class Metrics {
     name: string,
     help: string,
     labelNames: string[],
-    read: (set: (value: number, labels?: object) => void, queue: Queue) => void,
+    read: (set: (value: number, labels?: object) => void, project: string, head: Head) => void,
   ): void {
     const gauge: Gauge = new Gauge({
       name,
@@ -106,8 +122,8 @@ export class Metrics {
       labelNames: ['project', ...labelNames],
       registers: [this.registry],
       collect: () => {
-        for (const [project, queue] of this.engine.queues)
-          read((value, labels) => gauge.set({ project, ...labels }, value), queue);
+        for (const [project, head] of this.engine.projects.heads())
+          read((value, labels) => gauge.set({ project, ...labels }, value), project, head);
       },
     });
   }

@@ -110,6 +110,14 @@ export function forgiveOutage(project: Project, resumedAt: Instant): void {
   }
 }
 
+/** The members to whom an open issue is assigned. */
+export function membersWithLanes(project: Project): string[] {
+  const members = new Set<string>();
+  for (const { issue } of project.nodes.values())
+    if (issue.assignee !== null && isOpen(issue)) members.add(issue.assignee);
+  return [...members];
+}
+
 /** The issues in the lanes of those who can no longer take work, in parts that each fit one append. */
 export function deadLanes(project: Project, roster: Roster): string[][] {
   const workers = new Set(roster.workers());

@@ -20,6 +20,8 @@ const maxUnstoredEvents = 2000;
  * A lease is held only during a batch, so a reactor with nothing to do has no timer, and neither reads nor writes.
  */
 export class ReactorLoop {
+  /** When it has work next, unless the log moves. It is 0 during a round, and after one that a stop cut short. */
+  dueAt: Instant = 0;
   private readonly holder = randomUUID();
   private readonly stopping = new AbortController();
   private readonly leases: LeaseWatch;
@@ -40,6 +42,7 @@ export class ReactorLoop {
   wake(): void {
     clearTimeout(this.timer);
     this.isWoken = true;
+    this.dueAt = 0;
     if (!this.stopping.signal.aborted) this.running ??= this.run();
   }
 
@@ -62,7 +65,9 @@ export class ReactorLoop {
       });
     } while (this.isWoken && !signal.aborted);
     this.running = undefined;
-    if (nextAt === undefined || signal.aborted) return;
+    if (signal.aborted) return;
+    this.dueAt = nextAt ?? Infinity;
+    if (nextAt === undefined) return;
     const pauseMs = Math.min(nextAt - engine.clock.now, maxPauseMs);
     this.timer = setTimeout(() => this.wake(), Math.max(0, pauseMs));
   }

@@ -1,5 +1,7 @@
 import { prefixOfLog } from '#domain/audit/verifier';
 import { projectLog } from '#domain/model/events';
+import type { Instant } from '#domain/model/time';
+import type { Project } from '#domain/project/project';
 import type { Engine } from '../engine.js';
 import { Turns } from '../pauses.js';
 import { changeRecord } from '../records.js';
@@ -22,6 +24,8 @@ export class Reactors {
   private readonly looks = new Set<Promise<void>>();
   /** One event wakes all of a project's reactors. */
   private readonly turns = new Turns();
+  /** Where each project's log stood when its reactors were last woken. */
+  private readonly wokenAt = new Map<string, number>();
   private isStopped = false;
 
   constructor(
@@ -33,6 +37,13 @@ export class Reactors {
     this.engine.on('advanced', (log) => {
       const prefix = prefixOfLog(log);
       if (prefix) this.lookSoon(prefix);
+    });
+    this.engine.projects.addDuty((project) => this.dueAt(project));
+    this.engine.on('dropped', (prefix) => {
+      // None of them is in a round. The first batch after the next load brings them back.
+      for (const loop of this.loops.get(prefix)?.values() ?? []) void loop.stop();
+      this.loops.delete(prefix);
+      this.wokenAt.delete(prefix);
     });
     for (const prefix of this.engine.queues.keys()) this.lookSoon(prefix);
   }
@@ -74,6 +85,11 @@ export class Reactors {
     await changeRecord(this.engine.store.records, cursorKey(name), changed);
   }
 
+  private dueAt({ prefix, position }: Project): Instant {
+    if (this.timers.has(prefix) || position !== (this.wokenAt.get(prefix) ?? 0)) return 0;
+    return Math.min(...[...(this.loops.get(prefix)?.values() ?? [])].map(({ dueAt }) => dueAt));
+  }
+
   private lookSoon(prefix: string): void {
     if (this.isStopped || this.timers.has(prefix)) return;
     const startLook = (): void => {
@@ -89,6 +105,7 @@ export class Reactors {
   }
 
   private async look(prefix: string): Promise<void> {
+    const { position } = (await this.engine.queue(prefix)).loop.head;
     const reactors = await this.source(prefix);
     const earlier = this.loops.get(prefix) ?? new Map<string, ReactorLoop>();
     const loops = new Map<string, ReactorLoop>();
@@ -99,6 +116,7 @@ export class Reactors {
       loop.wake();
     }
     this.loops.set(prefix, loops);
+    this.wokenAt.set(prefix, position);
     await Promise.all([...earlier].filter(([name]) => !loops.has(name)).map(([, loop]) => loop.stop()));
   }
 }
