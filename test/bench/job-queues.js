@@ -6,10 +6,28 @@ import { millisecondsOf } from './measure.js';
 
 const [queue, url, peers] = process.argv.slice(2);
 const peer = (name) => import(createRequire(join(peers, 'any.js')).resolve(name));
-const [workers, jobs] = [32, 20_000];
+const workers = 32;
+const jobs = 20_000;
+const waveSize = 25;
 const together = (work) => Promise.all(Array.from({ length: workers }, (_, index) => work(index)));
 
-async function dibs(waveSize) {
+const anyIssue = { kind: 'any', allLanes: false };
+const done = ({ issue, claimToken }) => ({ identifier: issue.identifier, status: 'done', claimToken });
+
+async function oneIssue(send) {
+  const grant = await send('next_issue', { ...anyIssue, waitSeconds: 0 });
+  if (grant.issue) await send('save_issue', done(grant));
+  return Boolean(grant.issue);
+}
+
+async function oneWave(send) {
+  const { issues } = await send('next_batch', { ...anyIssue, n: waveSize, claim: true });
+  if (issues.length > 0) await send('finish_batch', { issues: issues.map(done) });
+  return issues.length > 0;
+}
+
+/** Each worker repeats `work` until that finds nothing to do. */
+async function dibs(work) {
   const [{ openGateway }, { CommandBus }, { pino }] = await Promise.all(
     ['#gateway/gateway', '@nestjs/cqrs', 'pino'].map((name) => import(name)),
   );
@@ -20,24 +38,17 @@ async function dibs(waveSize) {
   await gateway.admitOwner('bench');
   const owner = new Api(await gateway.listen(), 'bench', { 'dibs-project': 'ACME' });
   await owner.call('create_project', { prefix: 'ACME' });
-  await owner.call('change_settings', { sessionClaimCap: 25 });
+  await owner.call('change_settings', { sessionClaimCap: waveSize });
   await fill({ owner }, jobs, () => ({}));
   const { id: keyId, key } = await owner.call('create_key', { project: 'ACME' });
 
   const bus = gateway.app.get(CommandBus);
-  const filter = { kind: 'any', allLanes: false };
   const ms = await millisecondsOf(() =>
     together(async (index) => {
       const caller = { member: 'owner', role: 'owner', keyId, kind: 'agent', session: `${keyId}:${index}`, agent: {} };
       const context = { caller, key, project: 'ACME', signal: new AbortController().signal };
       const send = (operation, args) => bus.execute(bindings[operation].messageOf(args, context));
-      const finish = ({ issue, claimToken }) =>
-        send('save_issue', { identifier: issue.identifier, status: 'done', claimToken });
-      const pull = async () =>
-        waveSize
-          ? (await send('next_batch', { ...filter, n: waveSize, claim: true })).issues
-          : [await send('next_issue', { ...filter, waitSeconds: 0 })];
-      for (let grants = await pull(); grants[0]?.issue; grants = await pull()) await Promise.all(grants.map(finish));
+      while (await work(send));
     }),
   );
   if ((await owner.call('list_issues', { status: 'done', limit: 1 })).total !== jobs)
@@ -93,11 +104,11 @@ async function pgBoss() {
 }
 
 const queues = {
-  dibs: () => dibs(),
-  dibsInWaves: () => dibs(25),
+  dibs: () => dibs(oneIssue),
+  dibsInWaves: () => dibs(oneWave),
   graphile: () => graphile({}),
   graphileBatched: () =>
-    graphile({ localQueue: { size: 25 * workers }, completeJobBatchDelay: 0, failJobBatchDelay: 0 }),
+    graphile({ localQueue: { size: waveSize * workers }, completeJobBatchDelay: 0, failJobBatchDelay: 0 }),
   pgBoss,
 };
 console.log((1000 * jobs) / (await queues[queue]()));
