@@ -105,6 +105,7 @@ export const claimEvents = {
 function startLease(issue: Issue, { at, actor, data }: Recorded<{ type: string; data: Lease }>, inWave: boolean): void {
   const ousted = withHolderOusted(issue);
   if (ousted.length > 0) issue.oustedSessions = ousted.filter((session) => session !== actor.session);
+  const expiresAt = Date.parse(data.expiresAt);
   issue.reservation = null;
   issue.claim = {
     member: actor.member,
@@ -114,8 +115,8 @@ function startLease(issue: Issue, { at, actor, data }: Recorded<{ type: string; 
     inWave,
     claimedAt: issue.claim?.claimedAt ?? at,
     renewedAt: at,
-    expiresAt: Date.parse(data.expiresAt),
-    promisedUntil: Date.parse(data.expiresAt),
+    expiresAt,
+    promisedUntil: expiresAt,
   };
 }
 

@@ -128,7 +128,8 @@ export function roomForGrant(project: Project, node: IssueNode): number {
   const cutPart = 400;
   const cutBody = 1200;
   const { issue } = node;
-  const { labels, touches, blockedBy, ...summary } = summaryOf(project, node);
+  const summary = summaryOf(project, node);
+  const { labels, touches, blockedBy } = summary;
   const parts = [
     ...[labels, touches, blockedBy].map((list) => jsonBytes(list) + 12),
     issue.handoff?.bytes ?? 0,
@@ -144,7 +145,7 @@ export function roomForGrant(project: Project, node: IssueNode): number {
     (role === undefined ? 0 : Math.min(jsonBytes({ role }), cutBody)) +
     feedback.reduce((sum, bytes) => sum + bytes, 0) +
     roomForBackground(backgroundOf(project, node)) +
-    jsonBytes(summary) +
+    jsonBytes({ ...summary, labels: undefined, touches: undefined, blockedBy: undefined }) +
     summary.branch.length +
     grantFields +
     (issue.checkpoint ? checkpointFields : 0);
@@ -155,6 +156,7 @@ export function roomForGrant(project: Project, node: IssueNode): number {
 
 /** Its own, then those of the ancestors that it waited with. */
 function closedBlockersOf(node: IssueNode): IssueNode[] {
+  if (!node.blockers && !node.parent) return [];
   const blockers = [...openLineage(node)].flatMap((one) => [...(one.blockers ?? [])].sort(byNumber));
   return [...new Set(blockers)].filter((blocker) => !isOpen(blocker.issue));
 }

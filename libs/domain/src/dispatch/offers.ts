@@ -90,7 +90,8 @@ function ticketsWith(standing: Standing, context: DecisionContext, filter: PullF
   const branches = context.project.indexes.ready
     .groups(labels, context.caller.repository)
     .filter(({ bucket }) => isOfKind(filter, bucket) && standingInGroup(context, bucket, allLanes, false) === standing)
-    .flatMap((group) => withinLane(context, group, allLanes) ?? []);
+    .map((group) => withinLane(context, group, allLanes))
+    .filter((branch) => branch !== undefined);
   return ticketsOf(branches, (branch) => notOwnIn(context, branch) > 0);
 }
 

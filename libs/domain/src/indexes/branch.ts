@@ -111,6 +111,6 @@ export type TicketSlot = Slot<Entry>;
 export function* ticketsOf(branches: Branch[], mayEnter: (branch: Branch) => boolean = () => true): Generator<Ticket> {
   const inside = (entry: Entry): Heap<Entry> | undefined =>
     entry instanceof Branch && mayEnter(entry) ? entry.entries : undefined;
-  const heaps = branches.flatMap((branch) => inside(branch) ?? []);
+  const heaps = branches.filter(mayEnter).map((branch) => branch.entries);
   for (const entry of Heap.inOrder(heaps, entryOrder, inside)) if (!(entry instanceof Branch)) yield entry;
 }

@@ -62,18 +62,22 @@ export class Heap<Value> {
   private sift(slot: Slot<Value>, from: number): void {
     const { slots, compare } = this;
     let index = from;
-    const moveHere = (other: Slot<Value>): void => {
-      slots[index] = other;
-      [index, other.index] = [other.index, index];
-    };
-    while (index > 0 && compare(slot.value, slots[(index - 1) >> 1]!.value) < 0) moveHere(slots[(index - 1) >> 1]!);
+    while (index > 0 && compare(slot.value, slots[(index - 1) >> 1]!.value) < 0)
+      index = this.move(slots[(index - 1) >> 1]!, index);
     for (let left = slots[2 * index + 1]; left; left = slots[2 * index + 1]) {
       const right = slots[2 * index + 2];
       const child = right && compare(right.value, left.value) < 0 ? right : left;
       if (compare(child.value, slot.value) >= 0) break;
-      moveHere(child);
+      index = this.move(child, index);
     }
-    slots[index] = slot;
-    slot.index = index;
+    this.move(slot, index);
+  }
+
+  /** Returns the index that the slot had. */
+  private move(slot: Slot<Value>, to: number): number {
+    const from = slot.index;
+    this.slots[to] = slot;
+    slot.index = to;
+    return from;
   }
 }

@@ -84,8 +84,9 @@ export class ReadyQueue {
    */
   groups(labels: string[] = [], repository?: string): Branch[] {
     const tags = labels.map(labelTag);
-    const wanted = repository === undefined ? [tags] : [repository, null].map((name) => [...tags, repositoryTag(name)]);
-    return wanted.flatMap((some) => [...this.selections.of(some).root.branches()]);
+    const groupsWith = (wanted: string[]): Iterable<Branch> => this.selections.of(wanted).root.branches();
+    if (repository === undefined) return [...groupsWith(tags)];
+    return [...groupsWith([...tags, repositoryTag(repository)]), ...groupsWith([...tags, repositoryTag(null)])];
   }
 
   /** The issues of the accepted buckets, in dispatch order. Each bucket that it passes over costs a step. */

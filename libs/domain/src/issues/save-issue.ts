@@ -127,7 +127,8 @@ function requireRevision(issue: Issue, expected: number | undefined): void {
   );
 }
 
-function clearedFields({ clear = [] }: SaveIssue): Partial<IssueFields> {
+function clearedFields({ clear }: SaveIssue): Partial<IssueFields> {
+  if (!clear) return {};
   const empty = { body: '', labels: [], assignee: null, touches: [], dueAt: null, repository: null };
   return Object.fromEntries(Object.entries(empty).filter(([name]) => (clear as string[]).includes(name)));
 }

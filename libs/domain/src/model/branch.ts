@@ -1,4 +1,5 @@
 import type { Issue } from './issue.js';
+import { remembering } from './remembering.js';
 
 const maxSlugLength = 48;
 
@@ -7,7 +8,7 @@ export function branchOf(issue: Pick<Issue, 'identifier' | 'title' | 'branch'>):
   return issue.branch ?? `${issue.identifier.toLowerCase()}/${slugOf(issue.title)}`;
 }
 
-function slugOf(title: string): string {
+const slugOf = remembering((title: string): string => {
   const plain = title
     .normalize('NFKD')
     .toLowerCase()
@@ -17,4 +18,4 @@ function slugOf(title: string): string {
   if (slug.length <= maxSlugLength) return slug;
   const lastWholeWordEnd = slug.lastIndexOf('-', maxSlugLength);
   return slug.slice(0, lastWholeWordEnd > 0 ? lastWholeWordEnd : maxSlugLength);
-}
+});

@@ -209,7 +209,8 @@ export async function answerOf<Row>(
   });
   try {
     const results = await Promise.race([client.query(sql, values), silence]);
-    return [results].flat().at(-1)?.rows as Row[];
+    const last = Array.isArray(results) ? (results.at(-1) as pg.QueryResult) : results;
+    return last.rows as Row[];
   } finally {
     clearInterval(timer);
   }

@@ -7,7 +7,7 @@ export function storable(text: string): string {
 
 export function literal(value: unknown): string {
   // pg's escapeLiteral adds one character at a time, and would stall the gateway for a second on a page of 8 MB.
-  if (typeof value === 'string') return `E'${storable(value).replace(/['\\]/g, '$&$&')}'`;
+  if (typeof value === 'string') return `E'${storable(value).replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
   if (value instanceof Uint8Array) return `decode('${Buffer.from(value).toString('base64')}', 'base64')`;
   if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return `(${JSON.stringify(value)})`;
   throw new TypeError(`A value of type ${typeof value} has no SQL literal`);

@@ -30,9 +30,9 @@ function outcomeOf(event: LoggedEvent): Outcome | undefined {
     return { outcome: 'claim', member: event.actor.member, runtime: event.data.agent.runtime };
   const { ended, status } = moveOf(event);
   if (!ended) return undefined;
-  if (event.type === 'LeaseExpired') return { ...ended, outcome: 'lapse' };
+  if (event.type === 'LeaseExpired') return { outcome: 'lapse', ...ended };
   const awaitsLanding =
     event.type === 'LandingRequested' || (event.type === 'IssueParked' && event.data.waitingFor === 'landing');
   const isComplete = event.type === 'IssueSubmitted' || status === 'done' || awaitsLanding;
-  return isComplete ? { ...ended, outcome: 'completion' } : undefined;
+  return isComplete ? { outcome: 'completion', ...ended } : undefined;
 }
