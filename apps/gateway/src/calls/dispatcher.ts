@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { parseArguments } from '#contract/arguments';
+import { hasRows, parseArguments, parseRowByRow } from '#contract/arguments';
 import { type Arguments, type OperationName, operations } from '#contract/operations';
 import { Refusal } from '#contract/refusal';
 import { projectFor, requireAccess } from '#domain/directory/access';
 import { unreadCount } from '#domain/messages/messages';
 import { Engine } from '#engine/engine';
+import { Pace } from '#engine/pauses';
 import { SqlViews } from '#views/sql-views';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { GatewayOptions } from '../options.js';
@@ -68,7 +69,7 @@ export class Dispatcher {
   }
 
   private async argumentsOf(name: OperationName, sent: unknown): Promise<Arguments<OperationName>> {
-    const args = parseArguments(name, sent);
+    const args = hasRows(name) ? await new Pace().take(parseRowByRow(name, sent)) : parseArguments(name, sent);
     // A member whom another gateway added a moment ago must be known here.
     if (operations[name].memberArguments.some((argument) => argument in args)) await this.engine.currentDirectory(true);
     return args;
