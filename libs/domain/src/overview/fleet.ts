@@ -19,6 +19,8 @@ export type HeldRef = Omit<HeldIssue, 'checkpoint'> & { checkpointIn: number | n
 
 const claimsShown = 200;
 const reviewsExamined = 500;
+/** Where a crowd changes one file, counting them all for each of them would cost their square. */
+const rivalsCounted = 20;
 
 export function* fleetOf(
   context: DecisionContext,
@@ -86,8 +88,10 @@ function* concernsOf(
   const stuck = [...landing].filter(({ issue }) => stuckOn(project, issue));
   yield* add('parked', stuck.sort(byNumber), ({ issue }) => `It cannot land. ${stuckOn(project, issue)!.message}`);
   yield* add('collision', [...new Set([...claimed, ...reviews])].filter(collides), (node) => {
-    const overlaps = atOnce(overlapsOf(project, node));
-    return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${someOf(overlaps.map((overlap) => overlap.with))}.`;
+    const overlaps = atOnce(overlapsOf(project, node, rivalsCounted + 1));
+    const rivals = overlaps.map((overlap) => overlap.with);
+    const like = rivals.length > rivalsCounted ? `${rivals.slice(0, 5).join(', ')} and many more` : someOf(rivals);
+    return `Changes ${someOf(overlaps[0]!.paths, 2)}, like ${like}.`;
   });
   yield* add(
     'overdueReview',

@@ -71,6 +71,17 @@ test('each kind of trouble is put before a person', () => {
   ]);
 });
 
+test('a collision counts its rivals, unless they are a crowd', () => {
+  const queue = new TestQueue();
+  const detailAfter = (claims) => {
+    for (let n = 0; n < claims; n++)
+      queue.agent(`s${queue.project.issueCount}`).claim(queue.file({ touches: ['a.ts'] }), { allowOverlap: true });
+    return atOnce(fleetOf(queue.person.context, counted(queue))).concerns[0].detail;
+  };
+  const start = 'Changes a.ts, like ACME-2, ACME-3, ACME-4, ACME-5, ACME-6 and';
+  expect([detailAfter(21), detailAfter(1)]).toEqual([`${start} 15 more.`, `${start} many more.`]);
+});
+
 test('the graph of a large backlog is bounded, and says that its path is only of the part shown', () => {
   const queue = new TestQueue();
   for (let [count, last] = [0, queue.file()]; count < 2100; count++) last = queue.file({ blockedBy: [last] });
