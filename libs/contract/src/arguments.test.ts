@@ -1,7 +1,10 @@
 import { expect, jest, test } from '@jest/globals';
 import { parseArguments, parseRowByRow } from './arguments.js';
 import { isCrowded } from './crowded-json.js';
+import { wholeInputSchemaOf } from './input-schema.js';
+import { limits } from './limits.js';
 import { toolList } from './mcp/surface.js';
+import { operations } from './operations.js';
 
 function refusalOf(operation, args) {
   try {
@@ -44,8 +47,25 @@ test('only different names of fields count against a request', () => {
   expect(bodies.map((body) => isCrowded(JSON.stringify(body)))).toEqual([false, true, true, false]);
 });
 
-test('rows that are checked one by one give what they give at once', () => {
-  const row = { key: 'a', id: 'a', title: 'Work', status: 'Todo', priority: 'low', work: 'true' };
+test('all operations together use under half of the names of fields that a request may have', () => {
+  const namesIn = ({ properties = {}, items }) => [
+    ...Object.entries(properties).flatMap(([name, schema]) => [name, ...namesIn(schema)]),
+    ...(items ? namesIn(items) : []),
+  ];
+  const names = new Set(Object.keys(operations).flatMap((name) => namesIn(wholeInputSchemaOf(name))));
+  expect(names).toContain('changedFiles');
+  expect(names.size).toBeLessThan(limits.requestFieldNames / 2);
+});
+
+test.each([
+  [
+    'import_issues',
+    'issues',
+    { key: 'a', id: 'a', title: 'Work', status: 'Todo', priority: 'low', work: 'true' },
+    { importId: 'a', format: 'b' },
+  ],
+  ['report_worktrees', 'worktrees', { identifier: 'A-1', dirty: 'true', changedFiles: ['a.ts'] }, { checkout: 'a' }],
+])('the rows of %s, checked one by one, give what they give at once', (name, argument, row, rest) => {
   const outcomeOf = (parse) => {
     try {
       return parse();
@@ -53,16 +73,25 @@ test('rows that are checked one by one give what they give at once', () => {
       return { ...error, message: error.message };
     }
   };
-  const lists = [[row, null, row], [row, { ...row, comments: [{ body: 1 }] }], [row, 1], Array(1001).fill(row), [], 7];
-  for (const sent of [...lists.map((issues) => ({ importId: 'a', format: 'b', issues })), { issues: [row] }, [], 'a']) {
-    const steps = parseRowByRow('import_issues', sent);
+  const badRows = Object.keys(row).map((field) => [row, { ...row, [field]: [{}] }]);
+  const lists = [
+    [row, null, row],
+    ...badRows,
+    [row, { ...row, comments: [{ body: 1 }] }],
+    [row, 1],
+    Array(1001).fill(row),
+    [],
+    7,
+  ];
+  for (const sent of [...lists.map((rows) => ({ ...rest, [argument]: rows })), { [argument]: [row] }, rest, [], 'a']) {
+    const steps = parseRowByRow(name, sent);
     const take = (step = steps.next()) => {
       while (!step.done) step = steps.next();
       return step.value;
     };
-    expect(outcomeOf(take)).toEqual(outcomeOf(() => parseArguments('import_issues', sent)));
+    expect(outcomeOf(take)).toEqual(outcomeOf(() => parseArguments(name, sent)));
   }
-  expect([...parseRowByRow('import_issues', { importId: 'a', format: 'b', issues: [row, row, row] })]).toHaveLength(3);
+  expect([...parseRowByRow(name, { ...rest, [argument]: [row, row, row] })]).toHaveLength(3);
 });
 
 test('brackets count against a request only outside its texts', () => {

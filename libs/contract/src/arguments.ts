@@ -35,7 +35,8 @@ export function* parseRowByRow<Name extends keyof typeof rowsArgument>(
   if (!Array.isArray(sentRows)) return parseArguments(name, sent);
 
   const input = operations[name].input as z.ZodObject;
-  const list = input.shape[argument] as z.ZodArray<z.ZodType>;
+  const field = input.shape[argument] as z.ZodType;
+  const list = (field instanceof z.ZodDefault ? field.unwrap() : field) as z.ZodArray<z.ZodType>;
   const rows: unknown[] = [];
   for (const sentRow of sentRows) {
     yield;
