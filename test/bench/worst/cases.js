@@ -1,11 +1,13 @@
 // What the scenes are written in.
+import { setTimeout as pause } from 'node:timers/promises';
 
 /**
  * One measured call. `argsOf(stage)` may prepare for it, which is not measured, and may give the body as a text.
- * `by(stage)` is its caller, by default the owner. `refused` is the code that it must be refused with.
+ * `by(stage)` is its caller, by default the owner. `refused` is the code that it must be refused with. With
+ * `waits`, it must take all of its `waitSeconds`.
  */
-export function call(operation, what = '', argsOf = () => ({}), { by = ({ owner }) => owner, refused } = {}) {
-  return { operation, what, argsOf, by, refused };
+export function call(operation, what = '', argsOf = () => ({}), { by = ({ owner }) => owner, refused, waits } = {}) {
+  return { operation, what, argsOf, by, refused, waits };
 }
 
 /** Something else that is measured, such as a timer. `prepare(stage)` resolves to the work. */
@@ -25,6 +27,10 @@ export async function many(count, work) {
       while (next <= count) await work(next++);
     }),
   );
+}
+
+export async function until(isSo) {
+  while (!(await isSo())) await pause(100);
 }
 
 /** Words that differ from each other, whatever a stemmer does. */

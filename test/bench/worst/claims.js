@@ -1,11 +1,6 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { Receiver } from '../../support/receiver.js';
 import { fill } from '../backlog.js';
-import { byAgent, call, commit, during, longestNote, many, times } from './cases.js';
-
-async function until(isSo) {
-  while (!(await isSo())) await pause(100);
-}
+import { byAgent, call, commit, during, longestNote, many, times, until } from './cases.js';
 
 async function claimAll({ agent, last }) {
   let wave;

@@ -15,10 +15,15 @@ const landings = {
   },
   cases: [
     call('list_landings'),
-    call('wait_for_landings', 'for a second', async ({ owner }) => ({
-      mark: (await owner.call('wait_for_landings')).mark,
-      waitSeconds: 1,
-    })),
+    call(
+      'wait_for_landings',
+      'for a second',
+      async ({ owner }) => ({
+        mark: (await owner.call('wait_for_landings')).mark,
+        waitSeconds: 1,
+      }),
+      { waits: true },
+    ),
     call('queue_status', '', undefined, { by: ({ agent }) => agent.with({ 'dibs-repository': 'shop' }) }),
     call('next_issue', 'that finds nothing', () => ({ kind: 'review' }), byAgent),
     call('count_inbox'),

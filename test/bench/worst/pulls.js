@@ -1,9 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import { fill } from '../backlog.js';
-import { byAgent, call, during, finishEach, longestNote, many, times } from './cases.js';
+import { byAgent, call, during, finishEach, longestNote, many, times, until } from './cases.js';
 
 const others = times(20, (k) => `label${k}`);
+
+const countWaiting = ({ server, prefix }) => server.metric(`dibs_waiting_pulls{project="${prefix}"`);
+
+/** Gives the arguments, unless more than `gone` pulls have stopped waiting, which would make the case an easy one. */
+const amongPulls =
+  (args, gone = 0) =>
+  async (s) => {
+    const count = await countWaiting(s);
+    if (count !== s.upTo(1000) - gone) throw new Error(`${count} pulls wait, not ${s.upTo(1000) - gone}`);
+    return args;
+  };
 
 const waiting = {
   name: 'Pulls wait for two labels',
@@ -20,20 +31,20 @@ const waiting = {
         .catch(() => {});
       if (k % 50 === 0) await s.owner.call('whoami');
     }
-    await pause(200);
+    await until(async () => (await countWaiting(s)) === s.upTo(1000));
   },
   cases: [
     during('timers', 'for half a second', () => () => pause(500)),
-    call('whoami', '', undefined, byAgent),
-    call('save_issue', 'that none can take', () => ({ title: 'More', labels: ['bug'] })),
-    call('save_issue', 'that one takes', () => ({ title: 'More', labels: ['backend', 'bug'] })),
+    call('whoami', '', amongPulls({}), byAgent),
+    call('save_issue', 'that none can take', amongPulls({ title: 'More', labels: ['bug'] })),
+    call('save_issue', 'that one takes', amongPulls({ title: 'More', labels: ['backend', 'bug'] })),
     call(
       'wait_for_work',
       'for a second',
-      () => ({ labels: others.slice(1).concat('backend', 'bug'), waitSeconds: 1 }),
-      byAgent,
+      amongPulls({ labels: others.slice(1).concat('backend', 'bug'), waitSeconds: 1 }, 1),
+      { ...byAgent, waits: true },
     ),
-    call('next_issue', 'with a new filter that none fits', () => ({ labels: others }), byAgent),
+    call('next_issue', 'with a new filter that none fits', amongPulls({ labels: others }, 1), byAgent),
   ],
 };
 

@@ -108,11 +108,13 @@ async function measureCase(stage, one, neighbour) {
   };
 }
 
-async function callOf(stage, { operation, argsOf, by, refused }) {
+async function callOf(stage, { operation, argsOf, by, refused, waits }) {
   const args = await argsOf(stage);
   const body = typeof args === 'string' ? args : JSON.stringify(args);
   return async () => {
+    const startedAt = performance.now();
     stage.last[operation] = resultIn(operation, await by(stage).post(`/api/v1/${operation}`, body), refused);
+    if (waits && performance.now() - startedAt < 0.9 * args.waitSeconds * 1000) throw new Error('It did not wait');
   };
 }
 
