@@ -1,12 +1,9 @@
 import { limits } from './limits.js';
 
-/** Each new name of a field costs the parser far more than a value does. All operations together have fewer. */
-export const maxFieldNames = 1000;
-
 /** Whether JSON has more objects and lists, or names of fields, than a request may. Parsing it would take far longer. */
 export function isCrowded(json: string): boolean {
   // Most have few of these signs even with those in their texts, which is ten times quicker to find out.
-  if (json.split(/[[{:]/, maxFieldNames + 2).length <= maxFieldNames + 1) return false;
+  if (json.split(/[[{:]/, limits.requestFieldNames + 2).length <= limits.requestFieldNames + 1) return false;
   const names = new Set<string>();
   let containers = 0;
   let isInText = false;
@@ -21,7 +18,7 @@ export function isCrowded(json: string): boolean {
     else if (character === '[' || character === '{') {
       if (++containers > limits.requestContainers) return true;
     } else if (character === ':') {
-      if (names.add(json.slice(textStart, index)).size > maxFieldNames) return true;
+      if (names.add(json.slice(textStart, index)).size > limits.requestFieldNames) return true;
       textStart = index;
     }
   }

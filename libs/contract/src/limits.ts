@@ -11,6 +11,8 @@ export const limits = {
   requestBytes: KiB * KiB,
   /** Objects and lists in one request. A valid one that fills `requestBytes` has fewer. */
   requestContainers: 100_000,
+  /** Different names of fields in one request. All operations together have fewer. */
+  requestFieldNames: 1000,
   /** Labels of one issue. */
   labels: 100,
   /** One label. */
@@ -21,6 +23,10 @@ export const limits = {
   pathCharacters: 1000,
   /** Changed files reported from one worktree. */
   changedFiles: 10_000,
+  /** Paths of each issue that always have room in the index of overlaps. A long path counts as several. */
+  indexedPathsPerIssue: 8,
+  /** Further paths of all ready issues together, and as many in flight. An issue that finds no room counts as its folders. */
+  indexedPathsShared: 50_000,
   /** Links of one issue, and blockers in one plan. */
   links: 10_000,
   /** Parents above an issue. */

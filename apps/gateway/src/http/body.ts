@@ -1,4 +1,4 @@
-import { isCrowded, maxFieldNames } from '#contract/crowded-json';
+import { isCrowded } from '#contract/crowded-json';
 import { limits } from '#contract/limits';
 import { Refusal } from '#contract/refusal';
 
@@ -14,6 +14,6 @@ export function parseBody(body: unknown): unknown {
     // The parser's own message would echo the body, and any token in it.
     throw new Refusal('INVALID', 'The request body is not valid JSON in UTF-8. Send one JSON object.');
   }
-  const cause = `The request body has over ${limits.requestContainers} objects and lists, or over ${maxFieldNames} different names of fields, which no operation takes.`;
+  const cause = `The request body has over ${limits.requestContainers} objects and lists, or over ${limits.requestFieldNames} different names of fields, which no operation takes.`;
   throw new Refusal('INVALID', `${cause} Check its arguments.`);
 }

@@ -1,7 +1,8 @@
+import { limits } from '#contract/limits';
 import { folderAround, type Pattern } from './pattern.js';
 
 /** In patterns of the usual length, each of which takes an index about a kilobyte. */
-const freePerIssue = 8;
+const freePerIssue = limits.indexedPathsPerIssue;
 const charactersPerPattern = 500;
 const charactersPerSegment = 16;
 const maxCoarseDepth = 8;
@@ -12,7 +13,7 @@ const maxCoarseDepth = 8;
  */
 export class PathBudget {
   /** Tests lower it, to fill it with a handful of issues. */
-  static sharedRoom = 50_000;
+  static sharedRoom: number = limits.indexedPathsShared;
   private taken = 0;
   private readonly takenBy = new WeakMap<Pattern[], number>();
 

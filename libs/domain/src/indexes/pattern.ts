@@ -57,9 +57,11 @@ export function coarsePatternOf(text: string): Pattern {
 
 /** The folder of that depth in which it lies, or the one in which its glob begins. A shorter plain path stays as it is. */
 export function folderAround(inner: Pattern, depth: number): Pattern {
-  const { text, segments, literalDepth, repository } = inner;
+  const { segments, literalDepth, repository } = inner;
   if (!isGlob(inner) && segments.length <= depth) return inner;
-  return inRepository(repository, pattern(text, segments.slice(0, Math.min(depth, literalDepth)), true));
+  const folder = segments.slice(0, Math.min(depth, literalDepth));
+  // An overlap names the folder, since the path that was written may have nothing to do with the other one.
+  return inRepository(repository, pattern([...folder, '**'].join('/'), folder, true));
 }
 
 export function patternOfFile(text: string): Pattern {

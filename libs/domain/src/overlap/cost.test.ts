@@ -197,6 +197,8 @@ describe('once the room for paths is taken', () => {
     expect(keysOf(queue, 'ACME-10')).toEqual(['own9/', 'readme.md']);
     agent.claim(queue.file({ touches: ['own9/ababab.ts', 'own0/other.ts'] }));
     expect(agent.counts().overlapping).toBe(1);
+    const [{ paths }] = queue.project.indexes.overlap.collisions(queue.project.node('ACME-10'));
+    expect(paths).toEqual(['own9/**', 'own9/ababab.ts']);
   });
 
   test('work in flight is exact, and gives its room to the next issue', () => {
