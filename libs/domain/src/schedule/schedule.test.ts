@@ -99,6 +99,24 @@ test('an idle agent gets the highest priority, and of that what overlaps least',
   expect(times(4, () => agent.pull())).toEqual(['ACME-1', 'ACME-4', 'ACME-3', 'ACME-2']);
 });
 
+test('an idle agent gets the highest priority, although a lesser issue has room', () => {
+  const { queue, agent } = backlog([{ touches: ['a.ts'] }, ...times(20, () => hot)]);
+  for (const identifier of ['ACME-1', 'ACME-2']) agent.claim(identifier);
+  const urgent = queue.file({ touches: ['a.ts'], priority: 'urgent' });
+  expect(agent.pull()).toBe(urgent);
+});
+
+test.each(['high', 'urgent'])(
+  'lesser issues do not keep a folder in flight while a %s one waits for it',
+  (priority) => {
+    const { queue, agent } = backlog(times(100, (n) => (n < 50 ? { touches: ['src/'] } : {})));
+    const claimed = times(8, () => agent.pull());
+    const waiting = queue.file({ touches: ['src/login.ts'], priority });
+    const next = claimed.map((identifier) => (agent.save(identifier, { status: 'done' }), agent.pull()));
+    expect(next).toContain(waiting);
+  },
+);
+
 test('the review limit pauses sharing too', () => {
   const { agent } = backlog([hot, hot], { reviewLimit: 1 });
   agent.save('ACME-1', { claimToken: agent.claim('ACME-1'), status: 'review', handoff: 'Look' });
@@ -132,7 +150,8 @@ test.each([
   ['a long chain', (n) => ({ ...hot, blockedBy: n < 8 ? [] : [`ACME-${n}`] })],
   ['one epic', (n) => (n === 0 ? {} : { ...hot, parent: 'ACME-1' })],
 ])('pulls and closings take no more steps in a backlog five times as large: %s', (_, fieldsOf) => {
-  const [few, many] = [150, 750].map((count) => {
+  // Even the smaller backlog has more issues of each kind than a pull compares.
+  const [few, many] = [240, 1200].map((count) => {
     const { queue, agent } = backlog(times(count, fieldsOf));
     const { indexes } = queue.project;
     let reads = 0;

@@ -1,5 +1,6 @@
 import type { Indexes } from '../indexes/indexes.js';
 import type { IssueNode, Ticket } from '../indexes/issue-node.js';
+import { PathIndex } from '../indexes/path-index.js';
 import type { Pattern } from '../indexes/pattern.js';
 import { dispatchOrder } from '../indexes/rank.js';
 import { workLeft } from '../indexes/path-demand.js';
@@ -18,7 +19,8 @@ const pathsPerStep = 20;
 
 /**
  * The overlapping issue that goes before `firstFree`, if one does. That is the first whose files all have room for
- * another holder. Failing that, and with nothing free, it is the one of the highest priority that overlaps least.
+ * another holder, and are not awaited by an issue of a higher priority. With nothing free, only the highest priority is
+ * looked at, and if none of it has room, the one that overlaps least goes.
  */
 export function sharerAmong(
   indexes: Indexes,
@@ -32,11 +34,23 @@ export function sharerAmong(
   const roomAt = (pattern: Pattern): number =>
     Math.max(1, Math.round(indexes.throughput!.demand.of(pattern) / roundsLeft));
 
-  let least: { ticket: Ticket; holders: number } | undefined;
+  /** The paths for which an issue was passed over. Lesser issues that took turns there would keep it out for good. */
+  const awaited = new PathIndex<true>();
+  const isAwaited = (pattern: Pattern): boolean => !awaited.overlapping(pattern).next().done;
+  /** They join `awaited` once the priority drops. */
+  let full: Pattern[] = [];
+  let rank = Infinity;
+  let least: { node: IssueNode; holders: number } | undefined;
   let issues = 0;
   let paths = 0;
   for (const ticket of overlapping) {
     if (firstFree && dispatchOrder(firstFree, ticket) < 0) break;
+    if (ticket.rank < rank) {
+      if (least && !firstFree) break;
+      for (const pattern of full) awaited.set(pattern, true);
+      full = [];
+      rank = ticket.rank;
+    }
     const { node } = ticket;
     const { patterns } = node.footprint!;
     let holders = 0;
@@ -44,13 +58,15 @@ export function sharerAmong(
     for (const pattern of patterns) {
       const count = overlap.countHolders(pattern);
       holders += count;
-      hasRoom &&= count < roomAt(pattern);
-      if (!hasRoom && firstFree) break;
+      if (count < roomAt(pattern)) continue;
+      hasRoom = false;
+      full.push(pattern);
     }
     indexes.steps += patterns.length / pathsPerStep;
-    if (hasRoom && !overlap.yieldsTo(node)) return { node, idle: firstFree ? 'atTheEnd' : 'now' };
-    if (!least || (ticket.rank === least.ticket.rank && holders < least.holders)) least = { ticket, holders };
+    if (hasRoom && !patterns.some(isAwaited) && !overlap.yieldsTo(node))
+      return { node, idle: firstFree ? 'atTheEnd' : 'now' };
+    if (!least || holders < least.holders) least = { node, holders };
     if (++issues === maxIssuesCompared || (paths += patterns.length) >= maxPathsCompared) break;
   }
-  return least && !firstFree ? { node: least.ticket.node, idle: 'now' } : undefined;
+  return least && !firstFree ? { node: least.node, idle: 'now' } : undefined;
 }
