@@ -35,7 +35,8 @@ export function feedsPull(context: DecisionContext, bucket: Bucket, allLanes: bo
   return standing === 'ready' || (standing === 'overlapping' && mayShare(context));
 }
 
-function mayShare(context: DecisionContext): boolean {
+/** Whether an overlapping issue goes out once nothing else is left. */
+export function mayShare(context: DecisionContext): boolean {
   return context.project.settings.schedule === 'throughput' && !isFreshWorkPaused(context);
 }
 
@@ -71,7 +72,7 @@ export function* offers(context: DecisionContext, filter: PullFilter): Generator
 }
 
 /** The overlapping issue that this pull would get, if it would get one. It counts as ready. */
-export function sharerFor(context: DecisionContext, filter: PullFilter): Sharer | undefined {
+function sharerFor(context: DecisionContext, filter: PullFilter): Sharer | undefined {
   if (!mayShare(context)) return undefined;
   const { indexes } = context.project;
   const [firstFree] = ticketsWith('ready', context, filter);

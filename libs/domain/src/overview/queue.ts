@@ -1,6 +1,6 @@
 import type { ExplainedCard, PlacedCard, QueueView } from '#contract/operations/dash';
 import { recordClaim } from '../claims/claims.js';
-import { countsFor, offers, type PullFilter, sharerFor, standingOfBucket } from '../dispatch/offers.js';
+import { countsFor, feedsPull, mayShare, offers, type PullFilter } from '../dispatch/offers.js';
 import { type Listing, whyOf } from '../dispatch/why.js';
 import type { Bucket, IssueNode } from '../indexes/issue-node.js';
 import { dispatchOrder } from '../indexes/rank.js';
@@ -37,7 +37,7 @@ export function* nextAndApart(
   const ahead = new Set<IssueNode>();
   const listing: Listing = { ahead, origins: new Map() };
   const explained = (node: IssueNode): ExplainedCard => ({ ...cardOf(node), why: whyOf(agent, node, false, listing) });
-  const isOffered = (bucket: Bucket): boolean => standingOfBucket(agent, bucket, false) === 'ready';
+  const isOffered = (bucket: Bucket): boolean => feedsPull(agent, bucket, false);
 
   function* pull(): Steps<Pick<QueueView, 'next' | 'apart'>> {
     const placed: PlacedCard[] = [];
@@ -55,19 +55,18 @@ export function* nextAndApart(
     }
 
     const { ready, counts } = project.indexes;
-    const sharer = sharerFor(agent, plainPull)?.node;
     if (!unplaced) {
-      const later = countsFor(agent, false).ready;
+      const seen = countsFor(agent, false);
+      const later = seen.ready + (mayShare(agent) ? seen.overlapping : 0);
       const apart: IssueNode[] = [];
-      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket)))
-        if (node !== sharer && apart.push(node) === limit) break;
+      for (const { node } of ready.inOrder((bucket) => !isOffered(bucket))) if (apart.push(node) === limit) break;
       return {
         next: { issues: placed, total: placed.length + later },
         apart: { issues: yield* mapInSteps(apart, explained), total: counts.ready - later },
       };
     }
     const rest = [...unplaced].sort((a, b) => dispatchOrder(a.ticket!, b.ticket!));
-    const comesLater = (node: IssueNode): boolean => node === sharer || isOffered(node.placement!.bucket);
+    const comesLater = (node: IssueNode): boolean => isOffered(node.placement!.bucket);
     const later = rest.filter(comesLater);
     const apart = rest.filter((node) => !comesLater(node));
     const unnumbered = yield* mapInSteps(later.slice(0, limit), (node) => ({ ...explained(node), place: null }));

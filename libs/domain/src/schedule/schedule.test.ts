@@ -117,6 +117,13 @@ test.each(['high', 'urgent'])(
   },
 );
 
+test('the Dash does not call an overlapping issue not offered, if a later pull would get it', () => {
+  const { agent } = backlog(times(6, () => hot));
+  const { next, apart } = atOnce(nextAndApart(agent.context, { limit: 2 }));
+  expect([next.total, apart]).toEqual([6, { issues: [], total: 0 }]);
+  expect(times(6, () => agent.pull())).not.toContain(undefined);
+});
+
 test('the review limit pauses sharing too', () => {
   const { agent } = backlog([hot, hot], { reviewLimit: 1 });
   agent.save('ACME-1', { claimToken: agent.claim('ACME-1'), status: 'review', handoff: 'Look' });
