@@ -26,14 +26,16 @@ export class PathDemand {
     return this.nodesByPath.get(pattern.key).size;
   }
 
-  /** Its path that the most other issues need, and how many do, up to the limit. */
-  busiestOf(node: IssueNode): { path: string; others: number } {
+  /** Its path that the most other issues need, how many do, and the sum for its other paths. Each count has the limit. */
+  busiestOf(node: IssueNode): { path: string; others: number; atOtherPaths: number } {
     let busiest = { path: '', others: 0 };
+    let total = 0;
     for (const pattern of this.needs.get(node)?.patterns ?? none) {
       const others = Math.min(this.of(pattern) - 1, maxCounted);
       if (others > busiest.others) busiest = { path: pattern.text, others };
+      total += others;
     }
-    return busiest;
+    return { path: busiest.path, others: busiest.others, atOtherPaths: total - busiest.others };
   }
 
   update(node: IssueNode, ignored: string[]): void {
@@ -58,7 +60,7 @@ export class PathDemand {
     }
   }
 
-  /** The issues whose busiest path may have changed since the last call. */
+  /** The issues for which these counts may have changed since the last call. */
   *takeRecounted(): Generator<IssueNode> {
     for (const key of this.changedPaths) yield* this.nodesByPath.get(key);
     this.changedPaths.clear();

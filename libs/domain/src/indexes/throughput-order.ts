@@ -3,6 +3,9 @@ import type { WaitGraph } from './wait-graph.js';
 import { PathDemand } from './path-demand.js';
 import { countWaitingOn, recounted, VertexSet } from './waiting-work.js';
 
+/** What one issue that is held up adds to a weight. Anything smaller only breaks ties. */
+export const weightPerIssue = 1000;
+
 /** Writes on each ticket how much work its issue holds up. Only a project with the schedule `throughput` has one. */
 export class ThroughputOrder {
   readonly demand = new PathDemand();
@@ -34,6 +37,9 @@ export class ThroughputOrder {
   }
 
   private weightOf(node: IssueNode): number {
-    return countWaitingOn(node) + this.demand.busiestOf(node).others;
+    const { others, atOtherPaths } = this.demand.busiestOf(node);
+    // An issue with several wanted paths is the hardest to fit in, so it should not be left for the end.
+    const tieBreak = Math.min(atOtherPaths, weightPerIssue - 1);
+    return weightPerIssue * (countWaitingOn(node) + others) + tieBreak;
   }
 }

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Cohorts } from '../indexes/cohorts.js';
+import { weightPerIssue } from '../indexes/throughput-order.js';
 import { maxCounted } from '../indexes/waiting-work.js';
 import { isOpen } from '../model/issue.js';
 import { waitsOn } from '../project/causes.js';
@@ -57,10 +58,11 @@ function weightsOf(project) {
       for (const next of waitsOn(other)) reached.add(next);
     }
   }
-  const others = open.filter(({ issue }) => issue.touches.length > 0).length - 1;
+  const othersAt = (path) => Math.min(open.filter(({ issue }) => issue.touches.includes(path)).length - 1, maxCounted);
   return (identifier) => {
     const node = project.node(identifier);
-    return Math.min(waiting.get(node), maxCounted) + Math.min(node.issue.touches.length * others, maxCounted);
+    const [atBusiest = 0, atOther = 0] = node.issue.touches.map(othersAt).sort((a, b) => b - a);
+    return weightPerIssue * (Math.min(waiting.get(node), maxCounted) + atBusiest) + atOther;
   };
 }
 
@@ -72,7 +74,7 @@ test('the weights stay right as counts cross their limit', () => {
     fc.record({ blockedBy: fc.tuple(issue) }),
     fc.record({ parent: issue }),
     fc.record({ clear: fc.constantFrom(['parent'], ['touches']) }),
-    fc.constant({ touches: ['hot.ts'] }),
+    fc.record({ touches: fc.constantFrom(['hot.ts'], ['warm.ts'], ['hot.ts', 'warm.ts']) }),
     fc.constant('unlink'),
   );
   const holds = (reach, edits) => {
@@ -84,7 +86,8 @@ test('the weights stay right as counts cross their limit', () => {
       expect(ready).toEqual(ready.map(([identifier]) => [identifier, weightOf(identifier)]));
     };
     for (let n = 0; n < size; n++) {
-      queue.file({ touches: ['hot.ts'], blockedBy: n === 0 ? [] : [`ACME-${Math.ceil(n / reach)}`] });
+      const touches = n % 10 === 0 ? ['hot.ts', 'warm.ts'] : ['hot.ts'];
+      queue.file({ touches, blockedBy: n === 0 ? [] : [`ACME-${Math.ceil(n / reach)}`] });
       if (n >= maxCounted - 1) expectRight();
     }
     for (const [identifier, fields] of edits) {

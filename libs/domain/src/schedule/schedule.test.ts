@@ -117,6 +117,11 @@ test.each(['high', 'urgent'])(
   },
 );
 
+test('of two issues with the same busiest file, the one whose other files are wanted goes first', () => {
+  const { agent } = backlog([hot, { touches: ['hot.ts', 'b.ts'] }, hot, { touches: ['b.ts'] }]);
+  expect(agent.offers()).toEqual(['ACME-2', 'ACME-1', 'ACME-3', 'ACME-4']);
+});
+
 test('the Dash does not call an overlapping issue not offered, if a later pull would get it', () => {
   const { agent } = backlog(times(6, () => hot));
   const { next, apart } = atOnce(nextAndApart(agent.context, { limit: 2 }));
