@@ -78,3 +78,18 @@ test("a pasted secret is saved, and the warning reaches the terminal, and the ag
   ])
     expect((await shop.json(command)).warnings).toContainEqual(expect.stringContaining('rotate it'));
 });
+
+test('with the schedule `throughput`, a grant names the work with which it shares files', async () => {
+  const shop = await developer.bound();
+  const [first, second, third] = [1, 2, 3].map((number) => `${shop.prefix}-${number}`);
+  await shop.run(['project', 'set', shop.prefix, 'schedule=throughput']);
+  for (const title of ['Add a cart', 'Take payments', 'Send receipts'])
+    await shop.run(['add', title, '--touches', 'shop.js']);
+
+  const agent = await startAgent(developer, shop.root, { flags: ['--worktrees'] });
+  expect(JSON.stringify(await agent.call('next_issue', {}))).not.toContain('shares files');
+  expect((await agent.call('next_issue', {})).warnings).toContainEqual(
+    expect.stringContaining(`${second} shares files with ${first}.`),
+  );
+  expect((await shop.run(['next'])).stderr).toContain(`warning: ${third} shares files with ${first}, ${second}.`);
+});

@@ -5,7 +5,8 @@ import { releaseUndelivered } from '#domain/claims/claims';
 import type { GrantRef } from '#domain/claims/grants';
 import { nextBatch, nextIssue, type PulledRef } from '#domain/dispatch/pull';
 import { isOffered } from '#domain/dispatch/waiters';
-import { strayWarnings } from '#domain/repositories/strays';
+import { strayWarning } from '#domain/repositories/strays';
+import { sharingWarning } from '#domain/schedule/warning';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
 import { pullReceipt, waveReceipt } from '../calls/receipts.js';
@@ -75,8 +76,11 @@ export class Pulls {
 }
 
 export function warningsAbout(call: Call, grants: GrantRef[]): { warnings?: string[] } {
-  const issues = grants.map(({ issue, filedFrom }) => ({ ...issue.summary, filedFrom }));
-  return strayWarnings(call.context.caller, issues);
+  const issues = grants.map(({ issue, filedFrom, sharesWith }) => ({ ...issue.summary, filedFrom, sharesWith }));
+  const warnings = [strayWarning(call.context.caller, issues), sharingWarning(issues)].filter(
+    (one) => one !== undefined,
+  );
+  return warnings.length === 0 ? {} : { warnings };
 }
 
 /** A caller who left during the commit gets nothing. One with an idempotency key may come back for its grants. */

@@ -15,6 +15,7 @@ import { roleBriefOf } from '../org/staff.js';
 import { openLineage } from '../project/causes.js';
 import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
 import { byNumber, type Project } from '../project/project.js';
+import { sharesWith } from '../schedule/warning.js';
 import { backgroundOf, type BackgroundRef, roomForBackground } from './background.js';
 
 const maxClosedBlockers = 50;
@@ -53,6 +54,8 @@ interface Surroundings {
   moreClosedBlockers: boolean;
   background: BackgroundRef;
   role?: RoleBrief | null;
+  /** The issues with which the schedule lets it share files. */
+  sharesWith: string[];
 }
 
 const positionOf = (text: TextRef | null): number | null => text?.position ?? null;
@@ -90,6 +93,7 @@ export function surroundingsOf(project: Project, node: IssueNode): Surroundings 
     moreClosedBlockers: closed.length > maxClosedBlockers,
     background: backgroundOf(project, node),
     role: roleBriefOf(project, node.issue),
+    sharesWith: sharesWith(project, node.issue),
   };
 }
 

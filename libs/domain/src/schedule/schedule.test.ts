@@ -8,6 +8,7 @@ import { atOnce } from '../model/steps.js';
 import { nextAndApart } from '../overview/queue.js';
 import { serialize } from '../project/envelope.js';
 import { TestQueue } from '../testing/test-queue.js';
+import { sharingWarning } from './warning.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
@@ -127,6 +128,15 @@ test('the Dash does not call an overlapping issue not offered, if a later pull w
   const { next, apart } = atOnce(nextAndApart(agent.context, { limit: 2 }));
   expect([next.total, apart]).toEqual([6, { issues: [], total: 0 }]);
   expect(times(6, () => agent.pull())).not.toContain(undefined);
+});
+
+test('a wave gets one short warning of shared files, and the schedule `oldest` adds none', () => {
+  const { queue, agent } = backlog(times(9, () => hot));
+  const { grants } = agent.call('next_batch', { n: 8, claim: true });
+  const granted = grants.map(({ issue, sharesWith }) => ({ ...issue.summary, sharesWith }));
+  expect(sharingWarning(granted)).toMatch(/^ACME-1 shares files with ACME-2, .* ACME-5 shares [^.]*\. 3 more share/);
+  queue.person.call('change_settings', { schedule: 'oldest' });
+  expect(agent.call('claim_issue', { identifier: 'ACME-9', allowOverlap: true }).grant.sharesWith).toEqual([]);
 });
 
 test('the review limit pauses sharing too', () => {
