@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { readBacklog } from '#importers/read-backlog';
 import { atMost, figure, median, spread } from './measure.js';
 import { simulateBacklog, simulateTrace } from './schedule/simulation.js';
-import { syntheticTrace, traceOfRepository } from './schedule/traces.js';
+import { issueCount, syntheticTrace, traceOfRepository } from './schedule/traces.js';
 
 export const title = 'Schedule: simulated agents and the real dispatcher';
 
@@ -39,7 +39,8 @@ function reportTraces(report, traces) {
   show('`oldest`', measure('oldest', true));
   const limits =
     share < crowdedShare ? [1.05, 2] : [Math.floor(100 * median(blind.times)) / 100, 0.75 * median(blind.conflicts)];
-  show('`throughput`', measure('throughput', true), ...limits);
+  // The targets are for a full trace. A few changes cannot keep eight agents busy under any schedule.
+  show('`throughput`', measure('throughput', true), ...(traces[0].length < issueCount ? [] : limits));
 }
 
 function busiestShare(trace) {

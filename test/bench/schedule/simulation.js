@@ -75,7 +75,9 @@ export function simulateTrace(trace, { seed, agents, schedule, declares }) {
   const queue = new Queue(schedule);
   const clashes = trace.map(() => []);
   trace.forEach((change, index) => {
-    queue.call('save_issue', { title: 'A change', touches: declares ? change.files : [] });
+    // `touches` would take a leading `!` for a negation.
+    const touches = declares ? change.files.map((file) => file.replace(/^!/, '?')) : [];
+    queue.call('save_issue', { title: 'A change', touches });
     for (const [earlier] of change.clashes) {
       clashes[index].push(earlier);
       clashes[earlier].push(index);

@@ -53,6 +53,9 @@ export function traceOfRepository(folder) {
       [
         '-c',
         'core.quotePath=false',
+        // The first commit of a shallow clone would seem to write every line.
+        '-c',
+        'log.showRoot=false',
         'log',
         '--first-parent',
         '-m',
@@ -77,7 +80,8 @@ export function traceOfRepository(folder) {
   const writers = new Map();
   for (const patch of commits(kept.slice(0, issueCount).at(-1) + 1, '--patch', '-U0', '--no-prefix').reverse()) {
     const diffs = diffsOf(patch).filter(({ file }) => isCounted(file));
-    const files = diffs.map(({ file }) => file);
+    // A file that becomes a link has two diffs.
+    const files = [...new Set(diffs.map(({ file }) => file))];
     const writer = isKept(files) ? trace.length : undefined;
     const clashes = diffs.flatMap(({ file, hunks }) => {
       const { lines, neighbours } = edited(writers.get(file) ?? [], hunks, writer);
@@ -89,14 +93,15 @@ export function traceOfRepository(folder) {
   return trace;
 }
 
+/** It looks for `\n`, since `^` would also match after a carriage return within a line. */
 function diffsOf(patch) {
   return patch
-    .split(/^diff --git /m)
+    .split('\ndiff --git ')
     .slice(1)
     .map((diff) => ({
       // The first line names the file twice.
       file: diff.slice(0, (diff.indexOf('\n') - 1) / 2),
-      hunks: [...diff.matchAll(/^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/gm)].map(
+      hunks: [...diff.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/g)].map(
         ([, line, removed = 1, added = 1]) => ({
           // A hunk that removes nothing names the line before it.
           start: Number(line) - Math.min(removed, 1),
