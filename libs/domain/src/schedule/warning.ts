@@ -1,4 +1,4 @@
-import { isInFlight } from '../indexes/wait-graph.js';
+import { awaitsMerge, isInFlight } from '../indexes/wait-graph.js';
 import { type Issue, none } from '../model/issue.js';
 import { someOf } from '../model/words.js';
 import { sightingsOf } from '../overlap/events.js';
@@ -12,7 +12,8 @@ const rivalsNamed = 3;
 /** The work in flight whose overlap with this issue was announced. A reviewer edits nothing, and so shares nothing. */
 export function sharesWith(project: Project, issue: Issue): string[] {
   if (project.settings.schedule !== 'throughput' || issue.status !== 'doing') return none;
-  return sightingsOf(issue).collisions.filter((identifier) => isInFlight(project.node(identifier).issue));
+  const keepsFiles = (other: Issue): boolean => isInFlight(other) || awaitsMerge(other, project.settings);
+  return sightingsOf(issue).collisions.filter((identifier) => keepsFiles(project.node(identifier).issue));
 }
 
 export function sharingWarning(granted: { identifier: string; sharesWith: string[] }[]): string | undefined {
