@@ -118,6 +118,16 @@ test.each(['high', 'urgent'])(
   },
 );
 
+test('lesser issues do not take turns at two files while a higher one waits for both', () => {
+  const { queue, agent } = backlog(
+    times(300, (n) => ({ touches: [['a.ts'], ['b.ts'], ['a.ts'], ['b.ts'], []][n % 5] })),
+  );
+  const claimed = times(8, () => agent.pull());
+  const waiting = queue.file({ touches: ['a.ts', 'b.ts'], priority: 'high' });
+  const next = claimed.map((identifier) => (agent.save(identifier, { status: 'done' }), agent.pull()));
+  expect(next).toContain(waiting);
+});
+
 test('of two issues with the same busiest file, the one whose other files are wanted goes first', () => {
   const { agent } = backlog([hot, { touches: ['hot.ts', 'b.ts'] }, hot, { touches: ['b.ts'] }]);
   expect(agent.offers()).toEqual(['ACME-2', 'ACME-1', 'ACME-3', 'ACME-4']);

@@ -34,11 +34,11 @@ export function sharerAmong(
   const roomAt = (pattern: Pattern): number =>
     Math.max(1, Math.round(indexes.throughput!.demand.of(pattern) / roundsLeft));
 
-  /** The paths for which an issue was passed over. Lesser issues that took turns there would keep it out for good. */
+  /** The paths of passed-over issues of a higher priority. Lesser issues that took turns there would keep them out. */
   const awaited = new PathIndex<true>();
   const isAwaited = (pattern: Pattern): boolean => !awaited.overlapping(pattern).next().done;
-  /** They join `awaited` once the priority drops. */
-  let full: Pattern[] = [];
+  /** Their paths join `awaited` once the priority drops. */
+  let passedOver: Pattern[][] = [];
   let rank = Infinity;
   let least: { node: IssueNode; holders: number } | undefined;
   let issues = 0;
@@ -47,8 +47,8 @@ export function sharerAmong(
     if (firstFree && dispatchOrder(firstFree, ticket) < 0) break;
     if (ticket.rank < rank) {
       if (least && !firstFree) break;
-      for (const pattern of full) awaited.set(pattern, true);
-      full = [];
+      for (const pattern of passedOver.flat()) awaited.set(pattern, true);
+      passedOver = [];
       rank = ticket.rank;
     }
     const { node } = ticket;
@@ -58,13 +58,13 @@ export function sharerAmong(
     for (const pattern of patterns) {
       const count = overlap.countHolders(pattern);
       holders += count;
-      if (count < roomAt(pattern)) continue;
-      hasRoom = false;
-      full.push(pattern);
+      hasRoom &&= count < roomAt(pattern);
+      if (!hasRoom && firstFree) break;
     }
     indexes.steps += patterns.length / pathsPerStep;
     if (hasRoom && !patterns.some(isAwaited) && !overlap.yieldsTo(node))
       return { node, idle: firstFree ? 'atTheEnd' : 'now' };
+    passedOver.push(patterns);
     if (!least || holders < least.holders) least = { node, holders };
     if (++issues === maxIssuesCompared || (paths += patterns.length) >= maxPathsCompared) break;
   }
