@@ -87,16 +87,17 @@ export class Indexes {
   /** Does a slice of what `settle` would, so that others can be served in between. True if nothing is left. */
   settleSome(): boolean {
     this.settleUpTo(issuesPerSlice);
-    return !this.filing && this.graph.isSettled && this.reroutings.length === 0;
+    const isShiftDue = this.shifts.nextAt <= this.project.now;
+    return !isShiftDue && !this.filing && this.graph.isSettled && this.reroutings.length === 0;
   }
 
   private settleUpTo(limit: number): IssueNode[] {
-    for (const node of this.shifts.due(this.project.now)) this.graph.markStale(node);
     this.followChart();
     if (this.filing) {
       this.goOnFiling(limit);
       if (limit !== Infinity) return [];
     }
+    for (const node of this.shifts.due(this.project.now, limit)) this.graph.markStale(node);
     const unblocked = this.graph.isSettled ? [] : this.refreshStale(limit);
     // The schedule marks further issues, of which only the weight changes.
     if (limit === Infinity && !this.graph.isSettled) this.refreshStale(limit);

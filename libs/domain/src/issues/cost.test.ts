@@ -1,11 +1,13 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { serialize } from 'node:v8';
 import { jsonBytes } from '#contract/bytes';
 import { limits } from '#contract/limits';
 import { seededRandom } from '../../../../test/support/seeded-random.js';
 import { deadLanes } from '../claims/leases.js';
 import { whyOf } from '../dispatch/why.js';
+import { rankOf } from '../indexes/rank.js';
 import { itemsOf, piled, sizeOf } from '../model/pile.js';
+import { iso } from '../model/time.js';
 import { TestQueue } from '../testing/test-queue.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
@@ -145,6 +147,21 @@ test('a heartbeat for very many claims renews each in a step, and lists more tha
   const { claims } = agent.call('heartbeat');
   expect([claims.length, jsonBytes(claims) > limits.resultBytes]).toEqual([200, true]);
   expect([[...agent.steps('heartbeat')].length, queue.project.uncommitted.length]).toEqual([250, 250]);
+});
+
+test('issues that all fall due at once are each looked at once, however many slices that takes', () => {
+  const queue = new TestQueue();
+  const { project } = queue;
+  const dueAt = project.now + 1000;
+  for (const part of [0, 1000, 2000]) {
+    const issues = times(1000, (n) => row(part + n, { dueAt: iso(dueAt) }));
+    queue.person.call('import_issues', { ...job, issues });
+  }
+  const markStale = jest.spyOn(project.indexes.graph, 'markStale');
+  project.advanceTo(dueAt + 1);
+  while (!project.settleSome());
+  expect(markStale).toHaveBeenCalledTimes(3000);
+  expect(new Set([...project.nodes.values()].map(({ demand }) => demand))).toEqual(new Set([rankOf.overdue]));
 });
 
 test('a heartbeat with only a token looks at no other claim', () => {
