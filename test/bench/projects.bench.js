@@ -1,5 +1,5 @@
 // What the projects that nobody uses cost a gateway. The filter names a store: `projects:embedded` or `projects:postgres`.
-// BENCH_BUILD names the folder of another build to measure, and BENCH_PROJECTS another number of projects.
+// BENCH_PROJECTS names another number of projects. The database's own memory and processor time are not counted.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,14 +7,15 @@ import { Api, Machine } from '../support/dibs.js';
 import { startPostgres } from '../support/postgres-cluster.js';
 import { Receiver } from '../support/receiver.js';
 import { body, fill } from './backlog.js';
-import { atMost, figure, millisecondsOf } from './measure.js';
+import { atMost, figure, millisecondsOf, spread } from './measure.js';
 
 const served = 10;
 const projectCount = Number(process.env.BENCH_PROJECTS ?? 1000);
 const issuesPerProject = 50;
 /** Longer than a gateway keeps a project that nobody uses. */
 const settleMs = 36_000;
-const watchMs = 15_000;
+/** The longest time between two runs of any background work. */
+const watchMs = 30_000;
 const nodeArgs = ['--expose-gc', '--import', join(import.meta.dirname, 'heap-probe.js')];
 
 export const title = `A gateway that serves ${served} of ${figure(projectCount)} projects, with ${issuesPerProject} issues each`;
@@ -24,7 +25,6 @@ class Installation {
 
   constructor(size, storeArgs) {
     Object.assign(this, { size, storeArgs });
-    if (process.env.BENCH_BUILD) this.machine.main = join(process.env.BENCH_BUILD, 'dist/apps/cli/src/main.js');
   }
 
   async start() {
@@ -70,15 +70,28 @@ class Installation {
     return { heap: heap / 1e6, resident: resident / 1e6 };
   }
 
+  /** An agent waits for work in each project that is served, which keeps that one loaded. */
+  waitInSome(signal) {
+    const args = { labels: ['none-has-this'], waitSeconds: 50 };
+    return Array.from({ length: served }, (_, number) => this.ownerOf(number).call('wait_for_work', args, signal));
+  }
+
   async measure() {
     await this.serveSome();
+    const leaving = new AbortController();
+    const waits = Promise.allSettled(this.waitInSome(leaving.signal));
     // A full collection now keeps the one for the earlier work out of the idle time.
     await this.memory();
     await sleep(2000);
     const before = this.processorMs();
     const ms = await millisecondsOf(() => sleep(watchMs));
     const idle = (1000 * (this.processorMs() - before)) / ms;
-    return { idle, ...(await this.memory()) };
+    const memory = await this.memory();
+    const loaded = await this.server.metric('dibs_loaded_projects');
+    leaving.abort();
+    if ((await waits).some(({ reason }) => reason?.name !== 'AbortError'))
+      throw new Error('An agent stopped waiting before the end of the measurement');
+    return { idle, loaded, ...memory };
   }
 }
 
@@ -101,6 +114,7 @@ export async function run(report, filter) {
         const result = `${figure(many[name])} against ${figure(few[name])} ${unit}, ${figure(ratio)} times`;
         report(`${pairs[index].store}, ${when}: ${words}`, result, atMost(ratio, 1.5));
       }
+      report(`${pairs[index].store}, ${when}: projects in memory`, `${many.loaded} against ${few.loaded}`);
     }
   };
   try {
@@ -126,6 +140,13 @@ export async function run(report, filter) {
     }
     await sleep(3000);
     await compare('after that start');
+
+    for (const { store, pair } of pairs) {
+      const times = [];
+      for (let number = projectCount - 1; number >= Math.max(served, projectCount - 20); number--)
+        times.push(await millisecondsOf(() => pair[1].ownerOf(number).call('next_batch')));
+      report(`${store}: the first call to a project that is not in memory`, spread(times, 'ms'));
+    }
   } finally {
     await onAll((one) => one.machine.remove());
     await cluster?.remove();
