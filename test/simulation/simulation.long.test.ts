@@ -108,7 +108,7 @@ const plantedBugs = {
     () =>
       bend(Project, 'restore', (restore, { lists }) => {
         for (const record of lists.issues) record.blockers = undefined;
-        restore();
+        return restore();
       }),
   ],
 };

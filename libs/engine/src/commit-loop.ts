@@ -110,6 +110,11 @@ export class CommitLoop<State extends LogState> {
     this.time.resume(look);
   }
 
+  /** Nobody could renew a lease here during a load, so the last outage counts as that much longer. */
+  prolongOutage(ms: number): void {
+    this.recoveredAt = Math.min(this.clock.resumedAt + Math.round(ms), this.clock.now);
+  }
+
   /** Another gateway has appended, so the next batch catches up before it decides. */
   markBehind(): void {
     this.isBehind = true;
@@ -124,7 +129,8 @@ export class CommitLoop<State extends LogState> {
   async load(start?: LoopStart): Promise<void> {
     this.head = start?.head ?? this.head;
     for (const { key, position, at } of start?.receipts ?? []) this.receipts.add(key, position, at);
-    while ((await this.fold(await this.nextPage())) > 0);
+    const pace = new Pace();
+    while ((await this.fold(await this.nextPage())) > 0) await pace.rest();
   }
 
   /** Runs a task at a moment when the state is exactly the log up to `head`, and no decision holds a part of it. */

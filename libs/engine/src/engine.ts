@@ -9,9 +9,9 @@ import type { Recorded } from '#domain/model/log-state';
 import type { ProjectEvent } from '#domain/project/catalogue';
 import type { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
-import { type EventStore, hasLost, type Head, type StoredEvent } from '#store/port';
+import { type EventStore, hasLost, type Head, outageGapMs, type StoredEvent } from '#store/port';
 import { CommitLoop } from './commit-loop.js';
-import { nextTurn } from './pauses.js';
+import { nextTurn, Pace } from './pauses.js';
 import type { Dormant } from './projects/dormant-projects.js';
 import { Projects, type Queue } from './projects/projects.js';
 import { Snapshots } from './snapshots.js';
@@ -203,6 +203,7 @@ export class Engine extends EventEmitter<EngineEvents> {
   }
 
   private async openQueue({ prefix, head }: Dormant): Promise<Queue> {
+    const startedAt = this.clock.steadyNow();
     const { project, start } = await this.snapshots.restore(prefix);
     const waitingPulls = new WaitingPulls(() => this.directory.state);
     const announce = this.announcer(() => loop);
@@ -233,7 +234,9 @@ export class Engine extends EventEmitter<EngineEvents> {
       },
     });
     await loop.load(start);
-    project.settle();
+    await new Pace().take(project.settleInSteps());
+    const loadMs = this.clock.steadyNow() - startedAt;
+    if (loadMs > outageGapMs) loop.prolongOutage(loadMs);
     const hasLostHead = loop.head.hash !== head.hash && (await hasLost(this.store, loop.log, head));
     if (hasLostHead) this.emit('reloaded', loop.log, head);
     return { loop, waitingPulls, snapshotAt: start?.head.position ?? 0 };
@@ -269,7 +272,7 @@ export class Engine extends EventEmitter<EngineEvents> {
       if (!loop.isDeciding) waitingPulls.offer();
     }
     this.dropIdle();
-    if (!this.chores.has('loads') && this.projects.dormant.nextToLoad()) this.chore('loads', () => this.loadDue());
+    if (!this.chores.has('loads') && this.projects.nextToLoad()) this.chore('loads', () => this.loadDue());
     if (this.directory.isTimeInDoubt) this.chore('directory', () => this.directory.refresh());
     // This also finishes a removal that a crash cut short.
     if (this.directory.state.workers().join('\n') !== this.knownWorkers)
@@ -292,7 +295,7 @@ export class Engine extends EventEmitter<EngineEvents> {
 
   /** One at a time, so that calls are served meanwhile. The tick then does whatever a loaded project is due for. */
   private async loadDue(): Promise<void> {
-    for (let next; !this.isStopping && (next = this.projects.dormant.nextToLoad()); await nextTurn())
+    for (let next; !this.isStopping && (next = this.projects.nextToLoad()); await nextTurn())
       await this.queue(next.prefix);
   }
 

@@ -1,6 +1,8 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { Refusal } from '#contract/refusal';
+import { WaitGraph } from '#domain/indexes/wait-graph';
 import { systemActor } from '#domain/model/log-state';
+import { Engine } from './engine.js';
 import { Site } from './testing/site.js';
 
 afterEach(() => void jest.restoreAllMocks());
@@ -66,4 +68,26 @@ test('a batch takes no further call once it holds a megabyte', async () => {
   const append = jest.spyOn(site.store, 'append');
   await Promise.all(Array.from({ length: 6 }, () => one.file({ body: 'a'.repeat(256 * 1024) })));
   expect(append.mock.calls.map(([, events]) => events.length)).toEqual([4, 2]);
+});
+
+test('others have turns while a project is restored, and while its indexes are made', async () => {
+  const site = new Site();
+  const one = await site.gateway();
+  await Promise.all(Array.from({ length: 1200 }, () => one.file()));
+  await one.engine.snapshots.save(one.loop);
+  const turns = [];
+  const work = slowWork(turns);
+  const { markStale, settle } = WaitGraph.prototype;
+  const sliceSizes = [];
+  jest.spyOn(WaitGraph.prototype, 'markStale').mockImplementation(function (node) {
+    work();
+    markStale.call(this, node);
+  });
+  jest.spyOn(WaitGraph.prototype, 'settle').mockImplementation(function (...args) {
+    const settled = settle.apply(this, args);
+    sliceSizes.push(settled.size);
+    return settled;
+  });
+  const { loop } = await new Engine(site.store, () => site.now, site.snapshots).queue('ACME');
+  expect([new Set(turns).size, Math.max(...sliceSizes), loop.state.indexes.counts.ready]).toEqual([1200, 500, 1200]);
 });

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { deserialize, serialize } from 'node:v8';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { IssueRecord, Packer, ProjectSnapshot } from '#domain/project/snapshot';
-import { nextTurn } from './pauses.js';
+import { nextTurn, Pace } from './pauses.js';
 import type { ReceiptPlace } from './receipts.js';
 
 export interface Snapshot extends ProjectSnapshot {
@@ -69,7 +69,9 @@ export async function* partsOf({ lists, ...rest }: Snapshot): AsyncGenerator<Uin
 
 export async function snapshotFrom(parts: AsyncIterable<Uint8Array>): Promise<Snapshot> {
   let snapshot: Snapshot | undefined;
+  const pace = new Pace();
   for await (const part of parts) {
+    await pace.rest();
     if (!snapshot) snapshot = decode(part) as Snapshot;
     else {
       const [name, items] = decode(part) as [keyof Snapshot['lists'], never[]];

@@ -4,7 +4,7 @@ import { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
 import type { EventStore } from '#store/port';
 import type { CommitLoop, LoopStart } from './commit-loop.js';
-import { nextTurn } from './pauses.js';
+import { nextTurn, Pace } from './pauses.js';
 import { packer, partsOf, snapshotFormat, snapshotFrom } from './snapshot-format.js';
 
 /** Fewer events replay in a few milliseconds, and fewer closed issues take under a megabyte. */
@@ -27,21 +27,20 @@ export class Snapshots {
   /** The project as of its newest sound snapshot, or else empty. */
   async restore(prefix: string): Promise<{ project: Project; start?: LoopStart }> {
     const log = projectLog(prefix);
-    try {
-      const found = await this.stored?.newest(log, snapshotFormat());
-      if (found) {
-        const { position, hash } = found;
-        const [last] = await this.events.readAt(log, [position]);
+    const found = await this.stored?.newest(log, snapshotFormat()).catch((cause) => this.discard(prefix, cause));
+    if (found) {
+      const { position, hash } = found;
+      // An outage of the store casts no doubt on the snapshot, so it fails the load.
+      const [last] = await this.events.readAt(log, [position]);
+      try {
         if (last?.hash !== hash) throw new Error(`it is not of this log, which differs at position ${position}`);
         const project = new Project(prefix, packer);
         const snapshot = await snapshotFrom(found.parts());
-        project.restore(snapshot, deserialize(last.json));
+        await new Pace().take(project.restore(snapshot, deserialize(last.json)));
         return { project, start: { head: { position, hash }, receipts: snapshot.lists.receipts } };
+      } catch (cause) {
+        await this.discard(prefix, cause);
       }
-    } catch (cause) {
-      this.onTrouble(new Error(`The snapshot of ${prefix} is unusable, so its log is replayed`, { cause }));
-      // Left there, it would keep a sound one from being saved.
-      await this.stored?.drop(log).catch(this.onTrouble);
     }
     return { project: new Project(prefix, packer) };
   }
@@ -79,6 +78,12 @@ export class Snapshots {
     } catch (error) {
       if (!shouldStop()) throw error;
     }
+  }
+
+  private async discard(prefix: string, cause: unknown): Promise<undefined> {
+    this.onTrouble(new Error(`The snapshot of ${prefix} is unusable, so its log is replayed`, { cause }));
+    // Left there, it would keep a sound one from being saved.
+    await this.stored?.drop(projectLog(prefix)).catch(this.onTrouble);
   }
 
   /** It asks the store, because another gateway may have saved one, and `dibs rebuild` may have dropped it. */

@@ -26,7 +26,6 @@ export async function clockStatus(decisions: Decisions, call: Call<'clock_status
       ? undefined
       : await decisions.inProject(call, ({ project }) => project.corrections.at(-1));
   // A log that nobody wrote to under the wrong clock needed no correction.
-  const ofOthers = [...decisions.engine.queues.values()].flatMap(({ loop }) => loop.state.corrections.slice(-1));
-  const last = ofProject ?? ofDirectory ?? ofOthers[0];
+  const last = ofProject ?? ofDirectory ?? decisions.engine.projects.lastJump();
   return { now: iso(decisions.engine.clock.now), lastJump: last ? { from: iso(last.from), to: iso(last.to) } : null };
 }

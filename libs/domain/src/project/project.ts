@@ -11,7 +11,7 @@ import { type ClockCorrected, type Correction, earliestMovedDate, sizeOf } from 
 import { identifierOfStream, issueStream, type ProjectEventType } from '../model/events.js';
 import { type Featured, isOpen, type Issue } from '../model/issue.js';
 import { LogState, put, type Recorded, systemActor, together, type Undo } from '../model/log-state.js';
-import type { Steps } from '../model/steps.js';
+import { atOnce, mapInSteps, type Steps } from '../model/steps.js';
 import type { Instant } from '../model/time.js';
 import { mustAwaitApproval, outsiderText } from '../outsiders/events.js';
 import { settingsAfter } from '../settings/events.js';
@@ -92,7 +92,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     const known = this.nodes.get(text);
     const parsed = known ? undefined : parseIdentifier(text);
     if (parsed?.prefix !== this.prefix) return known;
-    if (this.archive) this.adopt(this.archive.takeOut(parsed.number));
+    if (this.archive) this.unpack(this.archive.takeOut(parsed.number));
     return this.nodes.get(`${parsed.prefix}-${parsed.number}`);
   }
 
@@ -177,15 +177,18 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   }
 
   /** Makes an empty project what it was after that event. */
-  restore({ settings, features, corrections, lists }: ProjectSnapshot, last: { position: number; at: Instant }): void {
+  *restore(
+    { settings, features, corrections, lists }: ProjectSnapshot,
+    last: { position: number; at: Instant },
+  ): Steps<void> {
     this.settings = settings;
     this.features = features;
     this.position = last.position;
     this.now = this.committedAt = last.at;
     this.setCorrections(corrections);
-    this.adopt(lists.issues);
-    for (const block of lists.archive) this.archive!.add(block);
-    for (const [source, identifier] of lists.sources) this.identifiersBySource.set(source, identifier);
+    yield* this.adopt(lists.issues);
+    yield* mapInSteps(lists.archive, (block) => this.archive!.add(block));
+    yield* mapInSteps(lists.sources, ([source, identifier]) => this.identifiersBySource.set(source, identifier));
     for (const [stream, revision] of lists.revisions) this.revisions.set(stream, revision);
     for (const letter of lists.letters) this.mailboxes.add(letter);
     for (const [reader, position] of lists.readMarks) this.mailboxes.readMarks.set(reader, position);
@@ -198,7 +201,7 @@ export class Project extends LogState<ProjectEvent> implements Featured {
   }
 
   protected retime(correction: Correction): Undo {
-    if (this.archive) this.adopt(this.archive.takeOutSince(earliestMovedDate(correction)));
+    if (this.archive) this.unpack(this.archive.takeOutSince(earliestMovedDate(correction)));
     const { features } = this;
     retimeLanders(this, correction);
     const steps = [() => (this.features = features), this.mailboxes.moveBy(sizeOf(correction))];
@@ -275,14 +278,19 @@ export class Project extends LogState<ProjectEvent> implements Featured {
     return () => steps.forEach((undo) => undo());
   }
 
+  private unpack(archived: IssueRecord[]): void {
+    if (archived.length > 0) atOnce(this.adopt(archived));
+  }
+
   /** Takes in issues whose parents and blockers are among them. */
-  private adopt(records: IssueRecord[]): void {
-    for (const { issue } of records) this.nodes.set(issue.identifier, unplacedNode(issue));
+  private *adopt(records: IssueRecord[]): Steps<void> {
+    yield* mapInSteps(records, ({ issue }) => this.nodes.set(issue.identifier, unplacedNode(issue)));
     for (const { issue, blockers = [], looseLinks } of records) {
       const node = this.nodes.get(issue.identifier)!;
       node.looseLinks = looseLinks;
       this.replace(node, issue);
       for (const blocker of blockers) this.setLink(node, 'blocked_by', this.nodes.get(blocker)!, true);
+      yield;
     }
   }
 

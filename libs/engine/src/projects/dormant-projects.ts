@@ -27,7 +27,7 @@ export class DormantProjects {
   private readonly byPrefix = new Map<string, Dormant>();
   /** Shared by all who were added since the last jump, so that a tick need not visit them. */
   private time: Dormant['time'];
-  /** No project needs loading before this. */
+  /** No project is due before this. */
   private calmUntil: Instant = -Infinity;
 
   constructor(
@@ -85,16 +85,15 @@ export class DormantProjects {
     for (const [index, dormant] of all.entries()) if (heads[index]!.hash !== dormant.head.hash) this.markMoved(dormant);
   }
 
-  /** The project to load next, if any. While there is none, asking costs nothing. */
-  nextToLoad(): Dormant | undefined {
+  /** One that is due by then, has moved, or is in doubt. While there is none, asking costs nothing. */
+  nextToLoad(dueBy: Instant): Dormant | undefined {
     this.followClock();
-    const { now } = this.clock;
-    if (now < this.calmUntil || !this.clock.isCurrent) return undefined;
+    if (dueBy < this.calmUntil || !this.clock.isCurrent) return undefined;
     const steadyNow = this.clock.steadyNow();
     const all = this.all();
     const loadable = all.filter(({ failure }) => !failure || failure.retryAtSteady <= steadyNow);
     const next =
-      loadable.find((dormant) => dueAtOf(dormant) <= now || dormant.hasMoved) ??
+      loadable.find((dormant) => dueAtOf(dormant) <= dueBy || dormant.hasMoved) ??
       loadable.find((dormant) => this.isInDoubt(dormant));
     if (!next && loadable.length === all.length)
       this.calmUntil = all.reduce((earliest, dormant) => Math.min(earliest, dueAtOf(dormant)), Infinity);

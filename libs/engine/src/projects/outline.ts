@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { membersWithLanes } from '#domain/claims/leases';
 import type { BaseCounts } from '#domain/indexes/standing-counts';
-import { isDoubted, jumpsInDoubt, sizeOf } from '#domain/model/clock';
+import { isDoubted, type Jump, jumpsInDoubt, sizeOf } from '#domain/model/clock';
 import type { Instant } from '#domain/model/time';
 import type { Project } from '#domain/project/project';
 import type { SnapshotStore } from '#domain/project/snapshot';
@@ -17,6 +17,7 @@ export interface Outline {
   dueAt: Instant;
   membersWithLanes: string[];
   counts: BaseCounts;
+  lastJump: Jump | undefined;
   /** The clock jumped back lately. Whether it has returned while no gateway ran, only the loaded project can tell. */
   mayClockReturn: boolean;
 }
@@ -30,6 +31,7 @@ export function outlineOf(project: Project, head: Head, dueAt: Instant): Outline
     dueAt,
     membersWithLanes: membersWithLanes(project),
     counts: { ...project.indexes.counts },
+    lastJump: corrections.at(-1),
     mayClockReturn: jumpsInDoubt(corrections, committedAt).some(
       (jump) => sizeOf(jump) < 0 && isDoubted(jump, now + sizeOf(jump)),
     ),

@@ -110,6 +110,39 @@ describe.each([true, false])('on a store that is exclusive: %s', (exclusive) => 
     expect(site.events('ClockCorrected')).toHaveLength(1);
     await expectLapseIn(leaseMs - 5000);
   });
+
+  test.each([false, true])('a reactor is back for its next try, with a restart between: %s', async (restarts) => {
+    site = new Site({ exclusive });
+    const writer = await site.gateway();
+    const heard = [];
+    const reactor = {
+      name: 'r',
+      select: ({ type, data }) => (type === 'IssueCreated' ? data.title : undefined),
+      async react(titles) {
+        if (heard.push(...titles) === 1) throw new RetryLater('busy', 60_000);
+      },
+    };
+    await writer.file({ title: 'a' });
+    let one = await started(reactor);
+    await one.reactors.enroll('ACME', 'r', 0);
+    await pass(2000);
+    expect([heard, one.isLoaded()]).toEqual([['a'], false]);
+    if (restarts) one = await one.stop().then(() => started(reactor));
+    await leap(40_000);
+    expect(one.isLoaded()).toBe(false);
+    await leap(20_000);
+    await pass(1000);
+    expect([heard, one.isLoaded()]).toEqual([['a', 'a'], false]);
+  });
+
+  test('a project that was only loaded is dropped again', async () => {
+    await withClaim({ exclusive });
+    const one = await started();
+    await pass(2000);
+    await one.engine.queue('ACME');
+    await pass(2000);
+    expect([one.isLoaded(), one.loads.length]).toEqual([false, 2]);
+  });
 });
 
 test('a start after the clock went back corrects a dormant project', async () => {
@@ -118,9 +151,11 @@ test('a start after the clock went back corrects a dormant project', async () =>
   await pass(2000);
   await one.stop();
   site.jump(-day);
-  await started();
+  const two = await started();
   await pass(2000);
   expect(site.events('ClockCorrected')).toHaveLength(1);
+  const { from, to } = two.engine.projects.lastJump();
+  expect([two.isLoaded(), Math.round((to - from) / day)]).toEqual([false, -1]);
 });
 
 test('an outage leaves a dormant claim a third of a lease', async () => {
@@ -131,6 +166,47 @@ test('an outage leaves a dormant claim a third of a lease', async () => {
   await (await site.gateway()).engine.clock.pulse();
   await pass(1000);
   await expectLapseIn(leaseMs / 3 - 1000);
+});
+
+/** The next load of a project takes that long. */
+function slowNextLoad(ms) {
+  const newest = site.snapshots.newest.bind(site.snapshots);
+  jest.spyOn(site.snapshots, 'newest').mockImplementationOnce(async (...args) => {
+    await new Promise((resolve) => setTimeout(resolve, ms));
+    return newest(...args);
+  });
+}
+
+test('a lease lapses on time in a project that is slow to load', async () => {
+  await withClaim();
+  await started();
+  await pass(2000);
+  slowNextLoad(5000);
+  await pass(leaseMs - 3000);
+  await expectLapseIn(1000);
+});
+
+test('a slow load takes nothing from the third of a lease that an outage leaves', async () => {
+  await withClaim({ exclusive: true });
+  const one = await started();
+  await pass(2000);
+  await one.stop();
+  site.outage(600_000);
+  const two = await started();
+  await two.engine.clock.pulse();
+  slowNextLoad(leaseMs / 2);
+  await pass(leaseMs / 2 + 1000);
+  await expectLapseIn(leaseMs / 3 - 1000);
+});
+
+test('an outage during a load does not cost the project its snapshot', async () => {
+  const { engine, loop } = await withClaim();
+  await engine.snapshots.save(loop);
+  const one = await started();
+  await pass(2000);
+  jest.spyOn(site.store, 'readAt').mockRejectedValueOnce(new StoreUnavailable('down'));
+  await expect(one.engine.queue('ACME')).rejects.toThrow('down');
+  expect((await one.engine.queue('ACME')).snapshotAt).toBe(loop.head.position);
 });
 
 test('an outline that the log has left behind, or that is damaged, is not believed', async () => {
@@ -232,31 +308,6 @@ test("a member's removal empties their lane in a dormant project, and loads no o
   await recordIn(one, 'members', 'MemberRemoved', { name: 'leaver' });
   await one.engine.emptyDeadLanes();
   expect([site.events('LaneReturned').length, one.loads]).toEqual([1, ['ACME']]);
-});
-
-test('a reactor is done before the drop, and is back for its next try, also after a restart', async () => {
-  site = new Site();
-  const writer = await site.gateway();
-  const heard = [];
-  const reactor = {
-    name: 'r',
-    select: ({ type, data }) => (type === 'IssueCreated' ? data.title : undefined),
-    async react(titles) {
-      if (heard.push(...titles) === 1) throw new RetryLater('busy', 60_000);
-    },
-  };
-  await writer.file({ title: 'a' });
-  const one = await started(reactor);
-  await one.reactors.enroll('ACME', 'r', 0);
-  await pass(2000);
-  expect([heard, one.isLoaded()]).toEqual([['a'], false]);
-  await one.stop();
-  const two = await started(reactor);
-  await leap(50_000);
-  expect(two.loads).toEqual([]);
-  await leap(10_000);
-  await pass(1000);
-  expect([heard, two.isLoaded()]).toEqual([['a', 'a'], false]);
 });
 
 test('a dormant project whose log cannot be followed makes the gateway unready, and is not read again at once', async () => {

@@ -1,4 +1,5 @@
 import { Refusal } from '#contract/refusal';
+import type { Jump } from '#domain/model/clock';
 import { projectLog } from '#domain/model/events';
 import type { Instant } from '#domain/model/time';
 import type { Project } from '#domain/project/project';
@@ -28,7 +29,10 @@ export class Projects {
     idleMs: 30_000,
     /** A large project is slow to load, so it stays longer. */
     idleMsPerIssue: 20,
-    /** One that is due this soon stays. It is longer than a reactor's lease, which is watched from memory. */
+    /**
+     * One that is due this soon is loaded, so that a slow load makes nothing late. It is longer than a reactor's
+     * lease, which is watched from memory.
+     */
     dueSoonMs: 10_000,
   };
   readonly loaded = new Map<string, Queue>();
@@ -55,6 +59,12 @@ export class Projects {
     const heads = new Map(this.dormant.all().map(({ prefix, head }) => [prefix, head]));
     for (const [prefix, { loop }] of this.loaded) heads.set(prefix, loop.head);
     return heads;
+  }
+
+  /** The last jump of the clock for which some project was corrected. */
+  lastJump(): Jump | undefined {
+    const ofLoaded = [...this.loaded.values()].map(({ loop }) => loop.state.corrections.at(-1));
+    return [...ofLoaded, ...this.dormant.all().map(({ outline }) => outline?.lastJump)].find(Boolean);
   }
 
   /** Learns of the projects at a start, and loads the first few of those that have no outline that still holds. */
@@ -112,6 +122,11 @@ export class Projects {
 
   markUsed(prefix: string): void {
     this.usedAt.set(prefix, this.clock.steadyNow());
+  }
+
+  /** The dormant project to load next, if any. */
+  nextToLoad(): Dormant | undefined {
+    return this.dormant.nextToLoad(this.clock.now + this.policy.dueSoonMs);
   }
 
   /** The loaded projects that can be dropped at this moment. */

@@ -38,9 +38,11 @@ export class Reactors {
       const prefix = prefixOfLog(log);
       if (prefix) this.lookSoon(prefix);
     });
+    // It may have been loaded for a reactor's next try, and then no batch need follow.
+    this.engine.on('loaded', (prefix) => this.lookSoon(prefix));
     this.engine.projects.addDuty((project) => this.dueAt(project));
     this.engine.on('dropped', (prefix) => {
-      // None of them is in a round. The first batch after the next load brings them back.
+      // None of them is in a round. The next load brings them back.
       for (const loop of this.loops.get(prefix)?.values() ?? []) void loop.stop();
       this.loops.delete(prefix);
       this.wokenAt.delete(prefix);
