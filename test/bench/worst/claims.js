@@ -69,10 +69,10 @@ const lanes = {
     during('timers', 'make all issues overdue at once', async ({ owner, id, n }) => {
       // One date that all inherit, since a date for each would pass while they are filed.
       await owner.call('save_issue', { title: 'The release', blockedBy: times(n, id) });
+      await owner.call('audit_log', { limit: 1 });
       // Giving the date takes time too, and the date must pass only once the measuring has begun.
       const dueAt = Date.now() + 5000;
       await owner.call('save_issue', { identifier: id(n + 1), dueAt: new Date(dueAt).toISOString() });
-      await owner.call('audit_log', { limit: 1 });
       await pause(dueAt - 300 - Date.now());
       const first = async () => (await owner.call('list_issues', { ready: true, limit: 1 })).issues[0];
       return async () => {
