@@ -251,7 +251,9 @@ export class Runner {
     this.holds = [...this.holds.filter((earlier) => earlier === reason), reason];
     if (reason === 'command-missing' || this.holds.length >= maxHoldsInARow) {
       const cause = reason === 'command-missing' ? '' : `${maxHoldsInARow} issues in a row were held as ${reason}. `;
-      const advice = 'The runner stopped, so as not to park the whole backlog. Mend the command, and run it again.';
+      const advice =
+        'The runner stopped, so as not to park the whole backlog. Mend the command, and run it again. ' +
+        'A held issue waits until you resume it with `dibs run --issue ID`.';
       this.stop(new Refusal('INVALID', `${cause}${message} ${advice}`));
     }
     return false;

@@ -197,7 +197,7 @@ test('only an owner sets the delivery, a machine that has not joined is told the
   const { stderr } = await run(['done'], path);
   expect(stderr).toContain(`git push -u origin ${branch}`);
   expect(stderr).toContain(`dibs land ${identifier}`);
-  expect((await shop.run(['status'])).stdout).toContain('No lander is at work');
+  expect((await shop.run(['status'])).stdout).toMatch(/No lander is at work.*`--deliver` starts one.*`dibs land`/);
 
   const runnerKeys = async () =>
     (await developer.json(['key', 'list'])).keys.filter((key) => key.kind === 'runner' && key.project === shop.prefix);

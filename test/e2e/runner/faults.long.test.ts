@@ -83,7 +83,7 @@ test.each([
   const shop = await workshop();
   for (let count = 0; count < 6; count++) await shop.file();
   const { code, stderr } = await shop.start(['--worker', worker, '--jobs', jobs]).exited;
-  expect([code, stderr]).toEqual([1, expect.stringContaining('The runner stopped')]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/The runner stopped.*`dibs run --issue ID`/)]);
   const held = (await shop.owner.call('list_jobs', { state: 'held' })).jobs;
   expect(held.map(({ holdReason }) => holdReason)).toEqual(reasons);
   expect((await shop.owner.call('queue_status')).counts.ready).toBe(6 - reasons.length);

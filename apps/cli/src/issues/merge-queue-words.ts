@@ -18,7 +18,7 @@ export function mergeQueueInWords(queue: Result<'list_landings'>): string {
   const next =
     troubles.length > 0
       ? `One in the background tries again after a pause, and ${command} at once`
-      : `Start one with ${command}`;
+      : `A machine that is bound with \`--deliver\` starts one a few seconds after a handover. If none does, run ${command}`;
   return [
     table(['TO LAND', 'COMMIT', 'STATE', 'TITLE'], rows),
     waiting > shown.length && `and ${waiting - shown.length} more`,

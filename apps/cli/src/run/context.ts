@@ -130,5 +130,7 @@ export function onInterrupt(stop: () => void): void {
 }
 
 export function outcomeInWords({ identifier, outcome, reason, message }: Outcome): string {
+  if (outcome === 'landed' && message.startsWith('Landed '))
+    return `${identifier} landed ${message.slice('Landed '.length)}`;
   return `${identifier} ${outcome.replace('-', ' ')}${reason ? ` (${reason})` : ''}: ${message}`;
 }
