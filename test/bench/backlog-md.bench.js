@@ -2,12 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { dibsMain, Machine } from '../support/dibs.js';
+import { Machine } from '../support/dibs.js';
 import { body, fill } from './backlog.js';
 import { atLeast, figure, median, millisecondsOf, spread } from './measure.js';
 import { peersFolder } from './peer-packages.js';
+import { stdioAgent } from './stdio-agent.js';
 
 export const title = 'Pick and take the next of 1,000 tasks, over stdio MCP in a git repository';
 
@@ -28,13 +27,7 @@ function repository(machine, name) {
 
 /** An agent on that MCP server. Of its loop, only the taking is timed. */
 async function agentOn(server, { take, finish }) {
-  const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(new StdioClientTransport({ ...server, stderr: 'ignore' }));
-  const call = async (name, args) => {
-    const { isError, content } = await client.callTool({ name, arguments: args });
-    if (isError) throw new Error(`${name} failed: ${content[0].text}`);
-    return content[0].text;
-  };
+  const { call, close } = await stdioAgent(server);
   const [times, taken] = [[], new Set()];
   const workOnOne = async () => {
     let id;
@@ -42,7 +35,7 @@ async function agentOn(server, { take, finish }) {
     if (taken.add(id).size !== times.length) throw new Error(`${id} was taken twice.`);
     await finish(call, id);
   };
-  return { client, times, workOnOne };
+  return { close, times, workOnOne };
 }
 
 async function dibsAgent(machine) {
@@ -51,7 +44,7 @@ async function dibsAgent(machine) {
   const cwd = repository(machine, 'with-dibs');
   await machine.json(['bind', '--yes', '--project', project.prefix], { cwd });
   return agentOn(
-    { command: process.execPath, args: [dibsMain, 'mcp'], cwd, env: machine.env },
+    { command: process.execPath, args: [machine.main, 'mcp'], cwd, env: machine.env },
     {
       take: async (call) => JSON.parse(await call('next_issue', {})).issue.identifier,
       finish: (call, identifier) => call('save_issue', { identifier, status: 'done' }),
@@ -87,6 +80,7 @@ async function backlogMdAgent(machine) {
 
 export async function run(report) {
   const [machine, agents] = [new Machine(), []];
+  if (process.env.BENCH_BUILD) machine.main = join(process.env.BENCH_BUILD, 'dist/apps/cli/src/main.js');
   try {
     for (const start of [dibsAgent, backlogMdAgent]) agents.push(await start(machine));
     for (let round = 0; round < rounds; round++) {
@@ -97,7 +91,7 @@ export async function run(report) {
       }
     }
   } finally {
-    await Promise.all(agents.map(({ client }) => client.close()));
+    await Promise.all(agents.map(({ close }) => close()));
     await machine.remove();
   }
   // The first round warms up.
