@@ -27,11 +27,12 @@ function unlessAbsent<T>(read: () => T): T | undefined {
 
 /** Describes a symbolic link itself, not its target. */
 export function entryAt(path: PathLike): Stats | undefined {
-  return unlessAbsent(() => lstatSync(path));
+  return unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 export function readIfPresent(path: string, encoding: BufferEncoding = 'utf8'): string | undefined {
-  return unlessAbsent(() => readFileSync(path, encoding));
+  // Making the error for an absent file takes several times as long as looking first.
+  return entryAt(path) && unlessAbsent(() => readFileSync(path, encoding));
 }
 
 /** Text as editors save it: with or without a byte order mark, or as the UTF-16 of Windows PowerShell. */

@@ -160,6 +160,18 @@ test('a holder is told once that the base has changed its files', async () => {
   expect(told.filter((text) => text.includes('has changed'))).toHaveLength(2);
 });
 
+test('a holder that is not the watcher is told of a moved base without a checkpoint', async () => {
+  const shop = await deliveringShop(developer);
+  await shop.owner('change_settings', { idleSeconds: 3 });
+  await (await agentIn(shop.root)).call('next_batch');
+  const identifier = await shop.file();
+  const agent = await agentIn(shop.root);
+  developer.commit((await agent.call('next_issue')).worktree, { 'README.md': 'Mine\n' });
+  advanceBase(shop, { 'README.md': 'Theirs\n' });
+  const warnings = await eventually(async () => (await agent.call('check_claim', { identifier })).warnings);
+  expect(warnings).toEqual([expect.stringContaining('has changed "README.md"')]);
+});
+
 test("a person's own checkout hands over only what was made for the issue, and pushes nothing private", async () => {
   const shop = await deliveringShop(developer, { settings: { mergeApproval: 'person' } });
   const identifier = await shop.file();

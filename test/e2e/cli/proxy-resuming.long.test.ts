@@ -1,9 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { followRules, openWindow, startAgent } from './testing/agent.js';
 import { Developer, eventually } from './testing/developer.js';
 
 const developer = new Developer();
+
+const reportedFiles = async (shop, identifier) =>
+  (await shop.eventsOf(identifier, 'WorktreeReported')).at(-1)?.data.changedFiles;
 
 test('an agent started in a claimed worktree takes the claim over, and the command line can still finish it', async () => {
   const shop = await developer.bound({ args: ['--client', 'codex'] });
@@ -121,6 +125,43 @@ test('changed files and merged state come from the real worktrees', async () => 
   developer.git(shop.root, 'merge', branch);
   expect((await agent.call('next_batch')).issues.map(({ issue }) => issue.identifier)).toEqual([second, dependent]);
 });
+
+test('a call runs git only in its own worktree, and a pull still keeps clear of the files in another', async () => {
+  const shop = await developer.bound({ remote: true });
+  await shop.file({ touches: ['begun.txt'] });
+  const [theirs, own, spare] = [await shop.file(), await shop.file(), await shop.file()];
+  developer.write((await shop.json(['claim', theirs])).path, { 'begun.txt': '' });
+  const trace = join(developer.folder, 'git-trace');
+  const foldersAsked = () =>
+    [...readFileSync(trace, 'utf8').matchAll(/ worktree:.*-(t\d+-\d+)$/gm)].map(([, one]) => one.toUpperCase());
+  // The first pull waits for the watcher's report.
+  await (await startAgent(developer, shop.root)).call('next_batch');
+  const agent = await startAgent(developer, shop.root, { env: { GIT_TRACE2_PERF: trace } });
+
+  const { issue, rules } = await agent.call('next_issue');
+  expect(issue.identifier).toBe(own);
+  developer.write(followRules(developer, rules), { 'mine.txt': '' });
+  await agent.call('checkpoint', { identifier: own, note: 'Begun' });
+  expect(await reportedFiles(shop, own)).toEqual(['mine.txt']);
+  expect((await agent.call('next_issue')).issue.identifier).toBe(spare);
+  await agent.call('save_issue', { identifier: spare, status: 'done' });
+  expect(new Set(foldersAsked())).toEqual(new Set([own]));
+});
+
+test.each(['SIGKILL', 'SIGSTOP'])(
+  "after %s of the watcher, another proxy reports its worktree's changes",
+  async (signal) => {
+    const shop = await developer.bound({ settings: { idleSeconds: 2 } });
+    const identifier = await shop.file();
+    const watcher = await startAgent(developer, shop.root);
+    const path = followRules(developer, (await watcher.call('next_issue')).rules);
+    await (await startAgent(developer, shop.root)).call('whoami');
+    process.kill(watcher.pid, signal);
+    developer.write(path, { 'late.txt': '' });
+    const files = await eventually(async () => (await reportedFiles(shop, identifier))?.join());
+    expect(files).toBe('late.txt');
+  },
+);
 
 test('a wave stays under 20 KB with local commands, and each of its claims answers only to its token', async () => {
   const shop = await developer.bound({ settings: { rules: 'Run the tests.' } });

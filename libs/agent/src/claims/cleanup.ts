@@ -19,7 +19,7 @@ export async function cleanUpAfterEach(
 ): Promise<Cleanup[]> {
   if (!context.repository || identifiers.length === 0) return [];
   // Once the branch is gone, nothing could tell the server that it was merged.
-  if (!(await orNothing(reportWorktrees(context)))) return [];
+  if (!(await orNothing(reportWorktrees(context, identifiers)))) return [];
   const cleanups: Cleanup[] = [];
   for (const identifier of identifiers) {
     const cleanup = await orNothing(removeWorktree(context.repository, identifier, options));

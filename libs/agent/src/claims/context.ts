@@ -11,4 +11,6 @@ export interface RepositoryContext {
   repository?: Repository;
   /** The user's setup command for new worktrees. */
   setup?: string;
+  /** A proxy's watcher reports all worktrees, so a call need report only those that it is about. */
+  isWatched?: true;
 }

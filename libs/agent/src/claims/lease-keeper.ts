@@ -50,6 +50,8 @@ export async function keepLease({ grant, client, renew, signal }: Lease): Promis
 /** By either clock: timers stand still while a machine sleeps, and the wall clock may be set back. */
 async function timePasses(ms: number, since: Moment, signal: AbortSignal): Promise<void> {
   const leftMs = (): number => ms - Math.max(Date.now() - since.wall, performance.now() - since.running);
+  // Waking up is most of what an idle proxy costs, and a long lease is in no hurry.
+  const stepMs = Math.max(clockCheckMs, Math.min(ms / 100, 5000));
   while (!signal.aborted && leftMs() > 0)
-    await pause(Math.min(clockCheckMs, leftMs()), undefined, { signal }).catch(() => undefined);
+    await pause(Math.min(stepMs, leftMs()), undefined, { signal }).catch(() => undefined);
 }

@@ -67,6 +67,7 @@ export async function provenanceOfEach(
   occasions: Occasion[],
 ): Promise<PromiseSettledResult<Provenance>[]> {
   const { client, repository } = context;
+  const identifiers = occasions.map(({ identifier }) => identifier);
   const mayDeliver = occasions.some(({ status }) => isHandover(status)) || deliversFromHere(context);
   const delivers = mayDeliver && (await deliversByLanding(client));
   if (repository) {
@@ -76,10 +77,10 @@ export async function provenanceOfEach(
     );
     const bases = closings.map(({ identifier }) => withIssueBase(repository, identifier));
     for (const one of new Map(bases.map((base) => [base.chosenBase, base])).values()) await orNothing(fetchRemote(one));
-    await orNothing(recognizeIssueBranches(context, repository));
+    await orNothing(recognizeIssueBranches(context, repository, identifiers));
   }
   const outcomes = await Promise.allSettled(occasions.map((occasion) => provenanceAt(context, occasion, delivers)));
-  if (occasions.some(({ status }) => status !== undefined)) await orNothing(reportWorktrees(context));
+  if (occasions.some(({ status }) => status !== undefined)) await orNothing(reportWorktrees(context, identifiers));
   return outcomes;
 }
 

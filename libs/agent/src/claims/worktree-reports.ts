@@ -1,29 +1,38 @@
 import { Refusal } from '#contract/refusal';
 import type { Issue } from '#contract/results';
-import { openStatuses, type Status } from '#contract/vocabulary';
+import { openStatuses, parseIdentifier, type Status } from '#contract/vocabulary';
 import { rethrowBugs } from '#workspace/files';
 import type { Repository } from '#workspace/repository/repository';
-import { checkoutId, confirmMerges, inspectWorktrees, type WorktreeReport } from '#workspace/worktrees/inspect';
+import { checkoutId, confirmMerges, inspectWorktrees } from '#workspace/worktrees/inspect';
 import { recognizeBranches } from '#workspace/worktrees/ownership';
+import type { WorktreeReport } from '#workspace/worktrees/report';
 import type { RepositoryContext } from './context.js';
 
 const reportsPerCall = 500;
 
+/** Of the issues that a call is about, those that it must look at. Undefined for all of the repository's. */
+function scopeOf({ isWatched }: RepositoryContext, about?: string[]): string[] | undefined {
+  return isWatched ? about?.flatMap((text) => (parseIdentifier(text) ? text.trim().toUpperCase() : [])) : undefined;
+}
+
 /** Asks the server which of the local branches that look like an issue's really are. */
-export async function recognizeIssueBranches(context: RepositoryContext, repository: Repository): Promise<void> {
-  await recognizeBranches(
-    repository,
-    context.project,
-    async (identifier) => (await issueNamed(context, identifier))?.branch,
-  );
+export async function recognizeIssueBranches(
+  context: RepositoryContext,
+  repository: Repository,
+  about?: string[],
+): Promise<void> {
+  const branchFieldOf = async (identifier: string): Promise<string | undefined> =>
+    (await issueNamed(context, identifier))?.branch;
+  await recognizeBranches(repository, context.project, branchFieldOf, scopeOf(context, about));
 }
 
 /** Tells the server what this repository's worktrees and issue branches hold, closed issues' too. */
-export async function reportWorktrees(context: RepositoryContext): Promise<WorktreeReport[]> {
+export async function reportWorktrees(context: RepositoryContext, about?: string[]): Promise<WorktreeReport[]> {
   const { client, repository, project } = context;
-  if (!repository) return [];
-  await recognizeIssueBranches(context, repository);
-  const reports = await inspectWorktrees(repository, project);
+  const only = scopeOf(context, about);
+  if (!repository || only?.length === 0) return [];
+  await recognizeIssueBranches(context, repository, about);
+  const reports = await inspectWorktrees(repository, project, only);
   for (let start = 0; start < reports.length; start += reportsPerCall) {
     const checkout = checkoutId(repository);
     const worktrees = reports.slice(start, start + reportsPerCall);

@@ -20,12 +20,12 @@ export function ensureHome(): void {
   }
 }
 
-const lastRead = new Map<string, { text: string; content: unknown }>();
+const lastRead = new Map<string, { bytes: Buffer; content: unknown }>();
 
 /** The proxy reads these several times for each call, and they seldom change. */
 function readJson(path: string): unknown {
-  const text = decodeText(readFileSync(path));
-  if (lastRead.get(path)?.text !== text) lastRead.set(path, { text, content: parseJson(text) });
+  const bytes = readFileSync(path);
+  if (!lastRead.get(path)?.bytes.equals(bytes)) lastRead.set(path, { bytes, content: parseJson(decodeText(bytes)) });
   return lastRead.get(path)!.content;
 }
 

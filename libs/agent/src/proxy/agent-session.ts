@@ -6,7 +6,7 @@ import type { RepositoryContext } from '../claims/context.js';
 import { hadToken } from '../claims/held-claim.js';
 import { orNothing } from '../claims/worktree-reports.js';
 import { withLocalAdvice } from '../connection.js';
-import { deliversFromHere, keepLanding } from '../delivery/keep-landing.js';
+import { keepLanding } from '../delivery/keep-landing.js';
 import { AgentWorktrees } from './agent-worktrees.js';
 import type { GatewayConnection } from './gateway-connection.js';
 import { HolderWrites, type Outcome } from './holder-writes.js';
@@ -105,7 +105,7 @@ export class AgentSession {
     call: ModelCall,
   ): Promise<Outcome> {
     this.requireMayClaim();
-    await orNothing(this.watch.report(context));
+    await orNothing(this.watch.beforePull(context));
     call.signal.throwIfAborted();
     const result = await (args.waitSeconds > 0
       ? this.waitForIssue(context, args, call)
@@ -132,7 +132,7 @@ export class AgentSession {
     call: ModelCall,
   ): Promise<Outcome> {
     if (args.claim) this.requireMayClaim();
-    await orNothing(this.watch.report(context));
+    await orNothing(this.watch.beforePull(context));
     const result = await context.client.call('next_batch', args);
     if (result.issues.length === 0) await this.landWhatWaits(context, result);
     const grants = result.issues.filter((one) => 'claimToken' in one);
@@ -227,8 +227,7 @@ export class AgentSession {
 
   private async checkpoint(context: RepositoryContext, args: Arguments<'checkpoint'>): Promise<Outcome> {
     const outcome = await this.writes.checkpoint(context, args);
-    await orNothing(this.watch.report(context));
-    if (this.worktrees || deliversFromHere(context)) this.watch.wake();
+    await orNothing(this.watch.afterCheckpoint(context, args.identifier));
     return outcome;
   }
 

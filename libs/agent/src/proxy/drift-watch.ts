@@ -4,7 +4,7 @@ import type { Repository } from '#workspace/repository/repository';
 import { shellWords } from '#workspace/shell-words';
 import { operationInProgress } from '#workspace/worktrees/changes';
 import { type Drift, driftOf } from '#workspace/worktrees/drift';
-import type { WorktreeReport } from '#workspace/worktrees/inspect';
+import type { WorktreeReport } from '#workspace/worktrees/report';
 import { baseOfIssue, updateIssueRecord } from '#workspace/worktrees/issue-record';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import type { RepositoryContext } from '../claims/context.js';
@@ -26,6 +26,9 @@ interface Seen {
 /** Tells a holder when the base has changed files that its work changes too. Mending that is cheaper before a landing. */
 export class DriftWatch {
   private readonly seen = new WeakMap<Holding, Seen>();
+  private lookedAt?: string;
+  private isFetching = false;
+  private comparing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly holdings: Holdings,
@@ -33,17 +36,38 @@ export class DriftWatch {
     private readonly mode: ProxyMode,
   ) {}
 
-  async look(context: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
-    const { repository, client } = context;
-    const working = reports.flatMap((report) => {
+  async fetchAndLook(context: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
+    if (this.isFetching || this.atWork(reports).length === 0) return;
+    this.isFetching = true;
+    await fetchRemote(context.repository!).finally(() => (this.isFetching = false));
+    await this.look(context, reports);
+  }
+
+  /** Runs no git while the work and `bases`, which the watcher has fetched, stay as they are. */
+  async lookIfChanged(context: RepositoryContext, reports: WorktreeReport[], bases: string): Promise<void> {
+    const state = JSON.stringify([bases, reports]);
+    if (state !== this.lookedAt) await this.look(context, reports);
+    this.lookedAt = state;
+  }
+
+  private atWork(reports: WorktreeReport[]): { holding: Holding; report: WorktreeReport }[] {
+    return reports.flatMap((report) => {
       const holding = this.holdings.of(report.identifier);
       return holding && !holding.claim.record.isReview && report.changedFiles.length > 0 ? [{ holding, report }] : [];
     });
+  }
+
+  private async look({ repository, client }: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
+    const working = this.atWork(reports);
     if (!repository || working.length === 0) return;
     const delivers = await deliversByLanding(client);
     if (!delivers && !this.mode.worktrees) return;
-    await fetchRemote(repository);
-    for (const { holding, report } of working) await this.compare(repository, holding, report, delivers);
+    // In turn, since two looks at once would both tell of the same change.
+    for (const { holding, report } of working) {
+      const turn = this.comparing.then(() => this.compare(repository, holding, report, delivers));
+      this.comparing = turn.catch(() => undefined);
+      await turn;
+    }
   }
 
   private async compare(

@@ -74,6 +74,7 @@ export class GatewayConnection {
       project,
       repository,
       setup: binding?.setup,
+      isWatched: true,
     };
   }
 

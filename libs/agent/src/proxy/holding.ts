@@ -1,6 +1,6 @@
 import type { Grant } from '#contract/results';
 import { knownRuntime } from '#contract/runtimes';
-import type { WorktreeReport } from '#workspace/worktrees/inspect';
+import type { WorktreeReport } from '#workspace/worktrees/report';
 import { expectReturn, occupy, vacate } from '#workspace/worktrees/occupancy';
 import { findIssueWork } from '#workspace/worktrees/ownership';
 import { type HeldClaim, type Keepers } from '../claims/held-claim.js';

@@ -1,6 +1,6 @@
 import type { Result } from '#contract/operations';
 import type { Grant } from '#contract/results';
-import { issueOfFolder } from '#workspace/worktrees/issue-names';
+import { issueOfCheckout } from '#workspace/worktrees/issue-names';
 import { isRunning, processRef } from '#workspace/worktrees/processes';
 import type { RepositoryContext } from '../claims/context.js';
 import { hadToken, HeldClaim, type Keepers, storedClaim, storedClaims } from '../claims/held-claim.js';
@@ -10,10 +10,17 @@ import type { StoredClaim } from '../home/keystore.js';
 import type { GatewayConnection } from './gateway-connection.js';
 import { Holding } from './holding.js';
 import type { Notices } from './notices.js';
+import { isSameProcess } from './window.js';
 
 /** The claim of an agent that has ended, which no shell keeps either. */
 const isOrphan = ({ proxy, shell }: StoredClaim): boolean =>
   proxy !== undefined && !isRunning(proxy) && !isRunning(shell);
+
+function claimsHere({ server, project, repository }: RepositoryContext): StoredClaim[] {
+  return storedClaims(server).filter(
+    (claim) => claim.identifier.startsWith(`${project}-`) && claim.repository === repository?.commonDir,
+  );
+}
 
 /** The claims of this agent session, and the ways in which earlier ones become its own. */
 export class Holdings {
@@ -91,29 +98,24 @@ export class Holdings {
   /** What agents that have ended still hold in this repository. */
   async resumable(context: RepositoryContext): Promise<string[]> {
     const found: string[] = [];
-    for (const { identifier, session } of this.unkept(context).filter(isOrphan).slice(-10)) {
+    for (const { identifier, session } of claimsHere(context).filter(isOrphan).slice(-10)) {
       const { holder } = await context.client.call('check_claim', { identifier });
       if (holder?.session.endsWith(`:${session}`)) found.push(identifier);
     }
     return found;
   }
 
-  private unkept({ server, project, repository }: RepositoryContext): StoredClaim[] {
-    return storedClaims(server).filter(
-      (claim) =>
-        claim.identifier.startsWith(`${project}-`) &&
-        claim.repository === repository?.commonDir &&
-        !isRunning(claim.proxy),
-    );
-  }
-
+  /** Every call comes here, so it runs no git, and asks only about the processes of claims that could be its own. */
   private async findAndAdopt(context: RepositoryContext): Promise<void> {
-    const untried = this.unkept(context).filter(({ token }) => !this.triedTokens.has(token));
+    const untried = claimsHere(context).filter(
+      ({ token, proxy }) => !this.triedTokens.has(token) && !isSameProcess(proxy, processRef()),
+    );
     if (untried.length === 0) return;
-    const here = context.repository && (await issueOfFolder(this.connection.folder, context.project));
+    const here = context.repository && (await issueOfCheckout(context.repository, context.project));
     const { resumeId } = this.keepers(context);
     for (const stored of untried) {
-      if (stored.identifier !== here && (resumeId === undefined || stored.resumeId !== resumeId)) continue;
+      const isOwn = stored.identifier === here || (resumeId !== undefined && stored.resumeId === resumeId);
+      if (!isOwn || isRunning(stored.proxy)) continue;
       const grant = await this.adopt(context, stored);
       this.triedTokens.add(stored.token);
       const { identifier, branch } = stored;

@@ -12,8 +12,7 @@ import { GatewayConnection } from './gateway-connection.js';
 import { answerMalformedLines } from './malformed-lines.js';
 import type { Program, ProxyMode } from './program.js';
 
-const parentCheckMs = 250;
-const keystoreCheckMs = 1000;
+const checkEveryMs = 1000;
 /** For calls under way, whose grants must be given back. */
 const lastCallsMs = 3000;
 
@@ -50,13 +49,13 @@ export async function serveAgent(program: Program, { project, ...mode }: Project
   });
   answerMalformedLines(process.stdin, process.stdout);
 
-  // A process that the agent started may keep standard input open after the agent's death.
   const parentPid = process.ppid;
-  setInterval(() => (process.ppid !== parentPid || !isRunning(connection.window)) && stop(), parentCheckMs);
   setInterval(() => {
+    // A process that the agent started may keep standard input open after the agent's death.
+    if (process.ppid !== parentPid || !isRunning(connection.window)) return stop();
     void orNothing(session.holdings.describeAgain());
     void session.holdings.dropEndedElsewhere();
-  }, keystoreCheckMs);
+  }, checkEveryMs);
   process.stdin.on('end', stop).on('close', stop);
   process.on('SIGTERM', stop).on('SIGHUP', stop);
   // Ctrl-C reaches the whole terminal, and the agent may well live on.

@@ -1,113 +1,173 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { fetchRemote } from '#workspace/repository/base';
-import { removeWorktree } from '#workspace/worktrees/cleanup';
-import type { WorktreeReport } from '#workspace/worktrees/inspect';
+import { baseCommitsOf } from '#workspace/worktrees/issue-record';
+import { lastReports, possiblyMerged } from '#workspace/worktrees/last-reports';
 import { occupy } from '#workspace/worktrees/occupancy';
-import { describeCleanup } from '../claims/cleanup.js';
+import { isRunning } from '#workspace/worktrees/processes';
+import type { WorktreeReport } from '#workspace/worktrees/report';
 import type { RepositoryContext } from '../claims/context.js';
-import { isClosed, orNothing, reportWorktrees, statusOf } from '../claims/worktree-reports.js';
-import { retryPush } from '../delivery/branch-push.js';
-import { deliversFromHere, keepLanding } from '../delivery/keep-landing.js';
+import { storedClaim } from '../claims/held-claim.js';
+import { orNothing, reportWorktrees } from '../claims/worktree-reports.js';
+import { deliversFromHere } from '../delivery/keep-landing.js';
+import { deliversByLanding } from '../delivery/landings.js';
+import { homePath } from '../home/home.js';
 import { DriftWatch } from './drift-watch.js';
 import type { GatewayConnection } from './gateway-connection.js';
 import { proxyOccupant } from './holding.js';
 import type { Holdings } from './holdings.js';
 import type { Notices } from './notices.js';
 import type { ProxyMode } from './program.js';
+import { longestStillPauseMs, SharedWatch, usualPauseMs } from './shared-watch.js';
+import { Upkeep } from './upkeep.js';
 
-const longestPauseMs = 15_000;
-const fetchEveryMs = 60_000;
+type InRepository = RepositoryContext & Required<Pick<RepositoryContext, 'repository'>>;
+
+const isInRepository = (context: RepositoryContext): context is InRepository => context.repository !== undefined;
+
 /** However large the repository, watching takes about a fifth of the time at most. */
 const pausePerWork = 4;
 
 /**
- * What the proxy does without the model: it reports the repository's worktrees, keeps finished work landing, and removes
- * the worktrees of closed issues once they are merged.
+ * What the proxy does without the model. One proxy of a repository, the watcher, reports all worktrees and fetches the
+ * base. Each reads from that what concerns its own claims, and a call runs git only in the caller's own worktrees.
  */
 export class WorktreeWatch {
-  private fetchedAt = -Infinity;
-  private isHomeMarked = false;
-  private wakeUp = new AbortController();
-  private isRetryingPushes = false;
+  private hasBegun = false;
+  /** A claim must not lapse, or count as idle, between two passes. */
+  private longestPauseMs = Infinity;
+  private reportingAll?: Promise<void>;
+  /** What the watcher's last report of all worktrees said. */
+  private reported?: string;
   private readonly drift: DriftWatch;
+  private readonly upkeep: Upkeep;
 
   constructor(
     private readonly connection: GatewayConnection,
     private readonly holdings: Holdings,
-    private readonly notices: Notices,
-    mode: ProxyMode,
+    notices: Notices,
+    private readonly mode: ProxyMode,
   ) {
     this.drift = new DriftWatch(holdings, notices, mode);
+    this.upkeep = new Upkeep(connection.program, holdings, notices);
   }
 
   async run(signal: AbortSignal): Promise<void> {
     let pauseMs = 1000;
     while (!signal.aborted) {
-      this.wakeUp = new AbortController();
-      // Whatever goes wrong here, the model's calls and the renewals go on.
-      pauseMs =
-        (await orNothing(this.pass()).catch((error: Error) => this.connection.program.say(`dibs: ${error.message}`))) ??
-        pauseMs;
-      await pause(pauseMs, undefined, { signal: AbortSignal.any([signal, this.wakeUp.signal]) }).catch(() => undefined);
+      pauseMs = (await this.beside(this.pass())) ?? Math.max(pauseMs, 1000);
+      await pause(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }
 
-  /** Ends the pause, so that the next pass comes now, and off the path of any call. */
-  wake(): void {
-    this.wakeUp.abort();
+  /** A pull rests on the watcher's last report, the caller's own worktrees and any merge of finished work. */
+  async beforePull(context: RepositoryContext): Promise<void> {
+    if (!isInRepository(context)) return;
+    const { repository, project } = context;
+    const shared = this.sharedWatch(context);
+    if (!shared.isReportFresh()) await this.reportAll(context, shared);
+    shared.endStillness();
+    // A lander reports its own merges.
+    const mayBeMerged = deliversFromHere(context) ? [] : await possiblyMerged(repository, project);
+    await this.noteReports(await reportWorktrees(context, [...this.held(), ...mayBeMerged]));
   }
 
-  async report(context: RepositoryContext): Promise<WorktreeReport[]> {
-    const reports = await reportWorktrees(context);
-    for (const report of reports) await this.holdings.of(report.identifier)?.noteReport(report);
-    return reports;
+  async afterCheckpoint(context: RepositoryContext, identifier: string): Promise<void> {
+    if (!isInRepository(context)) return;
+    this.sharedWatch(context).endStillness();
+    const reports = await reportWorktrees(context, [identifier]);
+    await this.noteReports(reports);
+    if (this.mode.worktrees || deliversFromHere(context)) void this.beside(this.drift.fetchAndLook(context, reports));
   }
 
   /** Resolves to the pause before the next. */
   private async pass(): Promise<number> {
     const context = await this.connection.context();
-    const { repository, client } = context;
-    if (repository && repository.root !== repository.mainCheckout && !this.isHomeMarked) {
-      this.isHomeMarked = true;
-      await orNothing(occupy(repository, repository.root, proxyOccupant));
-    }
-    const { leaseSeconds, idleSeconds } = (await client.call('whoami', {})).settings!;
+    if (!this.hasBegun) await this.begin(context);
     await orNothing(this.holdings.adoptOwn(context));
-    const startedAt = performance.now();
-    const reports = await this.report(context);
-    const workMs = performance.now() - startedAt;
-    await orNothing(keepLanding(context));
-    await orNothing(this.drift.look(context, reports));
-    void this.retryPushes(context, reports);
-    await this.sweep(context, reports);
-    return Math.max(pausePerWork * workMs, Math.min(longestPauseMs, (Math.min(leaseSeconds, idleSeconds) * 1000) / 3));
+    if (!isInRepository(context)) return usualPauseMs;
+
+    const shared = this.sharedWatch(context);
+    const pauseMs = shared.takeTurn() ? await this.watchForAll(context, shared) : undefined;
+    const reports = lastReports(context.repository, context.project, this.held());
+    await this.noteReports(reports);
+    const bases = shared.read()?.bases;
+    if (bases !== undefined) await orNothing(this.drift.lookIfChanged(context, reports, bases));
+    return pauseMs ?? Math.min(shared.waitMs(), this.longestPauseMs);
   }
 
-  /** A remote that does not answer must not hold up the passes. */
-  private async retryPushes(context: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
-    if (this.isRetryingPushes) return;
-    this.isRetryingPushes = true;
-    try {
-      if (!deliversFromHere(context)) return;
-      for (const { identifier } of reports) await orNothing(retryPush(context, identifier));
-    } catch (error) {
-      this.connection.program.say(`dibs: ${(error as Error).message}`);
-    } finally {
-      this.isRetryingPushes = false;
-    }
+  private async begin(context: RepositoryContext): Promise<void> {
+    const { repository } = context;
+    if (repository && repository.root !== repository.mainCheckout)
+      await orNothing(occupy(repository, repository.root, proxyOccupant));
+    // This also starts the local server, if it is not running.
+    await this.readSettings(context);
+    this.hasBegun = true;
   }
 
-  private async sweep(context: RepositoryContext, reports: WorktreeReport[]): Promise<void> {
-    for (const { identifier, dirty, merged } of reports) {
-      if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(context, identifier))) continue;
-      if (merged) {
-        const cleanup = await removeWorktree(context.repository!, identifier, { inBackground: true });
-        if (cleanup.leftovers) this.notices.tell(describeCleanup(cleanup));
-      } else if (performance.now() - this.fetchedAt > fetchEveryMs) {
-        // It may have been merged on the remote, which the next pass then sees.
-        this.fetchedAt = performance.now();
-        await fetchRemote(context.repository!);
-      }
-    }
+  private async readSettings({ client }: RepositoryContext): Promise<void> {
+    const { leaseSeconds, idleSeconds } = (await client.call('whoami', {})).settings!;
+    this.longestPauseMs = (Math.min(leaseSeconds, idleSeconds) * 1000) / 3;
   }
+
+  /** The watcher's part of a pass. Resolves to the pause before its next. */
+  private async watchForAll(context: InRepository, shared: SharedWatch): Promise<number> {
+    const { repository, project, client } = context;
+    await this.readSettings(context);
+    if (shared.isReportDue() || (await possiblyMerged(repository, project)).length > 0)
+      await this.reportAll(context, shared);
+    const reports = lastReports(repository, project);
+
+    const { reportMs = 0, bases: basesBefore } = shared.read() ?? {};
+    const pauseMs = Math.max(Math.min(usualPauseMs, this.longestPauseMs), pausePerWork * reportMs);
+    const tellsOfDrift = this.mode.worktrees || (await deliversByLanding(client));
+    const bases = tellsOfDrift ? await orNothing(fetchBases(context, reports)) : undefined;
+    // A short idle time needs every report.
+    if (bases !== basesBefore || this.longestPauseMs < longestStillPauseMs) shared.endStillness();
+    shared.note({ seenAtMs: Date.now(), pauseMs, bases });
+    await orNothing(this.upkeep.seeTo(context, reports));
+    return pauseMs;
+  }
+
+  private reportAll(context: InRepository, shared: SharedWatch): Promise<void> {
+    const report = async (): Promise<void> => {
+      const startedAt = performance.now();
+      const before = this.reported;
+      this.reported = JSON.stringify(await reportWorktrees(context));
+      const reportMs = performance.now() - startedAt;
+      shared.note({ reportedAtMs: Date.now(), reportMs, isStill: this.reported === before });
+    };
+    return (this.reportingAll ??= report().finally(() => (this.reportingAll = undefined)));
+  }
+
+  private held(): string[] {
+    return this.holdings.all().map(({ claim }) => claim.identifier);
+  }
+
+  private async noteReports(reports: WorktreeReport[]): Promise<void> {
+    for (const report of reports) await this.holdings.of(report.identifier)?.noteReport(report);
+  }
+
+  /** A watcher speaks only for its own key, and a worker of `dibs run` starts no lander. */
+  private sharedWatch({ repository, server, project, client }: InRepository): SharedWatch {
+    const { key, repository: name } = client.options;
+    const isWorker = Boolean(process.env.DIBS_STEP);
+    const kind = [homePath(), server, project, key, name, isWorker, Boolean(this.mode.worktrees)];
+    return new SharedWatch(repository.commonDir, kind);
+  }
+
+  /** Whatever goes wrong here, the model's calls and the renewals go on. */
+  private beside<Answer>(step: Promise<Answer>): Promise<Answer | undefined> {
+    return orNothing(step).catch((error: Error) => void this.connection.program.say(`dibs: ${error.message}`));
+  }
+}
+
+/** Fetches the base while any agent has changed files. Resolves to the commits of the bases of their issues. */
+async function fetchBases({ repository, server }: InRepository, reports: WorktreeReport[]): Promise<string> {
+  const working = reports.filter(({ identifier, changedFiles }) => {
+    const claim = storedClaim(server, identifier);
+    return changedFiles.length > 0 && !claim?.isReview && isRunning(claim?.proxy);
+  });
+  if (working.length > 0) await fetchRemote(repository);
+  const identifiers = working.map(({ identifier }) => identifier);
+  return [...new Set(await baseCommitsOf(repository, identifiers))].join();
 }

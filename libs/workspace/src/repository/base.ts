@@ -33,7 +33,9 @@ export async function findBase(repository: Repository, ref?: string): Promise<Ba
 
 /** Undefined before the first commit. */
 export function defaultBase(repository: Repository): Promise<Base | undefined> {
-  return whileRefsStand(repository, 'base', () => chooseBase(repository));
+  return whileRefsStand(repository, `base ${JSON.stringify(repository.chosenBase)}`, 'branches', () =>
+    chooseBase(repository),
+  );
 }
 
 async function chooseBase(repository: Repository): Promise<Base | undefined> {

@@ -74,9 +74,9 @@ async function fetchOutdated(
   const { repository, remote } = tracking;
   const isWide = everything || (await trackedBranches(repository, remote)) !== 'some';
   let wanted = (await tracking.outdated()).filter((branch) => isWide || isNeeded(branch));
+  if (wanted.length === 0 && !everything) return undefined;
   // Git cannot make `origin/release/1.0` while it has an `origin/release` that the remote has dropped.
   await tracking.forgetDropped((branch) => wanted.some((one) => isNeeded(one) && areNested(one, branch)));
-  if (wanted.length === 0 && !everything) return undefined;
 
   for (let tries = 1; ; tries++) {
     const names = isWide && tries === 1 ? ['*'] : wanted;

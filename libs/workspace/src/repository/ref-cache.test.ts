@@ -1,15 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { afterEach, expect, jest, test } from '@jest/globals';
 import { commit, git, localRepository, write } from '../testing/sandbox.js';
 import { whileRefsStand } from './ref-cache.js';
+import { longestTickMs } from './stamps.js';
+
+afterEach(() => void jest.restoreAllMocks());
 
 async function countingAsks() {
   const repository = await localRepository();
   let asks = 0;
   return {
     ...repository,
-    ask: (during = () => {}) => whileRefsStand(repository, 'any', async () => (during(), ++asks)),
+    ask: (during = () => {}) => whileRefsStand(repository, 'any', 'worktrees', async () => (during(), ++asks)),
   };
 }
 
@@ -32,10 +35,15 @@ test('git is asked again after each change to a branch, a worktree or the config
     () => git(root, 'worktree', 'remove', `${worktree}2`),
     () => git(root, 'checkout', '--detach'),
   ];
+  let now = 0;
+  jest.spyOn(performance, 'now').mockImplementation(() => now);
   await ask();
   for (const [index, change] of changes.entries()) {
     change();
-    expect([await ask(), await ask()]).toEqual([index + 2, index + 2]);
+    expect(await ask()).toBe(index + 2);
+    // From here on the files' stamps are trusted, so the next change must show in those.
+    now += longestTickMs + 1;
+    expect(await ask()).toBe(index + 2);
   }
   write(root, { 'a.txt': 'edited\n' });
   expect(await ask()).toBe(changes.length + 1);
@@ -52,4 +60,15 @@ test('nothing is kept where git stores its refs in tables', async () => {
   const { commonDir, ask } = await countingAsks();
   mkdirSync(join(commonDir, 'reftable'));
   expect([await ask(), await ask()]).toEqual([1, 2]);
+});
+
+test('an answer about one file outlasts a commit, and not a change to that file', async () => {
+  const repository = await localRepository();
+  let asks = 0;
+  const ask = () => whileRefsStand(repository, 'any', ['config'], async () => ++asks);
+  await ask();
+  commit(repository.root, { 'a.txt': 'b\n' });
+  expect(await ask()).toBe(1);
+  git(repository.root, 'config', 'dibs.base', 'main');
+  expect(await ask()).toBe(2);
 });

@@ -53,7 +53,7 @@ class Config {
 }
 
 function readConfig(repository: Repository): Promise<Config> {
-  return whileRefsStand(repository, 'config', async () => {
+  return whileRefsStand(repository, 'config', ['config', 'HEAD'], async () => {
     const query = ['config', '-z', '--get-regexp', String.raw`^(remote|branch|init|dibs)\.`];
     const entries = fields((await tryGit(repository.mainCheckout, query)).stdout, '\0');
     return new Config(entries.map((entry) => entry.split('\n', 2) as [string, string]));
@@ -65,7 +65,7 @@ export async function declaredDefault(repository: Repository, remote: string): P
   const start = `refs/remotes/${remote}/`;
   const ask = (): Promise<string | undefined> =>
     askGit(repository.mainCheckout, ['symbolic-ref', '--quiet', `${start}HEAD`]);
-  return (await whileRefsStand(repository, `${start}HEAD`, ask))?.slice(start.length);
+  return (await whileRefsStand(repository, `${start}HEAD`, [`${start}HEAD`], ask))?.slice(start.length);
 }
 
 export async function usualDefaults(repository: Repository): Promise<string[]> {

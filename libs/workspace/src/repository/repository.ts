@@ -65,7 +65,10 @@ export async function listBranches(repository: Repository): Promise<Map<string, 
     'refs/heads',
     'refs/remotes',
   ];
-  const lines = fields(await whileRefsStand(repository, 'branches', () => git(repository.mainCheckout, query)), '\n');
+  const lines = fields(
+    await whileRefsStand(repository, 'branches', 'branches', () => git(repository.mainCheckout, query)),
+    '\n',
+  );
   return new Map(lines.map((line) => line.split(' ') as [string, string]));
 }
 

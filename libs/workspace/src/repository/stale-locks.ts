@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { entryAt, namesIn, readIfPresent } from '../files.js';
-import { registeredPaths, worktreePathOf } from '../worktrees/link.js';
+import { registeredGitDirs, registeredPaths, worktreePathOf } from '../worktrees/link.js';
 import { isRunning, processesIn } from '../worktrees/processes.js';
 import type { Repository } from './repository.js';
 
@@ -57,10 +57,7 @@ export async function clearStillbornWorktrees({ commonDir, mainCheckout }: Repos
     entryAt(join(gitDir, 'locked')) !== undefined &&
     !entryAt(join(gitDir, 'index')) &&
     !(readIfPresent(join(gitDir, 'commondir')) && /[^0\s]/.test(readIfPresent(join(gitDir, 'HEAD')) ?? ''));
-  const parent = join(commonDir, 'worktrees');
-  const found = namesIn(parent)
-    .map((name) => join(parent, name))
-    .filter(isStillborn);
+  const found = registeredGitDirs(commonDir).filter(isStillborn);
   if (found.length === 0 || process.platform === 'win32') return;
   if (!(await gitHasLeft([commonDir, mainCheckout, ...registeredPaths(commonDir)]))) return;
   for (const gitDir of found.filter(isStillborn)) {

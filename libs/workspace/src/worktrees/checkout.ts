@@ -8,7 +8,7 @@ import { clearStaleWorktreeLocks, gitHasLeft } from '../repository/stale-locks.j
 import { asideFolder, moveAside } from './aside.js';
 import { uncommittedChanges } from './changes.js';
 import { holdsFiles } from './discard.js';
-import { linkedGitDir, registeredPaths } from './link.js';
+import { linkedGitDir, registeredGitDirs, worktreePathOf } from './link.js';
 import { isLockedByGit, lockAsGitDoes } from './half-made.js';
 import { homeCheckout } from './list.js';
 import { updateWorktreeRecord } from './record.js';
@@ -27,10 +27,13 @@ export async function registerWorktree(repository: Repository, path: string, add
 
 /** git-crypt keeps its keys in the git folder of the one checkout that was unlocked. */
 export function gitCryptFolder({ commonDir }: Repository): string | undefined {
-  const linked = (): string[] => registeredPaths(commonDir).flatMap((path) => linkedGitDir(path, commonDir) ?? []);
   const hasKeys = (gitDir: string): boolean =>
     entryAt(join(gitDir, 'git-crypt'))?.isDirectory() === true && entryAt(join(gitDir, 'git-crypt/keys')) !== undefined;
-  const gitDir = hasKeys(commonDir) ? commonDir : linked().find(hasKeys);
+  const unlocked = registeredGitDirs(commonDir).filter(hasKeys);
+  const linked = unlocked
+    .flatMap((one) => worktreePathOf(one) ?? [])
+    .flatMap((path) => linkedGitDir(path, commonDir) ?? []);
+  const gitDir = [commonDir, ...linked].find(hasKeys);
   return gitDir && join(gitDir, 'git-crypt');
 }
 

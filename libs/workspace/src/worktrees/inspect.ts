@@ -3,30 +3,16 @@ import { join } from 'node:path';
 import { limits } from '#contract/limits';
 import { readRecord, rethrowBugs, writeRecord } from '../files.js';
 import type { Base } from '../repository/base.js';
-import { askGit, git } from '../repository/git.js';
-import { compareWithBase, filesBetween, isMerged } from '../repository/merged.js';
+import { isMerged } from '../repository/merged.js';
 import { type Repository, resolveCommit } from '../repository/repository.js';
 import { operationInProgress, uncommittedChanges, withoutMergedIn } from './changes.js';
+import { committedWork } from './committed-work.js';
 import { baseOfIssue, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { isHalfMade } from './half-made.js';
+import { keepLastReport, reportedIssues } from './last-reports.js';
 import { listIssueWork, type IssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
-
-/** One element of `report_worktrees`' argument, ready to send. */
-export interface WorktreeReport {
-  identifier: string;
-  /** Uncommitted or new files, or an unfinished rebase or merge. */
-  dirty: boolean;
-  /** The newest of the issue's own commits that the base lacks. */
-  lastCommitAt?: string;
-  /** The newest uncommitted change. */
-  lastChangeAt?: string;
-  changedFiles: string[];
-  /** Nothing here is missing from the base. Also true before any work is done. */
-  merged: boolean;
-  /** The commit that was handed over, or else the tip. The server takes `merged` as a fact about this one only. */
-  commit?: string;
-}
+import type { WorktreeReport } from './report.js';
 
 /** Tells this clone's reports from those of the member's others. It says nothing about the machine. */
 export function checkoutId({ commonDir }: Repository): string {
@@ -42,19 +28,32 @@ const fileBudgetBytes = limits.requestBytes * 0.75;
 
 /**
  * Reports each issue that has a worktree, a local branch or a handed-over commit here. Changes no ref or index, and fetches nothing.
- * One that git cannot read counts as dirty.
+ * One that git cannot read counts as dirty. With `only`, git runs in the worktrees of those issues alone.
  */
-export async function inspectWorktrees(repository: Repository, prefix: string): Promise<WorktreeReport[]> {
-  const issues = await listIssueWork(repository, prefix);
+export async function inspectWorktrees(
+  repository: Repository,
+  prefix: string,
+  only?: string[],
+): Promise<WorktreeReport[]> {
+  const gone = new Set(only ?? reportedIssues(repository, prefix));
   const reports: WorktreeReport[] = [];
-  for (const work of issues) {
+  for (const work of await listIssueWork(repository, prefix)) {
+    const { identifier } = work;
+    if (only && !only.includes(identifier)) continue;
+    let report: WorktreeReport = { identifier, dirty: true, changedFiles: [], merged: false };
+    let awaitsMergeAt: string | undefined;
     try {
-      reports.push(await inspect(repository, work, await baseOfIssue(repository, work.identifier)));
+      const base = await baseOfIssue(repository, identifier);
+      report = await inspect(repository, work, base);
+      if (work.handedOver && !report.merged) awaitsMergeAt = base.commit;
     } catch (error) {
       rethrowBugs(error);
-      reports.push({ identifier: work.identifier, dirty: true, changedFiles: [], merged: false });
     }
+    reports.push(report);
+    keepLastReport(repository, identifier, { report, awaitsMergeAt });
+    gone.delete(identifier);
   }
+  for (const identifier of gone) keepLastReport(repository, identifier, undefined);
   fitInOneRequest(reports);
   return reports;
 }
@@ -92,47 +91,35 @@ async function inspect(repository: Repository, work: IssueWork, base: Base): Pro
   const start = present.map(({ gitDir }) => readWorktreeRecord(gitDir)?.startCommit).find(Boolean);
   const { handedOver } = work;
   const reached = handedOver && (await resolveCommit(repository.mainCheckout, handedOver));
-  const tips = new Set([reached, ...[...work.worktrees, ...work.branches].map(({ commit }) => commit)]);
+  const tips = [...new Set([reached, ...[...work.worktrees, ...work.branches].map(({ commit }) => commit)])].flatMap(
+    (tip) => tip || [],
+  );
 
-  const unmerged: string[] = [];
-  const fileLists = await Promise.all(present.map((one, index) => withoutMergedIn(one, uncommitted[index]!.files)));
-  for (const tip of tips) {
-    if (!tip) continue;
-    const { merged, files } = await compareWithBase(repository, tip, base);
-    if (merged) continue;
-    unmerged.push(tip);
-    const fork = start && (await askGit(repository.mainCheckout, ['merge-base', tip, base.commit, start]));
-    fileLists.push(fork ? await filesBetween(repository, fork, tip) : files);
-  }
+  const committed = await committedWork(repository, { tips, base, start });
+  const edited = await Promise.all(present.map((one, index) => withoutMergedIn(one, uncommitted[index]!.files)));
   const rewrittenAtMs = Math.max(0, ...present.map(({ gitDir }) => readWorktreeRecord(gitDir)?.rewrittenAtMs ?? 0));
   const activityAt = (timeMs: number): string | undefined =>
     timeMs > rewrittenAtMs ? new Date(timeMs).toISOString() : undefined;
   return {
     identifier: work.identifier,
     dirty,
-    lastCommitAt: activityAt(await newestOwnCommitMs(repository, unmerged, base, start)),
+    lastCommitAt: activityAt(committed.newestMs),
     lastChangeAt: activityAt(Math.max(0, ...uncommitted.map(({ changedAtMs }) => changedAtMs ?? 0))),
-    changedFiles: [...new Set(fileLists.flat())].sort(),
-    merged: !dirty && unmerged.length === 0 && (!handedOver || reached !== undefined),
-    commit: handedOver ?? [...tips].find(Boolean),
+    changedFiles: [...new Set([committed.files, ...edited].flat())]
+      .filter((file) => file.length <= limits.pathCharacters)
+      .sort()
+      .slice(0, limits.changedFiles),
+    merged: !dirty && committed.isMerged && (!handedOver || reached !== undefined),
+    commit: handedOver ?? tips[0],
   };
-}
-
-async function newestOwnCommitMs(repository: Repository, tips: string[], base: Base, start?: string): Promise<number> {
-  if (tips.length === 0) return 0;
-  // The local default branch may be ahead of the remote's, with commits that are not this issue's either.
-  const others = [base.commit, ...(start ? [start] : []), ...(base.branch ? [`refs/heads/${base.branch}`] : [])];
-  const query = ['rev-list', '--ignore-missing', '--timestamp', '--max-count=1', ...tips, '--not', ...others, '--'];
-  return Number((await git(repository.mainCheckout, query)).split(' ')[0]) * 1000;
 }
 
 /** Short lists go first and whole, so that one unignored node_modules cannot crowd out the other issues. */
 function fitInOneRequest(reports: WorktreeReport[]): void {
   let bytesLeft = fileBudgetBytes;
   for (const report of reports.toSorted((a, b) => a.changedFiles.length - b.changedFiles.length)) {
-    report.changedFiles = report.changedFiles
-      .filter((file) => file.length <= limits.pathCharacters)
-      .slice(0, limits.changedFiles)
-      .filter((file) => (bytesLeft -= Buffer.byteLength(JSON.stringify(file)) + 1) >= 0);
+    report.changedFiles = report.changedFiles.filter(
+      (file) => (bytesLeft -= Buffer.byteLength(JSON.stringify(file)) + 1) >= 0,
+    );
   }
 }

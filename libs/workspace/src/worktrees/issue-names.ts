@@ -1,8 +1,10 @@
 import { basename, dirname, join } from 'node:path';
 import { Refusal, quoted } from '#contract/refusal';
 import { parseIdentifier } from '#contract/vocabulary';
+import { readIfPresent } from '../files.js';
+import { askGit } from '../repository/git.js';
 import { findRepository, type Repository } from '../repository/repository.js';
-import { listWorktrees } from './list.js';
+import { linkedGitDir } from './link.js';
 import { readWorktreeRecord } from './record.js';
 
 export function requireIdentifier(text: string): { identifier: string; prefix: string } {
@@ -38,9 +40,18 @@ export function issueOfSiblingPath(repository: Repository, path: string, prefix:
 /** The issue that a command in `folder` is about, if it names none. Nothing is adopted on these grounds. */
 export async function issueOfFolder(folder: string, prefix: string): Promise<string | undefined> {
   const repository = await findRepository(folder);
-  const worktree = repository && (await listWorktrees(repository)).find(({ path }) => path === repository.root);
-  if (!worktree) return undefined;
-  const names = [readWorktreeRecord(worktree.gitDir)?.identifier, worktree.branch];
+  return repository && issueOfCheckout(repository, prefix);
+}
+
+/** The same for the checkout from which `repository` was found. */
+export async function issueOfCheckout(repository: Repository, prefix: string): Promise<string | undefined> {
+  const { root, mainCheckout, commonDir } = repository;
+  const gitDir = root === mainCheckout ? commonDir : linkedGitDir(root, commonDir);
+  if (!gitDir) return undefined;
+  const head = /^ref: refs\/heads\/(.*)/.exec(readIfPresent(join(gitDir, 'HEAD')) ?? '')?.[1];
+  // Where git keeps its refs in tables, the file names no branch.
+  const branch = head === '.invalid' ? await askGit(root, ['branch', '--show-current']) : head;
+  const names = [readWorktreeRecord(gitDir)?.identifier, branch];
   const identifier = names.map((name) => issueOfBranch(name ?? '', prefix)).find(Boolean);
-  return identifier ?? issueOfSiblingPath(repository, worktree.path, prefix);
+  return identifier ?? issueOfSiblingPath(repository, root, prefix);
 }

@@ -105,3 +105,15 @@ export async function baseOfIssue(repository: Repository, identifier: string): P
   const own = withIssueBase(repository, identifier);
   return own === repository ? findBase(own) : findBase(own).catch(() => findBase(repository));
 }
+
+/** The commit of each issue's base. Most issues have the same, which is looked up once. */
+export async function baseCommitsOf(repository: Repository, identifiers: string[]): Promise<string[]> {
+  const known = new Map<string | undefined, string>();
+  const commits = [];
+  for (const identifier of identifiers) {
+    const { chosenBase } = withIssueBase(repository, identifier);
+    if (!known.has(chosenBase)) known.set(chosenBase, (await baseOfIssue(repository, identifier)).commit);
+    commits.push(known.get(chosenBase)!);
+  }
+  return commits;
+}

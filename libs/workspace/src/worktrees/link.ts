@@ -11,6 +11,11 @@ export function linkedGitDir(path: string, commonDir?: string): string | undefin
   try {
     const target = linkTarget(path);
     if (!target) return undefined;
+    // Nearly always each names the other just as git wrote it, and following links would cost several times as much.
+    const named = resolve(path, target);
+    const isAsWritten = commonDir && named === target && dirname(named) === join(commonDir, 'worktrees');
+    if (isAsWritten && entryAt(named)?.isDirectory() && worktreePathOf(named) === path) return named;
+
     const top = realpathSync(path);
     const gitDir = realpathSync(resolve(top, target));
     const parent = dirname(gitDir);
@@ -26,10 +31,7 @@ export function linkedGitDir(path: string, commonDir?: string): string | undefin
 
 /** The git folder that the repository keeps for `path`, whether or not the worktree is still there. */
 export function registeredGitDir(commonDir: string, path: string): string | undefined {
-  const parent = join(commonDir, 'worktrees');
-  return namesIn(parent)
-    .map((name) => join(parent, name))
-    .find((gitDir) => worktreePathOf(gitDir) === path);
+  return registeredGitDirs(commonDir).find((gitDir) => worktreePathOf(gitDir) === path);
 }
 
 /** Where a missing worktree is now, if it was moved by hand to `hint`, or to within two levels of its old parent. */
@@ -65,9 +67,13 @@ function unlessUnreadable<Result>(read: () => Result): Result | undefined {
   }
 }
 
-export function registeredPaths(commonDir: string): string[] {
+export function registeredGitDirs(commonDir: string): string[] {
   const parent = join(commonDir, 'worktrees');
-  return namesIn(parent).flatMap((name) => worktreePathOf(join(parent, name)) ?? []);
+  return namesIn(parent).map((name) => join(parent, name));
+}
+
+export function registeredPaths(commonDir: string): string[] {
+  return registeredGitDirs(commonDir).flatMap((gitDir) => worktreePathOf(gitDir) ?? []);
 }
 
 export function worktreePathOf(gitDir: string): string | undefined {

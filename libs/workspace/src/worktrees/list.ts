@@ -23,7 +23,7 @@ export interface Worktree {
 
 export async function listWorktrees(repository: Repository): Promise<Worktree[]> {
   await clearStillbornWorktrees(repository);
-  const output = await whileRefsStand(repository, 'worktrees', () =>
+  const output = await whileRefsStand(repository, 'worktrees', 'worktrees', () =>
     git(repository.mainCheckout, ['worktree', 'list', '--porcelain']),
   );
   return output

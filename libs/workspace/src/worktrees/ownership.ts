@@ -34,10 +34,12 @@ export async function recognizeBranches(
   repository: Repository,
   prefix: string,
   branchFieldOf: (identifier: string) => Promise<string | undefined>,
+  only?: string[],
 ): Promise<void> {
   const local = [...(await listBranches(repository)).keys()].filter((ref) => ref.startsWith('refs/heads/'));
   const names = new Set(local.map(shortRef));
   for (const identifier of new Set([...names].flatMap((name) => issueOfBranch(name, prefix) ?? []))) {
+    if (only && !only.includes(identifier)) continue;
     if (names.has(readIssueRecord(repository, identifier)?.branch ?? '')) continue;
     const field = await branchFieldOf(identifier);
     const branch = field && branchNamesFor(field).find((name) => names.has(name));
