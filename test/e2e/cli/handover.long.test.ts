@@ -160,8 +160,12 @@ test('a holder is told once that the base has changed its files', async () => {
   expect(told.filter((text) => text.includes('has changed'))).toHaveLength(2);
 });
 
-test('a holder that is not the watcher is told of a moved base without a checkpoint', async () => {
+test.each([
+  ['another proxy is the watcher', {}],
+  ['the proxies can write nothing to share', { 'dibs/watchers': '', 'dibs/reports': '' }],
+])('a holder is told of a moved base without a checkpoint, where %s', async (_, obstacles) => {
   const shop = await deliveringShop(developer);
+  developer.write(join(shop.root, '.git'), obstacles);
   await shop.owner('change_settings', { idleSeconds: 3 });
   await (await agentIn(shop.root)).call('next_batch');
   const identifier = await shop.file();

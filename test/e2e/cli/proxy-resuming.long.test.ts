@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { followRules, openWindow, startAgent } from './testing/agent.js';
@@ -148,20 +148,23 @@ test('a call runs git only in its own worktree, and a pull still keeps clear of 
   expect(new Set(foldersAsked())).toEqual(new Set([own]));
 });
 
-test.each(['SIGKILL', 'SIGSTOP'])(
-  "after %s of the watcher, another proxy reports its worktree's changes",
-  async (signal) => {
-    const shop = await developer.bound({ settings: { idleSeconds: 2 } });
-    const identifier = await shop.file();
-    const watcher = await startAgent(developer, shop.root);
-    const path = followRules(developer, (await watcher.call('next_issue')).rules);
-    await (await startAgent(developer, shop.root)).call('whoami');
-    process.kill(watcher.pid, signal);
-    developer.write(path, { 'late.txt': '' });
-    const files = await eventually(async () => (await reportedFiles(shop, identifier))?.join());
-    expect(files).toBe('late.txt');
-  },
-);
+test.each([
+  ['is killed', ({ pid }) => process.kill(pid, 'SIGKILL')],
+  ['is frozen', ({ pid }) => process.kill(pid, 'SIGSTOP')],
+  ['can no longer run git', (_, config) => writeFileSync(config, '[damaged')],
+])("once the watcher %s, another proxy reports its worktree's changes", async (_, harm) => {
+  const shop = await developer.bound({ settings: { idleSeconds: 2 } });
+  const identifier = await shop.file();
+  const config = join(developer.folder, `${shop.prefix}.gitconfig`);
+  const watcher = await startAgent(developer, shop.root, { env: { GIT_CONFIG_GLOBAL: config } });
+  const path = followRules(developer, (await watcher.call('next_issue')).rules);
+  await (await startAgent(developer, shop.root)).call('whoami');
+  harm(watcher, config);
+  developer.write(path, { 'late.txt': '' });
+  const files = await eventually(async () => (await reportedFiles(shop, identifier))?.join());
+  expect(files).toBe('late.txt');
+  await watcher.kill();
+});
 
 test('a wave stays under 20 KB with local commands, and each of its claims answers only to its token', async () => {
   const shop = await developer.bound({ settings: { rules: 'Run the tests.' } });

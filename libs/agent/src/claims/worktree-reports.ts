@@ -4,6 +4,7 @@ import { openStatuses, parseIdentifier, type Status } from '#contract/vocabulary
 import { rethrowBugs } from '#workspace/files';
 import type { Repository } from '#workspace/repository/repository';
 import { checkoutId, confirmMerges, inspectWorktrees } from '#workspace/worktrees/inspect';
+import { basesOfHandovers, keepLastReports } from '#workspace/worktrees/last-reports';
 import { recognizeBranches } from '#workspace/worktrees/ownership';
 import type { WorktreeReport } from '#workspace/worktrees/report';
 import type { RepositoryContext } from './context.js';
@@ -32,6 +33,7 @@ export async function reportWorktrees(context: RepositoryContext, about?: string
   const only = scopeOf(context, about);
   if (!repository || only?.length === 0) return [];
   await recognizeIssueBranches(context, repository, about);
+  const bases = await basesOfHandovers(repository, project, only);
   const reports = await inspectWorktrees(repository, project, only);
   for (let start = 0; start < reports.length; start += reportsPerCall) {
     const checkout = checkoutId(repository);
@@ -40,6 +42,7 @@ export async function reportWorktrees(context: RepositoryContext, about?: string
     const confirmed = await confirmMerges(repository, worktrees, unconfirmed);
     if (confirmed.length > 0) await client.call('report_worktrees', { checkout, worktrees: confirmed });
   }
+  keepLastReports(repository, project, { reports, bases, only });
   return reports;
 }
 

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { namesIn, readRecord, rethrowBugs, writeRecord } from '#workspace/files';
+import { join } from 'node:path';
+import { readRecord, rethrowBugs, writeRecord } from '#workspace/files';
 import { isRunning, type ProcessRef, processRef } from '#workspace/worktrees/processes';
 
 /** What the watcher leaves for the repository's other proxies. */
@@ -46,7 +45,8 @@ export class SharedWatch {
 
   /** Undefined unless the watcher lives. */
   read(): WatchState | undefined {
-    return liveState(this.file);
+    const state = readRecord<WatchState>(this.file);
+    return isRunning(state?.watcher) ? state : undefined;
   }
 
   /** Whether this process is to make the next pass. If so, it is on record as the watcher. */
@@ -54,8 +54,12 @@ export class SharedWatch {
     const state = this.read();
     if (state && state.watcher.pid !== process.pid && ageOf(state.seenAtMs) < patienceMs(state)) return false;
     this.write({ pauseMs: usualPauseMs, reportMs: 0, ...state, watcher: processRef(), seenAtMs: Date.now() });
-    if (!state) this.forgetEndedWatchers();
     return true;
+  }
+
+  /** After a pass that failed, since another proxy may not have this one's trouble. */
+  giveUpTurn(): void {
+    if (this.read()?.watcher.pid === process.pid) this.note({ seenAtMs: 0 });
   }
 
   note(change: Partial<WatchState>): void {
@@ -96,15 +100,4 @@ export class SharedWatch {
       rethrowBugs(error);
     }
   }
-
-  private forgetEndedWatchers(): void {
-    const folder = dirname(this.file);
-    for (const name of namesIn(folder))
-      if (name.endsWith('.json') && !liveState(join(folder, name))) rmSync(join(folder, name), { force: true });
-  }
-}
-
-function liveState(file: string): WatchState | undefined {
-  const state = readRecord<WatchState>(file);
-  return isRunning(state?.watcher) ? state : undefined;
 }

@@ -1,7 +1,6 @@
 import { fetchRemote } from '#workspace/repository/base';
-import { removeWorktree } from '#workspace/worktrees/cleanup';
 import type { WorktreeReport } from '#workspace/worktrees/report';
-import { describeCleanup } from '../claims/cleanup.js';
+import { cleanUpAfter, describeCleanup } from '../claims/cleanup.js';
 import type { RepositoryContext } from '../claims/context.js';
 import { isClosed, orNothing, statusOf } from '../claims/worktree-reports.js';
 import { retryPush } from '../delivery/branch-push.js';
@@ -47,8 +46,8 @@ export class Upkeep {
     for (const { identifier, dirty, merged } of reports) {
       if (dirty || this.holdings.of(identifier) || !isClosed(await statusOf(context, identifier))) continue;
       if (merged) {
-        const cleanup = await removeWorktree(context.repository!, identifier, { inBackground: true });
-        if (cleanup.leftovers) this.notices.tell(describeCleanup(cleanup));
+        const cleanup = await cleanUpAfter(context, identifier, { inBackground: true });
+        if (cleanup?.leftovers) this.notices.tell(describeCleanup(cleanup));
       } else if (performance.now() - this.fetchedAt > fetchEveryMs) {
         // It may have been merged on the remote, which the next pass then sees.
         this.fetchedAt = performance.now();

@@ -17,12 +17,17 @@ import { proxyOccupant } from './holding.js';
 import type { Holdings } from './holdings.js';
 import type { Notices } from './notices.js';
 import type { ProxyMode } from './program.js';
-import { longestStillPauseMs, SharedWatch, usualPauseMs } from './shared-watch.js';
+import { longestStillPauseMs, SharedWatch, usualPauseMs, type WatchState } from './shared-watch.js';
 import { Upkeep } from './upkeep.js';
 
 type InRepository = RepositoryContext & Required<Pick<RepositoryContext, 'repository'>>;
 
 const isInRepository = (context: RepositoryContext): context is InRepository => context.repository !== undefined;
+
+/** What a pass of the watcher has found, and the pause before its next. */
+interface Findings extends Pick<WatchState, 'bases' | 'pauseMs'> {
+  reports: WorktreeReport[];
+}
 
 /** However large the repository, watching takes about a fifth of the time at most. */
 const pausePerWork = 4;
@@ -35,7 +40,7 @@ export class WorktreeWatch {
   private hasBegun = false;
   /** A claim must not lapse, or count as idle, between two passes. */
   private longestPauseMs = Infinity;
-  private reportingAll?: Promise<void>;
+  private reportingAll?: Promise<WorktreeReport[]>;
   /** What the watcher's last report of all worktrees said. */
   private reported?: string;
   private readonly drift: DriftWatch;
@@ -87,12 +92,15 @@ export class WorktreeWatch {
     if (!isInRepository(context)) return usualPauseMs;
 
     const shared = this.sharedWatch(context);
-    const pauseMs = shared.takeTurn() ? await this.watchForAll(context, shared) : undefined;
-    const reports = lastReports(context.repository, context.project, this.held());
+    const { reports, bases, pauseMs } = shared.takeTurn()
+      ? await this.watchForAll(context, shared).catch((error: unknown) => {
+          shared.giveUpTurn();
+          throw error;
+        })
+      : this.readFindings(context, shared);
     await this.noteReports(reports);
-    const bases = shared.read()?.bases;
     if (bases !== undefined) await orNothing(this.drift.lookIfChanged(context, reports, bases));
-    return pauseMs ?? Math.min(shared.waitMs(), this.longestPauseMs);
+    return pauseMs;
   }
 
   private async begin(context: RepositoryContext): Promise<void> {
@@ -109,13 +117,19 @@ export class WorktreeWatch {
     this.longestPauseMs = (Math.min(leaseSeconds, idleSeconds) * 1000) / 3;
   }
 
-  /** The watcher's part of a pass. Resolves to the pause before its next. */
-  private async watchForAll(context: InRepository, shared: SharedWatch): Promise<number> {
+  private readFindings({ repository, project }: InRepository, shared: SharedWatch): Findings {
+    return {
+      reports: lastReports(repository, project, this.held()),
+      bases: shared.read()?.bases,
+      pauseMs: Math.min(shared.waitMs(), this.longestPauseMs),
+    };
+  }
+
+  private async watchForAll(context: InRepository, shared: SharedWatch): Promise<Findings> {
     const { repository, project, client } = context;
     await this.readSettings(context);
-    if (shared.isReportDue() || (await possiblyMerged(repository, project)).length > 0)
-      await this.reportAll(context, shared);
-    const reports = lastReports(repository, project);
+    const isDue = shared.isReportDue() || (await possiblyMerged(repository, project)).length > 0;
+    const reports = isDue ? await this.reportAll(context, shared) : lastReports(repository, project);
 
     const { reportMs = 0, bases: basesBefore } = shared.read() ?? {};
     const pauseMs = Math.max(Math.min(usualPauseMs, this.longestPauseMs), pausePerWork * reportMs);
@@ -125,16 +139,18 @@ export class WorktreeWatch {
     if (bases !== basesBefore || this.longestPauseMs < longestStillPauseMs) shared.endStillness();
     shared.note({ seenAtMs: Date.now(), pauseMs, bases });
     await orNothing(this.upkeep.seeTo(context, reports));
-    return pauseMs;
+    return { reports, bases, pauseMs };
   }
 
-  private reportAll(context: InRepository, shared: SharedWatch): Promise<void> {
-    const report = async (): Promise<void> => {
+  private reportAll(context: InRepository, shared: SharedWatch): Promise<WorktreeReport[]> {
+    const report = async (): Promise<WorktreeReport[]> => {
       const startedAt = performance.now();
       const before = this.reported;
-      this.reported = JSON.stringify(await reportWorktrees(context));
+      const reports = await reportWorktrees(context);
+      this.reported = JSON.stringify(reports);
       const reportMs = performance.now() - startedAt;
       shared.note({ reportedAtMs: Date.now(), reportMs, isStill: this.reported === before });
+      return reports;
     };
     return (this.reportingAll ??= report().finally(() => (this.reportingAll = undefined)));
   }
@@ -169,5 +185,5 @@ async function fetchBases({ repository, server }: InRepository, reports: Worktre
   });
   if (working.length > 0) await fetchRemote(repository);
   const identifiers = working.map(({ identifier }) => identifier);
-  return [...new Set(await baseCommitsOf(repository, identifiers))].join();
+  return [...new Set((await baseCommitsOf(repository, identifiers)).values())].join();
 }

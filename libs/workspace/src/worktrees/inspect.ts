@@ -9,7 +9,6 @@ import { operationInProgress, uncommittedChanges, withoutMergedIn } from './chan
 import { committedWork } from './committed-work.js';
 import { baseOfIssue, readIssueRecord, updateIssueRecord } from './issue-record.js';
 import { isHalfMade } from './half-made.js';
-import { keepLastReport, reportedIssues } from './last-reports.js';
 import { listIssueWork, type IssueWork } from './ownership.js';
 import { readWorktreeRecord } from './record.js';
 import type { WorktreeReport } from './report.js';
@@ -35,25 +34,16 @@ export async function inspectWorktrees(
   prefix: string,
   only?: string[],
 ): Promise<WorktreeReport[]> {
-  const gone = new Set(only ?? reportedIssues(repository, prefix));
   const reports: WorktreeReport[] = [];
   for (const work of await listIssueWork(repository, prefix)) {
-    const { identifier } = work;
-    if (only && !only.includes(identifier)) continue;
-    let report: WorktreeReport = { identifier, dirty: true, changedFiles: [], merged: false };
-    let awaitsMergeAt: string | undefined;
+    if (only && !only.includes(work.identifier)) continue;
     try {
-      const base = await baseOfIssue(repository, identifier);
-      report = await inspect(repository, work, base);
-      if (work.handedOver && !report.merged) awaitsMergeAt = base.commit;
+      reports.push(await inspect(repository, work, await baseOfIssue(repository, work.identifier)));
     } catch (error) {
       rethrowBugs(error);
+      reports.push({ identifier: work.identifier, dirty: true, changedFiles: [], merged: false });
     }
-    reports.push(report);
-    keepLastReport(repository, identifier, { report, awaitsMergeAt });
-    gone.delete(identifier);
   }
-  for (const identifier of gone) keepLastReport(repository, identifier, undefined);
   fitInOneRequest(reports);
   return reports;
 }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { entryAt, namesIn, readRecord, writeRecord } from '../files.js';
+import { entryAt, namesIn, readRecord, rethrowBugs, writeRecord } from '../files.js';
 import { type Base, findBase } from '../repository/base.js';
 import type { Repository } from '../repository/repository.js';
 import type { SandboxPolicy } from '../sandbox/policy.js';
@@ -106,14 +106,15 @@ export async function baseOfIssue(repository: Repository, identifier: string): P
   return own === repository ? findBase(own) : findBase(own).catch(() => findBase(repository));
 }
 
-/** The commit of each issue's base. Most issues have the same, which is looked up once. */
-export async function baseCommitsOf(repository: Repository, identifiers: string[]): Promise<string[]> {
-  const known = new Map<string | undefined, string>();
-  const commits = [];
+/** The commit of each issue's base, unless that is gone. Most issues have the same, which is looked up once. */
+export async function baseCommitsOf(repository: Repository, identifiers: string[]): Promise<Map<string, string>> {
+  const known = new Map<string | undefined, Base | void>();
+  const commits = new Map<string, string>();
   for (const identifier of identifiers) {
     const { chosenBase } = withIssueBase(repository, identifier);
-    if (!known.has(chosenBase)) known.set(chosenBase, (await baseOfIssue(repository, identifier)).commit);
-    commits.push(known.get(chosenBase)!);
+    if (!known.has(chosenBase)) known.set(chosenBase, await baseOfIssue(repository, identifier).catch(rethrowBugs));
+    const base = known.get(chosenBase);
+    if (base) commits.set(identifier, base.commit);
   }
   return commits;
 }
