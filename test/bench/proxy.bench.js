@@ -54,9 +54,10 @@ class Site {
     return site;
   }
 
-  async startAgent() {
+  async startAgent(flags = []) {
     const { cwd, machine } = this;
-    const agent = await stdioAgent({ command: process.execPath, args: [machine.main, 'mcp'], cwd, env: machine.env });
+    const args = [machine.main, 'mcp', ...flags];
+    const agent = await stdioAgent({ command: process.execPath, args, cwd, env: machine.env });
     this.agents.push(agent);
     return agent;
   }
@@ -112,23 +113,27 @@ async function checkpointer(site) {
   };
 }
 
-/** The times of a call at each site, by turns. The first round warms up. */
+/** The times of a call at each site, by turns. */
 async function timesOf(start, sites) {
   const callers = [];
   for (const site of sites) callers.push({ once: await start(site), times: [] });
   for (let round = 0; round < rounds; round++)
     for (const { once, times } of callers) for (let n = 0; n < callsPerRound; n++) times.push(await once());
   for (const site of sites) await site.stopAgents();
-  return callers.map(({ times }) => times.slice(callsPerRound));
+  return callers.map(({ times }) => times);
 }
 
 async function reportCalls(report, sites) {
   for (const [name, start] of Object.entries({ next_issue: puller, checkpoint: checkpointer })) {
-    const [alone, crowded] = await timesOf(start, sites);
+    const times = await timesOf(start, sites);
+    // The first round warms up.
+    const [alone, crowded] = times.map((all) => all.slice(callsPerRound));
     const ratio = median(crowded) / median(alone);
     report(`\`${name}\` with ${figure(fileCount)} files and no other worktree`, spread(alone, 'ms'));
     report(`The same beside ${otherCount}`, spread(crowded, 'ms'));
     report('Ratio', figure(ratio), atMost(ratio, 1.5));
+    if (start === puller)
+      report('A first pull, which waits for a report of all worktrees', `${figure(times[1][0])} ms`);
   }
 }
 
@@ -140,10 +145,10 @@ function processorMs(pids) {
   return 10 * ticks.reduce((sum, count) => sum + Number(count), 0);
 }
 
-/** Each proxy holds the issue of one worktree. */
+/** Each proxy holds the issue of one worktree. With `--worktrees`, as `dibs bind` starts it, the base is watched too. */
 async function reportIdle(report, site) {
   const takeOver = async ({ issue, claimToken }) =>
-    (await site.startAgent()).call('claim_issue', { identifier: issue.identifier, claimToken });
+    (await site.startAgent(['--worktrees'])).call('claim_issue', { identifier: issue.identifier, claimToken });
   await Promise.all(site.others.map(takeOver));
   await pause(settleMs);
   const pids = site.agents.map(({ pid }) => pid);
