@@ -133,7 +133,7 @@ test('a call runs git only in its own worktree, and a pull still keeps clear of 
   developer.write((await shop.json(['claim', theirs])).path, { 'begun.txt': '' });
   const trace = join(developer.folder, 'git-trace');
   const foldersAsked = () =>
-    [...readFileSync(trace, 'utf8').matchAll(/ worktree:.*-(t\d+-\d+)$/gm)].map(([, one]) => one.toUpperCase());
+    [...readFileSync(trace, 'utf8').matchAll(/ worktree:.*-(t\d+-\d+)'?$/gm)].map(([, one]) => one.toUpperCase());
   // The first pull waits for the watcher's report.
   await (await startAgent(developer, shop.root)).call('next_batch');
   const agent = await startAgent(developer, shop.root, { env: { GIT_TRACE2_PERF: trace } });
