@@ -137,12 +137,16 @@ async function reportCalls(report, sites) {
   }
 }
 
-/** The processor time of these processes and of their ended children. Linux counts it in hundredths of a second. */
+/** The processor time of these processes, and that of their ended children. Linux counts it in hundredths of a second. */
 function processorMs(pids) {
-  const ticks = pids.flatMap((pid) =>
-    readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 15),
-  );
-  return 10 * ticks.reduce((sum, count) => sum + Number(count), 0);
+  const used = { own: 0, children: 0 };
+  for (const pid of pids) {
+    const columns = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+    const [user, system, childrenUser, childrenSystem] = columns.slice(11, 15).map(Number);
+    used.own += 10 * (user + system);
+    used.children += 10 * (childrenUser + childrenSystem);
+  }
+  return used;
 }
 
 /** Each proxy holds the issue of one worktree. With `--worktrees`, as `dibs bind` starts it, the base is watched too. */
@@ -154,8 +158,11 @@ async function reportIdle(report, site) {
   const pids = site.agents.map(({ pid }) => pid);
   const before = processorMs(pids);
   const ms = await millisecondsOf(() => pause(idleMs));
-  const load = (100 * (processorMs(pids) - before)) / ms;
+  const after = processorMs(pids);
+  const percentOf = (part) => (100 * (after[part] - before[part])) / ms;
+  const load = percentOf('own') + percentOf('children');
   report(`${otherCount} idle proxies, with their git`, `${figure(load)}% of a core`, atMost(load, 3, 'percent'));
+  report('Of that, git', `${figure(percentOf('children'))}% of a core`);
 }
 
 export async function run(report, filter) {
