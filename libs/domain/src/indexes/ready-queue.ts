@@ -59,7 +59,8 @@ export class ReadyQueue {
       this.bucketsByKey.set(key, bucket);
       bucket.gate?.buckets.add(bucket);
     }
-    const tags = [...new Set(issue.labels.map(labelTag)), repositoryTag(issue.repository)];
+    // `concat` leaves no spare room in the array, which every ready issue would pay for.
+    const tags = [...new Set(issue.labels)].map(labelTag).concat(repositoryTag(issue.repository));
     node.placement = { bucket, ticket, labels: issue.labels, tags };
     bucket.nodes.add(node);
     this.selections.add(node);
