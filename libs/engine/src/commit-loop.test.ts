@@ -214,6 +214,17 @@ describe('two gateways', () => {
     await expect(two.file()).rejects.toThrow(NewerEventVersion);
     expect(await two.engine.isReady()).toBe(false);
   });
+
+  test('stop at an event that does not fit the log, and name it', async () => {
+    const site = new Site();
+    const [one, two] = [await site.gateway(), await site.gateway()];
+    await one.file();
+    const [event] = site.store.events.get(log);
+    event.json = event.json.replace('IssueCreated', 'LeaseRenewed');
+    event.hash = chainHash('', event.json);
+    await expect(two.file()).rejects.toThrow(`Event 1 of the log ${log} cannot be applied. The store may be damaged`);
+    expect(await two.engine.isReady()).toBe(false);
+  });
 });
 
 describe('after a lost answer', () => {

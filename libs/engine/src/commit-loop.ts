@@ -1,11 +1,12 @@
 import { Refusal } from '#contract/refusal';
 import { atOnce } from '#domain/model/steps';
-import { deserialize, NewerEventVersion } from '#domain/project/envelope';
+import { deserialize, NewerEventVersion, type Origin } from '#domain/project/envelope';
 import type { DomainEvent, LogState, Recorded } from '#domain/model/log-state';
 import type { Instant } from '#domain/model/time';
 import { type EventStore, type Head, OutcomeUnknown, type StoredEvent, StoreUnavailable } from '#store/port';
 import { append } from './append.js';
 import { Batch, type Outcome, type Work } from './batch.js';
+import { DamagedLog } from './damaged-log.js';
 import { chainHash } from './hashing.js';
 import { LogClock, type Look } from './log-clock.js';
 import { delay, nextTurn, Pace } from './pauses.js';
@@ -294,7 +295,7 @@ export class CommitLoop<State extends LogState> {
   private fail(calls: PendingCall[], error: unknown): void {
     const storeFailed = error instanceof StoreUnavailable || error instanceof OutcomeUnknown;
     this.isFailing ||= storeFailed && this.store.exclusive;
-    if (error instanceof NewerEventVersion) this.stuckOn = error;
+    if (error instanceof NewerEventVersion || error instanceof DamagedLog) this.stuckOn = error;
     for (const call of calls) {
       if (!(call.work.readOnly && this.isFailing)) call.reject(error);
       else this.answer(call, atOnce(new Batch(this.state, this.head.hash, this.receipts, 0).add(call.work))!);
@@ -327,8 +328,7 @@ export class CommitLoop<State extends LogState> {
 
   private async fold(page: StoredEvent[]): Promise<number> {
     for (const { json, position, hash } of page) {
-      const event = deserialize<DomainEvent>(json);
-      this.state.replay(event);
+      const event = this.replay(json, position);
       this.head = { position, hash };
       // It was decided before the outage and landed after, so its lease has had no grace yet.
       if (event.at < this.outageHandled) this.outageHandled = 0;
@@ -336,5 +336,15 @@ export class CommitLoop<State extends LogState> {
     }
     if (page.length > 100) await nextTurn();
     return page.length;
+  }
+
+  private replay(json: string, position: number): Recorded & Origin {
+    try {
+      const event = deserialize<DomainEvent>(json);
+      this.state.replay(event);
+      return event;
+    } catch (cause) {
+      throw cause instanceof NewerEventVersion ? cause : new DamagedLog(this.log, position, cause);
+    }
   }
 }
