@@ -125,6 +125,25 @@ test('a gateway that has not yet seen a jump back does not undo its correction',
   expect(site.events().slice(-2)).toMatchObject([{ type: 'ClockCorrected' }, { type: 'IssueCreated', at: site.now }]);
 });
 
+test('the return of a jump back is recorded by a gateway whose pulse was slow', async () => {
+  const { site, one } = await withClaim();
+  const two = await site.gateway();
+  await two.loop.refresh();
+  site.jump(-2 * hour);
+  await one.file({}, { receiptKey: 'once' });
+  await two.engine.clock.pulse();
+  const pulse = site.store.pulse.bind(site.store);
+  jest.spyOn(site.store, 'pulse').mockImplementationOnce(() => {
+    site.jump(2 * hour);
+    site.outage(16_000);
+    return pulse();
+  });
+  await two.engine.clock.pulse();
+  await two.file({}, { receiptKey: 'once' });
+  expect(site.events('ClockCorrected')).toHaveLength(2);
+  expect(site.events('IssueCreated')).toHaveLength(2);
+});
+
 test('a long stop after a small jump back is not taken for its return', async () => {
   const { site, one } = await withClaim();
   site.jump(-20_000);

@@ -74,12 +74,16 @@ export class LogClock {
     const { state, agreed } = this;
     if (!agreed) return this.unseenReturnMs(now);
     const ms = this.clock.jumpedMs - agreed.jumpedMs;
-    // A jump that another gateway recorded may have come and gone between two pulses from here.
-    if (Math.abs(ms) <= clockToleranceMs)
-      return state.corrections.length > this.knownCorrections ? this.unseenReturnMs(now) : 0;
+    const recorded = state.corrections.slice(this.knownCorrections);
+    if (recorded.length > 0) {
+      // The jump that another gateway recorded may be over. A slow pulse from here gives `ms` only roughly.
+      const recordedMs = recorded.reduce((sum, jump) => sum + sizeOf(jump), 0);
+      return ms - recordedMs > clockToleranceMs ? this.unseenReturnMs(now) : 0;
+    }
+    if (Math.abs(ms) <= clockToleranceMs) return 0;
     if (state.position === agreed.position) return ms;
     // Others have appended, perhaps since the jump. If it was one back and they came before it, the log shows that.
-    if (ms < 0 || state.corrections.length > this.knownCorrections) return 0;
+    if (ms < 0) return 0;
     return state.committedAt < agreed.now + ms - outageGapMs / 2 ? ms : 0;
   }
 
