@@ -6,7 +6,7 @@ import type { GrantRef } from '#domain/claims/grants';
 import { nextBatch, nextIssue, type PulledRef } from '#domain/dispatch/pull';
 import { isOffered } from '#domain/dispatch/waiters';
 import { strayWarning } from '#domain/repositories/strays';
-import { sharingWarning } from '#domain/schedule/warning';
+import { sharingWarning } from '#domain/overlap/sharing-warning';
 import type { Call } from '../calls/call.js';
 import { Decisions } from '../calls/decisions.js';
 import { pullReceipt, waveReceipt } from '../calls/receipts.js';

@@ -15,7 +15,7 @@ import { roleBriefOf } from '../org/staff.js';
 import { openLineage } from '../project/causes.js';
 import { type IssueRef, refOf, summaryOf } from '../project/describe.js';
 import { byNumber, type Project } from '../project/project.js';
-import { sharesWith } from '../schedule/warning.js';
+import { sharesWith } from '../overlap/sharing-warning.js';
 import { backgroundOf, type BackgroundRef, roomForBackground } from './background.js';
 
 const maxClosedBlockers = 50;

@@ -8,7 +8,7 @@ import { atOnce } from '../model/steps.js';
 import { nextAndApart } from '../overview/queue.js';
 import { serialize } from '../project/envelope.js';
 import { TestQueue } from '../testing/test-queue.js';
-import { sharingWarning } from './warning.js';
+import { sharingWarning } from '../overlap/sharing-warning.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 

@@ -1,7 +1,7 @@
 import { awaitsMerge, isInFlight } from '../indexes/wait-graph.js';
 import { type Issue, none } from '../model/issue.js';
 import { someOf } from '../model/words.js';
-import { sightingsOf } from '../overlap/events.js';
+import { sightingsOf } from './events.js';
 import type { Project } from '../project/project.js';
 
 // With the schedule `throughput`, an agent may get an overlapping issue without asking for one, so its grant says so.
