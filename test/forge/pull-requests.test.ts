@@ -25,8 +25,9 @@ async function connectedShop(prefix: string, bindFlags: string[]) {
   await call('connect_forge', { kind: 'gitea', slug: forge.fullName, url: gitea.url, credential: bot.token });
   /** Runs rounds until the issue is as wanted, but none while it is a lander's turn. */
   const until = (identifier: string, isWanted) =>
-    eventually(async () => {
+    eventually(async (note) => {
       const detail = await call('get_issue', { identifier });
+      note([detail.issue.status, detail.pullRequest, detail.why.keptBack, detail.feedback?.at(-1)]);
       if (isWanted(detail)) return detail;
       if (detail.pullRequest && detail.pullRequest.waitsFor !== 'lander') await call('sync_forge');
     });

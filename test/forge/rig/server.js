@@ -38,7 +38,8 @@ DELAY_CHECK_FOR_INACTIVE_DAYS = -1
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [queue]
-TYPE = channel
+; Not the quicker channel: a race in it can leave a pull request unchecked for good, which looks like a conflict.
+TYPE = level
 [picture]
 DISABLE_GRAVATAR = true
 [cron]

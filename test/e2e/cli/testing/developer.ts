@@ -18,13 +18,16 @@ afterEach(() => {
   if (unfinished) throw unfinished;
 });
 
-/** Resolves to the first truthy answer. The test's own time limit ends a wait that never would, and this names it. */
+/**
+ * Resolves to the first truthy answer. The test's own time limit ends a wait that never would, and this names it.
+ * `look` gets a function with which to note what it saw, for that message.
+ */
 export async function eventually(look) {
   const wait = new Error('The test ended while it waited here.');
   waits.add(wait);
   try {
     while (waits.has(wait)) {
-      const answer = await look();
+      const answer = await look((seen) => (wait.cause = new Error(`It last saw ${JSON.stringify(seen)}`)));
       if (answer) return answer;
       await pause(100);
     }
